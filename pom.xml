@@ -22,6 +22,7 @@
     <module>nn</module>
     <module>transformer</module>
     <module>parser</module>
+    <module>english</module>
     <module>train</module>
     <module>cli</module>
     <module>bench</module>
@@ -66,6 +67,11 @@
       <dependency>
         <groupId>dev.stemma</groupId>
         <artifactId>stemma-parser</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stemma</groupId>
+        <artifactId>stemma-english</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -17,6 +17,11 @@
       <artifactId>stemma-train</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-english</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

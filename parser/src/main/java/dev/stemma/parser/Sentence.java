@@ -1,5 +1,6 @@
 package dev.stemma.parser;
 
+import dev.stemma.parser.internal.segment.Misc;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +57,19 @@ public record Sentence(
   /** Returns the form of each word. */
   public List<String> forms() {
     return words.stream().map(Word::form).toList();
+  }
+
+  /**
+   * Returns where a word stands in the raw text that it came from, by the {@code TokenRange} in its
+   * MISC. The words of a multiword token share that token's span.
+   */
+  public Optional<Span> span(Word word) {
+    return Misc.span(
+        multiwordTokens.stream()
+            .filter(token -> token.first() <= word.id() && word.id() <= token.last())
+            .map(MultiwordToken::misc)
+            .findFirst()
+            .orElse(word.misc()));
   }
 
   /** Returns this sentence with other words, and all else as it is. */

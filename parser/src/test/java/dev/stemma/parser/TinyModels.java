@@ -31,7 +31,8 @@ public final class TinyModels {
   }
 
   public static ParserModel model(Device device, String family, Decoder decoder, long seed) {
-    var settings = new ModelSettings(decoder, Pooling.MEAN, 7, 5, 0.3f, TreeAlgorithm.MST, LABELS);
+    var settings =
+        new ModelSettings(decoder, Pooling.MEAN, 7, 5, 0.3f, TreeAlgorithm.MST, LABELS, null, null);
     ParserModel model = new ParserModel(device, encoder(device, family), settings);
     model.heads().initialize(seed);
     RandomGenerator random = new SplittableRandom(seed);

@@ -1,5 +1,6 @@
 package dev.stemma.tensor;
 
+import dev.stemma.tensor.internal.storage.EightBit;
 import dev.stemma.tensor.internal.storage.MappedTensors;
 import dev.stemma.tensor.internal.storage.SafetensorsHeader;
 import java.io.IOException;
@@ -24,12 +25,13 @@ public final class Safetensors {
   private Safetensors() {}
 
   /**
-   * Maps a file into memory. Its F32, F16 and BF16 tensors are read as floats.
+   * Maps a file into memory. Its F32, F16 and BF16 tensors are read as floats, as are the 8-bit
+   * matrices of a quantised Stemma model.
    *
    * @throws InvalidInputException if the file is missing or damaged
    */
   public static NamedTensors open(Path file) {
-    return MappedTensors.open(file, SafetensorsHeader::parse);
+    return new EightBit(MappedTensors.open(file, SafetensorsHeader::parse));
   }
 
   /** Writes float tensors in the map's order, and returns once they are on the disk. */

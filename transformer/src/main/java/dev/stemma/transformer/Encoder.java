@@ -112,12 +112,22 @@ public final class Encoder implements AutoCloseable {
    * @throws InvalidInputException if a sequence is longer than {@link #maxPieces}
    */
   public Tensor encode(Step step, int[][] sequences) {
-    return network.encode(step, Batch.of(step.scope(), sequences, network.shape(), true));
+    return begin(step, sequences).advanceTo(layerCount());
+  }
+
+  /** As {@link #encode}, but stops after the embeddings, for the caller to go on layer by layer. */
+  public EncoderPass begin(Step step, int[][] sequences) {
+    return begin(step, sequences, true);
+  }
+
+  private EncoderPass begin(Step step, int[][] sequences, boolean withSegments) {
+    Batch batch = Batch.of(step.scope(), sequences, network.shape(), withSegments);
+    return new EncoderPass(step, network.begin(step, batch));
   }
 
   /** As {@link #encode}, but as transformers runs with no segment ids. Only XLNet differs. */
   public Tensor encodeWithoutSegments(Step step, int[][] sequences) {
-    return network.encode(step, Batch.of(step.scope(), sequences, network.shape(), false));
+    return begin(step, sequences, false).advanceTo(layerCount());
   }
 
   /**

@@ -9,19 +9,20 @@ import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Job;
 import dev.stemma.train.internal.Knob;
 import dev.stemma.train.internal.Method;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Trainer;
-import dev.stemma.train.internal.TrainingListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The other side of a {@link Probe}. It must run without the Vector API too. */
@@ -57,7 +58,8 @@ final class ProbeMain {
   private static Probe train(Device device, Probe.Task task) throws IOException {
     Settings settings = task.settings();
     var knobs = Map.of(Knob.EPOCHS, 1.0, Knob.BATCH_WORDS, (double) settings.batchWords());
-    Method method = new Method(Recipe.DEFAULT, Decoder.BIAFFINE, Method.DEFAULT_SEED, knobs);
+    Method method =
+        new Method(Recipe.DEFAULT, Decoder.BIAFFINE, Set.of(), Method.DEFAULT_SEED, knobs);
     List<Path> files = List.of(task.input());
     int words = Sample.words(Sample.of(task.input()).sentences());
     long start = System.nanoTime();

@@ -17,7 +17,7 @@ public final class Models {
   public static ParserModel untrained(Device device, String encoder, Labels labels) {
     ModelSettings settings =
         new ModelSettings(
-            Decoder.BIAFFINE, Pooling.MEAN, 500, 100, 0.33f, TreeAlgorithm.MST, labels);
+            Decoder.BIAFFINE, Pooling.MEAN, 500, 100, 0.33f, TreeAlgorithm.MST, labels, null, null);
     ParserModel model =
         new ParserModel(device, Encoder.load(device, encoder, EncoderOptions.defaults()), settings);
     model.heads().initialize(1);

@@ -31,6 +31,11 @@ final class EvalCommand implements Runnable {
   @Option(names = "--subtypes", description = "Compare whole labels: nsubj:pass is not nsubj.")
   private boolean subtypes;
 
+  @Option(
+      names = "--collapse",
+      description = "Turn paths through empty nodes into edges first, as IWPT did.")
+  private boolean collapse;
+
   @Option(names = "--json", description = "Print each metric's unrounded F1 as one JSON object.")
   private boolean json;
 
@@ -47,7 +52,7 @@ final class EvalCommand implements Runnable {
   @Override
   public void run() {
     Scores scores =
-        Scorer.score(gold, system, encoding, new Scorer.Options(noPunctuation, subtypes));
+        Scorer.score(gold, system, encoding, new Scorer.Options(noPunctuation, subtypes, collapse));
     try (Output out = Output.open(null, streams)) {
       (json ? List.of(scores.json()) : scores.table()).forEach(out::printLine);
     }

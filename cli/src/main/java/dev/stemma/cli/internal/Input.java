@@ -1,6 +1,9 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.internal.io.Reading;
+import dev.stemma.parser.internal.io.SentenceReader;
 import dev.stemma.parser.internal.io.TextLines;
+import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
@@ -11,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A file, standard input or {@code --text}. */
 final class Input {
@@ -19,6 +23,7 @@ final class Input {
   private final String name;
   private final long size;
   private final Supplier<InputStream> opener;
+  private @Nullable String text;
   private long bytesRead;
 
   private Input(String name, long size, Supplier<InputStream> opener) {
@@ -29,7 +34,9 @@ final class Input {
 
   static Input of(String text) {
     byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-    return new Input("--text", bytes.length, () -> new ByteArrayInputStream(bytes));
+    Input input = new Input("--text", bytes.length, () -> new ByteArrayInputStream(bytes));
+    input.text = text;
+    return input;
   }
 
   /** No file, or {@code -}, is standard input. A missing file is refused before any work. */
@@ -63,6 +70,13 @@ final class Input {
 
   String name() {
     return name;
+  }
+
+  /** As {@link #open}, to read sentences. */
+  SentenceReader sentences(Reading reading, @Nullable Segmenter segmenter, Runnable beforeWaiting) {
+    return text == null
+        ? SentenceReader.open(open(beforeWaiting), name, reading, segmenter)
+        : SentenceReader.of(text, name, reading, segmenter);
   }
 
   /**

@@ -1,17 +1,20 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.FileParser;
+import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.internal.io.Reading;
 import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.model.ParserModel;
-import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
+import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,7 +24,7 @@ import picocli.CommandLine.Parameters;
 /** {@code stemma parse}. */
 @Command(
     name = "parse",
-    description = "Gives each word a head and a relation, and keeps everything else.",
+    description = "Parses raw text or CoNLL-U. Columns that the model does not predict are kept.",
     sortOptions = false,
     abbreviateSynopsis = true)
 final class ParseCommand implements Runnable {
@@ -37,13 +40,23 @@ final class ParseCommand implements Runnable {
   @Option(names = "--text", paramLabel = "TEXT", description = "The input itself.")
   private @Nullable String text;
 
-  @Option(names = "--model", required = true, paramLabel = "DIR", description = "A trained model.")
-  private Path model;
+  @Option(
+      names = "--model",
+      paramLabel = "DIR",
+      description = "A trained model (default: the bundled English one).")
+  private @Nullable Path model;
+
+  @Option(
+      names = "--graph-model",
+      paramLabel = "DIR",
+      description = "A model whose graph joins the tree of --model.")
+  private @Nullable Path graphModel;
 
   @Option(
       names = "--input",
       paramLabel = "FORMAT",
-      description = "auto (default), conllu, or tokens: a sentence a line, split at white space.")
+      description =
+          "auto (default), conllu, text, lines (a sentence a line) or tokens (the same, split at white space).")
   private InputFormat input = InputFormat.AUTO;
 
   @Option(names = "--output", paramLabel = "FORMAT", description = "conllu.")
@@ -60,6 +73,11 @@ final class ParseCommand implements Runnable {
 
   @Option(names = "--scores", description = "Add the probabilities HeadProb and LabelProb to MISC.")
   private boolean scores;
+
+  @Option(
+      names = "--offsets",
+      description = "Add each token's place in raw text to MISC, as TokenRange.")
+  private boolean offsets;
 
   @Option(
       names = "--on-error",
@@ -86,26 +104,35 @@ final class ParseCommand implements Runnable {
         streams,
         opened -> {
           try (Output out = Output.open(outputFile, streams);
-              ParserModel loaded = ModelFolder.load(opened, model)) {
+              Annotator loaded = load(opened)) {
             parse(loaded, inputs, out);
             out.commit();
           }
         });
   }
 
-  private void parse(ParserModel loaded, List<Input> inputs, Output out) {
-    Decoding decoding =
-        new Decoding(Objects.requireNonNullElse(algorithm, loaded.settings().algorithm()), scores);
-    var reading = new FileParser.Reading(input, text == null ? encoding : null, onError);
+  private Annotator load(Device opened) {
+    Function<Path, Annotator> loader =
+        folder ->
+            graphModel == null
+                ? Annotator.load(opened, folder)
+                : Annotator.load(opened, folder, graphModel);
+    return model == null ? BundledModel.read(loader) : loader.apply(model);
+  }
+
+  private void parse(Annotator loaded, List<Input> inputs, Output out) {
+    Decoding decoding = new Decoding(algorithm, scores);
+    Reading reading = new Reading(input, encoding, offsets);
     boolean onScreen =
         streams.outIsTerminal() && (outputFile == null || Output.isStandard(outputFile));
     try (StatusLine status = new StatusLine(streams)) {
       ParsingDisplay display = new ParsingDisplay(status, inputs, !onScreen);
-      try (FileParser parser = new FileParser(loaded, decoding, out.stream(), display)) {
+      try (FileParser parser =
+          new FileParser(loaded, decoding, new ConlluWriter(out.stream()), display)) {
         for (Input source : inputs) {
-          parser.parse(source.open(parser::flush), source.name(), reading);
+          parser.parse(() -> source.sentences(reading, loaded.segmenter(), parser::flush), onError);
         }
-        parser.flush();
+        parser.finish();
       }
       display.finish();
     }

@@ -1,5 +1,6 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.FileParser;
 import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.parser.internal.model.Decoder;
@@ -56,6 +57,7 @@ public final class Stemma {
             .addSubcommand(new TrainCommand(streams))
             .addSubcommand(new PretrainCommand(streams))
             .addSubcommand(new ExperimentCommand(streams))
+            .addSubcommand(new QuantizeCommand())
             .addSubcommand(new ParseCommand(streams))
             .addSubcommand(new EvalCommand(streams))
             .addSubcommand(new EmbedCommand(streams))
@@ -74,7 +76,7 @@ public final class Stemma {
     spellChoices(commands, InputFormat.class);
     spellChoices(commands, TreeAlgorithm.class);
     spellChoices(commands, DeviceOptions.Precision.class);
-    spellChoices(commands, TrainCommand.Task.class);
+    spellChoices(commands, Task.class);
     spellChoices(commands, ParseCommand.OutputFormat.class);
     spellChoices(commands, FileParser.OnError.class);
     if (arguments.length == 0) {

@@ -24,18 +24,15 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     abbreviateSynopsis = true)
 final class TrainCommand implements Runnable {
-  enum Task {
-    TREE
-  }
 
   private final Streams streams;
 
   @Mixin private TrainingFlags flags;
 
-  @Option(names = "--tasks", split = ",", paramLabel = "NAME", description = "What to learn: tree.")
-  List<Task> tasks = new ArrayList<>();
-
-  @Option(names = "--decoder", paramLabel = "NAME", description = "biaffine (default) or bilinear.")
+  @Option(
+      names = "--decoder",
+      paramLabel = "NAME",
+      description = "biaffine, bilinear or attentive (default: the recipe's).")
   private @Nullable Decoder decoder;
 
   @Option(
@@ -84,7 +81,7 @@ final class TrainCommand implements Runnable {
 
   private Predicate<Trainer> work(Destination out) {
     Pretraining first = pretraining();
-    Decoder chosen = Objects.requireNonNullElse(decoder, Decoder.BIAFFINE);
+    Decoder chosen = Objects.requireNonNullElse(decoder, flags.usualDecoder());
     if (from == null) {
       Job job = flags.job(chosen);
       return trainer -> first == null ? trainer.train(job, out) : trainer.train(job, first, out);

@@ -1,13 +1,13 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.train.Phase;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Phase;
-import dev.stemma.train.internal.Plan;
+import dev.stemma.train.internal.Flags;
 import dev.stemma.train.internal.Trainer;
-import dev.stemma.train.internal.TrainingListener;
-import dev.stemma.train.internal.data.Survey;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Tells the user how training goes. */
 final class TrainingDisplay implements TrainingListener {
@@ -44,25 +44,23 @@ final class TrainingDisplay implements TrainingListener {
   }
 
   @Override
-  public void started(Phase phase, Plan plan, long stepsDone) {
-    totalSteps = plan.steps();
-    epochs = plan.epochs();
-    firstStep = stepsDone;
+  public void started(Start start) {
+    totalSteps = start.steps();
+    epochs = start.epochs();
+    firstStep = start.stepsDone();
     startedNanos = System.nanoTime();
-    Survey data = plan.batches().corpus().survey();
     status.print(
-        "%s on %,d sentences (%,d words): %d epoch(s), %,d steps, rates %.2g and %.2g"
+        "%s on %,d sentences (%,d words): %s; %s%,d steps"
             .formatted(
-                phase == Phase.PRETRAIN ? "Pretraining" : "Training",
-                data.sentences(),
-                data.words(),
-                epochs,
-                totalSteps,
-                plan.optimization().encoderRate(),
-                plan.optimization().headRate()));
+                start.phase() == Phase.PRETRAIN ? "Pretraining" : "Training",
+                start.sentences(),
+                start.words(),
+                start.tasks().stream().map(Flags::of).collect(Collectors.joining(", ")),
+                start.phase() == Phase.SEGMENT ? "" : epochs + " epoch(s), ",
+                totalSteps));
     status.print("Device: " + device);
-    if (stepsDone > 0) {
-      status.print("Resuming after step " + stepsDone);
+    if (firstStep > 0) {
+      status.print("Resuming after step " + firstStep);
     }
   }
 
@@ -87,11 +85,17 @@ final class TrainingDisplay implements TrainingListener {
   }
 
   @Override
-  public void evaluated(Evaluation scores) {
+  public void evaluated(Evaluation dev) {
+    String scores =
+        dev.scores().entrySet().stream()
+            .map(score -> "%s %.2f".formatted(score.getKey(), score.getValue()))
+            .collect(Collectors.joining(", "));
     status.print(
-        "Epoch %d: dev UAS %.2f, LAS %.2f%s"
+        "%s: dev %s%s"
             .formatted(
-                scores.epoch(), scores.devUas(), scores.devLas(), scores.best() ? " (saved)" : ""));
+                dev.phase() == Phase.SEGMENT ? "Segmenter" : "Epoch " + dev.epoch(),
+                scores,
+                dev.best() ? " (saved)" : ""));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.internal.Destination;
@@ -11,8 +12,11 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -45,7 +49,15 @@ final class TrainingFlags {
   @Option(names = "--encoding", paramLabel = "NAME", description = "Of the files (default: UTF-8).")
   private @Nullable Charset encoding;
 
-  @Option(names = "--recipe", paramLabel = "NAME", description = "default or two-stage.")
+  @Option(
+      names = "--tasks",
+      split = ",",
+      paramLabel = "NAME",
+      description =
+          "What to learn, of tree, graph, tags and segment (default: all that the data has; for pretrain, tree).")
+  private Set<Task> tasks = EnumSet.noneOf(Task.class);
+
+  @Option(names = "--recipe", paramLabel = "NAME", description = "default, two-stage or diaparser.")
   private Recipe recipe = Recipe.DEFAULT;
 
   @Option(names = "--seed", paramLabel = "N", description = "Of all random choices (default: 1).")
@@ -93,6 +105,11 @@ final class TrainingFlags {
     knobs.put(Knob.BATCH_SENTENCES, (double) sentences);
   }
 
+  @Option(names = "--segmenter-steps", paramLabel = "N", description = "Updates of the segmenter.")
+  void segmenterSteps(int steps) {
+    knobs.put(Knob.SEGMENTER_STEPS, (double) steps);
+  }
+
   @Option(names = "--lr", paramLabel = "X", description = "The encoder's peak learning rate.")
   void rate(double rate) {
     knobs.put(Knob.LR, rate);
@@ -123,16 +140,21 @@ final class TrainingFlags {
     return encoder != null;
   }
 
+  Decoder usualDecoder() {
+    return recipe.decoder();
+  }
+
+  /** A segmenter alone needs no encoder. */
   Job job(Decoder decoder) {
-    if (encoder == null) {
+    if (encoder == null && !tasks.equals(Set.of(Task.SEGMENT))) {
       throw new InvalidInputException(
           "--encoder is missing. Name a model on the Hugging Face hub, or a folder.");
     }
-    return job(encoder, decoder);
+    return job(Objects.requireNonNullElse(encoder, "none"), decoder);
   }
 
   Job job(String start, Decoder decoder) {
-    return new Job(start, train, dev, encoding, new Method(recipe, decoder, seed, knobs));
+    return new Job(start, train, dev, encoding, new Method(recipe, decoder, tasks, seed, knobs));
   }
 
   Destination destination() {

@@ -1,20 +1,15 @@
 package dev.stemma.parser.internal;
 
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.parser.internal.io.SentenceReader;
+import dev.stemma.parser.internal.io.SentenceWriter;
 import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.InvalidInputException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.charset.Charset;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
-/** Parses inputs, one after another, into one stream of CoNLL-U. */
+/** Parses inputs, one after another, into one output. */
 public final class FileParser implements AutoCloseable {
   /** What a malformed or overlong sentence does. */
   public enum OnError {
@@ -24,9 +19,6 @@ public final class FileParser implements AutoCloseable {
     KEEP
   }
 
-  /** How inputs are read. With no encoding and no byte order mark, they are UTF-8. */
-  public record Reading(InputFormat format, @Nullable Charset encoding, OnError onError) {}
-
   /** Hears how the work goes. */
   public interface Listener {
     default void parsed(Sentence sentence) {}
@@ -34,22 +26,22 @@ public final class FileParser implements AutoCloseable {
     default void passedThrough(String reason) {}
   }
 
-  private final ConlluWriter writer;
-  private final ParsingPipeline pipeline;
+  private final SentenceWriter writer;
+  private final Pipeline pipeline;
   private final Listener listener;
   private long sentencesRead;
 
-  public FileParser(ParserModel model, Decoding decoding, OutputStream out, Listener listener) {
-    ConlluWriter conllu = new ConlluWriter(out);
-    Consumer<Sentence> write = conllu::write;
-    this.writer = conllu;
-    this.pipeline = new ParsingPipeline(model, decoding, write.andThen(listener::parsed));
+  public FileParser(
+      Annotator annotator, Decoding decoding, SentenceWriter writer, Listener listener) {
+    Consumer<Sentence> write = writer::write;
+    this.writer = writer;
+    this.pipeline = annotator.pipeline(decoding, write.andThen(listener::parsed));
     this.listener = listener;
   }
 
-  /** Parses an input to its end, and closes it. Messages call it {@code name}. */
-  public void parse(InputStream in, String name, Reading reading) {
-    try (SentenceReader reader = SentenceReader.open(in, name, reading.format, reading.encoding)) {
+  /** Parses an input to its end, and closes it. */
+  public void parse(Supplier<SentenceReader> input, OnError onError) {
+    try (SentenceReader reader = input.get()) {
       reader.numberAfter(sentencesRead);
       for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
         switch (entry) {
@@ -57,11 +49,11 @@ public final class FileParser implements AutoCloseable {
             sentencesRead++;
             pipeline.add(accepted.sentence());
           }
-          case Entry.Refused refused -> passThrough(refused, reading.onError);
+          case Entry.Refused refused -> passThrough(refused, onError);
         }
       }
     } catch (InvalidInputException fault) {
-      flush();
+      finish();
       throw fault;
     }
   }
@@ -70,6 +62,12 @@ public final class FileParser implements AutoCloseable {
   public void flush() {
     pipeline.drain();
     writer.flush();
+  }
+
+  /** Writes all that has been read, and ends the output. */
+  public void finish() {
+    pipeline.drain();
+    writer.finish();
   }
 
   @Override

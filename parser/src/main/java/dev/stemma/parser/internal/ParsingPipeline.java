@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * Parses a stream of sentences in order and in bounded memory. The caller's thread reads, tokenizes
  * and writes; two workers take turns at the device, so that one decodes while the other encodes.
  */
-public final class ParsingPipeline implements AutoCloseable {
+public final class ParsingPipeline implements Pipeline {
   private static final int WORKERS = 2;
 
   private final ParserModel model;
@@ -40,14 +40,10 @@ public final class ParsingPipeline implements AutoCloseable {
 
   public static List<Sentence> parseAll(
       ParserModel model, Decoding decoding, List<Sentence> sentences) {
-    List<Sentence> parsed = new ArrayList<>();
-    try (ParsingPipeline pipeline = new ParsingPipeline(model, decoding, parsed::add)) {
-      sentences.forEach(pipeline::add);
-      pipeline.drain();
-    }
-    return parsed;
+    return new Annotator(null, model, null).annotate(sentences, decoding);
   }
 
+  @Override
   public void add(Sentence sentence) {
     Example example = model.prepare(sentence);
     if (!batch.isEmpty() && batchPieces + example.pieces() > model.piecesPerPass()) {
@@ -59,14 +55,14 @@ public final class ParsingPipeline implements AutoCloseable {
     batchPieces += example.pieces();
   }
 
-  /** Delivers all that has been added. The last batch, often the only one, needs no worker. */
+  /** The last batch, often the only one, needs no worker. */
+  @Override
   public void drain() {
     List<Sentence> last = model.parse(takeBatch(), decoding);
     deliverUntil(0);
     last.forEach(output);
   }
 
-  /** Waits for the workers, and drops what has not been delivered. */
   @Override
   public void close() {
     workers.close();

@@ -1,5 +1,6 @@
 package dev.stemma.train.internal;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.parser.internal.store.SealedFolder;
@@ -17,14 +18,14 @@ record Checkpoint(Path folder) {
   /**
    * Batches and dropout follow from the seed and the step, so no random state is saved.
    *
-   * @param bestLas on the dev data, or below zero before the first score
+   * @param bestScore on the dev data, or below zero before the first score
    * @param logBytes the length of the log at this step
    */
-  record Position(long steps, double bestLas, long logBytes) {
+  record Position(long steps, @JsonProperty("best_las") double bestScore, long logBytes) {
     static final Position START = new Position(0, -1, 0);
 
     Position {
-      if (steps < 0 || logBytes < 0 || bestLas > 100) {
+      if (steps < 0 || logBytes < 0 || bestScore > 100) {
         throw new IllegalArgumentException("a number is out of range");
       }
     }

@@ -9,6 +9,7 @@ public enum Knob {
   MAX_STEPS(Range.COUNT),
   BATCH_WORDS(Range.COUNT),
   BATCH_SENTENCES(Range.COUNT),
+  SEGMENTER_STEPS(Range.COUNT),
   LR(Range.RATE),
   HEAD_LR(Range.RATE),
   WARMUP(Range.SHARE),

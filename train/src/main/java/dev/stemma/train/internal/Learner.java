@@ -29,7 +29,7 @@ public final class Learner implements AutoCloseable {
   /**
    * What a step measured.
    *
-   * @param loss the mean over the words that have a head
+   * @param loss the mean over the words that count
    * @param gradientNorm before clipping
    */
   public record Result(float loss, float gradientNorm) {}
@@ -86,7 +86,7 @@ public final class Learner implements AutoCloseable {
   /** Tells whether there was room. If not, passes are smaller from now on. */
   private boolean addGradients(List<Example> batch, long number, Tensor batchLoss) {
     Backend backend = Backend.of(model.device());
-    int words = batch.stream().map(Example::sentence).mapToInt(Survey::attachedWords).sum();
+    int words = batch.stream().map(Example::sentence).mapToInt(Survey::countedWords).sum();
     long stream = number * STREAMS_PER_STEP;
     backend.fill(batchLoss, 0);
     for (List<Example> pass : Runs.of(batch, Example::pieces, piecesPerPass)) {

@@ -1,24 +1,31 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
+import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
+import dev.stemma.train.internal.data.Survey;
 import dev.stemma.transformer.EncoderOptions;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * How to train.
  *
+ * @param tasks none for all that the data has
  * @param knobs what the user sets in the recipe's place
  */
-public record Method(Recipe recipe, Decoder decoder, long seed, Map<Knob, Double> knobs) {
+public record Method(
+    Recipe recipe, Decoder decoder, Set<Task> tasks, long seed, Map<Knob, Double> knobs) {
   public static final long DEFAULT_SEED = 1;
   private static final double HEAD_DROPOUT = 0.33;
 
   public Method {
+    tasks = Set.copyOf(tasks);
     knobs = Map.copyOf(knobs);
     knobs.forEach(Knob::check);
   }
@@ -28,11 +35,12 @@ public record Method(Recipe recipe, Decoder decoder, long seed, Map<Knob, Double
     Map<Knob, Double> kept = new HashMap<>(knobs);
     kept.remove(Knob.EPOCHS);
     kept.remove(Knob.MAX_STEPS);
-    return new Method(recipe, stageOneDecoder, seed, kept);
+    kept.remove(Knob.SEGMENTER_STEPS);
+    return new Method(recipe, stageOneDecoder, tasks, seed, kept);
   }
 
   public Method withSeed(long other) {
-    return new Method(recipe, decoder, other, knobs);
+    return new Method(recipe, decoder, tasks, other, knobs);
   }
 
   boolean sets(Knob knob) {
@@ -58,8 +66,8 @@ public record Method(Recipe recipe, Decoder decoder, long seed, Map<Knob, Double
     return (int) get(Knob.EPOCHS, get(Knob.MAX_STEPS, usual));
   }
 
-  ModelSettings model(Labels labels) {
-    return recipe.model(decoder, (float) get(Knob.DROPOUT, HEAD_DROPOUT), labels);
+  ModelSettings model(Survey data) {
+    return recipe.model(decoder, (float) get(Knob.DROPOUT, HEAD_DROPOUT), data);
   }
 
   public EncoderOptions encoderOptions() {
@@ -76,6 +84,9 @@ public record Method(Recipe recipe, Decoder decoder, long seed, Map<Knob, Double
     flags.put("recipe", Flags.of(recipe));
     flags.put("decoder", Flags.of(decoder));
     flags.put("seed", Long.toString(seed));
+    if (!tasks.isEmpty()) {
+      flags.put("tasks", tasks.stream().sorted().map(Flags::of).collect(Collectors.joining(",")));
+    }
     knobs.forEach((knob, value) -> flags.put(Flags.of(knob), Flags.of(value)));
     return flags;
   }

@@ -1,7 +1,10 @@
 package dev.stemma.train.internal;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.parser.internal.store.Disk;
-import dev.stemma.parser.internal.store.Records;
+import dev.stemma.tensor.internal.Json;
+import dev.stemma.train.Phase;
+import dev.stemma.train.TrainingListener;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -10,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Locale;
 
 /** {@code metrics.jsonl}: a JSON object for each step and each dev score. */
 final class MetricsLog implements AutoCloseable {
@@ -39,8 +43,19 @@ final class MetricsLog implements AutoCloseable {
     }
   }
 
-  void add(Record entry) {
-    append((Records.toJson(entry) + "\n").getBytes(StandardCharsets.UTF_8));
+  void add(TrainingListener.Progress step, float gradientNorm, double rate) {
+    append(
+        line(step.phase(), step.epoch(), step.step())
+            .put("loss", step.loss())
+            .put("gradient_norm", gradientNorm)
+            .put("lr", rate)
+            .put("words_per_second", step.wordsPerSecond()));
+  }
+
+  void add(TrainingListener.Evaluation dev) {
+    ObjectNode line = line(dev.phase(), dev.epoch(), dev.step());
+    dev.scores().forEach((metric, f1) -> line.put("dev_" + metric.toLowerCase(Locale.ROOT), f1));
+    append(line.put("best", dev.best()));
   }
 
   /** Copies an earlier stage's log. */
@@ -69,6 +84,14 @@ final class MetricsLog implements AutoCloseable {
     } catch (IOException e) {
       throw Disk.cannotWrite(file, e);
     }
+  }
+
+  private static ObjectNode line(Phase phase, int epoch, long step) {
+    return Json.object().put("phase", Flags.of(phase)).put("epoch", epoch).put("step", step);
+  }
+
+  private void append(ObjectNode line) {
+    append((line + "\n").getBytes(StandardCharsets.UTF_8));
   }
 
   private void append(byte[] bytes) {

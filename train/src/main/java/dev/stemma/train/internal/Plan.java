@@ -1,6 +1,7 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
 import dev.stemma.train.internal.data.Batches;
 import dev.stemma.train.internal.data.Corpus;

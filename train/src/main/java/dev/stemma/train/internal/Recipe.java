@@ -1,11 +1,12 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.Pooling;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
+import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
+import dev.stemma.train.internal.data.Survey;
 
 /** A named way to train. It decides whatever the user leaves open. */
 public enum Recipe {
@@ -54,6 +55,34 @@ public enum Recipe {
     int epochs(Sizes sizes) {
       return Math.clamp(Math.round(20 / Math.sqrt(sizes.corpusScale())), 2, 100);
     }
+  },
+
+  /** Attardi, Sartiano and Simi's. They give only the epochs of their multilingual model, 29. */
+  DIAPARSER(Pooling.MIX, TreeAlgorithm.MST, 5) {
+    @Override
+    public Decoder decoder() {
+      return Decoder.ATTENTIVE;
+    }
+
+    @Override
+    double encoderRate(Sizes sizes) {
+      return 5e-5;
+    }
+
+    @Override
+    double headRate() {
+      return 5e-5;
+    }
+
+    @Override
+    BatchSize batchSize(Phase phase) {
+      return BatchSize.ofWords(2_000);
+    }
+
+    @Override
+    int epochs(Sizes sizes) {
+      return Math.clamp(Math.round(29 / Math.sqrt(sizes.corpusScale())), 2, 200);
+    }
   };
 
   private static final int ARC_SIZE = 500;
@@ -76,6 +105,11 @@ public enum Recipe {
     }
   }
 
+  /** For gold trees, unless the user chooses. */
+  public Decoder decoder() {
+    return Decoder.BIAFFINE;
+  }
+
   abstract double encoderRate(Sizes sizes);
 
   abstract double headRate();
@@ -93,7 +127,16 @@ public enum Recipe {
     return this == DEFAULT;
   }
 
-  ModelSettings model(Decoder decoder, float dropout, Labels labels) {
-    return new ModelSettings(decoder, pooling, ARC_SIZE, LABEL_SIZE, dropout, algorithm, labels);
+  ModelSettings model(Decoder decoder, float dropout, Survey data) {
+    return new ModelSettings(
+        decoder,
+        pooling,
+        ARC_SIZE,
+        LABEL_SIZE,
+        dropout,
+        algorithm,
+        data.labels(),
+        data.tagsets(),
+        data.graphLabels());
   }
 }

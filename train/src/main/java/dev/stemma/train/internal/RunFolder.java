@@ -4,6 +4,7 @@ import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.parser.internal.store.SealedFolder;
+import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -14,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,9 +29,10 @@ final class RunFolder implements AutoCloseable {
   private static final String LOCK = "lock";
   private static final String STATE = "state";
   private static final String STAGE_ONE = "stage-one";
+  private static final String SEGMENTER = "segmenter";
   private static final Pattern MODEL_FILE =
       Pattern.compile(
-          "(config|parser|training|vocab|added_tokens|special_tokens_map|tokenizer.*)\\.json"
+          "(config|parser|segmenter|training|vocab|added_tokens|special_tokens_map|tokenizer.*)\\.json"
               + "|(vocab|merges)\\.txt|.*\\.(safetensors|model)");
 
   private final Path folder;
@@ -137,6 +140,25 @@ final class RunFolder implements AutoCloseable {
     return inside(STAGE_ONE);
   }
 
+  /** Where the segmenter waits for the parser. */
+  Path segmenter() {
+    return inside(SEGMENTER);
+  }
+
+  /**
+   * Replaces the model with the files that {@code writer} gives, and the segmenter if there is one.
+   */
+  void publish(Consumer<Path> writer) {
+    SealedFolder.replace(
+        folder,
+        files -> {
+          writer.accept(files);
+          if (SealedFolder.exists(segmenter())) {
+            SegmenterFiles.copy(SealedFolder.open(segmenter()), files);
+          }
+        });
+  }
+
   void finish() {
     try {
       SealedFolder.settle(folder);
@@ -181,6 +203,7 @@ final class RunFolder implements AutoCloseable {
   private void startAfresh(Map<String, String> settings) throws IOException {
     Disk.discard(inside(STATE));
     Disk.discard(inside(STAGE_ONE));
+    Disk.discard(inside(SEGMENTER));
     Disk.write(inside(IDENTITY), Records.toJson(new Identity(settings)).toPrettyString());
   }
 
@@ -233,6 +256,7 @@ final class RunFolder implements AutoCloseable {
     Path stageOne = folder.resolve(CHECKPOINT).resolve(STAGE_ONE);
     return SealedFolder.exists(folder)
         || holdsState(folder)
+        || SealedFolder.exists(folder.resolve(CHECKPOINT).resolve(SEGMENTER))
         || (Files.isDirectory(stageOne) && holdsWork(stageOne));
   }
 

@@ -1,7 +1,12 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.io.Treebanks;
+import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.Corpus;
+import dev.stemma.train.internal.data.Survey;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +24,36 @@ record Stage(
     Corpus corpus,
     List<Sentence> dev,
     Map<String, String> settings) {
+  /** Describes a job on this corpus. */
+  static Stage of(Phase phase, Job job, Corpus corpus) {
+    Map<String, String> settings = job.method().describe();
+    settings.put("encoder", job.encoder());
+    settings.put("train", corpus.survey().summary());
+    List<Sentence> dev = List.of();
+    if (!job.dev().isEmpty()) {
+      dev =
+          job.dev().stream()
+              .flatMap(
+                  file ->
+                      Treebanks.read(List.of(file), job.encoding(), corpus.survey().tasks())
+                          .stream())
+              .toList();
+      Survey found = Survey.of(dev, corpus.survey().tasks());
+      List<Task> needed =
+          corpus.survey().tasks().stream().filter(task -> task != Task.SEGMENT).toList();
+      if (!needed.isEmpty() && Collections.disjoint(needed, found.tasks())) {
+        found.require(needed.getFirst(), job.dev());
+      }
+      settings.put("dev", found.summary());
+    }
+    return new Stage(
+        phase, new Origin.Published(job.encoder()), job.method(), corpus, dev, settings);
+  }
+
+  /** Whether there is more to learn than segmenting. */
+  boolean hasParser() {
+    return corpus.survey().tasks().stream().anyMatch(task -> task != Task.SEGMENT);
+  }
 
   Stage from(Origin other, Map<String, String> moreSettings) {
     Map<String, String> all = new TreeMap<>(settings);

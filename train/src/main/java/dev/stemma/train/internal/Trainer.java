@@ -1,8 +1,13 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.store.SealedFolder;
+import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.Phase;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
@@ -10,8 +15,9 @@ import dev.stemma.train.internal.data.UnionCorpus;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /**
  * Trains parsers, in one stage or two. All input is checked before a folder is touched. Each method
@@ -31,27 +37,32 @@ public final class Trainer {
     return RunFolder.isFinished(folder);
   }
 
-  /** Trains on gold trees. */
+  /** Trains on gold data. */
   public boolean train(Job job, Destination out) {
-    if (!RunFolder.needsRun(out)) {
-      return false;
-    }
-    run(stage(Phase.TRAIN, job, new GoldCorpus(job.train(), job.encoding())), out);
-    return true;
+    return onGold(job, out, UnaryOperator.identity());
   }
 
   /** Goes on training the model whose folder is the job's encoder, decoder and all. */
   public boolean trainFurther(Job job, Destination out) {
-    if (!RunFolder.needsRun(out)) {
-      return false;
-    }
-    Stage plain = stage(Phase.TRAIN, job, new GoldCorpus(job.train(), job.encoding()));
-    Map<String, String> settings = new TreeMap<>(plain.settings());
-    settings.keySet().removeAll(Set.of("encoder", "decoder"));
-    settings.put("from", job.encoder());
-    Origin origin = new Origin.Trained(Path.of(job.encoder()));
-    run(new Stage(Phase.TRAIN, origin, job.method(), plain.corpus(), plain.dev(), settings), out);
-    return true;
+    return onGold(
+        job,
+        out,
+        plain -> {
+          Stage stage =
+              plain.from(new Origin.Trained(Path.of(job.encoder())), Map.of("from", job.encoder()));
+          stage.settings().keySet().removeAll(Set.of("encoder", "decoder"));
+          return stage;
+        });
+  }
+
+  /** Runs stage two alone, from a folder that {@link #pretrain} left. */
+  public boolean trainAfter(Path stageOne, Transfer transfer, Job job, Destination out) {
+    return onGold(
+        job,
+        out,
+        plain ->
+            plain.from(
+                new Origin.StageOne(stageOne, transfer), Map.of("transfer", Flags.of(transfer))));
   }
 
   /** Runs stage one alone, on the first so many of the job's training trees. */
@@ -59,83 +70,120 @@ public final class Trainer {
     if (!RunFolder.needsRun(out)) {
       return false;
     }
-    run(stage(Phase.PRETRAIN, job, stream(job.train(), job, sentences)), out);
-    return true;
-  }
-
-  /** Runs stage two alone, from a folder that {@link #pretrain} left. */
-  public boolean trainAfter(Path stageOne, Transfer transfer, Job job, Destination out) {
-    if (!RunFolder.needsRun(out)) {
-      return false;
+    Stage stage =
+        Stage.of(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.method().tasks()));
+    try (RunFolder folder = claim(stage, out)) {
+      TrainingLoop.run(device, stage, folder, out.checkpointSteps(), listener);
     }
-    Stage plain = stage(Phase.TRAIN, job, new GoldCorpus(job.train(), job.encoding()));
-    run(
-        plain.from(new Origin.StageOne(stageOne, transfer), Map.of("transfer", Flags.of(transfer))),
-        out);
     return true;
   }
 
-  /** Trains on auto-parsed trees, then on gold ones. */
+  /** Trains on auto-parsed trees, then on gold data. */
   public boolean train(Job job, Pretraining first, Destination out) {
     Method firstMethod = job.method().forStageOne(first.decoderBefore(job.method().decoder()));
     if (!RunFolder.needsRun(out)) {
       return false;
     }
-    GoldCorpus gold = new GoldCorpus(job.train(), job.encoding());
-    Stage plain = stage(Phase.TRAIN, job, gold);
-    Corpus autoParsed = stream(first.files(), job, first.sentences());
-    Map<String, String> added =
-        Map.of(
-            "pretrain",
-            autoParsed.survey().summary(),
-            "pretrain-decoder",
-            Flags.of(firstMethod.decoder()),
-            "transfer",
-            Flags.of(first.transfer()));
-    Stage whole = plain.from(plain.origin(), added);
-    if (first.transfer() == Transfer.UNION) {
-      run(whole.on(new UnionCorpus(autoParsed, gold)), out);
-      return true;
+    GoldCorpus gold = gold(job);
+    Stage plain = Stage.of(Phase.TRAIN, job, gold);
+    if (!plain.hasParser()) {
+      throw new InvalidInputException(
+          "A segmenter has no first stage. Drop --pretrain, or add a task.");
     }
-    check(whole, out);
-    try (RunFolder folder = RunFolder.claim(out, whole.settings())) {
-      Destination firstOut = out.resuming(folder.stageOne());
-      if (!folder.checkpoint().exists() && RunFolder.needsRun(firstOut)) {
-        Job firstJob =
-            new Job(job.encoder(), first.files(), List.of(), job.encoding(), firstMethod);
-        run(stage(Phase.PRETRAIN, firstJob, autoParsed), firstOut);
+    Corpus autoParsed = stream(first.files(), job, first.sentences(), gold.survey().tasks());
+    Stage whole =
+        plain.from(
+            plain.origin(),
+            Map.of(
+                "pretrain", autoParsed.survey().summary(),
+                "pretrain-decoder", Flags.of(firstMethod.decoder()),
+                "transfer", Flags.of(first.transfer())));
+    try (RunFolder folder = claim(whole, out)) {
+      trainSegmenter(whole, gold, folder);
+      Stage last = whole.on(new UnionCorpus(autoParsed, gold));
+      if (first.transfer() != Transfer.UNION) {
+        Destination firstOut = out.resuming(folder.stageOne());
+        if (!folder.checkpoint().exists() && RunFolder.needsRun(firstOut)) {
+          Job firstJob =
+              new Job(job.encoder(), first.files(), List.of(), job.encoding(), firstMethod);
+          Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
+          try (RunFolder inner = RunFolder.claim(firstOut, stage.settings())) {
+            TrainingLoop.run(device, stage, inner, out.checkpointSteps(), listener);
+          }
+        }
+        last = whole.from(new Origin.StageOne(folder.stageOne(), first.transfer()), Map.of());
       }
-      Stage second = plain.from(new Origin.StageOne(folder.stageOne(), first.transfer()), added);
-      TrainingLoop.run(device, second, folder, out.checkpointSteps(), listener);
+      TrainingLoop.run(device, last, folder, out.checkpointSteps(), listener);
     }
     return true;
   }
 
-  private void run(Stage stage, Destination out) {
-    check(stage, out);
-    try (RunFolder folder = RunFolder.claim(out, stage.settings())) {
-      TrainingLoop.run(device, stage, folder, out.checkpointSteps(), listener);
+  private boolean onGold(Job job, Destination out, UnaryOperator<Stage> origin) {
+    if (!RunFolder.needsRun(out)) {
+      return false;
+    }
+    GoldCorpus gold = gold(job);
+    Stage stage = origin.apply(Stage.of(Phase.TRAIN, job, gold));
+    try (RunFolder folder = claim(stage, out)) {
+      trainSegmenter(stage, gold, folder);
+      if (stage.hasParser()) {
+        TrainingLoop.run(device, stage, folder, out.checkpointSteps(), listener);
+      } else {
+        folder.publish(
+            files ->
+                earlierModel(stage)
+                    .ifPresent(from -> ModelFolder.copyParser(ModelFolder.open(from), files)));
+        folder.finish();
+      }
+    }
+    return true;
+  }
+
+  /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */
+  private void trainSegmenter(Stage stage, GoldCorpus gold, RunFolder folder) {
+    Optional<Path> from = earlierModel(stage);
+    if (gold.survey().tasks().contains(Task.SEGMENT)) {
+      new SegmenterRun(gold, stage.dev(), stage.method(), from.orElse(null))
+          .run(device, folder.segmenter(), listener);
+    } else if (!folder.checkpoint().exists()) {
+      from.map(ModelFolder::open)
+          .filter(SegmenterFiles::areIn)
+          .ifPresent(
+              old ->
+                  SealedFolder.replace(
+                      folder.segmenter(), files -> SegmenterFiles.copy(old, files)));
     }
   }
 
-  /** A mistake must not cost the user the checkpoint that --overwrite would drop. */
-  private void check(Stage stage, Destination out) {
+  private static Optional<Path> earlierModel(Stage stage) {
+    return stage.origin() instanceof Origin.Trained(Path folder)
+        ? Optional.of(folder)
+        : Optional.empty();
+  }
+
+  /**
+   * The model is built once on trial, since a mistake must not cost what --overwrite would drop.
+   */
+  private RunFolder claim(Stage stage, Destination out) {
     Plan.requireCountable(stage.phase(), stage.method(), stage.corpus().survey());
-    if (RunFolder.resumes(out)) {
-      return;
+    if (!RunFolder.resumes(out)) {
+      if (stage.hasParser()) {
+        stage.origin().model(device, stage.method(), stage.corpus().survey()).close();
+      } else {
+        earlierModel(stage).ifPresent(ModelFolder::open);
+      }
+      RunFolder.requireSpares(out, stage.origin().folder());
     }
-    if (stage.origin() instanceof Origin.Published(String encoder)) {
-      ModelFolder.loadEncoder(device, encoder, stage.method().encoderOptions()).close();
-      RunFolder.requireSpares(out, Path.of(encoder));
-    } else if (stage.origin() instanceof Origin.Trained(Path folder)) {
-      ModelFolder.read(device, ModelFolder.open(folder), stage.method().encoderOptions()).close();
-      RunFolder.requireSpares(out, folder);
-    }
+    return RunFolder.claim(out, stage.settings());
   }
 
-  private Corpus stream(List<Path> files, Job job, long sentences) {
+  private static GoldCorpus gold(Job job) {
+    return new GoldCorpus(job.train(), job.encoding(), job.method().tasks());
+  }
+
+  private Corpus stream(List<Path> files, Job job, long sentences, Set<Task> tasks) {
     listener.noted("Reading the auto-parsed trees");
-    StreamedCorpus corpus = new StreamedCorpus(files, job.encoding(), sentences);
+    StreamedCorpus corpus = new StreamedCorpus(files, job.encoding(), sentences, tasks);
     corpus.warning().ifPresent(listener::noted);
     if (sentences != Pretraining.ALL_SENTENCES && corpus.survey().sentences() < sentences) {
       listener.noted(
@@ -143,19 +191,5 @@ public final class Trainer {
               .formatted(corpus.survey().sentences(), sentences));
     }
     return corpus;
-  }
-
-  private static Stage stage(Phase phase, Job job, Corpus corpus) {
-    Map<String, String> settings = job.method().describe();
-    settings.put("encoder", job.encoder());
-    settings.put("train", corpus.survey().summary());
-    List<Sentence> dev = List.of();
-    if (!job.dev().isEmpty()) {
-      GoldCorpus trees = new GoldCorpus(job.dev(), job.encoding());
-      settings.put("dev", trees.survey().summary());
-      dev = trees.trees();
-    }
-    return new Stage(
-        phase, new Origin.Published(job.encoder()), job.method(), corpus, dev, settings);
   }
 }

@@ -1,25 +1,22 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.ParsingPipeline;
-import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
-import dev.stemma.parser.internal.score.Metric;
-import dev.stemma.parser.internal.score.Scorer;
-import dev.stemma.parser.internal.score.Scores;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.TrainingListener;
+import dev.stemma.train.TrainingListener.Evaluation;
+import dev.stemma.train.TrainingListener.Progress;
 import dev.stemma.train.internal.Checkpoint.Position;
-import dev.stemma.train.internal.TrainingListener.Evaluation;
-import dev.stemma.train.internal.TrainingListener.Progress;
+import dev.stemma.train.internal.data.Survey;
 import dev.stemma.transformer.Encoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 
 /** Takes a stage through its epochs, from its start or its last checkpoint. */
 final class TrainingLoop {
@@ -37,7 +34,7 @@ final class TrainingLoop {
   private final long checkpointSteps;
   private final TrainingListener listener;
   private long steps;
-  private double bestLas;
+  private double bestScore;
   private long lastCheckpointNanos = System.nanoTime();
 
   /** {@code training.json}: how a model was made, and the step whose weights it has. */
@@ -68,7 +65,7 @@ final class TrainingLoop {
     Path saved = folder.checkpoint().exists() ? folder.checkpoint().open() : null;
     try (ParserModel model =
         saved == null
-            ? stage.origin().model(device, method, stage.corpus().survey().labels())
+            ? stage.origin().model(device, method, stage.corpus().survey())
             : ModelFolder.read(device, saved, method.encoderOptions())) {
       Encoder encoder = model.encoder();
       int layers = encoder.layerCount();
@@ -88,14 +85,23 @@ final class TrainingLoop {
 
   private void goOn(Position from) {
     steps = from.steps();
-    bestLas = from.bestLas();
-    listener.started(stage.phase(), plan, steps);
-    if (bestLas >= 0 && !folder.holdsGoodModel()) {
+    bestScore = from.bestScore();
+    Survey data = stage.corpus().survey();
+    listener.started(
+        new TrainingListener.Start(
+            stage.phase(),
+            learner.model().settings().tasks(),
+            data.sentences(),
+            data.words(),
+            plan.epochs(),
+            plan.steps(),
+            steps));
+    if (bestScore >= 0 && !folder.holdsGoodModel()) {
       // With nothing to keep, that score must not stop a later epoch from being saved.
       listener.noted(
           "The best model so far, in %s, is missing or damaged. The epochs to come choose another."
               .formatted(folder.model()));
-      bestLas = Position.START.bestLas();
+      bestScore = Position.START.bestScore();
     }
     try (MetricsLog log = new MetricsLog(RunFolder.metrics(folder.model()), from.logBytes())) {
       if (steps == 0 && stage.origin() instanceof Origin.StageOne first) {
@@ -144,25 +150,19 @@ final class TrainingLoop {
     }
     int words = batch.stream().mapToInt(sentence -> sentence.words().size()).sum();
     long speed = Math.round(words * 1e9 / (System.nanoTime() - started));
-    Progress progress =
-        new Progress(
-            stage.phase(), epoch, steps, result.loss(), result.gradientNorm(), rate, speed);
+    Progress progress = new Progress(stage.phase(), epoch, steps, result.loss(), speed);
     if (steps % Math.ceilDiv(plan.steps(), MOST_LOGGED_STEPS) == 0) {
-      log.add(progress);
+      log.add(progress, result.gradientNorm(), rate);
     }
     listener.stepped(progress);
   }
 
   private void evaluate(int epoch, MetricsLog log) {
-    ParserModel model = learner.model();
-    Decoding decoding = new Decoding(model.settings().algorithm(), false);
-    List<Sentence> parsed = ParsingPipeline.parseAll(model, decoding, stage.dev());
-    Scores scores = Scorer.score(stage.dev(), parsed, Scorer.Options.OFFICIAL);
-    double las = scores.f1(Metric.LAS);
-    Evaluation evaluation =
-        new Evaluation(stage.phase(), epoch, steps, scores.f1(Metric.UAS), las, las > bestLas);
+    SequencedMap<String, Double> scores = DevScores.of(learner.model(), stage.dev());
+    double score = scores.firstEntry().getValue();
+    Evaluation evaluation = new Evaluation(stage.phase(), epoch, steps, scores, score > bestScore);
     if (evaluation.best()) {
-      bestLas = las;
+      bestScore = score;
       publish();
     }
     log.add(evaluation);
@@ -171,8 +171,7 @@ final class TrainingLoop {
 
   private void publish() {
     requireFiniteWeights();
-    SealedFolder.replace(
-        folder.model(),
+    folder.publish(
         files -> {
           ModelFolder.write(learner.model(), files);
           Provenance provenance = new Provenance(stage.settings(), plan.optimization(), steps);
@@ -187,7 +186,7 @@ final class TrainingLoop {
             : System.nanoTime() - lastCheckpointNanos > BETWEEN_CHECKPOINTS.toNanos();
     if (due && steps < plan.steps()) {
       requireFiniteWeights();
-      folder.checkpoint().save(learner, new Position(steps, bestLas, log.syncedBytes()));
+      folder.checkpoint().save(learner, new Position(steps, bestScore, log.syncedBytes()));
       lastCheckpointNanos = System.nanoTime();
     }
   }

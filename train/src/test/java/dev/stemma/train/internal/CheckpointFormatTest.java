@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
 import java.io.IOException;
 import java.nio.file.Files;

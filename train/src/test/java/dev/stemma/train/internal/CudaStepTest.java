@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.kernels.internal.cuda.EmulatedCuda;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoder;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -110,7 +112,7 @@ class CudaStepTest extends TrainingFixture {
   private Learner learner(Device on, String encoder, Decoder decoder, List<Sentence> batch) {
     Method method = job(decoder, Map.of(Knob.DROPOUT, 0.1)).method();
     Origin origin = new Origin.Published(Path.of(Toy.ENCODER).resolveSibling(encoder).toString());
-    ParserModel model = origin.model(on, method, Survey.of(batch).labels());
+    ParserModel model = origin.model(on, method, Survey.of(batch, Set.of(Task.TREE)));
     // New heads score everything as zero, which would leave the encoder no gradient to compare.
     model.heads().valuesByName().forEach(CudaStepTest::randomize);
     return new Learner(model, STEADY, 1);

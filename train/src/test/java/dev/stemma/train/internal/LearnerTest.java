@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
@@ -20,6 +20,7 @@ import dev.stemma.train.Toy;
 import dev.stemma.train.internal.data.Survey;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class LearnerTest extends TrainingFixture {
@@ -79,8 +80,8 @@ class LearnerTest extends TrainingFixture {
 
   private Learner learner(Device on, Decoder decoder) {
     Method method = job(decoder, Map.of(Knob.DROPOUT, 0.0)).method();
-    Labels labels = Survey.of(batch()).labels();
-    return new Learner(new Origin.Published(Toy.ENCODER).model(on, method, labels), STEADY, 1);
+    Survey data = Survey.of(batch(), Set.of(Task.TREE));
+    return new Learner(new Origin.Published(Toy.ENCODER).model(on, method, data), STEADY, 1);
   }
 
   /** A device that runs out of memory in one of attention's operations, above so many pieces. */

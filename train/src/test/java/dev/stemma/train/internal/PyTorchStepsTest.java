@@ -53,7 +53,7 @@ class PyTorchStepsTest {
   void lossesAndWeightsArePyTorchs(String deviceName, Decoder decoder, Pooling pooling) {
     Path file = FIXTURES.resolve(decoder.name().toLowerCase(Locale.ROOT) + ".safetensors");
     ModelSettings settings =
-        new ModelSettings(decoder, pooling, 7, 5, 0, TreeAlgorithm.MST, LABELS);
+        new ModelSettings(decoder, pooling, 7, 5, 0, TreeAlgorithm.MST, LABELS, null, null);
     try (Device device = Device.open(DeviceOptions.defaults().withName(deviceName));
         NamedTensors fixture = Safetensors.open(file);
         ParserModel model = new ParserModel(device, encoder(device), settings)) {

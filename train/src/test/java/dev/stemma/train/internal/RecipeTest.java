@@ -8,12 +8,14 @@ import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.Pooling;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
+import dev.stemma.train.Phase;
 import dev.stemma.train.Toy;
 import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.GoldCorpus;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,8 +41,9 @@ class RecipeTest {
 
   @Test
   void theTwoStageRecipeIsThePapers(@TempDir Path temp) {
-    Corpus corpus = new GoldCorpus(List.of(Toy.treebank(temp.resolve("t"), 64, 1)), null);
-    Method method = new Method(Recipe.TWO_STAGE, Decoder.BIAFFINE, 1, Map.of(Knob.EPOCHS, 2.0));
+    Corpus corpus = new GoldCorpus(List.of(Toy.treebank(temp.resolve("t"), 64, 1)), null, Set.of());
+    Method method =
+        new Method(Recipe.TWO_STAGE, Decoder.BIAFFINE, Set.of(), 1, Map.of(Knob.EPOCHS, 2.0));
 
     assertThat(Plan.of(Phase.TRAIN, method, corpus, 12, 768).optimization())
         .isEqualTo(new Optimization(2 * 64 / 16, 1e-5, 1e-5, 0.1, 1, false));
@@ -48,9 +51,17 @@ class RecipeTest {
             Plan.of(Phase.PRETRAIN, method.forStageOne(Decoder.BILINEAR), corpus, 12, 768).steps())
         .isEqualTo(64 / 32);
     Labels labels = corpus.survey().labels();
-    assertThat(method.model(labels))
+    assertThat(method.model(corpus.survey()))
         .isEqualTo(
             new ModelSettings(
-                Decoder.BIAFFINE, Pooling.FIRST, 500, 100, 0.33f, TreeAlgorithm.EISNER, labels));
+                Decoder.BIAFFINE,
+                Pooling.FIRST,
+                500,
+                100,
+                0.33f,
+                TreeAlgorithm.EISNER,
+                labels,
+                null,
+                null));
   }
 }

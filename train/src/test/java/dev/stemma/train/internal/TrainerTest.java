@@ -15,6 +15,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Backend;
 import dev.stemma.tensor.internal.Json;
 import dev.stemma.train.Toy;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +26,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,7 +43,7 @@ class TrainerTest extends TrainingFixture {
         new TrainingListener() {
           @Override
           public void evaluated(Evaluation evaluation) {
-            scores.add(evaluation.devLas());
+            scores.add(evaluation.scores().get("LAS"));
           }
         };
 
@@ -77,7 +79,8 @@ class TrainerTest extends TrainingFixture {
   void anotherSeedGivesAnotherModel() {
     train(job(), Mode.CREATE, SILENT);
     float[] first = weights(out).get("tree.arcs.weight");
-    Method reseeded = new Method(Recipe.DEFAULT, Decoder.BILINEAR, 2, job().method().knobs());
+    Method reseeded =
+        new Method(Recipe.DEFAULT, Decoder.BILINEAR, Set.of(), 2, job().method().knobs());
 
     train(
         new Job(Toy.ENCODER, List.of(train), List.of(dev), null, reseeded), Mode.OVERWRITE, SILENT);
@@ -87,7 +90,8 @@ class TrainerTest extends TrainingFixture {
 
   @Test
   void withoutDevDataTheLastWeightsAreKept() throws IOException {
-    Method method = new Method(Recipe.DEFAULT, Decoder.BILINEAR, 1, Map.of(Knob.MAX_STEPS, 70.0));
+    Method method =
+        new Method(Recipe.DEFAULT, Decoder.BILINEAR, Set.of(), 1, Map.of(Knob.MAX_STEPS, 70.0));
 
     train(new Job(Toy.ENCODER, List.of(train), List.of(), null, method), Mode.CREATE, SILENT);
 

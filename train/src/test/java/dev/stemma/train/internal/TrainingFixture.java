@@ -14,6 +14,7 @@ import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.internal.Backend;
 import dev.stemma.train.Toy;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -65,7 +67,7 @@ abstract class TrainingFixture {
         List.of(train),
         List.of(dev),
         null,
-        new Method(Recipe.DEFAULT, decoder, 1, all));
+        new Method(Recipe.DEFAULT, decoder, Set.of(), 1, all));
   }
 
   Job job() {

@@ -4,19 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.Toy;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
 import dev.stemma.train.internal.data.GoldCorpus;
+import dev.stemma.train.internal.data.Survey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,8 +145,8 @@ class TwoStageTest extends TrainingFixture {
   }
 
   private Map<String, float[]> start(Origin origin, Decoder decoder) {
-    Labels labels = new GoldCorpus(List.of(train), null).survey().labels();
-    try (ParserModel model = origin.model(device, job(decoder, Map.of()).method(), labels)) {
+    Survey data = new GoldCorpus(List.of(train), null, Set.of()).survey();
+    try (ParserModel model = origin.model(device, job(decoder, Map.of()).method(), data)) {
       return weights(model);
     }
   }
@@ -156,9 +158,10 @@ class TwoStageTest extends TrainingFixture {
   private static TrainingListener stageLogger(List<String> stages) {
     return new TrainingListener() {
       @Override
-      public void started(Phase phase, Plan plan, long stepsDone) {
-        long sentences = plan.batches().corpus().survey().sentences();
-        stages.add("%s %d sentences, %d epochs".formatted(phase, sentences, plan.epochs()));
+      public void started(Start start) {
+        long sentences = start.sentences();
+        stages.add(
+            "%s %d sentences, %d epochs".formatted(start.phase(), sentences, start.epochs()));
       }
     };
   }

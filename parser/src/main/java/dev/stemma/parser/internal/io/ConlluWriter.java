@@ -17,7 +17,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Writes CoNLL-U as UTF-8 with LF. The caller flushes it, and closes the stream. */
-public final class ConlluWriter {
+public final class ConlluWriter implements SentenceWriter {
   private final Writer out;
 
   public ConlluWriter(OutputStream out) {
@@ -43,15 +43,17 @@ public final class ConlluWriter {
     return text.append('\n').toString();
   }
 
+  @Override
   public void write(Sentence sentence) {
     writeText(format(sentence));
   }
 
-  /** Passes a refused sentence, or the next part of one, through under its error comment. */
+  @Override
   public void write(Entry.Refused refused) {
     writeText(refused.text());
   }
 
+  @Override
   public void flush() {
     try {
       out.flush();

@@ -5,6 +5,9 @@ import dev.stemma.tensor.InvalidInputException;
 
 /** What a reader makes of one sentence of its input. */
 public sealed interface Entry {
+  /** Throws {@link InvalidInputException} for a refused one. */
+  Sentence sentence();
+
   /** A well-formed sentence. */
   record Accepted(Sentence sentence, Place place) implements Entry {}
 
@@ -17,6 +20,11 @@ public sealed interface Entry {
    * @param continuation whether an earlier entry began this sentence; count only those that do not
    */
   record Refused(String message, String text, boolean continuation) implements Entry {
+    @Override
+    public Sentence sentence() {
+      throw toException();
+    }
+
     public InvalidInputException toException() {
       return new InvalidInputException(message);
     }

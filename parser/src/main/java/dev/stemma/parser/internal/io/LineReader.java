@@ -8,6 +8,7 @@ import java.nio.charset.CoderResult;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HexFormat;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +25,14 @@ final class LineReader {
   private final CharBuffer chars = CharBuffer.allocate(BUFFER_SIZE).flip();
   private final Deque<Line> unread = new ArrayDeque<>();
   private long number = 1;
+  private long offset;
+  private boolean anyLength;
   private boolean endOfBytes;
   private boolean afterCarriageReturn;
   private boolean insideLongLine;
 
-  /** What is wrong with the line being read. */
-  private @Nullable String fault;
+  /** The first bytes of the line being read that could not be decoded, as a message. */
+  private @Nullable String badBytes;
 
   LineReader(ByteSource source) {
     this.source = source;
@@ -43,6 +46,25 @@ final class LineReader {
   /** Returns {@code file:line: problem}. */
   String message(long line, String problem) {
     return name() + ":" + line + ": " + problem;
+  }
+
+  /** From now on a long line is no fault. It still comes in parts. */
+  void allowAnyLength() {
+    anyLength = true;
+    Line last = unread.peekLast();
+    if (last != null && !last.complete()) {
+      unread.removeLast();
+      unread.addLast(
+          new Line(last.number(), last.offset(), last.text(), badBytes, last.marked(), false));
+    }
+  }
+
+  /** Whether {@link #next} can answer without reading. */
+  boolean hasLineAtHand() {
+    int from = chars.position() + (afterCarriageReturn ? 1 : 0);
+    return !unread.isEmpty()
+        || IntStream.range(from, chars.limit())
+            .anyMatch(i -> chars.get(i) == '\n' || chars.get(i) == '\r');
   }
 
   /** Makes {@code line} the next one again. */
@@ -62,7 +84,7 @@ final class LineReader {
     if (!unread.isEmpty()) {
       return unread.pop();
     }
-    fault = insideLongLine ? Limits.LINE_TOO_LONG : null;
+    badBytes = null;
     if (afterCarriageReturn) {
       skip('\n');
       afterCarriageReturn = false;
@@ -70,6 +92,7 @@ final class LineReader {
     boolean marked = false;
     while (!insideLongLine && skip(BYTE_ORDER_MARK)) {
       marked = true;
+      offset = offset == 1 && number == 1 ? 0 : offset;
     }
     return insideLongLine || hasChars() ? readToLineBreak(marked) : null;
   }
@@ -77,7 +100,8 @@ final class LineReader {
   private Line readToLineBreak(boolean marked) {
     StringBuilder text = new StringBuilder();
     char[] buffer = chars.array();
-    int limit = insideLongLine ? Limits.REFUSED_PART_CHARS : Limits.LINE_BYTES;
+    int limit = insideLongLine || anyLength ? Limits.REFUSED_PART_CHARS : Limits.LINE_BYTES;
+    long first = offset;
     int size = 0;
     while (hasChars()) {
       int start = chars.position();
@@ -87,17 +111,24 @@ final class LineReader {
       }
       text.append(buffer, start, end - start);
       chars.position(end);
+      offset += end - start;
       if (size > limit) {
         insideLongLine = true;
-        return new Line(number, text.toString(), Limits.LINE_TOO_LONG, marked, false);
+        return new Line(number, first, text.toString(), fault(), marked, false);
       }
       if (chars.hasRemaining()) {
         afterCarriageReturn = chars.get() == '\r';
+        offset++;
         break;
       }
     }
+    Line line = new Line(number++, first, text.toString(), fault(), marked, true);
     insideLongLine = false;
-    return new Line(number++, text.toString(), fault, marked, true);
+    return line;
+  }
+
+  private @Nullable String fault() {
+    return insideLongLine && !anyLength ? Limits.LINE_TOO_LONG : badBytes;
   }
 
   private static int utf8Size(char c) {
@@ -111,6 +142,7 @@ final class LineReader {
     boolean found = hasChars() && chars.get(chars.position()) == c;
     if (found) {
       chars.position(chars.position() + 1);
+      offset++;
     }
     return found;
   }
@@ -144,8 +176,8 @@ final class LineReader {
     bytes.get(bad);
     String escaped = HexFormat.of().withPrefix("\\x").withUpperCase().formatHex(bad);
     chars.put(escaped);
-    if (fault == null) {
-      fault =
+    if (badBytes == null) {
+      badBytes =
           "%s is not valid %s. Name the file's encoding with --encoding, such as --encoding windows-1252."
               .formatted(escaped, decoder.charset());
     }

@@ -1,9 +1,13 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.segment.TextSplitter;
 import dev.stemma.tensor.InvalidInputException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,32 +24,62 @@ public final class SentenceReader implements AutoCloseable {
   private static final Pattern CONLLU_NAME = Pattern.compile("(?i)\\.conll[ux]?(\\.gz|\\.xz)?$");
   private static final Pattern WORD_LINE = Pattern.compile("\\d+([-.]\\d+)?\t[^\t]*\t");
 
+  private static final String NO_SEGMENTER =
+      "the model cannot split raw text. Train it with the task 'segment', or for one sentence a line"
+          + " with spaces between the words, pass --input tokens.";
+
   private final ByteSource source;
   private final EntryReader entries;
   private long lastSentenceId;
 
-  private SentenceReader(ByteSource source, InputFormat format) {
+  private SentenceReader(ByteSource source, Reading reading, @Nullable Segmenter segmenter) {
     this.source = source;
     LineReader lines = new LineReader(source);
-    if (format == InputFormat.AUTO && !CONLLU_NAME.matcher(source.name()).find()) {
-      requireConllu(lines);
+    InputFormat format = reading.format();
+    if (format == InputFormat.AUTO) {
+      Line other = CONLLU_NAME.matcher(source.name()).find() ? null : firstUnlikeConllu(lines);
+      if (other != null && segmenter == null) {
+        throw new InvalidInputException(
+            lines.message(
+                other.number(),
+                Objects.requireNonNullElse(
+                    other.fault(), "this is not CoNLL-U, and " + NO_SEGMENTER)));
+      }
+      format = other == null ? InputFormat.CONLLU : InputFormat.TEXT;
     }
+    var options = new TextSplitter.Options(format == InputFormat.LINES, reading.withOffsets());
     this.entries =
-        format == InputFormat.TOKENS
-            ? new TokensReader(lines, () -> ++lastSentenceId)
-            : new ConlluReader(lines);
+        switch (format) {
+          case AUTO, CONLLU -> new ConlluReader(lines);
+          case TOKENS -> new TokensReader(lines, () -> ++lastSentenceId);
+          case TEXT, LINES ->
+              new TextReader(
+                  lines, required(segmenter, source.name()), options, () -> ++lastSentenceId);
+        };
+  }
+
+  /** Reads text that is at hand. No first characters make it an archive. */
+  public static SentenceReader of(
+      String text, String name, Reading reading, @Nullable Segmenter segmenter) {
+    if (!StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
+      throw new InvalidInputException(
+          name + ": it has an unpaired surrogate, which is no character. Remove it.");
+    }
+    InputStream bytes = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+    return new SentenceReader(
+        new ByteSource(bytes, StandardCharsets.UTF_8, name), reading, segmenter);
   }
 
   /** Opens a plain, gzip or xz file. With no charset and no byte order mark, it is UTF-8. */
   public static SentenceReader open(Path file, InputFormat format, @Nullable Charset charset) {
-    return open(ByteSource.openFile(file), file.toString(), format, charset);
+    return open(ByteSource.openFile(file), file.toString(), new Reading(format, charset), null);
   }
 
   /** Takes over a stream, to close it in the end. Messages call it {@code name}. */
   public static SentenceReader open(
-      InputStream in, String name, InputFormat format, @Nullable Charset charset) {
+      InputStream in, String name, Reading reading, @Nullable Segmenter segmenter) {
     try {
-      return new SentenceReader(ByteSource.of(in, name, charset), format);
+      return new SentenceReader(ByteSource.of(in, name, reading.encoding()), reading, segmenter);
     } catch (RuntimeException e) {
       try {
         in.close();
@@ -57,7 +91,8 @@ public final class SentenceReader implements AutoCloseable {
   }
 
   /**
-   * Makes the next {@code # sent_id} of tokens input {@code count + 1}, to go on from other files.
+   * Makes the next {@code # sent_id} of tokens or raw text {@code count + 1}, to go on from other
+   * files.
    */
   public void numberAfter(long count) {
     lastSentenceId = count;
@@ -77,26 +112,31 @@ public final class SentenceReader implements AutoCloseable {
     }
   }
 
+  private static Segmenter required(@Nullable Segmenter segmenter, String name) {
+    if (segmenter == null) {
+      throw new InvalidInputException(name + ": " + NO_SEGMENTER);
+    }
+    return segmenter;
+  }
+
   /** Looks at the first line that is not a comment, and leaves all lines unread. */
-  private static void requireConllu(LineReader lines) {
+  private static @Nullable Line firstUnlikeConllu(LineReader lines) {
     List<Line> read = new ArrayList<>();
     int chars = 0;
     for (Line line = lines.nextNotBlank(); line != null; line = lines.next()) {
       read.add(line);
       chars += line.text().length();
       boolean undecided = line.isBlank() || line.isComment();
-      if (!undecided || chars > Limits.SENTENCE_CHARS || read.size() > Limits.SENTENCE_LINES) {
+      if (!undecided
+          || !line.complete()
+          || chars > Limits.SENTENCE_CHARS
+          || read.size() > Limits.SENTENCE_LINES) {
         break;
       }
     }
-    if (!read.isEmpty() && !WORD_LINE.matcher(read.getLast().text()).lookingAt()) {
-      Line last = read.getLast();
-      String problem =
-          "this is not CoNLL-U, whose word lines have 10 columns with tabs between them. For one"
-              + " sentence a line with spaces between the words, pass --input tokens.";
-      throw new InvalidInputException(
-          lines.message(last.number(), Objects.requireNonNullElse(last.fault(), problem)));
-    }
     read.reversed().forEach(lines::unread);
+    return read.isEmpty() || WORD_LINE.matcher(read.getLast().text()).lookingAt()
+        ? null
+        : read.getLast();
   }
 }

@@ -1,24 +1,36 @@
 package dev.stemma.parser.internal.io;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.graph.Graph;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads whole files of trees, and refuses the first fault by its line. */
 public final class Treebanks {
   private Treebanks() {}
 
-  /** Reads gold data. A word may lack its head, but a word with a head has a label. */
+  /** Reads gold trees. A word may lack its head, but a word with a head has a label. */
   public static List<Sentence> read(List<Path> files, @Nullable Charset charset) {
+    return read(files, charset, Set.of(Task.TREE));
+  }
+
+  /** Reads gold data for some tasks. */
+  public static List<Sentence> read(List<Path> files, @Nullable Charset charset, Set<Task> tasks) {
     List<Sentence> sentences = new ArrayList<>();
     for (Path file : files) {
       for (Entry.Accepted entry : readTrees(file, charset)) {
         checkLabels(entry);
+        if (tasks.contains(Task.GRAPH)) {
+          checkGraph(entry);
+        }
         sentences.add(entry.sentence());
       }
     }
@@ -106,6 +118,16 @@ public final class Treebanks {
             word.id(),
             "the word has a HEAD but no DEPREL. Give it a label, or write _ in both.");
       }
+    }
+  }
+
+  private static void checkGraph(Entry.Accepted entry) {
+    Optional<Word> word = Graph.fault(entry.sentence());
+    if (word.isPresent()) {
+      throw refusal(
+          entry,
+          word.get().id(),
+          "DEPS has an item that is not HEAD:LABEL with the ID of a word or an empty node. Mend it, or leave 'graph' out of --tasks.");
     }
   }
 

@@ -1,15 +1,15 @@
 package dev.stemma.parser.internal.io;
 
 /** Unicode's White_Space, which unlike {@link Character#isWhitespace} has the no-break spaces. */
-final class WhiteSpace {
+public final class WhiteSpace {
   private WhiteSpace() {}
 
-  static boolean is(char c) {
+  public static boolean is(char c) {
     return c < 0x7F ? c == ' ' || (c >= '\t' && c <= '\r') : c == 0x85 || Character.isSpaceChar(c);
   }
 
   /** Returns the first index from {@code from} on that is not white space, or the length. */
-  static int skip(String text, int from) {
+  public static int skip(String text, int from) {
     int i = from;
     while (i < text.length() && is(text.charAt(i))) {
       i++;
@@ -18,7 +18,7 @@ final class WhiteSpace {
   }
 
   /** Returns the first index from {@code from} on that is white space, or the length. */
-  static int find(String text, int from) {
+  public static int find(String text, int from) {
     int i = from;
     while (i < text.length() && !is(text.charAt(i))) {
       i++;

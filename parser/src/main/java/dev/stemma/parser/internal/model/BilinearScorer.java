@@ -10,14 +10,14 @@ import dev.stemma.nn.Names;
 import dev.stemma.tensor.Tensor;
 
 /** The plain decoder of Tian, Song and Xia, which leaves the learning to the encoder. */
-final class BilinearScorer implements TreeScorer {
+final class BilinearScorer implements ArcScorer {
   private final Linear arcProduct;
   private final Linear labels;
 
-  BilinearScorer(Names names, int hidden, ModelSettings settings) {
+  BilinearScorer(Names names, int hidden, int labels) {
     Initializer zeros = Initializer.zeros();
     this.arcProduct = Linear.withoutBias(names.under("arcs"), hidden, hidden, zeros);
-    this.labels = new Linear(names.under(PER_LABEL), 2 * hidden, settings.labels().size(), zeros);
+    this.labels = new Linear(names.under(PER_LABEL), 2 * hidden, labels, zeros);
   }
 
   /** (W dependent) · head. */
@@ -29,8 +29,9 @@ final class BilinearScorer implements TreeScorer {
 
   /** W (dependent ⊕ head) + b. */
   @Override
-  public Tensor labels(Step step, Words words, int[] headRows) {
+  public Tensor labels(Step step, Words words, int[] dependentRows, int[] headRows) {
+    Tensor dependents = Rows.gather(step, words.vectors(), dependentRows);
     Tensor heads = Rows.gather(step, words.vectors(), headRows);
-    return labels.apply(step, Shapes.concatenate(step, words.vectors(), heads));
+    return labels.apply(step, Shapes.concatenate(step, dependents, heads));
   }
 }

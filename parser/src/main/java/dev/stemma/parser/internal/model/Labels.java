@@ -1,9 +1,9 @@
 package dev.stemma.parser.internal.model;
 
+import dev.stemma.parser.internal.tags.Cells;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -13,16 +13,11 @@ import java.util.stream.IntStream;
  * @param roots those that stand on the arc from the root, and on no other
  */
 public record Labels(List<String> names, List<String> roots) {
-  private static final Pattern LABEL = Pattern.compile("[^\\t\\n\\r\\p{Cs}]+");
 
   public Labels {
     names = List.copyOf(names);
     roots = List.copyOf(roots);
-    for (String name : names) {
-      if (!LABEL.matcher(name).matches()) {
-        throw new IllegalArgumentException("a label is empty, or would break a line of CoNLL-U");
-      }
-    }
+    names.forEach(Cells::check);
     Set<String> distinct = new HashSet<>(names);
     if (distinct.size() < names.size()
         || roots.isEmpty()

@@ -4,28 +4,22 @@ import dev.stemma.autograd.Step;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.Encoder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** An encoder and the heads that read its word vectors. Threads may parse with it together. */
 public final class ParserModel implements AutoCloseable {
-  private static final String TREE = "tree";
 
   private final Device device;
   private final Encoder encoder;
   private final ModelSettings settings;
   private final Parameters heads;
   private final Windows windows;
-  private final TreeHead tree;
-  private final Lock deviceTurn = new ReentrantLock(true);
+  private final WordEncoder wordEncoder;
+  private final Heads tasks;
 
   /** Takes over the encoder. The caller then loads or initialises the {@link #heads}. */
   public ParserModel(Device device, Encoder encoder, ModelSettings settings) {
@@ -34,12 +28,8 @@ public final class ParserModel implements AutoCloseable {
     this.settings = settings;
     this.windows = new Windows(encoder, settings.pooling());
     this.heads = new Parameters(device);
-    this.tree = new TreeHead(heads.names().under(TREE), encoder.hiddenSize(), settings);
-  }
-
-  /** Whether a parameter of the heads has an equal block of rows for each label, in order. */
-  public static boolean isPerLabel(String name) {
-    return name.startsWith(TREE + "." + TreeScorer.PER_LABEL + ".");
+    this.wordEncoder = new WordEncoder(heads.names(), encoder, settings);
+    this.tasks = Heads.of(heads.names(), encoder.hiddenSize(), settings);
   }
 
   public Device device() {
@@ -74,10 +64,10 @@ public final class ParserModel implements AutoCloseable {
     return new Example(sentence, windows.of(sentence));
   }
 
-  /** The loss on gold trees, summed over their words. */
+  /** The loss on gold sentences, summed over their words. */
   public Tensor loss(Step step, List<Example> batch) {
-    Words words = Words.encode(step, encoder, batch, piecesPerPass());
-    return tree.loss(step, words, batch.stream().map(Example::sentence).toList());
+    Words words = wordEncoder.encode(step, batch, piecesPerPass());
+    return tasks.loss(step, words, batch.stream().map(Example::sentence).toList());
   }
 
   /** Parses a batch in one pass, or in halves where the device has no room for it. */
@@ -109,33 +99,11 @@ public final class ParserModel implements AutoCloseable {
     encoder.close();
   }
 
-  /** While one thread decodes its trees, the device is free for another's batch. */
   private List<Sentence> pass(List<Example> batch, Decoding decoding) {
-    record Scored(Words words, ScoreTable arcs) {}
     try (Step step = Step.inference(device)) {
-      Scored scored =
-          onDevice(
-              () -> {
-                Words words = Words.encode(step, encoder, batch, piecesPerPass());
-                return new Scored(words, tree.scoreArcs(step, words));
-              });
-      Offsets sentences = scored.words.sentences();
-      int[] headRows = TreeHead.decodeHeads(scored.arcs, sentences, decoding.algorithm());
-      ScoreTable labels = onDevice(() -> tree.scoreLabels(step, scored.words, headRows));
-      ScoreTable arcs = decoding.withScores() ? scored.arcs : null;
-      return IntStream.range(0, batch.size())
-          .mapToObj(
-              s -> tree.attach(batch.get(s).sentence(), sentences.start(s), headRows, labels, arcs))
-          .toList();
-    }
-  }
-
-  private <T> T onDevice(Supplier<T> work) {
-    deviceTurn.lock();
-    try {
-      return work.get();
-    } finally {
-      deviceTurn.unlock();
+      Words words = DeviceTurn.take(step, () -> wordEncoder.encode(step, batch, piecesPerPass()));
+      List<Sentence> input = batch.stream().map(Example::sentence).toList();
+      return new Prediction(step, words, input, decoding, settings.algorithm()).by(tasks);
     }
   }
 }

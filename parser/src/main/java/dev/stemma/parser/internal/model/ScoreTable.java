@@ -2,14 +2,15 @@ package dev.stemma.parser.internal.model;
 
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Tensor;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** A matrix of scores that has been copied from the device, with a row for each word. */
-final class ScoreTable {
+public final class ScoreTable {
   private final float[] cells;
   private final int columns;
 
-  ScoreTable(Tensor scores) {
+  public ScoreTable(Tensor scores) {
     this.cells = scores.toArray();
     this.columns = scores.columns();
   }
@@ -28,12 +29,23 @@ final class ScoreTable {
     return best;
   }
 
+  /** As above. The test is put only to columns that would win, and one must pass it. */
+  public int best(int row, IntPredicate isCandidate) {
+    int best = -1;
+    for (int column = 0; column < columns; column++) {
+      if ((best < 0 || score(row, column) > score(row, best)) && isCandidate.test(column)) {
+        best = column;
+      }
+    }
+    return best;
+  }
+
   /** One column's share of the softmax over the candidates. */
   double probability(int row, int chosen, IntStream candidates) {
     return 1 / candidates.mapToDouble(c -> Math.exp(score(row, c) - score(row, chosen))).sum();
   }
 
-  private float score(int row, int column) {
+  public float score(int row, int column) {
     return cells[row * columns + column];
   }
 }

@@ -18,20 +18,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The task of finding labelled trees: its scores, its loss and its decoding. */
 final class TreeHead {
-  private final TreeScorer scorer;
+  static final String NAME = "tree";
+
+  private final ArcScorer scorer;
   private final List<String> labels;
   private final int[] rootLabels;
   private final int[] otherLabels;
 
-  TreeHead(Names names, int hidden, ModelSettings settings) {
-    this.scorer =
-        switch (settings.decoder()) {
-          case BIAFFINE -> new BiaffineScorer(names, hidden, settings);
-          case BILINEAR -> new BilinearScorer(names, hidden, settings);
-        };
-    this.labels = settings.labels().names();
-    this.rootLabels = settings.labels().candidates(true);
-    this.otherLabels = settings.labels().candidates(false);
+  TreeHead(Names names, int hidden, ModelSettings settings, Labels known) {
+    this.scorer = ArcScorer.of(names, hidden, settings, known.size());
+    this.labels = known.names();
+    this.rootLabels = known.candidates(true);
+    this.otherLabels = known.candidates(false);
   }
 
   /** The cross-entropy of the gold heads plus that of the gold labels, summed over words. */
@@ -55,7 +53,8 @@ final class TreeHead {
     return Elementwise.add(
         step,
         Losses.crossEntropy(step, scorer.arcs(step, words), heads),
-        Losses.crossEntropy(step, scorer.labels(step, words, headRows), relations));
+        Losses.crossEntropy(
+            step, scorer.labels(step, words, words.allRows(), headRows), relations));
   }
 
   ScoreTable scoreArcs(Step step, Words words) {
@@ -76,7 +75,7 @@ final class TreeHead {
   }
 
   ScoreTable scoreLabels(Step step, Words words, int[] headRows) {
-    return new ScoreTable(scorer.labels(step, words, headRows));
+    return new ScoreTable(scorer.labels(step, words, words.allRows(), headRows));
   }
 
   /**

@@ -81,7 +81,7 @@ final class Windows {
     List<int[]> owned = new ArrayList<>();
     for (int word = start; word < end; word++) {
       if (word >= firstOwned && word < endOwned) {
-        int pooled = pooling == Pooling.MEAN ? words[word].length : 1;
+        int pooled = pooling == Pooling.FIRST ? 1 : words[word].length;
         owned.add(IntStream.range(ids.size(), ids.size() + pooled).toArray());
       }
       ids.addElements(ids.size(), words[word]);

@@ -2,6 +2,8 @@ package dev.stemma.parser.internal.score;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.graph.EmptyNodes;
+import dev.stemma.parser.internal.graph.Graph;
 import dev.stemma.parser.internal.io.Entry;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.tensor.InvalidInputException;
@@ -29,9 +31,10 @@ public final class Scorer {
    * @param noPunctuation leaves words made only of Unicode punctuation out of the metrics of the
    *     tree and the graph
    * @param subtypes makes the tree's labels match only with their subtypes
+   * @param collapse turns paths through empty nodes into edges first, as the IWPT shared tasks did
    */
-  public record Options(boolean noPunctuation, boolean subtypes) {
-    public static final Options OFFICIAL = new Options(false, false);
+  public record Options(boolean noPunctuation, boolean subtypes, boolean collapse) {
+    public static final Options OFFICIAL = new Options(false, false, false);
   }
 
   private final Document gold;
@@ -64,13 +67,19 @@ public final class Scorer {
       List<Sentence> systems,
       SameText.Places systemPlaces,
       Options options) {
-    Document gold = Document.of(golds);
-    Document system = Document.of(systems);
+    Document gold = Document.of(options.collapse ? collapsed(golds) : golds);
+    Document system = Document.of(options.collapse ? collapsed(systems) : systems);
     SameText.require(gold, goldPlaces, system, systemPlaces);
     Scorer scorer = new Scorer(gold, system, options);
     return new Scores(
         Arrays.stream(Metric.values())
             .collect(Collectors.toMap(Function.identity(), scorer::count)));
+  }
+
+  private static List<Sentence> collapsed(List<Sentence> sentences) {
+    return sentences.stream()
+        .map(s -> s.emptyNodes().isEmpty() ? s : EmptyNodes.collapse(Graph.of(s)).written())
+        .toList();
   }
 
   private static List<Sentence> sentences(List<Entry.Accepted> entries) {

@@ -44,6 +44,14 @@ public final class Disk {
     }
   }
 
+  static void copy(Path from, Path to) {
+    try {
+      Files.copy(from, to);
+    } catch (IOException e) {
+      throw cannotWrite(to, e);
+    }
+  }
+
   /** Removes a folder so that it is either whole or gone under its name. */
   public static void discard(Path folder) throws IOException {
     Path trash = folder.resolveSibling(".stemma-trash");

@@ -30,6 +30,13 @@ public final class ModelFolder {
     Records.write(folder.resolve(SETTINGS), model.settings());
   }
 
+  /** Copies all of a model but its segmenter. */
+  public static void copyParser(Path files, Path folder) {
+    Manifest.read(files).sha256().keySet().stream()
+        .filter(name -> !SegmenterFiles.isOne(name))
+        .forEach(name -> Disk.copy(files.resolve(name), folder.resolve(name)));
+  }
+
   /** Loads a model for parsing alone. */
   public static ParserModel load(Device device, Path folder) {
     ParserModel model =
@@ -87,6 +94,11 @@ public final class ModelFolder {
       encoder.close();
       throw e;
     }
+  }
+
+  /** Whether there is more than a segmenter. */
+  public static boolean hasParser(Path files) {
+    return Manifest.read(files).sha256().containsKey(SETTINGS);
   }
 
   public static ModelSettings settings(Path files) {

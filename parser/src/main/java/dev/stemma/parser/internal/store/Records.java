@@ -1,5 +1,8 @@
 package dev.stemma.parser.internal.store;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.EnumNamingStrategies;
@@ -13,14 +16,19 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
 import java.nio.file.Path;
 
-/** Records as JSON files, strictly: no field may be missing, unknown or of another type. */
+/**
+ * Records as JSON files, strictly: no field may be unknown, of another type or, unless marked,
+ * missing.
+ */
 public final class Records {
+  private static final int LARGEST = 32 << 20;
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .enumNamingStrategy(EnumNamingStrategies.SNAKE_CASE)
-          .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
-          .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+          .defaultSetterInfo(JsonSetter.Value.forValueNulls(Nulls.FAIL))
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -39,7 +47,7 @@ public final class Records {
 
   public static <T extends Record> T read(Path file, Class<T> type) {
     try {
-      T value = MAPPER.treeToValue(Json.read(file, Json.SMALL), type);
+      T value = MAPPER.treeToValue(Json.read(file, LARGEST), type);
       if (value == null) {
         throw new InvalidInputException(file + ": it is empty. Restore it from a copy.");
       }

@@ -60,7 +60,7 @@ public final class SealedFolder {
    * Reads a folder that a run may be writing to. A result or a failure from a time when the files
    * changed is dropped, and the reading starts again.
    */
-  static <T> T whileUnchanged(Path folder, Supplier<T> reading, Consumer<T> drop) {
+  public static <T> T whileUnchanged(Path folder, Supplier<T> reading, Consumer<T> drop) {
     for (int i = 0; i < MOST_READINGS; i++) {
       Stamp before = Stamp.of(folder);
       try {

@@ -130,7 +130,8 @@ class ConlluReaderTest {
             return 0;
           }
         };
-    assertThat(written(Texts.all(SentenceReader.open(slow, "in", AUTO, null)))).isEqualTo(CLEAN);
+    assertThat(written(Texts.all(SentenceReader.open(slow, "in", new Reading(AUTO, null), null))))
+        .isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -313,7 +314,8 @@ class ConlluReaderTest {
             return 1;
           }
         };
-    try (SentenceReader reader = SentenceReader.open(endless, "in", AUTO, null)) {
+    try (SentenceReader reader =
+        SentenceReader.open(endless, "in", new Reading(AUTO, null), null)) {
       assertThat(Stream.generate(reader::next).limit(100))
           .allMatch(Entry.Accepted.class::isInstance);
     }

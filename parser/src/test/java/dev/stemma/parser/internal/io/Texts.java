@@ -40,7 +40,9 @@ final class Texts {
   }
 
   static List<Entry> read(byte[] bytes, InputFormat format, @Nullable Charset charset) {
-    return all(SentenceReader.open(new ByteArrayInputStream(bytes), "in", format, charset));
+    return all(
+        SentenceReader.open(
+            new ByteArrayInputStream(bytes), "in", new Reading(format, charset), null));
   }
 
   static List<Entry> all(SentenceReader reader) {

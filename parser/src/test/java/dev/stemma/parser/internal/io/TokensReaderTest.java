@@ -31,7 +31,8 @@ class TokensReaderTest {
   @Test
   void numbersOnFromEarlierFiles() {
     SentenceReader reader =
-        SentenceReader.open(new ByteArrayInputStream(new byte[] {'a'}), "in", TOKENS, null);
+        SentenceReader.open(
+            new ByteArrayInputStream(new byte[] {'a'}), "in", new Reading(TOKENS, null), null);
     reader.numberAfter(41);
     assertThat(sentence(Texts.all(reader).getFirst()).comment("sent_id")).contains("42");
   }
@@ -81,7 +82,8 @@ class TokensReaderTest {
             return length;
           }
         };
-    try (SentenceReader reader = SentenceReader.open(endless, "in", TOKENS, null)) {
+    try (SentenceReader reader =
+        SentenceReader.open(endless, "in", new Reading(TOKENS, null), null)) {
       assertThat(((Entry.Refused) reader.next()).text().length()).isLessThan(17 << 20);
       assertThat(((Entry.Refused) reader.next()).text().length()).isLessThan(2 << 20);
     }

@@ -133,8 +133,16 @@ class ParserModelTest {
             .toList();
 
     try (Step step = Step.inference(device)) {
-      float[] whole = Words.encode(step, model.encoder(), batch, 10_000).vectors().toArray();
-      assertThat(Words.encode(step, model.encoder(), batch, 50).vectors().toArray())
+      float[] whole =
+          new WordEncoder(model.heads().names(), model.encoder(), model.settings())
+              .encode(step, batch, 10_000)
+              .vectors()
+              .toArray();
+      assertThat(
+              new WordEncoder(model.heads().names(), model.encoder(), model.settings())
+                  .encode(step, batch, 50)
+                  .vectors()
+                  .toArray())
           .containsExactly(whole, within(1e-5f));
     }
   }

@@ -35,7 +35,7 @@ class ScorerTest {
   void optionsLeaveOutPunctuationAndKeepSubtypes(
       boolean noPunctuation, boolean subtypes, double uas, double las) {
     List<Sentence> system = parse("It 2 nsubj", "broke 0 root", "$ 2 obj", "…» 3 punct");
-    Scores scores = Scorer.score(GOLD, system, new Scorer.Options(noPunctuation, subtypes));
+    Scores scores = Scorer.score(GOLD, system, new Scorer.Options(noPunctuation, subtypes, false));
     assertThat(scores.f1(Metric.UAS)).isCloseTo(uas, within(1e-3));
     assertThat(scores.f1(Metric.LAS)).isCloseTo(las, within(1e-3));
     assertThat(scores.of(Metric.WORDS).gold()).isEqualTo(4);

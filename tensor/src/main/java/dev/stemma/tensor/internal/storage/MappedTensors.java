@@ -4,10 +4,13 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -35,16 +38,16 @@ public final class MappedTensors implements NamedTensors {
     this.tensors = tensors;
   }
 
-  public static NamedTensors open(Path file, Format format) {
+  public static MappedTensors open(Path file, Format format) {
     if (!Files.isRegularFile(file)) {
       throw new InvalidInputException(file + ": there is no such file. Check the path.");
     }
     Arena mapping = Arena.ofShared();
     boolean opened = false;
-    try (FileChannel channel = FileChannel.open(file)) {
+    try {
       GitLfs.refusePointer(file);
-      MemorySegment bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), mapping);
-      NamedTensors tensors = new MappedTensors(file, mapping, format.parse(bytes));
+      MemorySegment bytes = bytesOf(file, mapping);
+      MappedTensors tensors = new MappedTensors(file, mapping, format.parse(bytes));
       opened = true;
       return tensors;
     } catch (FormatException e) {
@@ -99,7 +102,25 @@ public final class MappedTensors implements NamedTensors {
     }
   }
 
-  private StoredTensor find(String name) {
+  /** A file inside a jar cannot be mapped, and is read whole. */
+  private static MemorySegment bytesOf(Path file, Arena arena) throws IOException {
+    if (file.getFileSystem().equals(FileSystems.getDefault())) {
+      try (FileChannel channel = FileChannel.open(file)) {
+        return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
+      }
+    }
+    MemorySegment bytes = arena.allocate(Files.size(file));
+    byte[] piece = new byte[PIECE_CELLS];
+    try (InputStream in = Files.newInputStream(file)) {
+      long at = 0;
+      for (int count = in.read(piece); count >= 0; at += count, count = in.read(piece)) {
+        MemorySegment.copy(piece, 0, bytes, ValueLayout.JAVA_BYTE, at, count);
+      }
+    }
+    return bytes;
+  }
+
+  StoredTensor find(String name) {
     StoredTensor tensor = tensors.get(name);
     if (tensor == null) {
       throw new InvalidInputException(

@@ -30,6 +30,9 @@ public final class SafetensorsHeader {
 
   private record Range(long begin, long end) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Entry(StoredType type, int[] shape) {}
+
   private SafetensorsHeader() {}
 
   /** The tensors of a whole file. */
@@ -63,17 +66,30 @@ public final class SafetensorsHeader {
 
   /** The header for float tensors whose cells follow in the map's order. */
   public static ByteBuffer of(Map<String, Tensor> tensors) {
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    tensors.forEach(
+        (name, tensor) -> {
+          if (tensor.type() != ElementType.F32 || name.equals(METADATA)) {
+            throw new IllegalArgumentException("Cannot write " + tensor + " as " + name);
+          }
+          entries.put(name, new Entry(StoredType.F32, tensor.shape()));
+        });
+    return ofEntries(entries);
+  }
+
+  static ByteBuffer ofEntries(Map<String, Entry> entries) {
     ObjectNode header = Json.object();
     header.putObject(METADATA).put("format", "pt"); // transformers asks for this.
     long offset = 0;
-    for (Map.Entry<String, Tensor> entry : tensors.entrySet()) {
-      Tensor tensor = entry.getValue();
-      if (tensor.type() != ElementType.F32 || entry.getKey().equals(METADATA)) {
-        throw new IllegalArgumentException("Cannot write " + tensor + " as " + entry.getKey());
-      }
-      long end = offset + tensor.size() * Float.BYTES;
-      ObjectNode fields = header.putObject(entry.getKey()).put("dtype", "F32");
-      Arrays.stream(tensor.shape()).forEach(fields.putArray("shape")::add);
+    for (Map.Entry<String, Entry> named : entries.entrySet()) {
+      Entry entry = named.getValue();
+      long end =
+          offset
+              + Arrays.stream(entry.shape)
+                  .asLongStream()
+                  .reduce(entry.type.bytes(), Math::multiplyExact);
+      ObjectNode fields = header.putObject(named.getKey()).put("dtype", entry.type.name());
+      Arrays.stream(entry.shape).forEach(fields.putArray("shape")::add);
       fields.putArray("data_offsets").add(offset).add(end);
       offset = end;
     }

@@ -1,6 +1,7 @@
 package dev.stemma.tensor.internal.storage;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 
 /** A tensor within a file's bytes. Every one of its cells is known to lie inside them. */
@@ -82,6 +83,11 @@ public final class StoredTensor {
         unload(cells);
       }
     }
+  }
+
+  /** Some bytes of a dense tensor. */
+  byte[] bytes(long first, int count) {
+    return cells.asSlice(first, count).toArray(ValueLayout.JAVA_BYTE);
   }
 
   /** Mapped pages count as the process's memory until they are given back. */

@@ -1,6 +1,7 @@
 package dev.stemma.train.internal.data;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Entry;
 import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.parser.internal.io.SentenceReader;
@@ -9,9 +10,11 @@ import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +29,22 @@ public final class StreamedCorpus implements Corpus {
   private final List<Path> files;
   private final @Nullable Charset charset;
   private final long limit;
-  private final Survey survey = new Survey();
+  private final Survey survey;
   private long skipped;
   private @Nullable String firstFault;
 
-  /** Takes the first {@code limit} good sentences of the files. */
-  public StreamedCorpus(List<Path> files, @Nullable Charset charset, long limit) {
+  /**
+   * Takes the first {@code limit} good sentences, for their trees and for these tasks if they have
+   * them.
+   */
+  public StreamedCorpus(List<Path> files, @Nullable Charset charset, long limit, Set<Task> tasks) {
+    Set<Task> wanted = EnumSet.of(Task.TREE);
+    wanted.addAll(tasks);
+    if (wanted.contains(Task.GRAPH)) {
+      wanted.add(Task.TAGS);
+    }
+    wanted.remove(Task.SEGMENT);
+    this.survey = new Survey(wanted);
     this.files = List.copyOf(files);
     this.charset = charset;
     this.limit = limit;
@@ -48,7 +61,7 @@ public final class StreamedCorpus implements Corpus {
     if (survey.sentences() == 0 && firstFault != null) {
       throw new InvalidInputException(firstFault + " No sentence of stage one could be used.");
     }
-    survey.requireTrees(files);
+    survey.require(Task.TREE, files);
   }
 
   /** Says how many sentences were skipped, if any were. */
@@ -102,7 +115,7 @@ public final class StreamedCorpus implements Corpus {
       case Entry.Accepted accepted -> {
         try {
           Treebanks.check(accepted);
-          if (Survey.attachedWords(accepted.sentence()) > 0) {
+          if (Survey.teaches(accepted.sentence(), Task.TREE)) {
             return accepted.sentence();
           }
           faults.accept(accepted.place() + ": no word has a head. Parse the sentence first.");

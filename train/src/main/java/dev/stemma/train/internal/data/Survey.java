@@ -1,51 +1,74 @@
 package dev.stemma.train.internal.data;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.graph.Edge;
+import dev.stemma.parser.internal.graph.Graph;
+import dev.stemma.parser.internal.graph.GraphCodec;
+import dev.stemma.parser.internal.model.GraphLabels;
 import dev.stemma.parser.internal.model.Labels;
+import dev.stemma.parser.internal.segment.Misc;
+import dev.stemma.parser.internal.segment.SurfaceToken;
 import dev.stemma.parser.internal.store.Sha256;
+import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What one pass over a corpus finds: its size, its labels and its checksum. */
+/** What one pass over a corpus finds for some tasks: its size, its labels and its checksum. */
 public final class Survey {
+  /** Each enhanced label costs 10,000 weights, so a subtype or a path needs this many uses. */
+  private static final int FEWEST_USES = 3;
+
+  private final Set<Task> wanted;
+  private final Set<Task> found = EnumSet.noneOf(Task.class);
   private final Sha256 content = new Sha256();
-  private final Map<String, Uses> uses = new TreeMap<>();
+  private final LabelUses tree = new LabelUses();
+  private final LabelUses graph = new LabelUses();
+  private final TagSurvey tags = new TagSurvey();
+  private boolean severalRoots;
   private long sentences;
   private long words;
   private @Nullable String checksum;
 
-  private record Uses(long onRoot, long elsewhere) {
-    Uses plus(Uses other) {
-      return new Uses(onRoot + other.onRoot, elsewhere + other.elsewhere);
-    }
+  Survey(Set<Task> wanted) {
+    this.wanted = wanted;
   }
 
-  Survey() {}
-
-  public static Survey of(List<Sentence> sentences) {
-    Survey survey = new Survey();
+  public static Survey of(List<Sentence> sentences, Set<Task> wanted) {
+    Survey survey = new Survey(wanted);
     sentences.forEach(survey::add);
     return survey;
   }
 
   public static Survey union(Survey first, Survey second) {
-    Survey both = new Survey();
+    Survey both = new Survey(second.wanted);
     both.add(first);
     both.add(second);
     return both;
   }
 
-  /** The words that count in the loss: those with a head. */
-  public static int attachedWords(Sentence sentence) {
-    return (int) sentence.words().stream().filter(word -> word.head() != Word.NO_HEAD).count();
+  /** The words that the loss is a mean over: those with a head, or all where there is no tree. */
+  public static int countedWords(Sentence sentence) {
+    long attached = sentence.words().stream().filter(word -> word.head() != Word.NO_HEAD).count();
+    return attached > 0 ? (int) attached : sentence.words().size();
+  }
+
+  /** Whether a sentence is annotated for a task. */
+  public static boolean teaches(Sentence sentence, Task task) {
+    return switch (task) {
+      case TREE -> sentence.words().stream().anyMatch(word -> word.head() != Word.NO_HEAD);
+      case GRAPH -> Graph.isIn(sentence);
+      case TAGS -> TagSurvey.isIn(sentence);
+      case SEGMENT ->
+          sentence.comment("text").isPresent()
+              || !sentence.multiwordTokens().isEmpty()
+              || sentence.words().stream().anyMatch(word -> !Misc.hasSpaceAfter(word.misc()));
+    };
   }
 
   public long sentences() {
@@ -56,9 +79,33 @@ public final class Survey {
     return words;
   }
 
-  /** Tells data apart by its forms, heads and labels, whatever its files' names and encodings. */
+  /** The wanted tasks that the data has. A tree or a graph needs an arc from the root. */
+  public Set<Task> tasks() {
+    Set<Task> tasks = EnumSet.copyOf(found);
+    tasks.removeIf(
+        task -> (task == Task.TREE && !tree.hasRoot()) || (task == Task.GRAPH && !graph.hasRoot()));
+    return tasks;
+  }
+
+  /** Tells data apart by what the tasks read, whatever its files' names and encodings. */
   public String summary() {
     return "%d sentences with checksum %.16s".formatted(sentences, checksum());
+  }
+
+  public @Nullable Labels labels() {
+    return tree.hasRoot() ? tree.labels((_, _) -> true) : null;
+  }
+
+  public @Nullable Tagsets tagsets() {
+    return found.contains(Task.TAGS) ? tags.tagsets() : null;
+  }
+
+  public @Nullable GraphLabels graphLabels() {
+    return graph.hasRoot()
+        ? new GraphLabels(
+            graph.labels((label, uses) -> uses >= FEWEST_USES || label.matches("[^:>]*")),
+            severalRoots)
+        : null;
   }
 
   private String checksum() {
@@ -68,47 +115,76 @@ public final class Survey {
     return checksum;
   }
 
-  /** A root label is one that stands mostly on the root's arc, or else the commonest there. */
-  public Labels labels() {
-    List<String> roots = new ArrayList<>();
-    uses.forEach(
-        (label, counts) -> {
-          if (counts.onRoot > counts.elsewhere) {
-            roots.add(label);
-          }
-        });
-    if (roots.isEmpty()) {
-      Comparator<Uses> byRootUse = Comparator.comparingLong(Uses::onRoot);
-      roots.add(Collections.max(uses.entrySet(), Map.Entry.comparingByValue(byRootUse)).getKey());
-    }
-    return new Labels(List.copyOf(uses.keySet()), roots);
-  }
-
   void add(Sentence sentence) {
     sentences++;
     words += sentence.words().size();
-    for (Word word : sentence.words()) {
-      content.add(word.form() + "\t" + word.head() + "\t" + word.relation() + "\n");
-      if (word.head() != Word.NO_HEAD) {
-        uses.merge(word.relation(), word.head() == 0 ? new Uses(1, 0) : new Uses(0, 1), Uses::plus);
+    sentence
+        .words()
+        .forEach(w -> content.add(w.form() + "\t" + w.head() + "\t" + w.relation() + "\n"));
+    content.add("\n");
+    for (Task task : Task.values()) {
+      if (wanted.contains(task) && teaches(sentence, task)) {
+        found.add(task);
+        switch (task) {
+          case TREE -> addTree(sentence);
+          case GRAPH -> addGraph(GraphCodec.encode(sentence));
+          case TAGS -> addTags(sentence);
+          case SEGMENT -> content.add(SurfaceToken.text(sentence) + Paragraphs.startsOne(sentence));
+        }
       }
     }
-    content.add("\n");
+  }
+
+  private void addTree(Sentence sentence) {
+    for (Word word : sentence.words()) {
+      if (word.head() != Word.NO_HEAD) {
+        tree.add(word.relation(), word.head() == 0);
+      }
+    }
+  }
+
+  private void addGraph(List<Edge> edges) {
+    for (Edge edge : edges) {
+      graph.add(edge.label(), edge.head() == 0);
+      content.add(edge.head() + "\t" + edge.dependent() + "\t" + edge.label() + "\n");
+    }
+    severalRoots |=
+        edges.stream().filter(edge -> edge.head() == 0 && !GraphCodec.isPath(edge)).count() > 1;
+  }
+
+  private void addTags(Sentence sentence) {
+    tags.add(sentence);
+    sentence
+        .words()
+        .forEach(
+            w -> content.add(String.join("\t", w.lemma(), w.upos(), w.xpos(), w.features(), "")));
   }
 
   private void add(Survey other) {
     sentences += other.sentences;
     words += other.words;
     content.add(other.checksum());
-    other.uses.forEach((label, counts) -> uses.merge(label, counts, Uses::plus));
+    found.addAll(other.found);
+    tree.addAll(other.tree);
+    graph.addAll(other.graph);
+    tags.addAll(other.tags);
+    severalRoots |= other.severalRoots;
   }
 
-  void requireTrees(List<Path> files) {
-    if (uses.values().stream().noneMatch(counts -> counts.onRoot > 0)) {
-      throw new InvalidInputException(
-          files.getFirst()
-              + ":1: no sentence has a tree, with HEAD 0 on one word. Give a treebank, or parse the"
-              + " text with 'stemma parse' first.");
+  /** Refuses data that lacks a task. */
+  public void require(Task task, List<Path> files) {
+    if (!tasks().contains(task)) {
+      String problem =
+          switch (task) {
+            case TREE ->
+                "no sentence has a tree, with HEAD 0 on one word. Give a treebank, or parse the text with 'stemma parse' first.";
+            case GRAPH ->
+                "no sentence has an enhanced graph in DEPS. Leave 'graph' out of --tasks.";
+            case TAGS -> "no word has a lemma, a tag or features. Leave 'tags' out of --tasks.";
+            case SEGMENT ->
+                "no sentence has a '# text' comment, a multiword token or SpaceAfter=No, so its raw text is unknown. Leave 'segment' out of --tasks.";
+          };
+      throw new InvalidInputException(files.getFirst() + ":1: " + problem);
     }
   }
 }

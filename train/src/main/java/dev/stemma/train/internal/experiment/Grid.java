@@ -1,5 +1,6 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.train.internal.Flags;
 import dev.stemma.train.internal.Knob;
@@ -78,10 +79,12 @@ final class Grid {
   }
 
   private Variant variant(String system, Map<String, Field> point) {
+    Recipe recipe = choice(point, "recipe", Recipe.class).orElse(Recipe.DEFAULT);
     Method method =
         new Method(
-            choice(point, "recipe", Recipe.class).orElse(Recipe.DEFAULT),
-            choice(point, "decoder", Decoder.class).orElse(Decoder.BIAFFINE),
+            recipe,
+            choice(point, "decoder", Decoder.class).orElse(recipe.decoder()),
+            Set.of(Task.TREE),
             Method.DEFAULT_SEED,
             knobs(point));
     Variant.StageOne stageOne = stageOne(point, method);
@@ -122,7 +125,10 @@ final class Grid {
     boolean hasOwnSeed = fixed.get("seed").isPresent();
     long seed = hasOwnSeed ? fixed.get("seed").wholeNumber(0) : method.seed();
     return new Variant.StageOne(
-        data, new Method(method.recipe(), method.decoder(), seed, knobs), hasOwnSeed, isLast);
+        data,
+        new Method(method.recipe(), method.decoder(), method.tasks(), seed, knobs),
+        hasOwnSeed,
+        isLast);
   }
 
   private static Map<Knob, Double> knobs(Map<String, Field> point) {

@@ -1,17 +1,18 @@
 package dev.stemma.train.internal.experiment;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.Phase;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Job;
 import dev.stemma.train.internal.Knob;
 import dev.stemma.train.internal.Method;
-import dev.stemma.train.internal.Phase;
 import dev.stemma.train.internal.Plan;
 import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.Trainer;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -53,7 +55,7 @@ final class Planner {
   }
 
   GoldCorpus gold(List<Path> files) {
-    return gold.computeIfAbsent(files, _ -> new GoldCorpus(files, null));
+    return gold.computeIfAbsent(files, _ -> new GoldCorpus(files, null, Set.of(Task.TREE)));
   }
 
   /** The run whose model is scored. */
@@ -145,7 +147,7 @@ final class Planner {
   private Survey survey(Pretraining data) {
     return autoParsed.computeIfAbsent(
         List.of(data.files(), data.sentences()),
-        _ -> new StreamedCorpus(data.files(), null, data.sentences()).survey());
+        _ -> new StreamedCorpus(data.files(), null, data.sentences(), Set.of()).survey());
   }
 
   private EncoderSize size(String encoder, Method method) {
@@ -168,8 +170,8 @@ final class Planner {
     List<Sentence> trees =
         treebank.sample() == 0
             ? all.trees()
-            : all.inOrder(SAMPLE_SEED).subList(0, (int) treebank.sample());
-    return new Sample(trees, Survey.of(trees));
+            : GoldCorpus.shuffle(all.trees(), SAMPLE_SEED).subList(0, (int) treebank.sample());
+    return new Sample(trees, Survey.of(trees, Set.of(Task.TREE)));
   }
 
   private List<Path> files(Spec.Treebank treebank, Sample sample) {

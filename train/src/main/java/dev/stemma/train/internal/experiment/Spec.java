@@ -65,14 +65,17 @@ public record Spec(
     }
     List<Variant> variants = new Grid(spec, environment).variants();
     List<Long> seeds = spec.get("seeds").items().stream().map(seed -> seed.wholeNumber(0)).toList();
-    Field scoring = spec.get("scoring").withKeys(List.of("no-punct", "subtypes", "metric"));
+    Field scoring =
+        spec.get("scoring").withKeys(List.of("no-punct", "subtypes", "collapse", "metric"));
     return new Spec(
         spec.get("title").text(),
         treebanks,
         variants,
         seeds.isEmpty() ? List.of(Method.DEFAULT_SEED) : seeds,
         new Scorer.Options(
-            scoring.get("no-punct").truth(false), scoring.get("subtypes").truth(false)),
+            scoring.get("no-punct").truth(false),
+            scoring.get("subtypes").truth(false),
+            scoring.get("collapse").truth(false)),
         metric(scoring.get("metric")),
         plotted(spec.get("plot"), variants));
   }

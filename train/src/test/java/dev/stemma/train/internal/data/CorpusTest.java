@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.train.Toy;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -24,10 +26,11 @@ class CorpusTest {
 
   @Test
   void anEpochHasEachTreeOnceInBatchesOfBoundedSize() {
-    GoldCorpus gold = new GoldCorpus(List.of(Toy.treebank(temp.resolve("gold"), 70, 1)), null);
+    GoldCorpus gold =
+        new GoldCorpus(List.of(Toy.treebank(temp.resolve("gold"), 70, 1)), null, Set.of());
     Path autoFile = Toy.treebank(temp.resolve("auto"), 30, 2);
     List<Sentence> auto = Treebanks.read(List.of(autoFile), null);
-    Corpus streamed = new StreamedCorpus(List.of(autoFile), null, Long.MAX_VALUE);
+    Corpus streamed = new StreamedCorpus(List.of(autoFile), null, Long.MAX_VALUE, Set.of());
 
     assertEpochs(gold, gold.trees());
     assertEpochs(streamed, auto);
@@ -47,13 +50,13 @@ class CorpusTest {
     }
     List<Path> files = List.of(packed, temp.resolve("good"));
 
-    StreamedCorpus all = new StreamedCorpus(files, null, Long.MAX_VALUE);
+    StreamedCorpus all = new StreamedCorpus(files, null, Long.MAX_VALUE, Set.of());
 
     assertThat(all.survey().sentences()).isEqualTo(10);
     assertThat(all.warning().orElseThrow())
         .contains("Skipped 2", "auto.conllu.gz:1: the heads form a cycle");
-    assertThat(epoch(new StreamedCorpus(files, null, 7), 0)).hasSize(7);
-    assertThatThrownBy(() -> new GoldCorpus(files, null)).hasMessageContaining("cycle");
+    assertThat(epoch(new StreamedCorpus(files, null, 7, Set.of()), 0)).hasSize(7);
+    assertThatThrownBy(() -> new GoldCorpus(files, null, Set.of())).hasMessageContaining("cycle");
   }
 
   @Test
@@ -61,9 +64,9 @@ class CorpusTest {
     List<Path> files =
         List.of(Files.writeString(temp.resolve("bare"), "1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n"));
 
-    assertThatThrownBy(() -> new GoldCorpus(files, null))
+    assertThatThrownBy(() -> new GoldCorpus(files, null, Set.of()))
         .hasMessageContaining("bare:1: no sentence has a tree");
-    assertThatThrownBy(() -> new StreamedCorpus(files, null, 9))
+    assertThatThrownBy(() -> new StreamedCorpus(files, null, 9, Set.of()))
         .hasMessageContaining("bare:1: no word has a head");
   }
 
@@ -88,7 +91,8 @@ class CorpusTest {
     Sentence noisy =
         clean.withWords(List.of(root.withArc(0, "dep"), Word.of(2, "b").withArc(1, "root")));
 
-    assertThat(Survey.of(List.of(clean, clean, noisy)).labels().roots()).containsExactly("root");
+    assertThat(Survey.of(List.of(clean, clean, noisy), Set.of(Task.TREE)).labels().roots())
+        .containsExactly("root");
   }
 
   private static void assertEpochs(Corpus corpus, List<Sentence> trees) {
@@ -108,7 +112,7 @@ class CorpusTest {
             epoch,
             Long.MAX_VALUE,
             (batch, _) -> {
-              assertThat(Survey.of(batch).words()).isBetween(1L, 20L);
+              assertThat(Survey.of(batch, Set.of(Task.TREE)).words()).isBetween(1L, 20L);
               seen.addAll(batch);
             });
     return seen;

@@ -10,17 +10,16 @@ import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.Phase;
 import dev.stemma.train.Toy;
+import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Job;
 import dev.stemma.train.internal.Knob;
 import dev.stemma.train.internal.Method;
-import dev.stemma.train.internal.Phase;
-import dev.stemma.train.internal.Plan;
 import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Trainer;
-import dev.stemma.train.internal.TrainingListener;
 import dev.stemma.train.internal.Transfer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +27,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -58,8 +58,8 @@ class ExperimentTest {
   private final TrainingListener listener =
       new TrainingListener() {
         @Override
-        public void started(Phase phase, Plan plan, long stepsDone) {
-          started.add(phase);
+        public void started(Start start) {
+          started.add(start.phase());
         }
       };
 
@@ -116,7 +116,11 @@ class ExperimentTest {
     String last = Files.readAllLines(temp.resolve("out/runs.csv")).getLast();
     Method method =
         new Method(
-            Recipe.DEFAULT, Decoder.BILINEAR, 2, Map.of(Knob.EPOCHS, 2.0, Knob.BATCH_WORDS, 40.0));
+            Recipe.DEFAULT,
+            Decoder.BILINEAR,
+            Set.of(),
+            2,
+            Map.of(Knob.EPOCHS, 2.0, Knob.BATCH_WORDS, 40.0));
 
     new Trainer(device, listener)
         .train(

@@ -8,6 +8,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.internal.model.BertEmbeddings.Tables;
 import dev.stemma.transformer.internal.model.BertLayer.Naming;
 import java.util.List;
+import java.util.Stack;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,11 +71,10 @@ final class Bert implements Network {
   }
 
   @Override
-  public Tensor encode(Step step, Batch batch) {
+  public Stack begin(Step step, Batch batch) {
     Tensor embedded = Elementwise.dropout(step, embeddings.apply(step, batch), dropout);
-    return step.through(
-        layers,
+    return new Stack(
         projection == null ? embedded : projection.apply(step, embedded),
-        (layer, x) -> layer.apply(step, x, batch.sequences));
+        layers.stream().map(layer -> layer.on(step, batch.sequences)).toList());
   }
 }

@@ -62,8 +62,18 @@ final class BertLayer {
     outputNorm = new LayerNorm(names.under(naming.outputNorm()), width, settings.epsilon());
   }
 
+  Layer on(Step step, Offsets sequences) {
+    return new Layer(
+        settings.heads(),
+        x -> apply(step, x, sequences),
+        (x, values) -> {
+          Tensor qkv = Layer.withValues(step, queryKeyValue.apply(step, x), values);
+          return SelfAttention.attend(step, qkv, sequences, settings.heads(), 0);
+        });
+  }
+
   /** [n, width] to [n, width]. */
-  Tensor apply(Step step, Tensor x, Offsets sequences) {
+  private Tensor apply(Step step, Tensor x, Offsets sequences) {
     Tensor qkv = queryKeyValue.apply(step, x); // [n, 3 * width]
     Tensor attended =
         SelfAttention.attend(step, qkv, sequences, settings.heads(), settings.attentionDropout());

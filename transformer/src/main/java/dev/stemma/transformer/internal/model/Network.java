@@ -3,6 +3,7 @@ package dev.stemma.transformer.internal.model;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Initializer;
 import dev.stemma.tensor.Tensor;
+import java.util.List;
 
 /** An encoder's layers, from ids to hidden states. */
 public interface Network {
@@ -14,8 +15,10 @@ public interface Network {
 
   Shape shape();
 
-  /** The last layer's states, [all pieces, width]. */
-  Tensor encode(Step step, Batch batch);
+  /** The first layer's input, [all pieces, width], and the layers that are still to run. */
+  record Stack(Tensor embedded, List<Layer> layers) {}
+
+  Stack begin(Step step, Batch batch);
 
   default int classificationPosition(int length) {
     return 0;

@@ -7,6 +7,7 @@ import dev.stemma.nn.Names;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import java.util.List;
+import java.util.Stack;
 import java.util.stream.IntStream;
 
 /**
@@ -76,7 +77,7 @@ final class XlNet implements Network {
   }
 
   @Override
-  public Tensor encode(Step step, Batch batch) {
+  public Stack begin(Step step, Batch batch) {
     Scope scope = step.scope();
     float dropout = settings.dropout();
     var context =
@@ -86,8 +87,11 @@ final class XlNet implements Network {
             scope.ofInts(segmentsOf(batch)),
             headColumns(scope));
     Tensor embedded = Elementwise.dropout(step, words.apply(step, batch.ids), dropout);
-    Tensor top = step.through(layers, embedded, (layer, x) -> layer.apply(step, x, context));
-    return Elementwise.dropout(step, top, dropout);
+    return new Stack(
+        embedded,
+        layers.stream()
+            .map(layer -> layer.on(step, context, layer.equals(layers.getLast())))
+            .toList());
   }
 
   /** [2 * reach + 1, width]: sines, then cosines, of query minus key, from reach down to -reach. */

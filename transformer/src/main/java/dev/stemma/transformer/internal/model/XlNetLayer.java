@@ -61,18 +61,28 @@ final class XlNetLayer {
     outputNorm = new LayerNorm(names.under("ff.layer_norm"), width, settings.epsilon());
   }
 
+  /** The top layer's output is dropped out too. */
+  Layer on(Step step, Context context, boolean isTop) {
+    return new Layer(
+        settings.heads(),
+        x -> Elementwise.dropout(step, apply(step, x, context), isTop ? settings.dropout() : 0),
+        (x, values) ->
+            attend(step, Layer.withValues(step, queryKeyValue.apply(step, x), values), context, 0));
+  }
+
   /** [n, width] to [n, width]. */
-  Tensor apply(Step step, Tensor x, Context context) {
-    Tensor attended = attentionOutput.apply(step, attend(step, x, context));
+  private Tensor apply(Step step, Tensor x, Context context) {
+    Tensor qkv = queryKeyValue.apply(step, x); // [n, 3 * width]
+    Tensor attended =
+        attentionOutput.apply(step, attend(step, qkv, context, settings.attentionDropout()));
     Tensor mixed = attentionNorm.apply(step, attended, settings.attendedDropout(), x);
     Tensor inner = expand.apply(step, mixed, settings.activation()); // [n, innerWidth]
     Tensor thinned = Elementwise.dropout(step, inner, settings.dropout());
     return outputNorm.apply(step, contract.apply(step, thinned), settings.dropout(), mixed);
   }
 
-  private Tensor attend(Step step, Tensor x, Context context) {
+  private Tensor attend(Step step, Tensor qkv, Context context, float dropout) {
     int width = settings.width();
-    Tensor qkv = queryKeyValue.apply(step, x); // [n, 3 * width]
     Tensor queries = Shapes.slice(step, qkv, 0, width);
     var terms =
         new RelativeTerms(
@@ -87,7 +97,7 @@ final class XlNetLayer {
         Elementwise.add(step, qkv, queriesOnly),
         context.sequences(),
         settings.heads(),
-        settings.attentionDropout(),
+        dropout,
         terms);
   }
 

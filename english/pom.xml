@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.stemma</groupId>
+    <artifactId>stemma</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>stemma-english</artifactId>
+  <description>The English model that Parser.english() loads.</description>
+  <licenses>
+    <license>
+      <name>CC-BY-SA-4.0</name>
+    </license>
+  </licenses>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- The weights hardly shrink, and unpacking them would slow every start. -->
+            <compress>false</compress>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,10 @@
+package dev.stemma.parser;
+
+/**
+ * Where a token stands in its raw text, in UTF-16 units, as {@link String#substring(int, int)}
+ * counts.
+ *
+ * @param start the offset of its first character
+ * @param end the offset after its last
+ */
+public record Span(long start, long end) {}

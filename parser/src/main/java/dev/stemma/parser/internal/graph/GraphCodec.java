@@ -1,0 +1,55 @@
+package dev.stemma.parser.internal.graph;
+
+import dev.stemma.parser.EmptyNode;
+import dev.stemma.parser.Sentence;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Between a sentence's DEPS and what a model sees: at most one closed-class label for a pair. */
+public final class GraphCodec {
+  private GraphCodec() {}
+
+  /** Edges between words, with paths for empty nodes and placeholders for lexical parts. */
+  public static List<Edge> encode(Sentence gold) {
+    Set<List<Integer>> pairs = new HashSet<>();
+    return EmptyNodes.collapse(Placeholders.strip(Graph.of(gold))).edges().stream()
+        .filter(edge -> edge.head() != edge.dependent())
+        .sorted(Comparator.comparing(GraphCodec::isPath))
+        .filter(edge -> pairs.add(List.of(edge.head(), edge.dependent())))
+        .toList();
+  }
+
+  /**
+   * Replaces a sentence's DEPS and empty nodes.
+   *
+   * @param tagged the same words, with the lemmas and features that fill the placeholders
+   */
+  public static Sentence decode(Sentence sentence, Sentence tagged, List<Edge> edges) {
+    Graph filled = Placeholders.fill(EmptyNodes.restore(tagged, edges));
+    List<EmptyNode> nodes = filled.sentence().emptyNodes();
+    Sentence target =
+        new Sentence(sentence.comments(), sentence.words(), sentence.multiwordTokens(), nodes);
+    return new Graph(target, filled.edges()).written();
+  }
+
+  public static boolean isPath(Edge edge) {
+    return edge.label().contains(EmptyNodes.STEP);
+  }
+
+  /** The label itself if it is known, or else the longest known one that it is a subtype of. */
+  public static Optional<String> backOff(String label, Predicate<String> known) {
+    String shorter = label;
+    while (!known.test(shorter)) {
+      int colon = shorter.lastIndexOf(':');
+      if (colon <= shorter.lastIndexOf(EmptyNodes.STEP)) {
+        return Optional.empty();
+      }
+      shorter = shorter.substring(0, colon);
+    }
+    return Optional.of(shorter);
+  }
+}

@@ -1,0 +1,155 @@
+package dev.stemma.parser.internal.model;
+
+import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Losses;
+import dev.stemma.autograd.Step;
+import dev.stemma.nn.Initializer;
+import dev.stemma.nn.Names;
+import dev.stemma.nn.Parameter;
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.graph.Edge;
+import dev.stemma.parser.internal.graph.GraphCodec;
+import dev.stemma.parser.internal.graph.TreeMerge;
+import dev.stemma.tensor.Offsets;
+import dev.stemma.tensor.Tensor;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.objects.Object2IntMap;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** The task of finding enhanced graphs: a sigmoid on every pair (Dozat and Manning, 2018). */
+final class GraphHead {
+  static final String NAME = "graph";
+
+  /** The labels' share of the loss. The edges have the rest. */
+  private static final float LABEL_SHARE = 0.1f;
+
+  /** About one pair in twenty is an edge. Starting there spares the encoder a first shock. */
+  private static final float FIRST_LOGIT = -3;
+
+  /** An untrained model could otherwise ask for the labels of all pairs. */
+  private static final int MOST_HEADS = 16;
+
+  private final ArcScorer scorer;
+  private final Parameter bias;
+  private final GraphLabels known;
+  private final Object2IntMap<String> indices = new Object2IntOpenHashMap<>();
+  private final int[] rootLabels;
+  private final int[] otherLabels;
+
+  /** An edge by the rows of its words, and whether its own score chose it or only the tree did. */
+  record Candidate(int head, int dependent, boolean chosen) {}
+
+  GraphHead(Names names, int hidden, ModelSettings settings, GraphLabels known) {
+    this.scorer = ArcScorer.of(names, hidden, settings, known.labels().size());
+    this.bias = names.bias("bias", Initializer.constant(FIRST_LOGIT), 1, 1);
+    this.known = known;
+    this.rootLabels = known.labels().candidates(true);
+    this.otherLabels = known.labels().candidates(false);
+    known.labels().names().forEach(label -> indices.put(label, indices.size()));
+  }
+
+  /** Summed over the words that have an edge. */
+  Tensor loss(Step step, Words words, List<Sentence> gold) {
+    Offsets sentences = words.sentences();
+    int columns = sentences.longest();
+    float[] isEdge = new float[sentences.total() * columns];
+    Arrays.fill(isEdge, Losses.SKIP);
+    List<Candidate> edges = new ArrayList<>();
+    IntArrayList labels = new IntArrayList();
+    for (int s = 0; s < gold.size(); s++) {
+      int root = sentences.start(s);
+      for (Edge edge : GraphCodec.encode(gold.get(s))) {
+        int first = (root + edge.dependent()) * columns;
+        if (isEdge[first] == Losses.SKIP) {
+          Arrays.fill(isEdge, first, first + sentences.length(s), 0);
+        }
+        isEdge[first + edge.head()] = 1;
+        edges.add(new Candidate(root + edge.head(), root + edge.dependent(), true));
+        labels.add(
+            GraphCodec.backOff(edge.label(), indices::containsKey)
+                .map(indices::getInt)
+                .orElse(Losses.SKIP)
+                .intValue());
+      }
+    }
+    if (edges.isEmpty()) {
+      return step.scope().filled(0, 1, 1);
+    }
+    Tensor edgeLoss =
+        Losses.binaryCrossEntropy(
+            step, edges(step, words), step.scope().of(isEdge, sentences.total(), columns));
+    Tensor labelLoss = Losses.crossEntropy(step, labels(step, words, edges), labels.toIntArray());
+    return Elementwise.add(
+        step,
+        Elementwise.scale(step, edgeLoss, 1 - LABEL_SHARE),
+        Elementwise.scale(step, labelLoss, LABEL_SHARE));
+  }
+
+  /** The logit of every pair: [n, the longest sentence]. */
+  Tensor edges(Step step, Words words) {
+    return Elementwise.add(step, scorer.arcs(step, words), bias.in(step));
+  }
+
+  /** For each sentence, the edges with a logit of 0 or more, and the arcs of a tree. */
+  List<List<Candidate>> union(ScoreTable logits, Offsets sentences, int[] treeHeadRows) {
+    List<List<Candidate>> all = new ArrayList<>();
+    for (int s = 0; s < sentences.count(); s++) {
+      int root = sentences.start(s);
+      List<Candidate> edges = new ArrayList<>();
+      for (int row = root + 1; row < sentences.start(s + 1); row++) {
+        int dependent = row;
+        int inTree = treeHeadRows[row];
+        edges.add(new Candidate(inTree, row, logits.score(row, inTree - root) >= 0));
+        IntStream.range(known.severalRoots() ? root : root + 1, sentences.start(s + 1))
+            .filter(
+                head ->
+                    head != dependent
+                        && head != inTree
+                        && logits.score(dependent, head - root) >= 0)
+            .boxed()
+            .sorted(Comparator.comparingDouble(head -> -logits.score(dependent, head - root)))
+            .limit(MOST_HEADS)
+            .forEach(head -> edges.add(new Candidate(head, dependent, true)));
+      }
+      all.add(edges);
+    }
+    return all;
+  }
+
+  /** [edges, labels]. */
+  Tensor labels(Step step, Words words, List<Candidate> edges) {
+    return scorer.labels(
+        step,
+        words,
+        edges.stream().mapToInt(Candidate::dependent).toArray(),
+        edges.stream().mapToInt(Candidate::head).toArray());
+  }
+
+  /**
+   * Labels the edges of the sentence at row {@code root}, whose scores start at row {@code first}.
+   */
+  List<Edge> label(List<Candidate> candidates, int root, ScoreTable scores, int first) {
+    List<Edge> edges = new ArrayList<>();
+    Set<Edge> unchosen = new HashSet<>();
+    for (Candidate candidate : candidates) {
+      int label =
+          scores.best(first + edges.size(), candidate.head == root ? rootLabels : otherLabels);
+      edges.add(
+          new Edge(
+              candidate.head - root,
+              candidate.dependent - root,
+              known.labels().names().get(label)));
+      if (!candidate.chosen) {
+        unchosen.add(edges.getLast());
+      }
+    }
+    return TreeMerge.withoutReplacedArcs(edges, unchosen);
+  }
+}

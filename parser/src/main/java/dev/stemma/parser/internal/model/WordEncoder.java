@@ -1,0 +1,129 @@
+package dev.stemma.parser.internal.model;
+
+import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Rows;
+import dev.stemma.autograd.Shapes;
+import dev.stemma.autograd.Step;
+import dev.stemma.nn.Names;
+import dev.stemma.tensor.Offsets;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.transformer.Encoder;
+import dev.stemma.transformer.EncoderPass;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the encoder on a batch, and turns what it says of pieces into {@link Words}. */
+final class WordEncoder {
+  private static final int HINT_HEAD = 0;
+  private static final int[] NO_ROWS = {};
+
+  private final Encoder encoder;
+  private final @Nullable LayerMix mix;
+  private final boolean withAttention;
+
+  WordEncoder(Names names, Encoder encoder, ModelSettings settings) {
+    this.encoder = encoder;
+    this.mix =
+        settings.pooling() == Pooling.MIX
+            ? new LayerMix(names.under("mix"), encoder.layerCount())
+            : null;
+    this.withAttention = settings.decoder() == Decoder.ATTENTIVE;
+  }
+
+  /** In inference the encoder takes at most so many pieces at once, however long a sentence is. */
+  Words encode(Step step, List<Example> batch, int mostPieces) {
+    Offsets sentences =
+        Offsets.of(step.scope(), batch.stream().mapToInt(Example::positions).toArray());
+    List<Window> windows = batch.stream().flatMap(example -> example.windows().stream()).toList();
+    List<List<Window>> runs = Runs.of(windows, window -> window.ids().length, mostPieces);
+    int hidden = encoder.hiddenSize();
+    Tensor features =
+        step.isTraining() || runs.size() == 1
+            ? features(step, step, sentences, windows, windows)
+            : step.through(
+                runs,
+                step.scope().filled(0, 1, 1),
+                (run, soFar) -> {
+                  try (Step inner = Step.inference(step.scope().device())) {
+                    return Elementwise.add(
+                        step, features(step, inner, sentences, windows, run), soFar);
+                  }
+                });
+    if (!withAttention) {
+      return new Words(features, sentences, null);
+    }
+    return new Words(
+        Shapes.slice(step, features, 0, hidden),
+        sentences,
+        Shapes.slice(step, features, hidden, sentences.longest()));
+  }
+
+  /**
+   * Each word's vector, and then its attention if that is wanted; zeros for the words of other
+   * runs.
+   *
+   * @param inner owns the encoder's tensors, while the result is the step's
+   */
+  private Tensor features(
+      Step step, Step inner, Offsets sentences, List<Window> all, List<Window> run) {
+    int[][] groups = groups(all, run);
+    EncoderPass pass = encoder.begin(inner, run.stream().map(Window::ids).toArray(int[][]::new));
+    int layers = encoder.layerCount();
+    int firstRead = layers + 1 - (mix == null ? 1 : mix.layers());
+    List<Tensor> states = new ArrayList<>();
+    Tensor attention = null;
+    for (int depth = 0; depth <= layers; depth++) {
+      if (withAttention && depth == layers / 2) {
+        int pieces = pass.advanceTo(depth).rows();
+        Tensor toWords = pass.attend(HINT_HEAD, firstPieces(inner, groups, sentences, pieces));
+        attention = Rows.pool(step, toWords, firstOf(groups));
+      }
+      if (depth >= firstRead) {
+        states.add(Rows.pool(step, pass.advanceTo(depth), groups));
+      }
+    }
+    Tensor vectors = mix == null ? states.getFirst() : mix.apply(step, states);
+    return attention == null ? vectors : Shapes.concatenate(step, vectors, attention);
+  }
+
+  /** [pieces, the longest sentence]: 1 where a piece is the first of the word at that position. */
+  private static Tensor firstPieces(Step step, int[][] groups, Offsets sentences, int pieces) {
+    int columns = sentences.longest();
+    float[] cells = new float[Math.multiplyExact(pieces, columns)];
+    for (int s = 0; s < sentences.count(); s++) {
+      for (int position = 0; position < sentences.length(s); position++) {
+        int[] group = groups[sentences.start(s) + position];
+        if (group.length > 0) {
+          cells[group[0] * columns + position] = 1;
+        }
+      }
+    }
+    return step.scope().of(cells, pieces, columns);
+  }
+
+  private static int[][] firstOf(int[][] groups) {
+    return Stream.of(groups)
+        .map(group -> Arrays.copyOf(group, Math.min(1, group.length)))
+        .toArray(int[][]::new);
+  }
+
+  /** For each word, its rows among the pieces of a run: none if another run has the word. */
+  private static int[][] groups(List<Window> all, List<Window> run) {
+    List<int[]> groups = new ArrayList<>();
+    int firstOfRun = all.indexOf(run.getFirst());
+    int rows = 0;
+    for (int w = 0; w < all.size(); w++) {
+      Window window = all.get(w);
+      boolean inRun = w >= firstOfRun && w < firstOfRun + run.size();
+      int firstRow = rows;
+      for (int[] positions : window.owned()) {
+        groups.add(inRun ? Arrays.stream(positions).map(p -> firstRow + p).toArray() : NO_ROWS);
+      }
+      rows += inRun ? window.ids().length : 0;
+    }
+    return groups.toArray(int[][]::new);
+  }
+}

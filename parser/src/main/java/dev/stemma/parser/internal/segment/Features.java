@@ -1,0 +1,69 @@
+package dev.stemma.parser.internal.segment;
+
+import dev.stemma.parser.internal.tags.WordShape;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/**
+ * What the segmenter knows of a passage, as hashes. Each says which slot it is for, so that one
+ * vocabulary serves all.
+ *
+ * @param ofUnits {@link #PER_UNIT} for each unit in turn, as ofRuns has for runs
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record Features(int[] ofUnits, int[] ofRuns) {
+  static final int PER_UNIT = 5;
+  static final int PER_RUN = 6;
+
+  public static Features of(Passage passage) {
+    return new Features(units(passage), runs(passage));
+  }
+
+  public IntStream all() {
+    return IntStream.concat(IntStream.of(ofUnits), IntStream.of(ofRuns));
+  }
+
+  private static int[] units(Passage p) {
+    IntArrayList features = new IntArrayList(p.units() * PER_UNIT);
+    for (int u = 0; u < p.units(); u++) {
+      int space = p.hasSpaceAfter(u) ? 1 : 0;
+      int pair = mix(mix(p.hash(u), space), p.hash(u + 1));
+      features.add(mix(0, p.hash(u)));
+      features.add(mix(1, mix(Character.getType(p.base(u)), space)));
+      features.add(mix(2, pair));
+      features.add(mix(3, mix(p.hash(u - 1), pair)));
+      features.add(
+          mix(4, mix(mix(Character.getType(p.base(u)), space), Character.getType(p.base(u + 1)))));
+    }
+    return features.toIntArray();
+  }
+
+  private static int[] runs(Passage p) {
+    IntArrayList features = new IntArrayList(p.runs() * PER_RUN);
+    int previous = 0;
+    for (int run = 0; run < p.runs(); run++) {
+      int last = p.runStart(run + 1) - 1;
+      String word = p.spell(p.runStart(run), last + 1);
+      String lower = word.toLowerCase(Locale.ROOT);
+      features.add(mix(5, lower.hashCode()));
+      features.add(mix(6, word.hashCode()));
+      features.add(mix(7, mix(WordShape.of(word), p.hasSpaceAfter(last) ? 1 : 0)));
+      features.add(mix(8, ending(lower, 3)));
+      features.add(mix(9, ending(lower, 6)));
+      features.add(mix(10, mix(previous, lower.hashCode())));
+      previous = lower.hashCode();
+    }
+    return features.toIntArray();
+  }
+
+  private static int ending(String word, int length) {
+    return word.substring(Math.max(0, word.length() - length)).hashCode();
+  }
+
+  /** Saved models hold these hashes, so they can never change. */
+  private static int mix(int first, int second) {
+    int hash = (Integer.rotateLeft(first * 0x9E3779B1, 15) + second + 1) * 0x85EBCA6B;
+    return hash ^ (hash >>> 13);
+  }
+}

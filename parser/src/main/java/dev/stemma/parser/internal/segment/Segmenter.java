@@ -1,0 +1,125 @@
+package dev.stemma.parser.internal.segment;
+
+import dev.stemma.autograd.Step;
+import dev.stemma.nn.Parameters;
+import dev.stemma.parser.internal.model.DeviceTurn;
+import dev.stemma.parser.internal.model.ScoreTable;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.Tensor;
+import it.unimi.dsi.fastutil.ints.Int2IntMap;
+import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Finds the tokens, words and sentences of raw text. Threads may use it together. */
+public final class Segmenter implements AutoCloseable {
+  private final Device device;
+  private final SegmenterSettings settings;
+  private final Parameters parameters;
+  private final SegmenterNetwork network;
+  private final Int2IntMap rows = new Int2IntOpenHashMap();
+
+  /** The caller then loads or initialises the {@link #parameters}. */
+  public Segmenter(Device device, SegmenterSettings settings) {
+    this.device = device;
+    this.settings = settings;
+    this.parameters = new Parameters(device);
+    this.network = new SegmenterNetwork(parameters.names(), settings);
+    rows.defaultReturnValue(SegmenterNetwork.UNKNOWN);
+    settings.features().forEach(feature -> rows.put(feature.intValue(), rows.size() + 1));
+  }
+
+  public SegmenterSettings settings() {
+    return settings;
+  }
+
+  public Parameters parameters() {
+    return parameters;
+  }
+
+  public SegmenterNetwork network() {
+    return network;
+  }
+
+  /** A feature's row in the network's table. */
+  public int rowOf(int feature) {
+    return rows.get(feature);
+  }
+
+  /** The tokens of each passage. None may be blank, and the last token of each ends a sentence. */
+  public List<List<Token>> segment(List<Passage> passages) {
+    if (passages.isEmpty()) {
+      return List.of();
+    }
+    try (Step step = Step.inference(device)) {
+      Tensor states = DeviceTurn.take(step, () -> network.states(step, passages, this::rowOf));
+      ScoreTable scores =
+          DeviceTurn.take(step, () -> new ScoreTable(network.boundaries(step, states)));
+      List<Boundary> boundaries = new ArrayList<>();
+      for (Passage passage : passages) {
+        for (int unit = 0; unit < passage.units(); unit++) {
+          boundaries.add(boundary(passage, unit, scores, boundaries.size()));
+        }
+      }
+      int[] lastUnits =
+          IntStream.range(0, boundaries.size())
+              .filter(u -> boundaries.get(u) != Boundary.NOTHING)
+              .toArray();
+      ScoreTable expansions =
+          DeviceTurn.take(step, () -> new ScoreTable(network.expansions(step, states, lastUnits)));
+      return tokens(passages, boundaries.iterator(), expansions);
+    }
+  }
+
+  @Override
+  public void close() {
+    parameters.close();
+  }
+
+  /**
+   * Whether a token ends comes first, so that doubt about the sentence does not join two tokens.
+   */
+  private Boundary boundary(Passage passage, int unit, ScoreTable scores, int row) {
+    if (unit + 1 == passage.units()) {
+      return Boundary.SENTENCE;
+    }
+    float nothing = scores.score(row, Boundary.NOTHING.output());
+    double token = Math.exp(scores.score(row, Boundary.TOKEN.output()) - nothing);
+    double sentence = Math.exp(scores.score(row, Boundary.SENTENCE.output()) - nothing);
+    if (token + sentence < 1 && (settings.spacesInTokens() || !passage.hasSpaceAfter(unit))) {
+      return Boundary.NOTHING;
+    }
+    return sentence > token ? Boundary.SENTENCE : Boundary.TOKEN;
+  }
+
+  private List<List<Token>> tokens(
+      List<Passage> passages, Iterator<Boundary> boundaries, ScoreTable expansions) {
+    List<List<Token>> all = new ArrayList<>();
+    int row = 0;
+    for (Passage passage : passages) {
+      List<Token> tokens = new ArrayList<>();
+      int first = 0;
+      for (int unit = 0; unit < passage.units(); unit++) {
+        Boundary boundary = boundaries.next();
+        if (boundary != Boundary.NOTHING) {
+          String form = passage.spell(first, unit + 1);
+          List<String> words =
+              settings.words(expansions.best(row++, e -> settings.fits(e, form)), form);
+          tokens.add(
+              new Token(
+                  form,
+                  words,
+                  passage.start(first),
+                  passage.end(unit),
+                  passage.hasSpaceAfter(unit),
+                  boundary == Boundary.SENTENCE));
+          first = unit + 1;
+        }
+      }
+      all.add(tokens);
+    }
+    return all;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.stemma.train;
+
+import dev.stemma.parser.Task;
+import java.util.SequencedMap;
+import java.util.Set;
+
+/** Hears how a run goes, on the thread that trains. An exception from it ends the run. */
+public interface TrainingListener {
+  /**
+   * What a phase is about to do.
+   *
+   * @param phase the phase
+   * @param tasks what it learns
+   * @param sentences in its data
+   * @param words in its data
+   * @param epochs its passes over the data
+   * @param steps its updates in all
+   * @param stepsDone those from before a resume
+   */
+  record Start(
+      Phase phase,
+      Set<Task> tasks,
+      long sentences,
+      long words,
+      int epochs,
+      long steps,
+      long stepsDone) {}
+
+  /**
+   * One update.
+   *
+   * @param phase the phase
+   * @param epoch counted from 1
+   * @param step counted from 1
+   * @param loss the mean over its words
+   * @param wordsPerSecond its speed
+   */
+  record Progress(Phase phase, int epoch, long step, float loss, long wordsPerSecond) {}
+
+  /**
+   * The scores on the dev data.
+   *
+   * @param phase the phase
+   * @param epoch counted from 1
+   * @param step counted from 1
+   * @param scores F1 in percent, by the official scorer's names. The first decides what is best
+   * @param best whether no earlier epoch was as good, so that this one is saved
+   */
+  record Evaluation(
+      Phase phase, int epoch, long step, SequencedMap<String, Double> scores, boolean best) {}
+
+  /** A phase begins, or goes on after a resume. */
+  default void started(Start start) {}
+
+  /** An update is done. */
+  default void stepped(Progress progress) {}
+
+  /** The dev data has been scored. */
+  default void evaluated(Evaluation evaluation) {}
+
+  /** Something that the user should know, in a sentence. */
+  default void noted(String note) {}
+}
