@@ -3,6 +3,7 @@ package dev.stemma.train;
 import dev.stemma.parser.Task;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 
 /** Hears how a run goes, on the thread that trains. An exception from it ends the run. */
 public interface TrainingListener {
@@ -57,6 +58,14 @@ public interface TrainingListener {
 
   /** The dev data has been scored. */
   default void evaluated(Evaluation evaluation) {}
+
+  /**
+   * Asked after each update. True saves a checkpoint, and ends the run with a {@link
+   * CancellationException}.
+   */
+  default boolean isCancelled() {
+    return false;
+  }
 
   /** Something that the user should know, in a sentence. */
   default void noted(String note) {}

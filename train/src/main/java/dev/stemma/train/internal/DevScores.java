@@ -48,13 +48,6 @@ final class DevScores {
   private static void add(
       Task task, List<Sentence> gold, List<Sentence> system, Map<String, Double> to) {
     Scores scores = Scorer.score(gold, system, new Scorer.Options(false, false, true));
-    List<Metric> metrics =
-        switch (task) {
-          case GRAPH -> List.of(Metric.ELAS);
-          case TREE -> List.of(Metric.LAS, Metric.UAS);
-          case TAGS -> List.of(Metric.ALL_TAGS, Metric.UPOS, Metric.LEMMAS);
-          case SEGMENT -> List.of(Metric.WORDS, Metric.TOKENS, Metric.SENTENCES);
-        };
-    metrics.forEach(metric -> to.put(metric.officialName(), scores.f1(metric)));
+    Metric.of(task).forEach(metric -> to.put(metric.officialName(), scores.f1(metric)));
   }
 }

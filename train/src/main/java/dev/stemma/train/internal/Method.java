@@ -39,6 +39,10 @@ public record Method(
     return new Method(recipe, stageOneDecoder, tasks, seed, kept);
   }
 
+  public Method withTasks(Set<Task> others) {
+    return new Method(recipe, decoder, others, seed, knobs);
+  }
+
   public Method withSeed(long other) {
     return new Method(recipe, decoder, tasks, other, knobs);
   }

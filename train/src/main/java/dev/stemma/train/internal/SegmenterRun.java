@@ -57,6 +57,7 @@ record SegmenterRun(GoldCorpus corpus, List<Sentence> dev, Method method, @Nulla
         }
         long speed = Math.round(learner.lastWords() * 1e9 / (System.nanoTime() - started));
         listener.stepped(new TrainingListener.Progress(Phase.SEGMENT, 1, step + 1, loss, speed));
+        Cancellation.check(listener, () -> {});
       }
       if (!dev.isEmpty()) {
         listener.evaluated(

@@ -184,11 +184,18 @@ final class TrainingLoop {
         checkpointSteps > 0
             ? steps % checkpointSteps == 0
             : System.nanoTime() - lastCheckpointNanos > BETWEEN_CHECKPOINTS.toNanos();
-    if (due && steps < plan.steps()) {
-      requireFiniteWeights();
-      folder.checkpoint().save(learner, new Position(steps, bestScore, log.syncedBytes()));
-      lastCheckpointNanos = System.nanoTime();
+    if (steps < plan.steps()) {
+      Cancellation.check(listener, () -> checkpoint(log));
+      if (due) {
+        checkpoint(log);
+      }
     }
+  }
+
+  private void checkpoint(MetricsLog log) {
+    requireFiniteWeights();
+    folder.checkpoint().save(learner, new Position(steps, bestScore, log.syncedBytes()));
+    lastCheckpointNanos = System.nanoTime();
   }
 
   /** An update can ruin the weights a step before the loss shows it. */

@@ -1,5 +1,8 @@
 package dev.stemma.parser.internal.score;
 
+import dev.stemma.parser.Task;
+import java.util.List;
+
 /** What can be scored, in the order of the official table. */
 public enum Metric {
   /** Tokens with the same characters. */
@@ -35,6 +38,16 @@ public enum Metric {
 
   Metric(String officialName) {
     this.officialName = officialName;
+  }
+
+  /** The usual ones for a task, the most telling first. */
+  public static List<Metric> of(Task task) {
+    return switch (task) {
+      case GRAPH -> List.of(ELAS, EULAS);
+      case TREE -> List.of(LAS, UAS);
+      case TAGS -> List.of(ALL_TAGS, UPOS, LEMMAS);
+      case SEGMENT -> List.of(WORDS, TOKENS, SENTENCES);
+    };
   }
 
   public String officialName() {

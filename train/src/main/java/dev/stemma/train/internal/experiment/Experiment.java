@@ -1,20 +1,9 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.ParsingPipeline;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.model.ParserModel;
-import dev.stemma.parser.internal.score.Metric;
-import dev.stemma.parser.internal.score.Scorer;
-import dev.stemma.parser.internal.score.Scores;
-import dev.stemma.parser.internal.store.Disk;
-import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.parser.internal.store.Records;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Trainer;
-import dev.stemma.train.internal.data.GoldCorpus;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 
 /** Does the runs of a spec that are not done yet, scores them, and writes the report. */
 public final class Experiment {
@@ -32,6 +22,7 @@ public final class Experiment {
   private final Path out;
   private final Device device;
   private final Planner planner;
+  private final Examiner examiner;
   private final Map<Path, Run> runs = new LinkedHashMap<>();
 
   /** Checks all the data and encoders, and writes nothing. */
@@ -42,14 +33,14 @@ public final class Experiment {
     this.spec = spec;
     this.out = out;
     this.device = device;
-    this.planner = new Planner(device, out);
+    this.planner = new Planner(device, out, spec.treebanks());
+    this.examiner = new Examiner(device, spec);
     for (Spec.Treebank treebank : spec.treebanks()) {
-      treebank.scored().values().forEach(planner::gold);
+
       for (long seed : spec.seeds()) {
         for (Variant variant : spec.variants()) {
-          planner
-              .plan(treebank, variant, seed)
-              .withFirst()
+          planner.plan(treebank, variant, seed).stream()
+              .flatMap(Run::withFirst)
               .forEach(run -> runs.putIfAbsent(run.folder(), run));
         }
       }
@@ -82,17 +73,19 @@ public final class Experiment {
     List<Outcome> outcomes = new ArrayList<>();
     for (Spec.Treebank treebank : spec.treebanks()) {
       for (Variant variant : spec.variants()) {
-        List<Path> models =
+        List<List<Path>> models =
             spec.seeds().stream()
-                .map(seed -> planner.plan(treebank, variant, seed).folder())
+                .map(
+                    seed ->
+                        planner.plan(treebank, variant, seed).stream().map(Run::folder).toList())
                 .toList();
-        treebank
-            .scored()
-            .forEach(
-                (set, files) -> {
-                  List<Score> scores = models.stream().map(model -> score(model, files)).toList();
-                  outcomes.add(new Outcome(treebank.name(), variant, set, scores, models));
-                });
+        List<Map<String, Score>> bySeed =
+            models.stream().map(folders -> examiner.score(folders, treebank)).toList();
+        for (String set : treebank.scored().keySet()) {
+          List<Score> scores =
+              bySeed.stream().map(sets -> Objects.requireNonNull(sets.get(set))).toList();
+          outcomes.add(new Outcome(treebank.name(), variant, set, scores, models));
+        }
       }
     }
     return new Report(spec, outcomes).write(out);
@@ -100,23 +93,5 @@ public final class Experiment {
 
   private List<Run> unfinished() {
     return runs.values().stream().filter(run -> !run.isFinished()).toList();
-  }
-
-  /** A score is kept beside its model, under the checksum of the trees and the way of scoring. */
-  private Score score(Path folder, List<Path> files) {
-    GoldCorpus gold = planner.gold(files);
-    String name = Planner.digest(gold.survey().summary() + spec.scoring());
-    Path kept = folder.resolve("scores").resolve(name + ".json");
-    if (!Files.exists(kept)) {
-      try (ParserModel model = ModelFolder.load(device, folder)) {
-        Decoding decoding = new Decoding(model.settings().algorithm(), false);
-        List<Sentence> parsed = ParsingPipeline.parseAll(model, decoding, gold.trees());
-        Scores scores = Scorer.score(gold.trees(), parsed, spec.scoring());
-        Disk.write(
-            kept,
-            Records.toJson(new Score(scores.f1(Metric.UAS), scores.f1(Metric.LAS))).toString());
-      }
-    }
-    return Records.read(kept, Score.class);
   }
 }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,10 @@ final class Grid {
   private static final int MOST_VARIANTS = 10_000;
   private static final List<String> KNOBS = Stream.of(Knob.values()).map(Flags::of).toList();
   private static final List<String> KEYS =
-      Stream.of(List.of("encoder", "recipe", "decoder"), KNOBS, Variant.STAGE_ONE_KEYS)
+      Stream.of(
+              List.of("encoder", "recipe", "decoder", "tasks", "apart", "multilingual"),
+              KNOBS,
+              Variant.STAGE_ONE_KEYS)
           .flatMap(List::stream)
           .toList();
   private static final List<String> FIXED_STAGE_ONE_KEYS =
@@ -84,7 +88,7 @@ final class Grid {
         new Method(
             recipe,
             choice(point, "decoder", Decoder.class).orElse(recipe.decoder()),
-            Set.of(Task.TREE),
+            tasks(point.get("tasks")),
             Method.DEFAULT_SEED,
             knobs(point));
     Variant.StageOne stageOne = stageOne(point, method);
@@ -94,7 +98,56 @@ final class Grid {
       Variant.STAGE_ONE_KEYS.forEach(spelt::remove);
     }
     Field encoder = point.getOrDefault("encoder", spec.get("settings").get("encoder"));
-    return new Variant(system, spelt, encoder.folderOrName(environment), method, stageOne);
+    boolean apart =
+        isOn(
+            point,
+            "apart",
+            method.tasks().containsAll(Set.of(Task.TREE, Task.GRAPH))
+                && (stageOne == null || !stageOne.isLast()),
+            "it needs a stage two with the tasks tree and graph. Add them.");
+    boolean multilingual =
+        isOn(
+            point,
+            "multilingual",
+            stageOne == null,
+            "it takes the place of stage one. Drop the teacher.");
+    return new Variant(
+        system,
+        spelt,
+        encoder.isPresent() ? encoder.folderOrName(environment) : null,
+        method,
+        apart,
+        multilingual,
+        stageOne);
+  }
+
+  private static boolean isOn(
+      Map<String, Field> point, String key, boolean allowed, String otherwise) {
+    Field field = point.get(key);
+    if (field == null || !field.truth(false)) {
+      return false;
+    }
+    if (!allowed) {
+      throw field.refusal(otherwise);
+    }
+    return true;
+  }
+
+  private static Set<Task> tasks(@Nullable Field names) {
+    if (names == null) {
+      return Set.of(Task.TREE);
+    }
+    List<String> spelt = List.of(names.text().split(",", -1));
+    Set<Task> tasks =
+        names.checked(
+            () ->
+                spelt.stream()
+                    .map(name -> Flags.parse(Task.class, name))
+                    .collect(Collectors.toSet()));
+    if (tasks.equals(Set.of(Task.SEGMENT))) {
+      throw names.refusal("an experiment trains an encoder. Add another task.");
+    }
+    return tasks;
   }
 
   private Variant.@Nullable StageOne stageOne(Map<String, Field> point, Method second) {
@@ -126,7 +179,7 @@ final class Grid {
     long seed = hasOwnSeed ? fixed.get("seed").wholeNumber(0) : method.seed();
     return new Variant.StageOne(
         data,
-        new Method(method.recipe(), method.decoder(), method.tasks(), seed, knobs),
+        new Method(method.recipe(), method.decoder(), Set.of(Task.TREE), seed, knobs),
         hasOwnSeed,
         isLast);
   }

@@ -15,7 +15,7 @@ import org.apache.commons.math3.stat.inference.TTest;
  * @param scores one for each seed, as are the models
  */
 record Outcome(
-    String treebank, Variant variant, String set, List<Score> scores, List<Path> models) {
+    String treebank, Variant variant, String set, List<Score> scores, List<List<Path>> models) {
   private static final double ROUNDING = 1e-9;
 
   double mean(Metric metric) {

@@ -40,40 +40,50 @@ final class Planner {
 
   private final Device device;
   private final Path out;
-  private final Map<List<Path>, GoldCorpus> gold = new HashMap<>();
+  private final List<Spec.Treebank> treebanks;
+  private final Map<List<?>, GoldCorpus> gold = new HashMap<>();
   private final Map<List<?>, Survey> autoParsed = new HashMap<>();
   private final Map<List<?>, EncoderSize> encoders = new HashMap<>();
-  private final Map<Spec.Treebank, Sample> samples = new HashMap<>();
+  private final Map<List<?>, Sample> samples = new HashMap<>();
 
   private record EncoderSize(int layers, int hidden) {}
 
   private record Sample(List<Sentence> trees, Survey survey) {}
 
-  Planner(Device device, Path out) {
+  Planner(Device device, Path out, List<Spec.Treebank> treebanks) {
+    this.treebanks = treebanks;
     this.device = device;
     this.out = out;
   }
 
-  GoldCorpus gold(List<Path> files) {
-    return gold.computeIfAbsent(files, _ -> new GoldCorpus(files, null, Set.of(Task.TREE)));
+  /** The runs whose models are scored together. */
+  List<Run> plan(Spec.Treebank treebank, Variant variant, long seed) {
+    return variant.methods().stream()
+        .map(method -> plan(treebank, variant, method.withSeed(seed)))
+        .toList();
   }
 
-  /** The run whose model is scored. */
-  Run plan(Spec.Treebank treebank, Variant variant, long seed) {
+  private Run plan(Spec.Treebank treebank, Variant variant, Method method) {
+    String encoder = treebank.encoderFor(variant);
     Variant.StageOne first = variant.stageOne();
     if (first != null && first.isLast()) {
-      return stageOne(variant.encoder(), first, seed);
+      return stageOne(encoder, first, method.seed());
     }
-    Sample sample = samples.computeIfAbsent(treebank, this::draw);
-    Method method = variant.method().withSeed(seed);
-    String identity = variant.encoder() + method.describe() + sample.survey.summary();
-    if (!treebank.dev().isEmpty()) {
-      identity += gold(treebank.dev()).survey().summary();
-    }
+    Sample sample = sample(treebank, method);
+    String identity = encoder + method.describe() + identity(treebank, method);
     Supplier<Job> job =
-        () -> new Job(variant.encoder(), files(treebank, sample), treebank.dev(), null, method);
-    EncoderSize size = size(variant.encoder(), method);
-
+        () -> new Job(encoder, files(treebank, sample), treebank.dev(), null, method);
+    EncoderSize size = size(encoder, method);
+    if (variant.multilingual()) {
+      Run before = onAllTreebanks(encoder, method);
+      Destination to = destination("runs", identity + before.folder().getFileName());
+      return run(
+          to,
+          size,
+          words(Phase.TRAIN, method, sample.survey, size),
+          before,
+          t -> t.trainAfter(before.folder(), Transfer.ALL, job.get(), to));
+    }
     if (first == null) {
       Destination to = destination("runs", identity);
       return run(
@@ -94,7 +104,7 @@ final class Planner {
           null,
           t -> t.train(job.get(), first.data(), to));
     }
-    Run before = stageOne(variant.encoder(), first, seed);
+    Run before = stageOne(encoder, first, method.seed());
     Destination to = destination("runs", identity + transfer + before.folder().getFileName());
     return run(
         to,
@@ -108,6 +118,50 @@ final class Planner {
     Sha256 sum = new Sha256();
     sum.add(identity);
     return sum.finish().substring(0, 16);
+  }
+
+  /** Without a segmenter, which each language then learns afresh. */
+  private Run onAllTreebanks(String encoder, Method whole) {
+    Method method =
+        whole.withTasks(
+            Set.copyOf(whole.tasks().stream().filter(task -> task != Task.SEGMENT).toList()));
+    String identity =
+        treebanks.stream()
+            .map(treebank -> identity(treebank, method))
+            .collect(Collectors.joining());
+    Destination to = destination("multilingual", encoder + method.describe() + identity);
+    Survey all =
+        treebanks.stream()
+            .map(treebank -> sample(treebank, method).survey)
+            .reduce(Survey::union)
+            .orElseThrow();
+    Supplier<Job> job =
+        () ->
+            new Job(
+                encoder,
+                treebanks.stream()
+                    .flatMap(treebank -> files(treebank, sample(treebank, method)).stream())
+                    .toList(),
+                treebanks.stream().flatMap(treebank -> treebank.dev().stream()).toList(),
+                null,
+                method);
+    EncoderSize size = size(encoder, method);
+    return run(to, size, words(Phase.TRAIN, method, all, size), null, t -> t.train(job.get(), to));
+  }
+
+  private String identity(Spec.Treebank treebank, Method method) {
+    return sample(treebank, method).survey.summary()
+        + (treebank.dev().isEmpty() ? "" : gold(treebank.dev(), method).survey().summary());
+  }
+
+  private GoldCorpus gold(List<Path> files, Method method) {
+    return gold.computeIfAbsent(
+        List.of(files, method.tasks()), _ -> new GoldCorpus(files, null, method.tasks()));
+  }
+
+  private Sample sample(Spec.Treebank treebank, Method method) {
+    return samples.computeIfAbsent(
+        List.of(treebank, method.tasks()), _ -> draw(treebank, gold(treebank.train(), method)));
   }
 
   private Run stageOne(String encoder, Variant.StageOne stage, long seed) {
@@ -160,8 +214,7 @@ final class Planner {
         });
   }
 
-  private Sample draw(Spec.Treebank treebank) {
-    GoldCorpus all = gold(treebank.train());
+  private static Sample draw(Spec.Treebank treebank, GoldCorpus all) {
     if (treebank.sample() > all.trees().size()) {
       throw new InvalidInputException(
           "%s: there are %d trees, too few for a sample of %d. Lower it."
@@ -171,7 +224,7 @@ final class Planner {
         treebank.sample() == 0
             ? all.trees()
             : GoldCorpus.shuffle(all.trees(), SAMPLE_SEED).subList(0, (int) treebank.sample());
-    return new Sample(trees, Survey.of(trees, Set.of(Task.TREE)));
+    return new Sample(trees, Survey.of(trees, all.survey().tasks()));
   }
 
   private List<Path> files(Spec.Treebank treebank, Sample sample) {

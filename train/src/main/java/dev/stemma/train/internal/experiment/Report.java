@@ -4,9 +4,11 @@ import dev.stemma.parser.internal.score.Metric;
 import dev.stemma.parser.internal.store.Disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -45,12 +47,13 @@ final class Report {
     StringBuilder text = new StringBuilder("# " + Markup.markdown(spec.title()) + "\n\n");
     text.append(
         """
-        %s, %s punctuation and %s label subtypes: the mean ± the standard deviation over %d seed(s).
+        %s from %s, %s punctuation and %s label subtypes: the mean ± the standard deviation over %d seed(s).
         In brackets are the gain over the same settings with no stage one (in a grid without such \
         pairs, over the first row), and the p of a two-sided t-test paired by seed.
         """
             .formatted(
                 spec.metric().officialName(),
+                spec.rawText() ? "raw text" : "gold tokens",
                 spec.scoring().noPunctuation() ? "without" : "with",
                 spec.scoring().subtypes() ? "with" : "without",
                 spec.seeds().size()));
@@ -92,7 +95,7 @@ final class Report {
     StringBuilder csv = new StringBuilder(Markup.csvRow(joined(columns, heading)));
     for (Outcome outcome : outcomes) {
       Optional<Outcome> reference = outcome.referenceAmong(outcomes);
-      for (Metric metric : List.of(Metric.UAS, Metric.LAS)) {
+      for (Metric metric : metrics()) {
         List<String> cells =
             List.of(
                 outcome.treebank(),
@@ -114,22 +117,35 @@ final class Report {
   }
 
   private String runsCsv(Path folder) {
-    List<String> heading = List.of("treebank", "set", "seed", "UAS", "LAS", "model");
+    List<String> heading = new ArrayList<>(List.of("treebank", "set", "seed"));
+    metrics().forEach(metric -> heading.add(metric.officialName()));
+    heading.add("model");
     StringBuilder csv = new StringBuilder(Markup.csvRow(joined(columns, heading)));
     for (Outcome outcome : outcomes) {
       for (int i = 0; i < spec.seeds().size(); i++) {
         List<String> cells =
-            List.of(
-                outcome.treebank(),
-                outcome.set(),
-                spec.seeds().get(i).toString(),
-                number("%.4f", outcome.scores().get(i).uas()),
-                number("%.4f", outcome.scores().get(i).las()),
-                folder.relativize(outcome.models().get(i)).toString());
+            new ArrayList<>(
+                List.of(outcome.treebank(), outcome.set(), spec.seeds().get(i).toString()));
+        for (Metric metric : metrics()) {
+          cells.add(number("%.4f", outcome.scores().get(i).of(metric)));
+        }
+        cells.add(
+            outcome.models().get(i).stream()
+                .map(model -> folder.relativize(model).toString())
+                .collect(Collectors.joining(" ")));
         csv.append(Markup.csvRow(joined(settings(outcome.variant()), cells)));
       }
     }
     return csv.toString();
+  }
+
+  /** The report's own, and those of every task that some variant has. */
+  private Set<Metric> metrics() {
+    Set<Metric> metrics = EnumSet.of(spec.metric());
+    spec.variants().stream()
+        .flatMap(variant -> variant.method().tasks().stream())
+        .forEach(task -> metrics.addAll(Metric.of(task)));
+    return metrics;
   }
 
   /** Along one setting, as gains if every point has a baseline; or else each row's score. */

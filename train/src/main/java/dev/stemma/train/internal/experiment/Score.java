@@ -1,14 +1,26 @@
 package dev.stemma.train.internal.experiment;
 
 import dev.stemma.parser.internal.score.Metric;
+import dev.stemma.parser.internal.score.Scores;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** One run's figures on one set of trees, in percent. */
-record Score(double uas, double las) {
+/** One run's F1 on one set of sentences, in percent, by the official names of the metrics. */
+record Score(Map<String, Double> f1) {
+  static Score of(Scores scores) {
+    return new Score(
+        Stream.of(Metric.values()).collect(Collectors.toMap(Metric::officialName, scores::f1)));
+  }
+
   double of(Metric metric) {
-    return metric == Metric.UAS ? uas : las;
+    return f1.getOrDefault(metric.officialName(), Double.NaN);
   }
 
   Score minus(Score other) {
-    return new Score(uas - other.uas, las - other.las);
+    Map<String, Double> differences = new HashMap<>(f1);
+    differences.replaceAll((metric, value) -> value - other.f1.getOrDefault(metric, Double.NaN));
+    return new Score(differences);
   }
 }

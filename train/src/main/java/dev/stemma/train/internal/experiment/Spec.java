@@ -8,11 +8,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An experiment: every variant is trained on every treebank with every seed.
  *
+ * @param rawText whether models are scored on text that they split themselves
  * @param plotted the setting along the plot's horizontal axis, if any
  */
 public record Spec(
@@ -21,6 +23,7 @@ public record Spec(
     List<Variant> variants,
     List<Long> seeds,
     Scorer.Options scoring,
+    boolean rawText,
     Metric metric,
     @Nullable String plotted) {
   private static final List<String> KEYS =
@@ -38,11 +41,22 @@ public record Spec(
   /**
    * Gold data.
    *
+   * @param encoder for the variants that name none
    * @param sample how many of the training trees to draw, the same ones for every run; 0 for all
    */
   record Treebank(
-      String name, List<Path> train, List<Path> dev, Map<String, List<Path>> tests, long sample) {
+      String name,
+      @Nullable String encoder,
+      List<Path> train,
+      List<Path> dev,
+      Map<String, List<Path>> tests,
+      long sample) {
     static final String DEV = "dev";
+
+    String encoderFor(Variant variant) {
+      String chosen = variant.encoder();
+      return chosen == null ? Objects.requireNonNull(encoder) : chosen;
+    }
 
     /** What is scored: the dev files if there are any, and the tests. */
     Map<String, List<Path>> scored() {
@@ -66,7 +80,20 @@ public record Spec(
     List<Variant> variants = new Grid(spec, environment).variants();
     List<Long> seeds = spec.get("seeds").items().stream().map(seed -> seed.wholeNumber(0)).toList();
     Field scoring =
-        spec.get("scoring").withKeys(List.of("no-punct", "subtypes", "collapse", "metric"));
+        spec.get("scoring")
+            .withKeys(List.of("no-punct", "subtypes", "collapse", "raw-text", "metric"));
+    boolean rawText = scoring.get("raw-text").truth(false);
+    for (Variant variant : variants) {
+      if (variant.encoder() == null
+          && (variant.multilingual() || treebanks.stream().anyMatch(t -> t.encoder == null))) {
+        spec.get("settings").get("encoder").required();
+      }
+      if (rawText && !variant.segments()) {
+        throw scoring
+            .get("raw-text")
+            .refusal("a model could not split text. Add segment to every run's tasks.");
+      }
+    }
     return new Spec(
         spec.get("title").text(),
         treebanks,
@@ -76,12 +103,13 @@ public record Spec(
             scoring.get("no-punct").truth(false),
             scoring.get("subtypes").truth(false),
             scoring.get("collapse").truth(false)),
-        metric(scoring.get("metric")),
+        rawText,
+        scoring.get("metric").isPresent() ? scoring.get("metric").choice(Metric.class) : Metric.LAS,
         plotted(spec.get("plot"), variants));
   }
 
   private static Treebank treebank(String name, Field data, Map<String, String> environment) {
-    data.withKeys(List.of("train", "dev", "tests", "sample"));
+    data.withKeys(List.of("encoder", "train", "dev", "tests", "sample"));
     Map<String, List<Path>> tests = new LinkedHashMap<>();
     data.get("tests").members().forEach((test, files) -> tests.put(test, files.files(environment)));
     if (tests.containsKey(Treebank.DEV)) {
@@ -90,6 +118,7 @@ public record Spec(
     Treebank treebank =
         new Treebank(
             name,
+            data.get("encoder").isPresent() ? data.get("encoder").folderOrName(environment) : null,
             data.get("train").required().files(environment),
             data.get("dev").files(environment),
             tests,
@@ -98,14 +127,6 @@ public record Spec(
       throw data.refusal("nothing would be scored. Add dev or tests.");
     }
     return treebank;
-  }
-
-  private static Metric metric(Field name) {
-    Metric metric = name.isPresent() ? name.choice(Metric.class) : Metric.LAS;
-    if (metric != Metric.LAS && metric != Metric.UAS) {
-      throw name.refusal("choose las or uas.");
-    }
-    return metric;
   }
 
   private static @Nullable String plotted(Field name, List<Variant> variants) {

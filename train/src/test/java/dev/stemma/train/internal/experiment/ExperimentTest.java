@@ -212,7 +212,7 @@ class ExperimentTest {
         Disk.write(temp.resolve(path.group(1)), "");
       }
       Map<String, String> environment =
-          Stream.of("PTB", "BROWN", "UD", "WIKI", "TEACHER")
+          Stream.of("PTB", "BROWN", "UD", "WIKI", "TEACHER", "IWPT")
               .collect(Collectors.toMap(name -> name, _ -> temp.toString()));
       assertThat(Spec.read(spec, environment).variants()).as(spec.toString()).hasSizeGreaterThan(1);
     }
@@ -255,6 +255,10 @@ class ExperimentTest {
 
   private static Outcome outcome(double... las) {
     return new Outcome(
-        "", null, "", DoubleStream.of(las).mapToObj(x -> new Score(0, x)).toList(), List.of());
+        "",
+        null,
+        "",
+        DoubleStream.of(las).mapToObj(x -> new Score(Map.of("LAS", x))).toList(),
+        List.of());
   }
 }
