@@ -3,13 +3,19 @@ package dev.stemma.cli.internal;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.internal.Profile;
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags of every command that computes. */
 final class DeviceFlags {
-  @Option(names = "--device", paramLabel = "NAME", description = "auto (default), cpu or cuda.")
+  @Option(
+      names = "--device",
+      paramLabel = "NAME",
+      completionCandidates = DeviceNames.class,
+      description = "auto (default), cpu or cuda.")
   private String device = "auto";
 
   @Option(names = "--threads", paramLabel = "N", description = "CPU threads (default: all cores).")
@@ -23,6 +29,13 @@ final class DeviceFlags {
 
   @Option(names = "--profile", description = "Print the time taken by each operation.")
   private boolean profile;
+
+  static final class DeviceNames implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return List.of("auto", "cpu", "cuda").iterator();
+    }
+  }
 
   DeviceOptions options() {
     DeviceOptions options = DeviceOptions.defaults().withName(device).withPrecision(precision);

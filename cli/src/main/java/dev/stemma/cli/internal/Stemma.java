@@ -50,8 +50,8 @@ public final class Stemma {
 
   private Stemma() {}
 
-  /** Returns the exit status: 0 done, 2 bad usage or input, 1 any other failure. */
-  public static int run(Streams streams, String... arguments) {
+  /** All the commands, ready to read arguments. */
+  public static CommandLine commands(Streams streams) {
     CommandLine commands =
         new CommandLine(new Stemma())
             .addSubcommand(new TrainCommand(streams))
@@ -62,6 +62,7 @@ public final class Stemma {
             .addSubcommand(new EvalCommand(streams))
             .addSubcommand(new EmbedCommand(streams))
             .addSubcommand(new DoctorCommand(streams))
+            .addSubcommand(new CompletionCommand(streams))
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(streams.out(), true, StandardCharsets.UTF_8))
             .setErr(new PrintWriter(streams.err(), true, StandardCharsets.UTF_8))
@@ -79,6 +80,12 @@ public final class Stemma {
     spellChoices(commands, Task.class);
     spellChoices(commands, ParseCommand.OutputFormat.class);
     spellChoices(commands, FileParser.OnError.class);
+    return commands;
+  }
+
+  /** Returns the exit status: 0 done, 2 bad usage or input, 1 any other failure. */
+  public static int run(Streams streams, String... arguments) {
+    CommandLine commands = commands(streams);
     if (arguments.length == 0) {
       commands.usage(commands.getErr());
       return BAD_INPUT;
