@@ -4,13 +4,17 @@ import dev.stemma.tensor.internal.Unary;
 
 /** The function that ends a layer. */
 public enum Activation {
+  /** The identity. */
   NONE(Unary.IDENTITY),
   /** The exact form, with the error function. */
   GELU(Unary.GELU),
+  /** max(0, x). */
   RELU(Unary.RELU),
   /** With slope 0.1 below zero. */
   LEAKY_RELU(Unary.LEAKY_RELU),
+  /** The hyperbolic tangent, between -1 and 1. */
   TANH(Unary.TANH),
+  /** 1 / (1 + exp(-x)), between 0 and 1. */
   SIGMOID(Unary.SIGMOID);
 
   final Unary function;

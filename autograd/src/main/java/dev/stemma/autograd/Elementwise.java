@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 public final class Elementwise {
   private Elementwise() {}
 
+  /** a + b. */
   public static Tensor add(Step step, Tensor a, Tensor b) {
     Tensor y = combine(step, Binary.ADD, a, b);
     Consumer<Tensor> backward =
@@ -25,10 +26,12 @@ public final class Elementwise {
     return step.tape().record(y, backward, a, b);
   }
 
+  /** a - b. */
   public static Tensor subtract(Step step, Tensor a, Tensor b) {
     return add(step, a, scale(step, b, -1));
   }
 
+  /** a · b, cell by cell. {@link Products#matmul} is the matrix product. */
   public static Tensor multiply(Step step, Tensor a, Tensor b) {
     Tensor y = combine(step, Binary.MULTIPLY, a, b);
     Consumer<Tensor> backward =
@@ -39,6 +42,7 @@ public final class Elementwise {
     return step.tape().record(y, backward, a, b);
   }
 
+  /** a / b. */
   public static Tensor divide(Step step, Tensor a, Tensor b) {
     Tensor y = combine(step, Binary.DIVIDE, a, b);
     Consumer<Tensor> backward =
@@ -51,22 +55,29 @@ public final class Elementwise {
     return step.tape().record(y, backward, a, b);
   }
 
+  /** x times a constant. */
   public static Tensor scale(Step step, Tensor x, float factor) {
     return multiply(step, x, step.scope().filled(factor, 1));
   }
 
+  /** e to the power of x. */
   public static Tensor exp(Step step, Tensor x) {
     return map(step, Unary.EXP, x);
   }
 
+  /** The natural logarithm. */
   public static Tensor log(Step step, Tensor x) {
     return map(step, Unary.LOG, x);
   }
 
+  /** The square root. */
   public static Tensor sqrt(Step step, Tensor x) {
     return map(step, Unary.SQRT, x);
   }
 
+  /**
+   * An activation on its own. After a linear layer, let that layer apply it, which saves a pass.
+   */
   public static Tensor activate(Step step, Tensor x, Activation activation) {
     return map(step, activation.function, x);
   }

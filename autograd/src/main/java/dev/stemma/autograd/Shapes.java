@@ -24,6 +24,7 @@ public final class Shapes {
     return step.tape().record(y, backward, x);
   }
 
+  /** [rows, columns] to [columns, rows], as a copy. */
   public static Tensor transpose(Step step, Tensor x) {
     return step.tape()
         .record(transposed(step, x), dY -> step.tape().accumulate(x, transposed(step, dY)), x);

@@ -41,10 +41,12 @@ public final class Step implements AutoCloseable {
     return new Step(device, null);
   }
 
+  /** Whether this step records a tape and drops out. */
   public boolean isTraining() {
     return random != null;
   }
 
+  /** The owner of every result of this step. Make its inputs here too. */
   public Scope scope() {
     return scope;
   }
@@ -78,6 +80,7 @@ public final class Step implements AutoCloseable {
     return result;
   }
 
+  /** Ends the life of this step's tensors. Gradients in watched buffers stay. */
   @Override
   public void close() {
     scope.close();

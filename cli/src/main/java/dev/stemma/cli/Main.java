@@ -18,6 +18,7 @@ import java.util.Optional;
 public final class Main {
   private Main() {}
 
+  /** Runs a command, and exits with 0 when done, 2 for bad usage or input, and 1 otherwise. */
   public static void main(String[] arguments) {
     Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
     PrintStream err = System.err;

@@ -106,6 +106,7 @@ public final class AdamW implements AutoCloseable {
     updates = updatesDone;
   }
 
+  /** Frees the moments. The parameters stay. */
   @Override
   public void close() {
     scope.close();
@@ -156,11 +157,13 @@ public final class AdamW implements AutoCloseable {
       return this;
     }
 
+    /** Scales all rates, update by update. The default is {@link Schedule#constant}. */
     public Builder schedule(Schedule schedule) {
       this.schedule = schedule;
       return this;
     }
 
+    /** How slowly the means of the gradient and of its square forget, each in [0, 1). */
     public Builder betas(double first, double second) {
       require(Math.min(first, second) >= 0 && Math.max(first, second) < 1, "Betas lie in [0, 1)");
       this.beta1 = (float) first;
@@ -191,6 +194,7 @@ public final class AdamW implements AutoCloseable {
       return this;
     }
 
+    /** An optimiser with moments of zero. The parameters must have their values by now. */
     public AdamW build(Device device) {
       Builder snapshot =
           builder()

@@ -9,6 +9,7 @@ import java.util.Arrays;
 public final class Embedding {
   private final Parameter table;
 
+  /** Declares {@code weight} [ids, width]. */
   public Embedding(Names names, int ids, int width, Initializer initializer) {
     this.table = names.declare("weight", Parameter.Kind.TABLE, initializer, ids, width);
   }

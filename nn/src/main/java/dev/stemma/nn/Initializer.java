@@ -11,6 +11,7 @@ public interface Initializer {
   /** The cells of a matrix, row by row. */
   float[] sample(int rows, int columns, RandomGenerator random);
 
+  /** The same value in every cell. */
   static Initializer constant(float value) {
     return (rows, columns, _) -> {
       float[] cells = new float[Math.multiplyExact(rows, columns)];
@@ -19,10 +20,12 @@ public interface Initializer {
     };
   }
 
+  /** Zero in every cell. */
   static Initializer zeros() {
     return constant(0);
   }
 
+  /** Independent Gaussian cells with mean zero and this standard deviation. */
   static Initializer normal(double deviation) {
     return (rows, columns, random) -> {
       float[] cells = new float[Math.multiplyExact(rows, columns)];

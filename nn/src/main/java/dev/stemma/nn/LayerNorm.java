@@ -10,12 +10,14 @@ public final class LayerNorm {
   private final Parameter bias;
   private final float epsilon;
 
+  /** Declares {@code weight} and {@code bias}, both [width]. Epsilon is added to the variance. */
   public LayerNorm(Names names, int width, float epsilon) {
     this.gain = names.bias("weight", Initializer.constant(1), width);
     this.bias = names.bias("bias", Initializer.zeros(), width);
     this.epsilon = epsilon;
   }
 
+  /** [n, width] to [n, width]. */
   public Tensor apply(Step step, Tensor x) {
     return Norms.addNorm(step, x, 0, null, gain.in(step), bias.in(step), epsilon);
   }

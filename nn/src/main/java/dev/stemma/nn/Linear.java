@@ -12,6 +12,9 @@ public final class Linear {
   private final Parameter weight;
   private final @Nullable Parameter bias;
 
+  /**
+   * Declares {@code weight} [outputs, inputs], and {@code bias} [outputs], which starts at zero.
+   */
   public Linear(Names names, int inputs, int outputs, Initializer initializer) {
     this(
         names.weight("weight", initializer, outputs, inputs),
@@ -23,6 +26,7 @@ public final class Linear {
     this.bias = bias;
   }
 
+  /** Declares only {@code weight} [outputs, inputs]. */
   public static Linear withoutBias(Names names, int inputs, int outputs, Initializer initializer) {
     return new Linear(names.weight("weight", initializer, outputs, inputs), null);
   }

@@ -50,6 +50,7 @@ public final class Parameter {
     return value();
   }
 
+  /** The value, which no tape sees. To compute with it, use {@link #in}. */
   public Tensor value() {
     if (value == null) {
       value = within(owner.values());

@@ -32,6 +32,7 @@ public final class Parameters implements AutoCloseable {
   private @Nullable Tensor gradients;
   private boolean frozen;
 
+  /** An empty set, which holds no memory until it is filled. */
   public Parameters(Device device) {
     this.scope = device.lastingScope();
   }
@@ -111,6 +112,7 @@ public final class Parameters implements AutoCloseable {
     frozen = true;
   }
 
+  /** Frees the values and the gradients. */
   @Override
   public void close() {
     scope.close();

@@ -6,6 +6,7 @@ public interface Schedule {
   /** What the rates are multiplied by in a step, counted from 0. */
   double factor(long step);
 
+  /** Keeps every rate at its peak. */
   static Schedule constant() {
     return _ -> 1;
   }

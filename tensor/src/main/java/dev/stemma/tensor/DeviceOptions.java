@@ -4,7 +4,9 @@ package dev.stemma.tensor;
 public final class DeviceOptions {
   /** The arithmetic of a GPU's matrix products. Weights and sums are always fp32. */
   public enum Precision {
+    /** Operands are rounded to 16 bits and multiplied on tensor cores. */
     BF16,
+    /** Operands are left as they are. */
     FP32
   }
 
@@ -28,6 +30,7 @@ public final class DeviceOptions {
     return new DeviceOptions(name, threads, precision);
   }
 
+  /** Sets how many threads compute on the CPU, the caller's included: from 1 to 1,024. */
   public DeviceOptions withThreads(int threads) {
     if (threads < 1 || threads > 1024) {
       throw new InvalidInputException("Threads must number from 1 to 1024, not " + threads + ".");
@@ -35,18 +38,22 @@ public final class DeviceOptions {
     return new DeviceOptions(name, threads, precision);
   }
 
+  /** Sets a GPU's arithmetic. The CPU's is always fp32. */
   public DeviceOptions withPrecision(Precision precision) {
     return new DeviceOptions(name, threads, precision);
   }
 
+  /** The device asked for, which may be {@code auto}. */
   public String name() {
     return name;
   }
 
+  /** How many threads compute on the CPU. */
   public int threads() {
     return threads;
   }
 
+  /** The arithmetic asked of a GPU. */
   public Precision precision() {
     return precision;
   }

@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
 public class InvalidInputException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** With a message for the user. */
   public InvalidInputException(String message) {
     super(message);
   }
 
+  /** With a message for the user, and the failure that revealed the mistake. */
   public InvalidInputException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }

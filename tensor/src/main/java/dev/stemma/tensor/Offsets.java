@@ -36,10 +36,12 @@ public final class Offsets {
     return starts[sequence];
   }
 
+  /** The number of rows in a sequence. */
   public int length(int sequence) {
     return starts[sequence + 1] - starts[sequence];
   }
 
+  /** The greatest {@link #length}. */
   public int longest() {
     return longest;
   }

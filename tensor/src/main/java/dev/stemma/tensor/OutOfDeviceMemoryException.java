@@ -4,6 +4,7 @@ package dev.stemma.tensor;
 public final class OutOfDeviceMemoryException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** With a message that says what did not fit. */
   public OutOfDeviceMemoryException(String message) {
     super(message);
   }

@@ -32,6 +32,7 @@ public final class Scope implements AutoCloseable {
     this.pooled = pooled;
   }
 
+  /** The device whose memory this is. */
   public Device device() {
     return backend;
   }
@@ -52,12 +53,14 @@ public final class Scope implements AutoCloseable {
     return allocate(ElementType.F32, shape);
   }
 
+  /** A float tensor with this value in every cell. */
   public Tensor filled(float value, int... shape) {
     Tensor tensor = empty(shape);
     backend.fill(tensor, value);
     return tensor;
   }
 
+  /** A float tensor with a copy of these values, row by row. */
   public Tensor of(float[] values, int... shape) {
     Tensor tensor = empty(shape);
     tensor.set(values);
@@ -94,6 +97,7 @@ public final class Scope implements AutoCloseable {
     }
   }
 
+  /** Ends the life of all its tensors. Using one afterwards throws. */
   @Override
   public void close() {
     closed = true;

@@ -36,10 +36,12 @@ public final class Tensor {
     return size;
   }
 
+  /** What the cells hold. */
   public ElementType type() {
     return type;
   }
 
+  /** The extent of each dimension, as a copy. */
   public int[] shape() {
     return shape.clone();
   }
@@ -49,6 +51,7 @@ public final class Tensor {
     return size;
   }
 
+  /** The product of all extents but the last. */
   public int rows() {
     int rows = 1;
     for (int axis = 0; axis < shape.length - 1; axis++) {
@@ -57,6 +60,7 @@ public final class Tensor {
     return rows;
   }
 
+  /** The last extent, or 1 for a scalar. */
   public int columns() {
     return shape.length == 0 ? 1 : shape[shape.length - 1];
   }

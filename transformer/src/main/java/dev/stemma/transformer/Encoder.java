@@ -77,6 +77,7 @@ public final class Encoder implements AutoCloseable {
     return new Encoder(device, folder, options);
   }
 
+  /** The tokenizer that the weights were trained with. */
   public Tokenizer tokenizer() {
     return tokenizer;
   }
@@ -86,10 +87,12 @@ public final class Encoder implements AutoCloseable {
     return parameters;
   }
 
+  /** The width of a piece's vector. */
   public int hiddenSize() {
     return network.shape().width();
   }
 
+  /** The layers that were kept: see {@link EncoderOptions#withLayers}. */
   public int layerCount() {
     return network.shape().layers().kept();
   }
