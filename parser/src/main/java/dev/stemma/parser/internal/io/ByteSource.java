@@ -27,7 +27,7 @@ import org.tukaani.xz.XZIOException;
 import org.tukaani.xz.XZInputStream;
 
 /** The decompressed bytes of an input, and their encoding. The first bytes tell both. */
-record ByteSource(InputStream bytes, Charset charset, String name) {
+public record ByteSource(InputStream bytes, Charset charset, String name) {
   private static final int BUFFER_BYTES = 1 << 16;
 
   /** Four times what {@code xz -9} needs, so that no header can ask for the whole heap. */
@@ -53,7 +53,7 @@ record ByteSource(InputStream bytes, Charset charset, String name) {
   }
 
   /** A byte order mark overrules {@code asked}; with neither, the encoding is UTF-8. */
-  static ByteSource of(InputStream raw, String name, @Nullable Charset asked) {
+  public static ByteSource of(InputStream raw, String name, @Nullable Charset asked) {
     try {
       InputStream bytes = decompressed(new BufferedInputStream(raw, BUFFER_BYTES), name);
       return new ByteSource(bytes, charset(firstBytes(bytes), name, asked), name);
@@ -63,7 +63,7 @@ record ByteSource(InputStream bytes, Charset charset, String name) {
   }
 
   /** Tells a damaged archive, which the user can mend, from a failing disk. */
-  static RuntimeException failure(String where, IOException e) {
+  public static RuntimeException failure(String where, IOException e) {
     if (e instanceof EOFException || e instanceof ZipException || e instanceof XZIOException) {
       String cause = e instanceof EOFException ? "it ends too early" : e.getMessage();
       return new InvalidInputException(

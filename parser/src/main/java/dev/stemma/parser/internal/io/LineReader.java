@@ -24,7 +24,7 @@ final class LineReader {
   private final ByteBuffer bytes = ByteBuffer.allocate(BUFFER_SIZE).flip();
   private final CharBuffer chars = CharBuffer.allocate(BUFFER_SIZE).flip();
   private final Deque<Line> unread = new ArrayDeque<>();
-  private long number = 1;
+  private long number;
   private long offset;
   private boolean anyLength;
   private boolean endOfBytes;
@@ -35,7 +35,12 @@ final class LineReader {
   private @Nullable String badBytes;
 
   LineReader(ByteSource source) {
+    this(source, 1);
+  }
+
+  LineReader(ByteSource source, long firstLine) {
     this.source = source;
+    this.number = firstLine;
     this.decoder = source.charset().newDecoder();
   }
 

@@ -33,8 +33,14 @@ public final class SentenceReader implements AutoCloseable {
   private long lastSentenceId;
 
   private SentenceReader(ByteSource source, Reading reading, @Nullable Segmenter segmenter) {
+    this(source, 1, reading, segmenter);
+  }
+
+  /** Reads a part of a file, which starts at this line and between two sentences. */
+  public SentenceReader(
+      ByteSource source, long firstLine, Reading reading, @Nullable Segmenter segmenter) {
     this.source = source;
-    LineReader lines = new LineReader(source);
+    LineReader lines = new LineReader(source, firstLine);
     InputFormat format = reading.format();
     if (format == InputFormat.AUTO) {
       Line other = CONLLU_NAME.matcher(source.name()).find() ? null : firstUnlikeConllu(lines);
@@ -56,6 +62,14 @@ public final class SentenceReader implements AutoCloseable {
               new TextReader(
                   lines, required(segmenter, source.name()), options, () -> ++lastSentenceId);
         };
+  }
+
+  /** Returns what {@link InputFormat#AUTO} takes an input for, and uses up its first bytes. */
+  public static InputFormat formatOf(ByteSource source) {
+    return CONLLU_NAME.matcher(source.name()).find()
+            || firstUnlikeConllu(new LineReader(source)) == null
+        ? InputFormat.CONLLU
+        : InputFormat.TEXT;
   }
 
   /** Reads text that is at hand. No first characters make it an archive. */

@@ -8,9 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +49,13 @@ public final class SealedFolder {
 
   public static boolean exists(Path folder) {
     return Files.exists(current(folder).resolve(Manifest.FILE));
+  }
+
+  /** Lists what a copy needs of a folder that {@link #open} gave, the manifest first. */
+  public static List<Path> files(Path opened) {
+    return Stream.concat(Stream.of(Manifest.FILE), Manifest.read(opened).sha256().keySet().stream())
+        .map(opened::resolve)
+        .toList();
   }
 
   /** Checks the version and every checksum, and returns where the files are. */
