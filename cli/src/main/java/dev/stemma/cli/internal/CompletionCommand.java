@@ -13,32 +13,6 @@ import picocli.CommandLine.Spec;
 /** {@code stemma completion}. Picocli's own script would spell choices as Java's constants. */
 @Command(name = "completion", description = "Prints a script for tab completion in bash and zsh.")
 final class CompletionCommand implements Runnable {
-  private static final String SCRIPT =
-      """
-      # Tab completion for stemma. Source this file from ~/.bashrc or ~/.zshrc.
-      if [ -n "${ZSH_VERSION:-}" ]; then
-        autoload -U +X compinit bashcompinit
-        command -v compdef >/dev/null || compinit
-        bashcompinit
-      fi
-
-      _stemma() {
-        local word="${COMP_WORDS[COMP_CWORD]}" choices='' earlier=''
-        if [ "$COMP_CWORD" = 1 ]; then
-          choices='%s'
-        else
-          case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]} $word" in
-      %s
-          esac
-        fi
-        # In a list, only the last item is completed. With no choices the shell offers files.
-        case $word in *,*) earlier="${word%%,*}," ;; esac
-        COMPREPLY=($(compgen -P "$earlier" -W "$choices" -- "${word##*,}"))
-      }
-
-      complete -o default -F _stemma stemma\
-      """;
-
   private final Streams streams;
 
   @Spec private CommandSpec self;
@@ -54,8 +28,36 @@ final class CompletionCommand implements Runnable {
     root.subcommands().forEach((name, line) -> cases.addAll(cases(name, line.getCommandSpec())));
     String firstWords = String.join(" ", root.subcommands().keySet()) + " " + flags(root);
     try (Output out = Output.open(null, streams)) {
-      out.printLine(SCRIPT.formatted(firstWords, String.join("\n", cases)));
+      out.printLine(script(firstWords, cases));
     }
+  }
+
+  private static String script(String firstWords, List<String> cases) {
+    return """
+    # Tab completion for stemma. Source this file from ~/.bashrc or ~/.zshrc.
+    if [ -n "${ZSH_VERSION:-}" ]; then
+      autoload -U +X compinit bashcompinit
+      command -v compdef >/dev/null || compinit
+      bashcompinit
+    fi
+
+    _stemma() {
+      local word="${COMP_WORDS[COMP_CWORD]}" choices='' earlier=''
+      if [ "$COMP_CWORD" = 1 ]; then
+        choices='%s'
+      else
+        case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]} $word" in
+    %s
+        esac
+      fi
+      # In a list, only the last item is completed. With no choices the shell offers files.
+      case $word in *,*) earlier="${word%%,*}," ;; esac
+      COMPREPLY=($(compgen -P "$earlier" -W "$choices" -- "${word##*,}"))
+    }
+
+    complete -o default -F _stemma stemma\
+    """
+        .formatted(firstWords, String.join("\n", cases));
   }
 
   /** Each matches the command, the previous word and the word being typed. */
