@@ -235,7 +235,7 @@ class ExperimentTest {
     Spec spec =
         Spec.read(
             Files.writeString(temp.resolve("spec.json"), text), Map.of("ENCODER", Toy.ENCODER));
-    List<Path> models = List.of(temp, temp);
+    List<List<Path>> models = List.of(temp, temp).stream().map(List::of).toList();
     List<Outcome> outcomes =
         List.of(
             new Outcome("toy", spec.variants().getFirst(), "dev", outcome(70, 80).scores(), models),

@@ -1,0 +1,47 @@
+package dev.stemma.parser;
+
+import dev.stemma.parser.internal.io.Entry;
+import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.internal.io.Reading;
+import dev.stemma.parser.internal.io.SentenceReader;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Sentences for tests, with spaces for tabs. */
+public final class Conllu {
+  private Conllu() {}
+
+  public static List<Sentence> read(String spaced) {
+    String text =
+        spaced
+            .lines()
+            .map(l -> l.startsWith("#") ? l : l.replaceAll(" +", "\t"))
+            .collect(Collectors.joining("\n"));
+    return all(SentenceReader.of(text, "test", new Reading(InputFormat.CONLLU, null), null));
+  }
+
+  /** From lines of "FORM LEMMA FEATS DEPS", with an id first if it is an empty node's. */
+  public static Sentence graph(String rows) {
+    StringBuilder text = new StringBuilder();
+    int id = 0;
+    for (String row : rows.strip().split("\\s*[;\n]\\s*", -1)) {
+      String[] c = row.split(" +", -1);
+      text.append(
+          c.length == 2
+              ? "%s _ _ _ _ _ _ _ %s _\n".formatted(c[0], c[1])
+              : "%d %s %s _ _ %s _ _ %s _\n".formatted(++id, c[0], c[1], c[2], c[3]));
+    }
+    return read(text.toString()).getFirst();
+  }
+
+  public static List<Sentence> all(SentenceReader reader) {
+    try (reader) {
+      return Stream.generate(reader::next)
+          .takeWhile(Objects::nonNull)
+          .map(Entry::sentence)
+          .toList();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.stemma.parser.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stemma.parser.FullModels;
+import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.model.Decoder;
+import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.parser.internal.model.Pooling;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.Tensor;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class QuantizerTest {
+  @TempDir Path temp;
+  private final Device device = Device.open(DeviceOptions.defaults().withName("cpu"));
+
+  @AfterEach
+  void close() {
+    device.close();
+  }
+
+  @Test
+  void eachWeightIsWithinHalfAStepOfItsRow() {
+    ParserModel model =
+        FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, EnumSet.allOf(Task.class));
+    model.heads().valuesByName().get("tree.arcs.weight").view(0, 7).set(new float[7]);
+    SealedFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
+    Quantizer.copy(device, temp.resolve("large"), temp.resolve("small"));
+
+    assertThat(temp.resolve("small/heads.safetensors").toFile().length())
+        .isLessThan(temp.resolve("large/heads.safetensors").toFile().length() / 3);
+    Map<String, Tensor> loaded =
+        ModelFolder.load(device, temp.resolve("small")).heads().valuesByName();
+    model
+        .heads()
+        .valuesByName()
+        .forEach(
+            (name, value) -> {
+              float[] exact = value.toArray();
+              float[] rounded = loaded.get(name).toArray();
+              for (int first = 0; first < exact.length; first += value.columns()) {
+                int[] row = IntStream.range(first, first + value.columns()).toArray();
+                double largest =
+                    IntStream.of(row).mapToDouble(i -> Math.abs(exact[i])).max().orElseThrow();
+                double error =
+                    IntStream.of(row)
+                        .mapToDouble(i -> Math.abs(exact[i] - rounded[i]))
+                        .max()
+                        .orElseThrow();
+                assertThat(error)
+                    .as(name)
+                    .isLessThanOrEqualTo(value.rows() == 1 ? 0 : largest / 253);
+              }
+            });
+    assertThatThrownBy(() -> Quantizer.copy(device, temp.resolve("large"), temp.resolve("small")))
+        .hasMessageContaining("not an empty folder");
+  }
+}
