@@ -4,6 +4,7 @@ Usage: attention_fixtures.py
 """
 
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -13,12 +14,18 @@ ENCODERS = Path(__file__).resolve().parents[2] / "transformer/src/test/resources
 LAYER, HEAD = 1, 2
 
 
+def load(folder: Path) -> Any:
+    """XLNet's fixture is in torch.save's older format, which from_pretrained does not read."""
+    if (folder / "model.safetensors").exists():
+        return transformers.AutoModel.from_pretrained(folder, attn_implementation="eager")
+    model = transformers.XLNetLMHeadModel(transformers.XLNetConfig.from_pretrained(folder))
+    model.load_state_dict(torch.load(folder / "pytorch_model.bin", weights_only=False))
+    return model.transformer
+
+
 def record(family: str) -> dict[str, torch.Tensor]:
     """The loss is the sum of the squares of that head's probabilities."""
-    # XLNet's fixture, which encoder_fixtures.py wrote, is in torch.save's older format.
-    model = transformers.AutoModel.from_pretrained(
-        ENCODERS / family, attn_implementation="eager", weights_only=False
-    )
+    model = load(ENCODERS / family)
     expected = load_file(ENCODERS / family / "expected.safetensors")
     lengths = expected["lengths"].long().tolist()
     rows, states = [], []
