@@ -20,7 +20,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -52,24 +56,34 @@ public final class Stemma {
 
   /** All the commands, ready to read arguments. */
   public static CommandLine commands(Streams streams) {
-    CommandLine commands =
-        new CommandLine(new Stemma())
-            .addSubcommand(new TrainCommand(streams))
-            .addSubcommand(new PretrainCommand(streams))
-            .addSubcommand(new ExperimentCommand(streams))
-            .addSubcommand(new QuantizeCommand())
-            .addSubcommand(new ParseCommand(streams))
-            .addSubcommand(new EvalCommand(streams))
-            .addSubcommand(new EmbedCommand(streams))
-            .addSubcommand(new DoctorCommand(streams))
-            .addSubcommand(new CompletionCommand(streams))
-            .setExpandAtFiles(false)
-            .setOut(new PrintWriter(streams.out(), true, StandardCharsets.UTF_8))
-            .setErr(new PrintWriter(streams.err(), true, StandardCharsets.UTF_8))
-            .setParameterExceptionHandler((e, _) -> refuseUsage(e, streams.err()))
-            .setExecutionExceptionHandler((e, _, _) -> report(e, streams.err()))
-            .registerConverter(Charset.class, Stemma::charset)
-            .registerConverter(Path.class, Stemma::path);
+    return commands(streams, "");
+  }
+
+  /** Reading a command's annotations takes time, so where one is named the others are left out. */
+  private static CommandLine commands(Streams streams, String named) {
+    Map<String, Supplier<Object>> all = new LinkedHashMap<>();
+    all.put("train", () -> new TrainCommand(streams));
+    all.put("pretrain", () -> new PretrainCommand(streams));
+    all.put("experiment", () -> new ExperimentCommand(streams));
+    all.put("quantize", () -> new QuantizeCommand());
+    all.put("parse", () -> new ParseCommand(streams));
+    all.put("eval", () -> new EvalCommand(streams));
+    all.put("embed", () -> new EmbedCommand(streams));
+    all.put("doctor", () -> new DoctorCommand(streams));
+    all.put("completion", () -> new CompletionCommand(streams));
+    if (all.containsKey(named) && !named.equals("completion")) {
+      all.keySet().retainAll(Set.of(named));
+    }
+    CommandLine commands = new CommandLine(new Stemma());
+    all.values().forEach(command -> commands.addSubcommand(command.get()));
+    commands
+        .setExpandAtFiles(false)
+        .setOut(new PrintWriter(streams.out(), true, StandardCharsets.UTF_8))
+        .setErr(new PrintWriter(streams.err(), true, StandardCharsets.UTF_8))
+        .setParameterExceptionHandler((e, _) -> refuseUsage(e, streams.err()))
+        .setExecutionExceptionHandler((e, _, _) -> report(e, streams.err()))
+        .registerConverter(Charset.class, Stemma::charset)
+        .registerConverter(Path.class, Stemma::path);
     commands.getCommandSpec().version("stemma " + version());
     spellChoices(commands, Recipe.class);
     spellChoices(commands, Decoder.class);
@@ -85,7 +99,7 @@ public final class Stemma {
 
   /** Returns the exit status: 0 done, 2 bad usage or input, 1 any other failure. */
   public static int run(Streams streams, String... arguments) {
-    CommandLine commands = commands(streams);
+    CommandLine commands = commands(streams, arguments.length == 0 ? "" : arguments[0]);
     if (arguments.length == 0) {
       commands.usage(commands.getErr());
       return BAD_INPUT;
