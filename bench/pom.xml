@@ -21,6 +21,11 @@
       <artifactId>stemma-train</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-english</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jcuda</groupId>
       <artifactId>jcuda</artifactId>
       <scope>runtime</scope>

@@ -24,6 +24,8 @@ import picocli.CommandLine.ScopeType;
       PeersCommand.class,
       StudyCommand.Threads.class,
       StudyCommand.Scale.class,
+      StudyCommand.BundledText.class,
+      StudyCommand.StageOne.class,
       StudyCommand.NoVector.class,
       StudyCommand.Tokenizing.class,
       StudyCommand.PeakMemory.class,

@@ -1,10 +1,12 @@
 package dev.stemma.bench;
 
 import dev.stemma.bench.report.Report;
+import dev.stemma.bench.studies.CommandStudies;
 import dev.stemma.bench.studies.SpeedStudies;
 import dev.stemma.bench.studies.TrainingStudies;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,6 +41,30 @@ abstract class StudyCommand implements Callable<Integer> {
 
   TrainingStudies training() {
     return new TrainingStudies(options.settings(), options.machine());
+  }
+
+  CommandStudies command() {
+    return new CommandStudies(
+        Path.of(System.getenv().getOrDefault("STEMMA_COMMAND", "bin/stemma")),
+        options.settings(),
+        options.pace(),
+        options.machine());
+  }
+
+  @Command(name = "raw-text", description = "The bundled model's start, memory and segmenter.")
+  static final class BundledText extends StudyCommand {
+    @Override
+    Report study() {
+      return command().rawText();
+    }
+  }
+
+  @Command(name = "stage-one", description = "Stage one's memory for ten times the data.")
+  static final class StageOne extends StudyCommand {
+    @Override
+    Report study() {
+      return command().stageOne();
+    }
   }
 
   @Command(name = "threads", description = "All the threads against one.")

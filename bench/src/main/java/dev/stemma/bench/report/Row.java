@@ -23,6 +23,10 @@ public record Row(Series figure, @Nullable Series against, boolean share) {
     return new Row(figure, rival, false);
   }
 
+  public static Row grown(String name, String unit, double large, double small) {
+    return versus(Series.of(name, unit, large), Series.of("the small file's", unit, small));
+  }
+
   /** The median of the rounds' ratios. */
   public double ratio() {
     return figure.over(Objects.requireNonNull(against)).median();

@@ -18,6 +18,11 @@ public record Series(String name, String unit, List<Double> rounds) {
     return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }
 
+  /** These rates in words a second, as times. */
+  public Series timePerWord() {
+    return new Series(name, "µs a word", rounds.stream().map(rate -> 1e6 / rate).toList());
+  }
+
   /** Round by round, so that a slow spell of the host weighs on both sides. */
   public Series over(Series other) {
     List<Double> ratios =

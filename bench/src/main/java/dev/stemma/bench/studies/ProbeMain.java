@@ -5,6 +5,7 @@ import dev.stemma.bench.suites.Pace;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
@@ -17,7 +18,6 @@ import dev.stemma.train.internal.Method;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Trainer;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -59,7 +59,7 @@ final class ProbeMain {
     Settings settings = task.settings();
     var knobs = Map.of(Knob.EPOCHS, 1.0, Knob.BATCH_WORDS, (double) settings.batchWords());
     Method method =
-        new Method(Recipe.DEFAULT, Decoder.BIAFFINE, Set.of(), Method.DEFAULT_SEED, knobs);
+        new Method(Recipe.DEFAULT, Decoder.BIAFFINE, Set.of(Task.TREE), Method.DEFAULT_SEED, knobs);
     List<Path> files = List.of(task.input());
     int words = Sample.words(Sample.of(task.input()).sentences());
     long start = System.nanoTime();
@@ -70,19 +70,9 @@ final class ProbeMain {
     return finish(words, start);
   }
 
-  private static Probe finish(long words, long start) throws IOException {
+  private static Probe finish(long words, long start) {
     double seconds = (double) (System.nanoTime() - start) / 1e9;
-    return new Probe((double) words, seconds, mebibytes("VmHWM"), mebibytes("VmRSS"));
-  }
-
-  private static double mebibytes(String field) throws IOException {
-    Path status = Path.of("/proc/self/status");
-    if (!Files.exists(status)) {
-      return 0;
-    }
-    return Files.readAllLines(status).stream()
-        .filter(line -> line.startsWith(field))
-        .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")) / 1024)
-        .sum();
+    long self = ProcessHandle.current().pid();
+    return new Probe((double) words, seconds, ResidentMemory.peak(self), ResidentMemory.now(self));
   }
 }

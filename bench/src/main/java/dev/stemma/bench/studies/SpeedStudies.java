@@ -105,7 +105,7 @@ public record SpeedStudies(Settings settings, Pace pace, Machine machine) {
       return report(
           "Tokenizing's share of a parse",
           Sample.words(sentences) + " words. The tokenizer starts each round with an empty cache.",
-          Row.shareOf(timePerWord(race.of(part.name())), timePerWord(race.of(whole.name()))));
+          Row.shareOf(race.of(part.name()).timePerWord(), race.of(whole.name()).timePerWord()));
     }
   }
 
@@ -121,16 +121,9 @@ public record SpeedStudies(Settings settings, Pace pace, Machine machine) {
     return words * 1e9 / (System.nanoTime() - start);
   }
 
-  private static Series timePerWord(Series rates) {
-    return new Series(
-        rates.name(), "µs a word", rates.rounds().stream().map(r -> 1e6 / r).toList());
-  }
-
   private static Row grown(
       String name, String unit, Probe large, Probe small, ToDoubleFunction<Probe> figure) {
-    return Row.versus(
-        Series.of(name, unit, figure.applyAsDouble(large)),
-        Series.of("the small file's", unit, figure.applyAsDouble(small)));
+    return Row.grown(name, unit, figure.applyAsDouble(large), figure.applyAsDouble(small));
   }
 
   private List<Sentence> words(Sample sample, int batches) {

@@ -2,13 +2,13 @@ package dev.stemma.bench.whole;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.io.ConlluWriter;
+import dev.stemma.parser.internal.store.Disk;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A temporary folder, which goes when it is closed. */
 public final class Scratch implements AutoCloseable {
@@ -40,10 +40,8 @@ public final class Scratch implements AutoCloseable {
 
   @Override
   public void close() {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      for (Path path : paths.toList().reversed()) {
-        Files.delete(path);
-      }
+    try {
+      Disk.deleteTree(folder);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

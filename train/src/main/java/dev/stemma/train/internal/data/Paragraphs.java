@@ -1,9 +1,11 @@
 package dev.stemma.train.internal.data;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.segment.SurfaceToken;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The paragraphs of a treebank, by its {@code # newpar} and {@code # newdoc} comments. */
 public final class Paragraphs {
@@ -20,6 +22,10 @@ public final class Paragraphs {
       paragraphs.getLast().add(sentence);
     }
     return paragraphs;
+  }
+
+  public static String text(List<Sentence> paragraph) {
+    return paragraph.stream().map(SurfaceToken::text).collect(Collectors.joining());
   }
 
   static boolean startsOne(Sentence sentence) {

@@ -2,11 +2,9 @@ package dev.stemma.train.internal.data;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.segment.Segmenter;
-import dev.stemma.parser.internal.segment.SurfaceToken;
 import dev.stemma.parser.internal.segment.TextSplitter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Takes a treebank back to its raw text. */
 public final class RawText {
@@ -18,7 +16,7 @@ public final class RawText {
     TextSplitter splitter =
         new TextSplitter(segmenter, new TextSplitter.Options(false, false), found::add);
     for (List<Sentence> paragraph : Paragraphs.of(gold)) {
-      splitter.add(paragraph.stream().map(SurfaceToken::text).collect(Collectors.joining()), 0);
+      splitter.add(Paragraphs.text(paragraph), 0);
       splitter.endParagraph();
     }
     splitter.flush();

@@ -4,9 +4,9 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.segment.Boundary;
 import dev.stemma.parser.internal.segment.Passage;
 import dev.stemma.parser.internal.segment.SurfaceToken;
+import dev.stemma.train.internal.data.Paragraphs;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Some neighbouring sentences as raw text, with the gold token that ends at each unit, if any. */
 record Lesson(Passage passage, List<Ending> endings) {
@@ -14,8 +14,7 @@ record Lesson(Passage passage, List<Ending> endings) {
 
   /** A gold boundary inside a grapheme cannot be learned, and is left out. */
   static Lesson of(List<Sentence> sentences) {
-    Passage passage =
-        new Passage(sentences.stream().map(SurfaceToken::text).collect(Collectors.joining()));
+    Passage passage = new Passage(Paragraphs.text(sentences));
     List<Ending> endings = new ArrayList<>();
     int offset = 0;
     int unit = 0;

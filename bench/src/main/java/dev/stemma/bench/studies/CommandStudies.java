@@ -1,0 +1,132 @@
+package dev.stemma.bench.studies;
+
+import dev.stemma.bench.race.Contender;
+import dev.stemma.bench.race.Race;
+import dev.stemma.bench.report.Machine;
+import dev.stemma.bench.report.Report;
+import dev.stemma.bench.report.Row;
+import dev.stemma.bench.report.Series;
+import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.Settings;
+import dev.stemma.bench.whole.Sample;
+import dev.stemma.bench.whole.Scratch;
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.model.Decoding;
+import dev.stemma.parser.internal.model.Runs;
+import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.store.BundledModel;
+import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.tensor.Device;
+import dev.stemma.train.internal.data.Paragraphs;
+import dev.stemma.train.internal.data.RawText;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a user of the {@code stemma} script waits for, and the memory that it takes. */
+public record CommandStudies(Path script, Settings settings, Pace pace, Machine machine) {
+  private static final String SENTENCE = "She wants to leave and buy bread.";
+
+  /** The bundled model on one sentence, on a text, and on one ten times as large. */
+  public Report rawText() {
+    Sample sample = Sample.of(settings.treebank());
+    List<Sentence> few = firstBatches(sample, 20);
+    List<Sentence> many = firstBatches(sample, 200);
+    CommandRun.of(script, settings, "parse", "--text", SENTENCE); // It may have to build.
+    List<Double> starts =
+        Stream.generate(
+                () -> CommandRun.of(script, settings, "parse", "--text", SENTENCE).seconds())
+            .limit(pace.rounds())
+            .toList();
+    try (Scratch scratch = new Scratch()) {
+      Disk.write(scratch.resolve("small.txt"), text(few));
+      Disk.write(scratch.resolve("large.txt"), text(many));
+      List<Row> rows = new ArrayList<>(List.of(Row.alone(new Series("one sentence", "s", starts))));
+      rows.addAll(
+          grown(
+              many, CommandRun.of(script, settings, "parse", scratch.resolve("large.txt")),
+              few, CommandRun.of(script, settings, "parse", scratch.resolve("small.txt"))));
+      rows.add(segmenting(few));
+      return new Report(
+          "Raw text, with the bundled model",
+          machine,
+          rows,
+          List.of(
+              "Each command is timed from its process's start. The segmenter's share is a warm JVM's."));
+    }
+  }
+
+  /** An epoch of stage one on the treebank, and on ten copies of it. */
+  public Report stageOne() {
+    List<Sentence> few = firstBatches(Sample.of(settings.treebank()), 240);
+    List<Sentence> many = Sample.joined(Collections.nCopies(10, few));
+    try (Scratch scratch = new Scratch()) {
+      BiFunction<String, List<Sentence>, CommandRun> pretrain =
+          (name, trees) ->
+              CommandRun.of(
+                  script,
+                  settings,
+                  "pretrain",
+                  "--encoder",
+                  settings.encoder(),
+                  "--train",
+                  scratch.write(name + ".conllu", trees),
+                  "--out",
+                  scratch.resolve(name));
+      List<Row> rows =
+          grown(many, pretrain.apply("large", many), few, pretrain.apply("small", few));
+      return new Report(
+          "Stage one on ten times the data, with " + settings.encoderName(),
+          machine,
+          rows,
+          List.of());
+    }
+  }
+
+  private Row segmenting(List<Sentence> sentences) {
+    try (Device device = settings.open();
+        Annotator english = BundledModel.read(folder -> Annotator.load(device, folder))) {
+      Segmenter segmenter = Objects.requireNonNull(english.segmenter());
+
+      Contender splitting =
+          Contender.local(
+              "segmenting", pace, () -> Sample.words(RawText.segment(segmenter, sentences)));
+      Contender parsing =
+          Contender.local(
+              "parsing tokens",
+              pace,
+              () -> Sample.words(english.annotate(sentences, Decoding.DEFAULT)));
+      Race race = Race.run(List.of(splitting, parsing), "words/s", settings, pace);
+      return Row.shareOf(
+          race.of(splitting.name()).timePerWord(), race.of(parsing.name()).timePerWord());
+    }
+  }
+
+  private static List<Row> grown(
+      List<Sentence> many, CommandRun large, List<Sentence> few, CommandRun small) {
+    return List.of(
+        Row.grown("input", "words", Sample.words(many), Sample.words(few)),
+        Row.grown("time", "s", large.seconds(), small.seconds()),
+        Row.grown("peak resident memory", "MiB", large.peakMebibytes(), small.peakMebibytes()));
+  }
+
+  private List<Sentence> firstBatches(Sample sample, int batches) {
+    return Runs.of(
+            sample.sentences(),
+            sentence -> sentence.words().size(),
+            batches * settings.batchWords())
+        .getFirst();
+  }
+
+  private static String text(List<Sentence> sentences) {
+    return Paragraphs.of(sentences).stream()
+        .map(Paragraphs::text)
+        .collect(Collectors.joining("\n\n"));
+  }
+}
