@@ -2,10 +2,10 @@ package dev.stemma.cli.internal;
 
 import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.FileParser;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.parser.internal.io.Reading;
 import dev.stemma.parser.internal.model.Decoding;
+import dev.stemma.parser.internal.output.OutputFormat;
 import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
@@ -28,9 +28,6 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     abbreviateSynopsis = true)
 final class ParseCommand implements Runnable {
-  enum OutputFormat {
-    CONLLU
-  }
 
   private final Streams streams;
 
@@ -59,8 +56,12 @@ final class ParseCommand implements Runnable {
           "auto (default), conllu, text, lines (a sentence a line) or tokens (the same, split at white space).")
   private InputFormat input = InputFormat.AUTO;
 
-  @Option(names = "--output", paramLabel = "FORMAT", description = "conllu.")
-  OutputFormat output = OutputFormat.CONLLU;
+  @Option(
+      names = "--output",
+      paramLabel = "FORMAT",
+      description =
+          "conllu (default), json (a sentence a line), tree (a drawing for the terminal) or svg.")
+  private OutputFormat output = OutputFormat.CONLLU;
 
   @Option(names = "-o", paramLabel = "FILE", description = "Write here, not to standard output.")
   private @Nullable Path outputFile;
@@ -122,13 +123,13 @@ final class ParseCommand implements Runnable {
 
   private void parse(Annotator loaded, List<Input> inputs, Output out) {
     Decoding decoding = new Decoding(algorithm, scores);
-    Reading reading = new Reading(input, encoding, offsets);
+    Reading reading = new Reading(input, encoding, offsets || output == OutputFormat.JSON);
     boolean onScreen =
         streams.outIsTerminal() && (outputFile == null || Output.isStandard(outputFile));
     try (StatusLine status = new StatusLine(streams)) {
       ParsingDisplay display = new ParsingDisplay(status, inputs, !onScreen);
       try (FileParser parser =
-          new FileParser(loaded, decoding, new ConlluWriter(out.stream()), display)) {
+          new FileParser(loaded, decoding, output.writer(out.stream()), display)) {
         for (Input source : inputs) {
           parser.parse(() -> source.sentences(reading, loaded.segmenter(), parser::flush), onError);
         }

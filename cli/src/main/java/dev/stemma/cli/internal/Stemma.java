@@ -4,6 +4,7 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.FileParser;
 import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.parser.internal.model.Decoder;
+import dev.stemma.parser.internal.output.OutputFormat;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
@@ -92,7 +93,7 @@ public final class Stemma {
     spellChoices(commands, TreeAlgorithm.class);
     spellChoices(commands, DeviceOptions.Precision.class);
     spellChoices(commands, Task.class);
-    spellChoices(commands, ParseCommand.OutputFormat.class);
+    spellChoices(commands, OutputFormat.class);
     spellChoices(commands, FileParser.OnError.class);
     return commands;
   }
