@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.tensor.DeviceOptions;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -23,6 +27,19 @@ class FormatTest {
     try (Parser parser =
         Parser.load(folder.resolve("model"), DeviceOptions.defaults().withName("cpu"))) {
       assertThat(parser.parseAll(bare)).isEqualTo(expected);
+    }
+  }
+
+  /** With every head, a segmenter, the attention hint and the mix of layers, in 8 bits. */
+  @ParameterizedTest
+  @ValueSource(strings = "format-1/all-tasks")
+  void anOldModelParsesRawTextAsItDid(String version) throws IOException {
+    Path folder = Path.of("src/test/resources", version);
+    try (Parser parser =
+        Parser.load(folder.resolve("model"), DeviceOptions.defaults().withName("cpu"))) {
+      List<Sentence> parsed = parser.parse(Files.readString(folder.resolve("text.txt")));
+      assertThat(folder.resolve("parsed.conllu"))
+          .hasContent(parsed.stream().map(ConlluWriter::format).collect(Collectors.joining()));
     }
   }
 }

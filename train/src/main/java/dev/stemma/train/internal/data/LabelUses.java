@@ -27,6 +27,10 @@ final class LabelUses {
     other.uses.forEach((label, counts) -> uses.merge(label, counts, Uses::plus));
   }
 
+  int size() {
+    return uses.size();
+  }
+
   boolean hasRoot() {
     return uses.values().stream().anyMatch(counts -> counts.onRoot > 0);
   }

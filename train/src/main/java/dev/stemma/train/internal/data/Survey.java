@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What one pass over a corpus finds for some tasks: its size, its labels and its checksum. */
 public final class Survey {
-  /** Each enhanced label costs 10,000 weights, so a subtype or a path needs this many uses. */
+  /** Each enhanced label costs 10,000 weights. Of more than these, rare subtypes and paths go. */
+  private static final int FEW_LABELS = 100;
+
   private static final int FEWEST_USES = 3;
 
   private final Set<Task> wanted;
@@ -103,7 +105,9 @@ public final class Survey {
   public @Nullable GraphLabels graphLabels() {
     return graph.hasRoot()
         ? new GraphLabels(
-            graph.labels((label, uses) -> uses >= FEWEST_USES || label.matches("[^:>]*")),
+            graph.labels(
+                (label, uses) ->
+                    graph.size() <= FEW_LABELS || uses >= FEWEST_USES || label.matches("[^:>]*")),
             severalRoots)
         : null;
   }

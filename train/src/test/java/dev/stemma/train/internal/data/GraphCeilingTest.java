@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("external")
 class GraphCeilingTest {
   @ParameterizedTest
-  @CsvSource({"en_ewt,train,99.5", "ta_ttb,train,97", "lt_alksnis,dev,97"})
+  @CsvSource({"en_ewt,train,99.5", "ta_ttb,train,99.5", "lt_alksnis,dev,99.5"})
   void goldGraphsSurviveEncoding(String treebank, String part, double floor) {
     Path folder =
         Path.of(
