@@ -25,6 +25,7 @@
     <module>english</module>
     <module>train</module>
     <module>cli</module>
+    <module>spark</module>
     <module>bench</module>
   </modules>
 

@@ -16,7 +16,7 @@ public final class Limits {
   /** The size at which a part of a refused sentence is handed over. */
   static final int REFUSED_PART_CHARS = 1 << 20;
 
-  static final String TOO_MANY_WORDS =
+  public static final String TOO_MANY_WORDS =
       "the sentence is over the limit of 2,000 words. Split it into shorter sentences.";
   static final String LINE_TOO_LONG =
       "the line is over the limit of 16 MiB. Split it or shorten it.";

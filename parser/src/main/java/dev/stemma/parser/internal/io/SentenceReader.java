@@ -24,7 +24,7 @@ public final class SentenceReader implements AutoCloseable {
   private static final Pattern CONLLU_NAME = Pattern.compile("(?i)\\.conll[ux]?(\\.gz|\\.xz)?$");
   private static final Pattern WORD_LINE = Pattern.compile("\\d+([-.]\\d+)?\t[^\t]*\t");
 
-  private static final String NO_SEGMENTER =
+  public static final String NO_SEGMENTER =
       "the model cannot split raw text. Train it with the task 'segment', or for one sentence a line"
           + " with spaces between the words, pass --input tokens.";
 

@@ -1,0 +1,63 @@
+package dev.stemma.spark.internal.job;
+
+import dev.stemma.parser.internal.io.ConlluWriter;
+import dev.stemma.spark.internal.ExecutorParser;
+import dev.stemma.spark.internal.Item;
+import dev.stemma.spark.internal.ParsedItems;
+import dev.stemma.spark.internal.ParserSpec;
+import dev.stemma.spark.internal.SentenceRows;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Parses each partition of {@link ShardedCorpus#blocks} once, for its results and its rejects. */
+record ShardParser(
+    ParserSpec spec, List<Shard> shards, OutputFolder output, boolean gzip, Totals totals)
+    implements Serializable {
+  void writeConllu(JavaRDD<byte[]> corpus) {
+    corpus.foreachPartition(
+        blocks -> {
+          Iterator<String> sentences =
+              parse(blocks, item -> ConlluWriter.format(Objects.requireNonNull(item.sentence())));
+          try (PendingFile file = output.openSentences(shard(), gzip)) {
+            while (sentences.hasNext()) {
+              file.write(sentences.next());
+            }
+            file.commit();
+          }
+        });
+  }
+
+  void writeParquet(SparkSession spark, JavaRDD<byte[]> corpus) {
+    JavaRDD<Row> rows = corpus.mapPartitions(blocks -> parse(blocks, SentenceRows::row));
+    StructType schema =
+        SentenceRows.schema(new StructType().add("file", DataTypes.StringType, false));
+    spark
+        .createDataFrame(rows, schema)
+        .write()
+        .options(gzip ? Map.of("compression", "gzip") : Map.<String, String>of())
+        .parquet(output.sentences().toString());
+  }
+
+  private <T> Iterator<T> parse(Iterator<byte[]> blocks, Function<Item, T> result)
+      throws IOException {
+    output.requireShared();
+    ExecutorParser parser = ExecutorParser.of(spec);
+    return new ParsedItems<>(
+        parser, new ShardReader(shard(), blocks, parser.segmenter(), output, totals), result);
+  }
+
+  private Shard shard() {
+    return shards.get(TaskContext.getPartitionId());
+  }
+}
