@@ -27,12 +27,19 @@
     <module>cli</module>
     <module>spark</module>
     <module>bench</module>
+    <module>examples</module>
+    <module>dist</module>
+    <module>checks</module>
   </modules>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jcuda.version>12.6.0</jcuda.version>
+    <!-- What is not installed needs neither sources nor Javadoc. -->
+    <maven.install.skip>false</maven.install.skip>
+    <maven.source.skip>${maven.install.skip}</maven.source.skip>
+    <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
     <!-- Tests tagged "external" need hub models or treebanks; -Pexternal adds them. -->
     <excludedGroups>external</excludedGroups>
     <test.jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -XX:MaxDirectMemorySize=64T</test.jvm.flags>
@@ -220,6 +227,10 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -232,6 +243,45 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- Both come after "package", which is as far as the scripts in bin/ go. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.3</version>
+        <configuration>
+          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <!-- PublicApiTest asks for a comment on everything. Tags for the obvious are not wanted. -->
+          <doclint>all,-missing</doclint>
+          <failOnWarnings>true</failOnWarnings>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <quiet>true</quiet>
+          <additionalJOptions>
+            <option>-J-XX:TieredStopAtLevel=1</option>
+          </additionalJOptions>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -12,6 +12,7 @@
   <description>Benchmarks.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <jmh.version>1.37</jmh.version>
   </properties>
 
@@ -64,18 +65,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
-    </dependency>
-    <!-- ArchitectureTest reads every module's classes. -->
-    <dependency>
-      <groupId>dev.stemma</groupId>
-      <artifactId>stemma-cli</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.4.1</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

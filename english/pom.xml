@@ -16,6 +16,11 @@
     </license>
   </licenses>
 
+  <properties>
+    <!-- It has no code, and its sources would be the weights again. -->
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <build>
     <plugins>
       <plugin>

@@ -10,7 +10,7 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
 import org.junit.jupiter.api.Test;
 
-/** The example of docs/framework.md. */
+/** A layer that is made of operations needs no backward pass of its own. */
 class OwnLayerTest {
   static final class Gated {
     private final Linear value;

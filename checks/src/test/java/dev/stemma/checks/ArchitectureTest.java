@@ -1,4 +1,4 @@
-package dev.stemma.bench;
+package dev.stemma.checks;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -8,6 +8,7 @@ import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_ST
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.Console;
+import java.io.FileDescriptor;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +22,7 @@ class ArchitectureTest {
   private static final List<String> STACK =
       List.of("tensor", "autograd", "nn", "transformer", "parser", "train");
 
-  private static final String[] PROGRAMS = packages("cli", "bench");
+  private static final String[] PROGRAMS = packages("cli", "bench", "examples");
 
   private static final Pattern TEST_CLASS = Pattern.compile(".*/test(-classes)?/dev/stemma/.*");
 
@@ -32,7 +33,8 @@ class ArchitectureTest {
 
   @Test
   void everyClassBelongsToAModule() {
-    Stream<String> modules = Stream.concat(STACK.stream(), Stream.of("kernels", "cli", "bench"));
+    Stream<String> modules =
+        Stream.concat(STACK.stream(), Stream.of("kernels", "cli", "bench", "examples"));
 
     classes().should().resideInAnyPackage(packages(modules.toArray(String[]::new))).check(CLASSES);
   }
@@ -51,6 +53,17 @@ class ArchitectureTest {
 
     mayUseOnly("cli", library);
     mayUseOnly("bench", library);
+  }
+
+  @Test
+  void theExamplesUseOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages("examples"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.stemma..internal..")
+        .check(CLASSES);
   }
 
   @Test
@@ -83,7 +96,7 @@ class ArchitectureTest {
         .should(ACCESS_STANDARD_STREAMS)
         .orShould()
         .dependOnClassesThat()
-        .belongToAnyOf(IO.class, Console.class)
+        .belongToAnyOf(IO.class, Console.class, FileDescriptor.class)
         .check(CLASSES);
   }
 

@@ -1,0 +1,41 @@
+package dev.stemma.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class ClassifierTest {
+  /** Its weights are random, and its pieces are the letters a to w. */
+  private static final String TINY_BERT = "../transformer/src/test/resources/encoders/bert";
+
+  @Test
+  void learnsWhichLettersASentenceIsMadeOf() {
+    RandomGenerator random = new SplittableRandom(1);
+    List<String> lines = new ArrayList<>();
+    for (int i = 0; i < 48; i++) {
+      String letters = List.of("abc", "def", "ghi").get(i % 3);
+      lines.add(
+          random
+              .ints(random.nextInt(2, 6), 0, 3)
+              .mapToObj(letter -> letters.substring(letter, letter + 1))
+              .collect(Collectors.joining(" ", letters + "\t", "")));
+    }
+
+    assertThat(Classifier.run(TINY_BERT, lines, 0, 3e-3)).isZero();
+    assertThat(Classifier.run(TINY_BERT, lines, 12, 3e-3)).isGreaterThan(0.9);
+  }
+
+  @Test
+  void staysUnderEightyLines() throws IOException {
+    assertThat(Files.readAllLines(Path.of("src/main/java/dev/stemma/examples/Classifier.java")))
+        .hasSizeLessThan(80);
+  }
+}
