@@ -73,7 +73,8 @@ public final class Training {
   }
 
   /**
-   * Trains on the calling thread, and leaves a model for {@link Parser#load} in the folder.
+   * Trains on the calling thread, and leaves a model for {@link dev.stemma.parser.Parser#load} in
+   * the folder.
    *
    * @throws InvalidInputException if the data or the encoder is faulty, or the folder is taken
    * @throws CancellationException if the listener cancels, or the thread is interrupted. The run

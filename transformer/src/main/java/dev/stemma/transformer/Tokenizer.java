@@ -1,5 +1,6 @@
 package dev.stemma.transformer;
 
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.transformer.internal.tokenizer.Pieces;
 import dev.stemma.transformer.internal.tokenizer.Pipeline;
 import dev.stemma.transformer.internal.tokenizer.TokenizerFolder;
