@@ -45,7 +45,7 @@ class PublicApiTest {
             """
             The public API differs from docs/api.txt.
 
-            Gone or changed. Each breaks users, unless it is a type that only gained a parent or a last enum constant:
+            Gone or changed. Each is a break, unless a type only gained a parent or a last enum constant:
             %s
             New. Each is a promise for good, and an abstract method in an old type breaks whoever implements that:
             %s

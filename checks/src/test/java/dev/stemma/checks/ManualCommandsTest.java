@@ -1,0 +1,135 @@
+package dev.stemma.checks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.stemma.cli.internal.Stemma;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import picocli.CommandLine;
+
+/**
+ * Each {@code bin/stemma} command in the manual passes the real argument parser as it is written.
+ * Most then run, with {@link StandIns} for what they name. A test's name says which.
+ */
+class ManualCommandsTest {
+  /** One never ends, and the other trains what its spec says. */
+  private static final Set<String> NOT_RUN = Set.of("serve", "experiment");
+
+  /** A command's arguments end at a pipe, a redirection, another command or a comment. */
+  private static final Pattern COMMAND =
+      Pattern.compile("bin/stemma ((?:\"[^\"]*\"|'[^']*'|[^|<>&;)#\n])*)");
+
+  private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(\\S+)");
+
+  @TempDir static Path folder;
+  private static Path model;
+  private static Path text;
+
+  @BeforeAll
+  static void makeStandIns() throws IOException {
+    model = StandIns.model(folder.resolve("model"));
+    text = Files.writeString(folder.resolve("text"), "We want to leave .\n");
+  }
+
+  static Stream<Arguments> commands() {
+    return Page.allBlocks()
+        .flatMap(
+            block ->
+                COMMAND
+                    .matcher(block.text().replace("\\\n", " "))
+                    .results()
+                    .map(
+                        command -> {
+                          List<String> words = words(command.group(1));
+                          return Arguments.of(
+                              NOT_RUN.contains(words.getFirst()) ? "only parsed" : "run",
+                              block.place(),
+                              words);
+                        }));
+  }
+
+  @ParameterizedTest(name = "{0}: {1} {2}")
+  @MethodSource("commands")
+  void works(String treatment, String place, List<String> words, @TempDir Path out) {
+    CommandLine stemma = Stemma.commands(StandIns.streams(OutputStream.nullOutputStream()));
+
+    assertThat(catchThrowable(() -> stemma.parseArgs(words.toArray(String[]::new))))
+        .as(place)
+        .isNull();
+    assertThat(words)
+        .filteredOn(word -> word.startsWith("docs/"))
+        .allMatch(file -> Files.exists(Repository.ROOT.resolve(file)));
+    if (treatment.equals("run")) {
+      StandIns.run(withStandIns(words, out.resolve("out")));
+    }
+  }
+
+  @Test
+  void everyScriptExists() {
+    Pattern script = Pattern.compile("(?<![\\w/])((?:bin|\\.ci|bench/peers)/[\\w.-]+)");
+
+    assertThat(
+            Page.allBlocks()
+                .flatMap(block -> script.matcher(block.text()).results())
+                .map(found -> Repository.ROOT.resolve(found.group(1))))
+        .isNotEmpty()
+        .allMatch(Files::exists);
+  }
+
+  private static List<String> words(String line) {
+    return WORD.matcher(line)
+        .results()
+        .map(
+            word ->
+                word.group(3) == null
+                    ? word.group().substring(1, word.group().length() - 1)
+                    : word.group())
+        .toList();
+  }
+
+  private static List<String> withStandIns(List<String> words, Path out) {
+    String command = words.getFirst();
+    List<String> changed = new ArrayList<>(List.of(command));
+    for (int i = 1; i < words.size(); i++) {
+      String word = words.get(i);
+      changed.add(
+          switch (words.get(i - 1)) {
+            case "--encoder" -> StandIns.ENCODER;
+            case "--model", "--graph-model", "--from", "quantize" -> model.toString();
+            case "--out", "-o" -> out.toString();
+            case "--max-steps", "--segmenter-steps", "--layers" -> "2";
+            case "--device" -> "auto";
+            case String _ when word.matches("\\S+\\.conll[ux](\\.gz|\\.xz)?") -> StandIns.TREEBANK;
+            case String _ when word.matches("\\S+\\.txt(\\.gz|\\.xz)?") -> text.toString();
+            default -> word;
+          });
+    }
+    if (command.equals("parse")) {
+      addUnlessGiven(changed, "--model", model.toString());
+    } else if (command.endsWith("train")) {
+      addUnlessGiven(changed, "--max-steps", "2");
+      addUnlessGiven(changed, "--segmenter-steps", "2");
+    }
+    return changed;
+  }
+
+  private static void addUnlessGiven(List<String> words, String flag, String value) {
+    if (!words.contains(flag)) {
+      words.addAll(List.of(flag, value));
+    }
+  }
+}
