@@ -33,6 +33,13 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Without Spark itself: these classes are read, and never loaded. -->
+    <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-spark</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -22,7 +22,8 @@ class ArchitectureTest {
   private static final List<String> STACK =
       List.of("tensor", "autograd", "nn", "transformer", "parser", "train");
 
-  private static final String[] PROGRAMS = packages("cli", "bench", "examples");
+  private static final String PROGRAMS =
+      "dev\\.stemma\\.(cli|bench|examples|spark\\.ParseJob|spark\\.internal\\.job)\\b.*";
 
   private static final Pattern TEST_CLASS = Pattern.compile(".*/test(-classes)?/dev/stemma/.*");
 
@@ -34,7 +35,7 @@ class ArchitectureTest {
   @Test
   void everyClassBelongsToAModule() {
     Stream<String> modules =
-        Stream.concat(STACK.stream(), Stream.of("kernels", "cli", "bench", "examples"));
+        Stream.concat(STACK.stream(), Stream.of("kernels", "cli", "spark", "bench", "examples"));
 
     classes().should().resideInAnyPackage(packages(modules.toArray(String[]::new))).check(CLASSES);
   }
@@ -53,6 +54,7 @@ class ArchitectureTest {
 
     mayUseOnly("cli", library);
     mayUseOnly("bench", library);
+    mayUseOnly("spark", STACK.subList(0, STACK.indexOf("train")));
   }
 
   @Test
@@ -89,10 +91,21 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyItsOwnModuleUsesSpark() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages("spark"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.spark..")
+        .check(CLASSES);
+  }
+
+  @Test
   void theLibraryNeverPrints() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(PROGRAMS)
+        .haveNameNotMatching(PROGRAMS)
         .should(ACCESS_STANDARD_STREAMS)
         .orShould()
         .dependOnClassesThat()
@@ -110,7 +123,7 @@ class ArchitectureTest {
 
     noClasses()
         .that()
-        .resideOutsideOfPackages(PROGRAMS)
+        .haveNameNotMatching(PROGRAMS)
         .should()
         .accessTargetWhere(
             describe("it exits", use -> exits.contains(use.getTarget().getFullName())))

@@ -56,6 +56,7 @@ class HostTest {
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
             .filter(entry -> !entry.matches(".*/jcu(da|blas)[^/]*\\.jar"))
             .collect(Collectors.joining(File.pathSeparator));
+    assertThat(withoutJCuda).isNotEqualTo(System.getProperty("java.class.path"));
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of(("-XX:+UseSerialGC " + flags).split(" ")));

@@ -110,6 +110,7 @@ class ManualCommandsTest {
           switch (words.get(i - 1)) {
             case "--encoder" -> StandIns.ENCODER;
             case "--model", "--graph-model", "--from", "quantize" -> model.toString();
+            case "--train", "--dev", "--pretrain" -> StandIns.TREEBANK;
             case "--out", "-o" -> out.toString();
             case "--max-steps", "--segmenter-steps", "--layers" -> "2";
             case "--device" -> "auto";
