@@ -5,6 +5,7 @@ import dev.stemma.spark.internal.ColumnParser.Content;
 import dev.stemma.spark.internal.DeviceChoice;
 import dev.stemma.spark.internal.ParserSpec;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
