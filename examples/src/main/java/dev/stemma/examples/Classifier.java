@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 /** Fine-tunes BERT on lines of "label TAB sentence", and tests it on the last quarter of them. */
 record Classifier(Device device, Encoder bert, Linear output, List<String> labels) {
   public static void main(String[] encoderAndFile) throws Exception {
-    run(encoderAndFile[0], Files.readAllLines(Path.of(encoderAndFile[1])), 6, 5e-5);
+    run(encoderAndFile[0], Files.readAllLines(Path.of(encoderAndFile[1])), 3, 5e-5);
   }
 
   static double run(String encoder, List<String> lines, int epochs, double rate) {
