@@ -29,12 +29,14 @@ maven() {
 # on, built in FOLDER/sources from each module's SOURCES (src or src/main).
 package() {
   local module=$1 folder=$2 sources=$3
+  # In full, since Maven would fetch the other plugins to look for a prefix.
+  local copy=org.apache.maven.plugins:maven-dependency-plugin:copy-dependencies
   shift 3
   mkdir -p "$folder/sources" "$folder/lib"
   (cd "$ROOT" && tar -cf - pom.xml ./*/pom.xml ./*/"$sources") | tar -xf - -C "$folder/sources"
   if ! (cd "$folder/sources" && maven --quiet --projects "$module" --also-make -DskipTests \
     -DincludeScope=runtime "-DoutputDirectory=$folder/lib" "$@" \
-    package dependency:copy-dependencies) >"$folder/maven.log" 2>&1; then
+    package "$copy") >"$folder/maven.log" 2>&1; then
     cat "$folder/maven.log" >&2
     fail "the build failed."
   fi
