@@ -118,6 +118,18 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>io.javalin</groupId>
+        <artifactId>javalin</artifactId>
+        <version>7.3.0</version>
+        <exclusions>
+          <!-- Scans web applications for annotations, and would bring fifteen jars. -->
+          <exclusion>
+            <groupId>org.eclipse.jetty.ee10</groupId>
+            <artifactId>jetty-ee10-annotations</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.17</version>

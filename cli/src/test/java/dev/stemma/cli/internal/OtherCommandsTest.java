@@ -81,7 +81,8 @@ class OtherCommandsTest extends CommandFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"train", "pretrain", "experiment", "parse", "eval", "embed", "doctor"})
+  @ValueSource(
+      strings = {"train", "pretrain", "experiment", "parse", "serve", "eval", "embed", "doctor"})
   void everyCommandIsListedAndEveryFlagIsInTheManual(String command) throws IOException {
     assertThat(run("--help").succeeded()).contains(command);
     List<String> flags =

@@ -1,0 +1,122 @@
+package dev.stemma.cli.internal;
+
+import dev.stemma.cli.internal.serve.ServedModel;
+import dev.stemma.cli.internal.serve.Server;
+import dev.stemma.cli.internal.serve.StopSignal;
+import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.store.BundledModel;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.InvalidInputException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code stemma serve}. */
+@Command(
+    name = "serve",
+    description = "Answers UDPipe's REST API, and serves a page that draws parses.",
+    sortOptions = false,
+    abbreviateSynopsis = true)
+final class ServeCommand implements Runnable {
+  private static final int LAST_PORT = 65_535;
+
+  private final Streams streams;
+
+  @Option(
+      names = "--model",
+      paramLabel = "DIR",
+      arity = "1..*",
+      description = "Named by their folders, the default first (default: the bundled English one).")
+  private List<Path> folders = new ArrayList<>();
+
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      description = "Default: 127.0.0.1, this machine only.")
+  private String host = "127.0.0.1";
+
+  @Option(names = "--port", paramLabel = "N", description = "Default: 8001. 0 takes a free one.")
+  private int port = 8001;
+
+  @Option(
+      names = "--queue",
+      paramLabel = "N",
+      description = "Requests held at once (default: 256).")
+  private int queue = 256;
+
+  @Mixin private DeviceFlags device;
+
+  ServeCommand(Streams streams) {
+    this.streams = streams;
+  }
+
+  @Override
+  public void run() {
+    checkFlags();
+    try (StopSignal stop = new StopSignal()) {
+      device.use(
+          streams,
+          opened -> {
+            List<ServedModel> models = new ArrayList<>();
+            try {
+              load(opened, models);
+              serve(models, stop);
+            } finally {
+              models.forEach(model -> model.annotator().close());
+            }
+          });
+      stop.succeeded();
+    }
+  }
+
+  private void checkFlags() {
+    if (host.isBlank()) { // An unset shell variable would open the server to every network.
+      throw new InvalidInputException("--host is empty. Give an address, such as 127.0.0.1.");
+    }
+    if (port < 0 || port > LAST_PORT) {
+      throw new InvalidInputException("--port is " + port + ". Give a number from 0 to 65535.");
+    }
+    if (queue < 1) {
+      throw new InvalidInputException("--queue is " + queue + ". Give 1 or more.");
+    }
+    Set<String> names = new HashSet<>();
+    for (Path folder : folders) {
+      if (!names.add(name(folder))) {
+        throw new InvalidInputException(
+            "%s: another model is named '%s' too. Rename a folder, or link to it under another name."
+                .formatted(folder, name(folder)));
+      }
+    }
+  }
+
+  private void load(Device opened, List<ServedModel> models) {
+    if (folders.isEmpty()) {
+      Annotator english = BundledModel.read(folder -> Annotator.load(opened, folder));
+      models.add(new ServedModel("english", Set.of("en", "eng"), english));
+    }
+    for (Path folder : folders) {
+      models.add(new ServedModel(name(folder), Set.of(), Annotator.load(opened, folder)));
+    }
+  }
+
+  private void serve(List<ServedModel> models, StopSignal stop) {
+    try (Server server = new Server(models, host, port, queue, streams.err())) {
+      String names = models.stream().map(ServedModel::name).collect(Collectors.joining(", "));
+      String address = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+      streams.err().println("Serving %s at http://%s:%d/".formatted(names, address, server.port()));
+      stop.await();
+      streams.err().println("Stopping, once the requests under way are answered.");
+    }
+  }
+
+  private static String name(Path folder) {
+    return Objects.toString(folder.toAbsolutePath().normalize().getFileName(), "model");
+  }
+}

@@ -1,0 +1,190 @@
+package dev.stemma.cli.internal.serve;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.internal.Json;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HttpStatus;
+import io.javalin.util.JavalinException;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+
+/** HTTP: the routes, their limits and their errors. */
+public final class Server implements AutoCloseable {
+  private static final String JSON = "application/json;charset=utf-8";
+  private static final String POLICY =
+      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+          + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+  /** A GET has its data in the address. */
+  private static final int HEADER_BYTES = 64 << 10;
+
+  private interface FormHandler {
+    void answer(Form form, OutputStream out) throws IOException;
+  }
+
+  private final Batcher batcher = new Batcher();
+  private final Admission admission;
+  private final PrintStream err;
+  private final Javalin javalin;
+
+  /**
+   * Starts to listen.
+   *
+   * @param models the default first; the caller closes them, after the server
+   * @param places the length of the queue
+   * @param err hears of failures that are no client's fault
+   */
+  public Server(List<ServedModel> models, String host, int port, int places, PrintStream err) {
+    this.admission = new Admission(places);
+    this.err = err;
+    this.javalin = Javalin.create(config -> configure(config, models));
+    try {
+      javalin.start(host, port);
+    } catch (JavalinException e) {
+      batcher.close();
+      throw new InvalidInputException(
+          "Cannot listen on %s, port %d: %s. Choose another --host or --port."
+              .formatted(host, port, firstCause(e)),
+          e);
+    }
+  }
+
+  public int port() {
+    return javalin.port();
+  }
+
+  /** Refuses new requests, answers those that it has taken, and then stops. */
+  @Override
+  public void close() {
+    try {
+      admission.drain();
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    } finally {
+      javalin.stop();
+      batcher.close();
+    }
+  }
+
+  private void configure(JavalinConfig config, List<ServedModel> models) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.concurrency.useVirtualThreads = true;
+    config.http.prefer405over404 = true;
+    config.http.compressionStrategy = CompressionStrategy.NONE;
+    config.jetty.modifyHttpConfiguration(http -> http.setRequestHeaderSize(HEADER_BYTES));
+    config.routes.before(
+        context ->
+            context
+                .header("Content-Security-Policy", POLICY)
+                .header("X-Content-Type-Options", "nosniff"));
+    config.routes.exception(Refusal.class, Server::refuse);
+
+    Udpipe udpipe = new Udpipe(models, batcher);
+    String listing = udpipe.listModels().toPrettyString() + "\n";
+    Handler list = context -> context.contentType(JSON).result(listing);
+    Handler process = queued(udpipe::process);
+    config.routes.get("/models", list);
+    config.routes.post("/models", list);
+    config.routes.get("/process", process);
+    config.routes.post("/process", process);
+    config.routes.get("/health", this::health);
+
+    Page page = new Page(models, batcher);
+    config.routes.post(
+        "/draw",
+        queued(
+            (form, out) -> out.write(page.draw(form).toString().getBytes(StandardCharsets.UTF_8))));
+    for (Page.Asset asset : Page.ASSETS) {
+      byte[] content = asset.read();
+      config.routes.get(asset.path(), context -> context.contentType(asset.type()).result(content));
+    }
+  }
+
+  private void health(Context context) {
+    admission.requireOpen();
+    ObjectNode json =
+        Json.object()
+            .put("status", "ok")
+            .put("queued", admission.taken())
+            .put("batches", batcher.batches());
+    context.contentType(JSON).result(json + "\n");
+  }
+
+  /** The request keeps its place until its last byte is sent, so that a drain waits for that. */
+  private Handler queued(FormHandler handler) {
+    return context -> {
+      HttpServletRequest request = context.req();
+      Body.requireFitting(request.getContentLengthLong());
+      try (Admission.Ticket ticket = admission.enter()) {
+        try {
+          Form form =
+              new Form(
+                  request.getQueryString(), request.getContentType(), Body.read(request, ticket));
+          OutputStream out = context.contentType(JSON).res().getOutputStream();
+          handler.answer(form, out);
+          out.close();
+        } catch (IOException | RuntimeException e) {
+          refuse(refusalFor(e), context);
+        }
+      }
+    };
+  }
+
+  private Refusal refusalFor(Exception failure) {
+    return switch (failure) {
+      case Refusal refusal -> refusal;
+      case InvalidInputException _, OutOfDeviceMemoryException _ ->
+          new Refusal(String.valueOf(failure.getMessage()));
+      case IOException _, UncheckedIOException _ ->
+          new Refusal("The request broke off or stalled. Send it again.");
+      default -> {
+        err.println("stemma: an unexpected failure. Please report it with what follows.");
+        failure.printStackTrace(err);
+        yield new Refusal(HttpStatus.INTERNAL_SERVER_ERROR, "The server failed. See its log.");
+      }
+    };
+  }
+
+  private static void refuse(Refusal refusal, Context context) {
+    try {
+      if (context.res().isCommitted()) {
+        context
+            .res()
+            .sendError(-1); // Jetty cuts the connection, so half an answer is not taken for all.
+        return;
+      }
+      Body.discard(context.req());
+      context.res().resetBuffer();
+      if (refusal.status() == HttpStatus.SERVICE_UNAVAILABLE) {
+        context.header("Retry-After", "1");
+      }
+      context.status(refusal.status()).contentType("text/plain;charset=utf-8");
+      try (OutputStream out = context.res().getOutputStream()) {
+        out.write((refusal.getMessage() + "\n").getBytes(StandardCharsets.UTF_8));
+      }
+    } catch (IOException _) {
+      // The client has gone.
+    }
+  }
+
+  private static String firstCause(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause == null
+        ? Objects.requireNonNullElse(failure.getMessage(), "there is no such address")
+        : firstCause(cause);
+  }
+}

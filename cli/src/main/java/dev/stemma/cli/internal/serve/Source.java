@@ -1,0 +1,39 @@
+package dev.stemma.cli.internal.serve;
+
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.io.Entry;
+import dev.stemma.parser.internal.io.Reading;
+import dev.stemma.parser.internal.io.SentenceReader;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The sentences of a request, read as they are needed. */
+interface Source {
+  /** Returns null at the end, and throws {@link InvalidInputException} at a bad sentence. */
+  @Nullable Sentence next();
+
+  /** Reads as the command line does. */
+  static Source of(String data, Reading reading, ServedModel model) {
+    SentenceReader reader = SentenceReader.of(data, "data", reading, model.annotator().segmenter());
+    return () -> {
+      Entry entry = reader.next();
+      return entry == null ? null : entry.sentence();
+    };
+  }
+
+  /** Reads on until it has so many words. Fewer mean that the input has ended. */
+  default List<Sentence> take(int words) {
+    List<Sentence> taken = new ArrayList<>();
+    int left = words;
+    while (left > 0) {
+      Sentence sentence = next();
+      if (sentence == null) {
+        break;
+      }
+      taken.add(sentence);
+      left -= sentence.words().size();
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,147 @@
+package dev.stemma.cli.internal.serve;
+
+import dev.stemma.parser.MultiwordToken;
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Span;
+import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.internal.io.Reading;
+import dev.stemma.parser.internal.io.WhiteSpace;
+import dev.stemma.parser.internal.segment.Misc;
+import dev.stemma.parser.internal.segment.SurfaceToken;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ties tokens to their text as UDPipe does in MISC: the white space round each, and its range in
+ * code points where ours is in UTF-16 units.
+ */
+final class Spacing implements Source {
+  private static final String NO_SPACE = "SpaceAfter=No";
+  private static final String PLAIN = " \t\r\n|\\";
+  private static final String ESCAPED = "strnp\\";
+
+  /**
+   * What is recorded.
+   *
+   * @param markEnd whether a last token with nothing after it says so, which {@code stemma parse}
+   *     does not
+   */
+  record Options(boolean spaces, boolean ranges, boolean markEnd) {}
+
+  private final String text;
+  private final Options options;
+  private final int origin;
+  private final Source sentences;
+  private int done;
+  private int codePointsDone;
+
+  Spacing(String text, InputFormat format, Options options, ServedModel model) {
+    this.text = text;
+    this.options = options;
+    this.origin = byteOrderMarks(text); // The reader's offsets would not count them.
+    this.sentences = Source.of(text.substring(origin), new Reading(format, null, true), model);
+  }
+
+  /** How many stand at the start. */
+  static int byteOrderMarks(String text) {
+    return (int) text.chars().takeWhile(c -> c == '\uFEFF').count();
+  }
+
+  /** A token as it stood in its text, with the spaces round it. */
+  static String original(SurfaceToken token) {
+    return value(token.misc(), "SpacesBefore=", "")
+        + value(token.misc(), "SpacesInToken=", token.form())
+        + value(token.misc(), "SpacesAfter=", token.hasSpaceAfter() ? " " : "");
+  }
+
+  @Override
+  public @Nullable Sentence next() {
+    Sentence sentence = sentences.next();
+    if (sentence == null) {
+      return null;
+    }
+    List<Word> words = new ArrayList<>();
+    List<MultiwordToken> ranges = new ArrayList<>();
+    for (SurfaceToken token : SurfaceToken.of(sentence)) {
+      int id = words.size() + 1;
+      String misc = misc(token);
+      if (token.words().size() == 1) {
+        words.add(new Word(id, token.form(), "_", "_", "_", "_", Word.NO_HEAD, "_", "_", misc));
+      } else {
+        words.addAll(token.words());
+        ranges.add(new MultiwordToken(id, words.size(), token.form(), "_", misc));
+      }
+    }
+    return new Sentence(sentence.comments(), words, ranges, List.of());
+  }
+
+  private String misc(SurfaceToken token) {
+    Span span = Misc.span(token.misc()).orElseThrow();
+    String before = advance(origin + (int) span.start());
+    int start = codePointsDone;
+    String written = advance(origin + (int) span.end());
+    int end = codePointsDone;
+    String after = advance(WhiteSpace.skip(text, done));
+    StringJoiner misc = new StringJoiner("|").setEmptyValue("_");
+    if (!token.hasSpaceAfter() || (options.markEnd && after.isEmpty())) {
+      misc.add(NO_SPACE);
+    }
+    if (options.spaces && !after.isEmpty() && !after.equals(" ")) {
+      misc.add("SpacesAfter=" + escaped(after));
+    }
+    if (options.spaces && !before.isEmpty()) {
+      misc.add("SpacesBefore=" + escaped(before));
+    }
+    if (options.spaces && !written.equals(token.form())) {
+      misc.add("SpacesInToken=" + escaped(written));
+    }
+    if (options.ranges) {
+      misc.add("TokenRange=" + start + ":" + end);
+    }
+    return misc.toString();
+  }
+
+  private String advance(int to) {
+    String passed = text.substring(done, to);
+    done = to;
+    codePointsDone += passed.codePointCount(0, passed.length());
+    return passed;
+  }
+
+  private static String escaped(String plain) {
+    StringBuilder escaped = new StringBuilder();
+    for (int i = 0; i < plain.length(); i++) {
+      int special = PLAIN.indexOf(plain.charAt(i));
+      if (special < 0) {
+        escaped.append(plain.charAt(i));
+      } else {
+        escaped.append('\\').append(ESCAPED.charAt(special));
+      }
+    }
+    return escaped.toString();
+  }
+
+  private static String value(String misc, String key, String otherwise) {
+    return Stream.of(misc.split("\\|", -1))
+        .filter(item -> item.startsWith(key))
+        .findFirst()
+        .map(item -> unescaped(item.substring(key.length())))
+        .orElse(otherwise);
+  }
+
+  private static String unescaped(String escaped) {
+    StringBuilder plain = new StringBuilder();
+    int i = 0;
+    while (i < escaped.length()) {
+      char c = escaped.charAt(i++);
+      int special = c == '\\' && i < escaped.length() ? ESCAPED.indexOf(escaped.charAt(i)) : -1;
+      plain.append(special < 0 ? c : PLAIN.charAt(special));
+      i += special < 0 ? 0 : 1;
+    }
+    return plain.toString();
+  }
+}

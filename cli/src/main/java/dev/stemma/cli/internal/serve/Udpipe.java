@@ -1,0 +1,113 @@
+package dev.stemma.cli.internal.serve;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.internal.io.Reading;
+import dev.stemma.parser.internal.model.Decoding;
+import dev.stemma.tensor.internal.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The two methods of UDPipe's API. */
+record Udpipe(List<ServedModel> models, Batcher batcher) {
+  private static final String CREDIT = "Parsed by Stemma, which answers UDPipe's REST API.";
+
+  ObjectNode listModels() {
+    ObjectNode json = Json.object();
+    ObjectNode listed = json.putObject("models");
+    for (ServedModel model : models) {
+      model.stages().stream().map(Stage::parameter).forEach(listed.putArray(model.name())::add);
+    }
+    return json.put("default_model", models.getFirst().name());
+  }
+
+  /**
+   * Writes the answer as it is parsed, but nothing before the whole request is known to be good.
+   */
+  void process(Form form, OutputStream answer) {
+    ServedModel model = ServedModel.choose(models, form.get("model"));
+    ResultFormat format = ResultFormat.of(form.get("output", "conllu"));
+    Set<Task> tasks = EnumSet.noneOf(Task.class);
+    for (Stage stage : List.of(Stage.TAGGER, Stage.PARSER)) {
+      if (isOn(stage, form, model)) {
+        tasks.addAll(stage.tasks());
+      }
+    }
+    boolean scores = Form.options(form.get("parser", "")).contains("scores");
+    Source source =
+        isOn(Stage.TOKENIZER, form, model) ? rawText(form, format, model) : checked(form, model);
+    write(
+        answer,
+        "{\"model\": \"%s\", \"acknowledgements\": [\"%s\"], \"result\": \""
+            .formatted(quoted(model.name()), CREDIT));
+    AtomicBoolean isFirst = new AtomicBoolean(true);
+    batcher.parse(
+        new Job(model, new Decoding(null, scores).only(tasks), source),
+        sentence -> write(answer, quoted(format.format(sentence, isFirst.getAndSet(false)))));
+    write(answer, "\"}\n");
+  }
+
+  private static boolean isOn(Stage stage, Form form, ServedModel model) {
+    String options = form.get(stage.parameter());
+    if (options == null || (stage != Stage.TOKENIZER && options.equals("none"))) {
+      return false;
+    }
+    if (!model.stages().contains(stage)) {
+      throw new Refusal(
+          "The model '%s' has no %s. Leave that parameter out, or choose another model."
+              .formatted(model.name(), stage.parameter()));
+    }
+    return true;
+  }
+
+  private static Source rawText(Form form, ResultFormat format, ServedModel model) {
+    Set<String> options = Form.options(form.get("tokenizer", ""));
+    boolean spaces = !options.contains("normalized_spaces");
+    return new Spacing(
+        form.data(),
+        options.contains("presegmented") ? InputFormat.LINES : InputFormat.TEXT,
+        new Spacing.Options(spaces, options.contains("ranges"), format == ResultFormat.PLAINTEXT),
+        model);
+  }
+
+  /** Reads the input once for its faults. Raw text can have none. */
+  private static Source checked(Form form, ServedModel model) {
+    Source trial = split(form, model);
+    while (trial.next() != null) {
+      // A bad sentence throws.
+    }
+    return split(form, model);
+  }
+
+  private static Source split(Form form, ServedModel model) {
+    String input = form.get("input", "conllu");
+    return switch (input) {
+      case "conllu", "conllu=v2" ->
+          Source.of(form.data(), new Reading(InputFormat.CONLLU, null), model);
+      case "horizontal" -> SplitText.horizontal(form.data());
+      case "vertical" -> SplitText.vertical(form.data());
+      default ->
+          throw Refusal.noChoice("input", input, List.of("conllu", "horizontal", "vertical"));
+    };
+  }
+
+  private static String quoted(String text) {
+    return new String(JsonStringEncoder.getInstance().quoteAsString(text));
+  }
+
+  private static void write(OutputStream answer, String text) {
+    try {
+      answer.write(text.getBytes(StandardCharsets.UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
