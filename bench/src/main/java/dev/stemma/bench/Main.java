@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
       StudyCommand.PeakMemory.class,
       StudyCommand.Allocations.class,
       StudyCommand.LossCurves.class,
+      ServeCommand.class,
       KitInputsCommand.class
     })
 public final class Main {

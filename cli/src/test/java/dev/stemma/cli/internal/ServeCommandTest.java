@@ -55,7 +55,9 @@ class ServeCommandTest extends ServerFixture {
     String expected = parsed(TEXT);
     for (HttpResponse<String> response :
         List.of(
-            get(address.resolve("process?" + encoded(TEXT, ALL))),
+            get(
+                address.resolve(
+                    "process?" + encoded(TEXT, ALL + "&padding=" + "x".repeat(60_000)))),
             process(TEXT, ALL + "&model=tiny"),
             post(
                 "process?parser=",

@@ -46,7 +46,7 @@ record Page(List<ServedModel> models, Batcher batcher) {
   ObjectNode draw(Form form) {
     ServedModel model = ServedModel.choose(models, form.get("model"));
     Reading reading = new Reading(Flags.parse(InputFormat.class, form.get("input", "auto")), null);
-    Job job = new Job(model, new Decoding(null, true), Source.of(form.data(), reading, model));
+    Job job = new Job(model, new Decoding(null, true), new ReadText(form.data(), reading, model));
     List<Sentence> sentences = new ArrayList<>();
     AtomicInteger words = new AtomicInteger();
     batcher.parse(

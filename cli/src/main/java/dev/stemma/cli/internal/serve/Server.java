@@ -17,8 +17,11 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
 
 /** HTTP: the routes, their limits and their errors. */
 public final class Server implements AutoCloseable {
@@ -29,6 +32,11 @@ public final class Server implements AutoCloseable {
 
   /** A GET has its data in the address. */
   private static final int HEADER_BYTES = 64 << 10;
+
+  /** With the usual 50, a burst of clients would stall in the kernel and not hear of the 503. */
+  private static final int BACKLOG = 1_024;
+
+  private static final Duration IDLE = Duration.ofSeconds(30);
 
   private interface FormHandler {
     void answer(Form form, OutputStream out) throws IOException;
@@ -49,9 +57,14 @@ public final class Server implements AutoCloseable {
   public Server(List<ServedModel> models, String host, int port, int places, PrintStream err) {
     this.admission = new Admission(places);
     this.err = err;
-    this.javalin = Javalin.create(config -> configure(config, models));
+    this.javalin =
+        Javalin.create(
+            config -> {
+              listen(config, host, port);
+              configure(config, models);
+            });
     try {
-      javalin.start(host, port);
+      javalin.start();
     } catch (JavalinException e) {
       batcher.close();
       throw new InvalidInputException(
@@ -78,6 +91,19 @@ public final class Server implements AutoCloseable {
     }
   }
 
+  private static void listen(JavalinConfig config, String host, int port) {
+    config.jetty.addConnector(
+        (jetty, http) -> {
+          http.setRequestHeaderSize(HEADER_BYTES);
+          ServerConnector connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
+          connector.setHost(host);
+          connector.setPort(port);
+          connector.setAcceptQueueSize(BACKLOG);
+          connector.setIdleTimeout(IDLE.toMillis());
+          return connector;
+        });
+  }
+
   private void configure(JavalinConfig config, List<ServedModel> models) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
@@ -85,7 +111,7 @@ public final class Server implements AutoCloseable {
     config.concurrency.useVirtualThreads = true;
     config.http.prefer405over404 = true;
     config.http.compressionStrategy = CompressionStrategy.NONE;
-    config.jetty.modifyHttpConfiguration(http -> http.setRequestHeaderSize(HEADER_BYTES));
+
     config.routes.before(
         context ->
             context

@@ -1,9 +1,6 @@
 package dev.stemma.cli.internal.serve;
 
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,15 +9,6 @@ import org.jspecify.annotations.Nullable;
 interface Source {
   /** Returns null at the end, and throws {@link InvalidInputException} at a bad sentence. */
   @Nullable Sentence next();
-
-  /** Reads as the command line does. */
-  static Source of(String data, Reading reading, ServedModel model) {
-    SentenceReader reader = SentenceReader.of(data, "data", reading, model.annotator().segmenter());
-    return () -> {
-      Entry entry = reader.next();
-      return entry == null ? null : entry.sentence();
-    };
-  }
 
   /** Reads on until it has so many words. Fewer mean that the input has ended. */
   default List<Sentence> take(int words) {

@@ -43,7 +43,7 @@ final class Spacing implements Source {
     this.text = text;
     this.options = options;
     this.origin = byteOrderMarks(text); // The reader's offsets would not count them.
-    this.sentences = Source.of(text.substring(origin), new Reading(format, null, true), model);
+    this.sentences = new ReadText(text.substring(origin), new Reading(format, null, true), model);
   }
 
   /** How many stand at the start. */

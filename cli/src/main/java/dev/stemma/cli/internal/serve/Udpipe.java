@@ -91,7 +91,7 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
     String input = form.get("input", "conllu");
     return switch (input) {
       case "conllu", "conllu=v2" ->
-          Source.of(form.data(), new Reading(InputFormat.CONLLU, null), model);
+          new ReadText(form.data(), new Reading(InputFormat.CONLLU, null), model);
       case "horizontal" -> SplitText.horizontal(form.data());
       case "vertical" -> SplitText.vertical(form.data());
       default ->

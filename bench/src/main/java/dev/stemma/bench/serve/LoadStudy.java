@@ -1,0 +1,123 @@
+package dev.stemma.bench.serve;
+
+import dev.stemma.bench.report.Machine;
+import dev.stemma.bench.report.Report;
+import dev.stemma.bench.report.Row;
+import dev.stemma.bench.report.Series;
+import dev.stemma.bench.whole.Sample;
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.segment.SurfaceToken;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The server with many small requests, against the command line with the same sentences at once.
+ */
+public final class LoadStudy {
+  private static final int CLIENTS = 32;
+
+  /**
+   * How much is sent.
+   *
+   * @param queue the server's; an overload is all the sentences at once, so there must be more
+   * @param warmUps passes of each side before the rounds
+   */
+  public record Plan(int sentences, int queue, int warmUps, int rounds) {}
+
+  private final Plan plan;
+  private final List<String> texts;
+  private final int words;
+  private long unlike;
+  private long refusedInCalm;
+  private long refusedInOverload;
+
+  public LoadStudy(Plan plan, List<Sentence> treebank) {
+    List<Sentence> chosen =
+        IntStream.range(0, plan.sentences)
+            .mapToObj(i -> treebank.get((int) ((long) i * treebank.size() / plan.sentences)))
+            .toList();
+    this.plan = plan;
+    this.texts = chosen.stream().map(sentence -> SurfaceToken.text(sentence).strip()).toList();
+    this.words = Sample.words(chosen);
+  }
+
+  /** The flags go to both commands. */
+  public Report run(String script, List<String> flags, Machine machine) throws IOException {
+    System.setProperty("http.maxConnections", Integer.toString(CLIENTS)); // Those kept alive.
+    try (Running server =
+        start(flags, script, "serve", "--port", "0", "--queue", Integer.toString(plan.queue))) {
+      URI address = server.address();
+      try (Running batch = start(flags, script, "parse", "--input", "lines")) {
+        String note =
+            "%d clients, %,d sentences a round and %,d words. The overload is all of them at once, on a queue of %d."
+                .formatted(CLIENTS, texts.size(), words, plan.queue);
+        return new Report(
+            "The server under load", machine, measure(server, address, batch), List.of(note));
+      }
+    }
+  }
+
+  /** Whether every answer was right, and requests were refused in the overload and only then. */
+  public boolean holds() {
+    return unlike == 0 && refusedInCalm == 0 && refusedInOverload > 0;
+  }
+
+  private List<Row> measure(Running server, URI address, Running batch) throws IOException {
+    List<String> expected = batch.parse(texts);
+    for (int i = 0; i < plan.warmUps; i++) {
+      calm(address, expected);
+      batch.parse(texts);
+    }
+    List<Load> loads = new ArrayList<>();
+    List<Double> batchRates = new ArrayList<>();
+    List<Double> memory = new ArrayList<>();
+    for (int round = 0; round < plan.rounds; round++) {
+      loads.add(calm(address, expected));
+      memory.add(server.residentMebibytes());
+      long start = System.nanoTime();
+      batch.parse(texts);
+      batchRates.add(words * 1e9 / (double) (System.nanoTime() - start));
+    }
+    Load overload = Load.run(address, texts.size(), texts);
+    refusedInOverload = overload.refused();
+    unlike += overload.unlike(expected);
+    Load after = calm(address, expected);
+    Series rates = series("throughput", "words/s", loads, load -> words / load.seconds());
+    return List.of(
+        Row.shareOf(rates, new Series("the command line", "words/s", batchRates)),
+        Row.alone(series("median latency", "ms", loads, load -> load.millis(0.5))),
+        Row.alone(series("99th-percentile latency", "ms", loads, load -> load.millis(0.99))),
+        Row.alone(new Series("resident memory after each round", "MiB", memory)),
+        Row.alone(Series.of("503 in the overload", "requests", (double) refusedInOverload)),
+        Row.alone(Series.of("503 before and after it", "requests", (double) refusedInCalm)),
+        Row.shareOf(
+            Series.of("throughput after it", "words/s", words / after.seconds()),
+            Series.of("before", "words/s", rates.median())),
+        Row.versus(
+            Series.of("resident memory after it", "MiB", server.residentMebibytes()),
+            Series.of("after round 1", "MiB", Math.max(1, memory.getFirst()))),
+        Row.alone(Series.of("answers unlike the command line's", "requests", (double) unlike)));
+  }
+
+  private Load calm(URI address, List<String> expected) throws IOException {
+    Load load = Load.run(address, CLIENTS, texts);
+    refusedInCalm += load.refused();
+    unlike += load.unlike(expected);
+    return load;
+  }
+
+  private static Series series(
+      String name, String unit, List<Load> loads, Function<Load, Double> figure) {
+    return new Series(name, unit, loads.stream().map(figure).toList());
+  }
+
+  private static Running start(List<String> flags, String... command) {
+    return new Running(
+        Stream.concat(Stream.of(command), flags.stream()).toList(), command[1].equals("serve"));
+  }
+}
