@@ -122,7 +122,7 @@
         <artifactId>javalin</artifactId>
         <version>7.3.0</version>
         <exclusions>
-          <!-- Scans web applications for annotations, and would bring fifteen jars. -->
+          <!-- Scans web applications for annotations, and would double the number of jars. -->
           <exclusion>
             <groupId>org.eclipse.jetty.ee10</groupId>
             <artifactId>jetty-ee10-annotations</artifactId>
