@@ -65,6 +65,11 @@ public final class FullModels {
     Segmenter segmenter =
         new Segmenter(device, new SegmenterSettings(features, expansions, spacesInTokens));
     randomize(segmenter.parameters(), 0.2);
+    // Otherwise the biases outweigh the text, and every boundary is the same.
+    for (String norm : List.of("local_norm.weight", "wide_norm.weight")) {
+      Tensor gain = segmenter.parameters().valuesByName().get(norm);
+      gain.set(Initializer.normal(5).sample(gain.rows(), gain.columns(), new SplittableRandom(14)));
+    }
     return segmenter;
   }
 

@@ -8,6 +8,7 @@ import dev.stemma.autograd.Step;
 import dev.stemma.nn.Convolution;
 import dev.stemma.nn.Embedding;
 import dev.stemma.nn.Initializer;
+import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Names;
 import dev.stemma.tensor.Offsets;
@@ -30,6 +31,7 @@ public final class SegmenterNetwork {
   private static final int STATE_WIDTH = 96;
   private static final int RUN_LAYERS = 3;
   private static final float DROPOUT = 0.2f;
+  private static final float EPSILON = 1e-5f;
   private static final Activation ACTIVATION = Activation.LEAKY_RELU;
 
   /** The row of the table that stands for any feature with none of its own. */
@@ -39,6 +41,8 @@ public final class SegmenterNetwork {
   private final Convolution units;
   private final Convolution firstRuns;
   private final List<Convolution> laterRuns;
+  private final LayerNorm localNorm;
+  private final LayerNorm wideNorm;
   private final Linear joint;
   private final Linear boundaries;
   private final Linear expansions;
@@ -65,6 +69,8 @@ public final class SegmenterNetwork {
             .mapToObj(
                 i -> new Convolution(names.under("runs." + i), RUN_WIDTH, RUN_WIDTH, 1, fanIn()))
             .toList();
+    localNorm = new LayerNorm(names.under("local_norm"), UNIT_WIDTH, EPSILON);
+    wideNorm = new LayerNorm(names.under("wide_norm"), RUN_WIDTH, EPSILON);
     joint = new Linear(names.under("joint"), UNIT_WIDTH + RUN_WIDTH, STATE_WIDTH, fanIn());
     boundaries =
         new Linear(
@@ -90,7 +96,8 @@ public final class SegmenterNetwork {
     int[][] unitsOfRun = unitsOfRuns(passages, unitRows);
 
     Tensor unitInput = embed(step, features.stream().map(Features::ofUnits), rowOf, unitRows);
-    Tensor local = drop(step, units.apply(step, unitInput, unitRows, ACTIVATION));
+    Tensor local =
+        drop(step, localNorm.apply(step, units.apply(step, unitInput, unitRows, ACTIVATION)));
     Tensor runInput =
         Shapes.concatenate(
             step,
@@ -106,7 +113,9 @@ public final class SegmenterNetwork {
         IntStream.range(0, unitsOfRun.length)
             .flatMap(run -> IntStream.of(unitsOfRun[run]).map(_ -> run))
             .toArray();
-    Tensor both = Shapes.concatenate(step, local, Rows.gather(step, drop(step, wide), runOfUnit));
+    // Without its norm this sum of layers grows until it drowns what the units say.
+    Tensor context = drop(step, wideNorm.apply(step, wide));
+    Tensor both = Shapes.concatenate(step, local, Rows.gather(step, context, runOfUnit));
     return joint.apply(step, both, ACTIVATION);
   }
 
