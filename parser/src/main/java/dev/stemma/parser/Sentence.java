@@ -1,5 +1,6 @@
 package dev.stemma.parser;
 
+import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.segment.Misc;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
@@ -99,6 +100,11 @@ public record Sentence(
     lines.removeIf(old -> hasKey(old, key));
     lines.add(place, line);
     return new Sentence(lines, words, multiwordTokens, emptyNodes);
+  }
+
+  /** Returns this sentence's lines of CoNLL-U, with the blank line that ends them. */
+  public String toConllu() {
+    return ConlluWriter.format(this);
   }
 
   private static boolean hasKey(String comment, String key) {

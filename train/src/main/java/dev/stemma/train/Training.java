@@ -77,6 +77,7 @@ public final class Training {
    * the folder.
    *
    * @throws InvalidInputException if the data or the encoder is faulty, or the folder is taken
+   * @throws DivergedException if the loss stops being finite
    * @throws CancellationException if the listener cancels, or the thread is interrupted. The run
    *     can then be {@linkplain Builder#resume resumed}
    */

@@ -9,7 +9,7 @@ import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
-import dev.stemma.train.internal.DivergedException;
+import dev.stemma.train.DivergedException;
 import dev.stemma.train.internal.Flags;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Transfer;
@@ -155,7 +155,15 @@ public final class Stemma {
   private static int refuseUsage(ParameterException e, PrintStream err) {
     String command = e.getCommandLine().getCommandSpec().qualifiedName();
     err.println("stemma: " + e.getMessage());
-    UnmatchedArgumentException.printSuggestions(e, err);
+    if (e instanceof UnmatchedArgumentException unmatched
+        && e.getCommandLine().getParent() == null
+        && !unmatched.isUnknownOption()) {
+      // Picocli's own guess for "prase" is "pretrain".
+      err.println(
+          "The commands: " + String.join(", ", e.getCommandLine().getSubcommands().keySet()));
+    } else {
+      UnmatchedArgumentException.printSuggestions(e, err);
+    }
     err.println("See '" + command + " --help'.");
     return BAD_INPUT;
   }

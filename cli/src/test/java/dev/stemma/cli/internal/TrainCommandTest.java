@@ -45,7 +45,8 @@ class TrainCommandTest extends CommandFixture {
 
     assertThat(trained.succeeded()).isEmpty();
     assertThat(trained.err())
-        .contains(String.format(Locale.ROOT, "LAS %.2f (saved)", scores.path("LAS").asDouble()));
+        .contains(
+            String.format(Locale.ROOT, "dev LAS %.2f,", scores.path("LAS").asDouble()), "(saved)");
     assertThat(Json.read(model.resolve("config.json")).path("num_hidden_layers").asInt())
         .isEqualTo(1);
     assertThat(run("train", DATA, "--out", model, "--resume").err()).contains("Nothing to resume");

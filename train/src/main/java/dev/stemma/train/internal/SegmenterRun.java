@@ -7,6 +7,7 @@ import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
+import dev.stemma.train.DivergedException;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.data.GoldCorpus;

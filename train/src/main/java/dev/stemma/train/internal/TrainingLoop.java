@@ -6,6 +6,7 @@ import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.DivergedException;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Evaluation;
 import dev.stemma.train.TrainingListener.Progress;

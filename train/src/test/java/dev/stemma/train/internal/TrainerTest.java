@@ -14,6 +14,7 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Backend;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.train.DivergedException;
 import dev.stemma.train.Toy;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;

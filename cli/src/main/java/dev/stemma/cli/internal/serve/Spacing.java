@@ -34,7 +34,7 @@ final class Spacing implements Source {
 
   private final String text;
   private final Options options;
-  private final int origin;
+
   private final Source sentences;
   private int done;
   private int codePointsDone;
@@ -42,13 +42,7 @@ final class Spacing implements Source {
   Spacing(String text, InputFormat format, Options options, ServedModel model) {
     this.text = text;
     this.options = options;
-    this.origin = byteOrderMarks(text); // The reader's offsets would not count them.
-    this.sentences = new ReadText(text.substring(origin), new Reading(format, null, true), model);
-  }
-
-  /** How many stand at the start. */
-  static int byteOrderMarks(String text) {
-    return (int) text.chars().takeWhile(c -> c == '\uFEFF').count();
+    this.sentences = new ReadText(text, new Reading(format, null, true), model);
   }
 
   /** A token as it stood in its text, with the spaces round it. */
@@ -81,9 +75,9 @@ final class Spacing implements Source {
 
   private String misc(SurfaceToken token) {
     Span span = Misc.span(token.misc()).orElseThrow();
-    String before = advance(origin + (int) span.start());
+    String before = advance((int) span.start());
     int start = codePointsDone;
-    String written = advance(origin + (int) span.end());
+    String written = advance((int) span.end());
     int end = codePointsDone;
     String after = advance(WhiteSpace.skip(text, done));
     StringJoiner misc = new StringJoiner("|").setEmptyValue("_");

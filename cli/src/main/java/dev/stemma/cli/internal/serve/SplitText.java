@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class SplitText implements Source {
   private static final Pattern WORD = Pattern.compile("[\\P{IsWhite_Space}\\u00A0]+");
 
+  private static final Pattern BYTE_ORDER_MARKS = Pattern.compile("^\uFEFF+");
+
   private final Iterator<String> lines;
   private final boolean isVertical;
   private int lineNumber;
@@ -43,7 +45,7 @@ final class SplitText implements Source {
     while (lines.hasNext()) {
       String line = lines.next();
       lineNumber++;
-      forms(line.substring(Spacing.byteOrderMarks(line)))
+      forms(BYTE_ORDER_MARKS.matcher(line).replaceFirst(""))
           .limit(Limits.SENTENCE_WORDS + 1)
           .forEach(forms::add);
       if (forms.size() > Limits.SENTENCE_WORDS) {

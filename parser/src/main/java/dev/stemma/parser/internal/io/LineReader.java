@@ -96,8 +96,10 @@ final class LineReader {
     }
     boolean marked = false;
     while (!insideLongLine && skip(BYTE_ORDER_MARK)) {
+      if (!marked && offset == 1 && number == 1) {
+        offset = 0; // The file's own mark is no part of its text.
+      }
       marked = true;
-      offset = offset == 1 && number == 1 ? 0 : offset;
     }
     return insideLongLine || hasChars() ? readToLineBreak(marked) : null;
   }

@@ -79,7 +79,9 @@ public final class SentenceReader implements AutoCloseable {
       throw new InvalidInputException(
           name + ": it has an unpaired surrogate, which is no character. Remove it.");
     }
-    InputStream bytes = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+    // Offsets skip a file's byte order mark, but must count one that a string starts with.
+    String file = text.startsWith("\uFEFF") ? "\uFEFF" + text : text;
+    InputStream bytes = new ByteArrayInputStream(file.getBytes(StandardCharsets.UTF_8));
     return new SentenceReader(
         new ByteSource(bytes, StandardCharsets.UTF_8, name), reading, segmenter);
   }

@@ -148,7 +148,19 @@ class RawTextTest {
     assertThat(lines)
         .extracting(Sentence::forms)
         .containsExactly(List.of("x", "y"), List.of("z"), List.of("w"));
-    assertThat(lines.getLast().span(lines.getLast().words().getFirst())).contains(new Span(11, 12));
+    assertThat(lines.getLast().span(lines.getLast().words().getFirst())).contains(new Span(12, 13));
+  }
+
+  @Test
+  void offsetsSkipTheByteOrderMarkOfAFileButNotOfAString() {
+    String text = "\ufeff\ufeffx";
+    Sentence inString = split(text, InputFormat.TEXT).getFirst();
+    assertThat(inString.span(inString.words().getFirst())).contains(new Span(2, 3));
+
+    InputStream file = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+    Reading reading = new Reading(InputFormat.TEXT, null, true);
+    Sentence inFile = Conllu.all(SentenceReader.open(file, "in", reading, segmenter)).getFirst();
+    assertThat(inFile.span(inFile.words().getFirst())).contains(new Span(1, 2));
   }
 
   @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.tensor.DeviceOptions;
 import java.io.IOException;
@@ -39,7 +38,7 @@ class FormatTest {
         Parser.load(folder.resolve("model"), DeviceOptions.defaults().withName("cpu"))) {
       List<Sentence> parsed = parser.parse(Files.readString(folder.resolve("text.txt")));
       assertThat(folder.resolve("parsed.conllu"))
-          .hasContent(parsed.stream().map(ConlluWriter::format).collect(Collectors.joining()));
+          .hasContent(parsed.stream().map(Sentence::toConllu).collect(Collectors.joining()));
     }
   }
 }
