@@ -1,5 +1,6 @@
 package dev.stemma.bench.report;
 
+import dev.stemma.parser.internal.output.Xml;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -67,7 +68,7 @@ record Chart(Report report) {
   }
 
   private static String text(int x, int y, String style, String content) {
-    String escaped = content.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
-    return "<text x='%s' y='%s' %s>%s</text>\n".formatted(x, y, style, escaped);
+
+    return "<text x='%s' y='%s' %s>%s</text>\n".formatted(x, y, style, Xml.escaped(content));
   }
 }

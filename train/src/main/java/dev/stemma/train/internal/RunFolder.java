@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -24,16 +23,12 @@ import java.util.stream.Stream;
  * which goes when the run is finished.
  */
 final class RunFolder implements AutoCloseable {
-  private static final String CHECKPOINT = "checkpoint";
-  private static final String IDENTITY = "run.json";
-  private static final String LOCK = "lock";
+  static final String CHECKPOINT = "checkpoint";
+  static final String IDENTITY = "run.json";
+  static final String LOCK = "lock";
   private static final String STATE = "state";
   private static final String STAGE_ONE = "stage-one";
   private static final String SEGMENTER = "segmenter";
-  private static final Pattern MODEL_FILE =
-      Pattern.compile(
-          "(config|parser|segmenter|training|vocab|added_tokens|special_tokens_map|tokenizer.*)\\.json"
-              + "|(vocab|merges)\\.txt|.*\\.(safetensors|model)");
 
   private final Path folder;
   private final FileChannel lock;
@@ -52,7 +47,7 @@ final class RunFolder implements AutoCloseable {
     if (Files.exists(folder) && !Files.isDirectory(folder)) {
       throw new InvalidInputException(folder + ": this is a file. Give --out a folder.");
     }
-    refuseStrangersFiles(folder);
+    StrangersFiles.refuse(folder);
     if (destination.mode() == Destination.Mode.CREATE && holdsWork(folder)) {
       throw new InvalidInputException(
           isUnfinished(folder)
@@ -244,7 +239,7 @@ final class RunFolder implements AutoCloseable {
         folder + ": another run is training here. Wait for it, or choose another --out.");
   }
 
-  private static boolean isUnfinished(Path folder) {
+  static boolean isUnfinished(Path folder) {
     return Files.exists(folder.resolve(CHECKPOINT).resolve(IDENTITY)) || holdsState(folder);
   }
 
@@ -258,44 +253,5 @@ final class RunFolder implements AutoCloseable {
         || holdsState(folder)
         || SealedFolder.exists(folder.resolve(CHECKPOINT).resolve(SEGMENTER))
         || (Files.isDirectory(stageOne) && holdsWork(stageOne));
-  }
-
-  /** Such as a published encoder's, which not even --overwrite may replace. */
-  private static void refuseStrangersFiles(Path folder) {
-    try {
-      for (Path file : Files.isDirectory(folder) ? Disk.list(folder) : List.<Path>of()) {
-        if (isStranger(folder, file)) {
-          throw new InvalidInputException(
-              file
-                  + ": this is no part of a Stemma model, and is in the way. Choose another --out.");
-        }
-      }
-    } catch (IOException e) {
-      throw Disk.cannotWrite(folder, e);
-    }
-  }
-
-  /** Whether a run would replace or remove this entry, though no run made it. */
-  private static boolean isStranger(Path folder, Path file) throws IOException {
-    String name = file.getFileName().toString();
-    if (name.equals(CHECKPOINT)) {
-      return !isOurCheckpoint(file);
-    }
-    if (SealedFolder.exists(folder)) {
-      return false;
-    }
-    if (file.equals(metrics(folder))) {
-      return !isUnfinished(folder) && !MetricsLog.isOurs(file);
-    }
-    return SealedFolder.isReserved(name)
-        ? !isUnfinished(folder)
-        : MODEL_FILE.matcher(name).matches();
-  }
-
-  private static boolean isOurCheckpoint(Path file) throws IOException {
-    return Files.isDirectory(file)
-        && (Files.exists(file.resolve(LOCK))
-            || Files.exists(file.resolve(IDENTITY))
-            || Disk.list(file).isEmpty());
   }
 }

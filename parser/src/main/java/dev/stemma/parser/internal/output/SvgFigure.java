@@ -108,13 +108,6 @@ final class SvgFigure {
     return 2 * MARGIN + (TAG_CELL - 1) * Glyphs.width(text);
   }
 
-  static String escaped(String text) {
-    return text.replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-        .replace("\"", "&quot;");
-  }
-
   /**
    * Puts each word far enough to the right for the labels of all arcs that end there, and returns
    * where the last one ends.
@@ -189,7 +182,7 @@ final class SvgFigure {
         .formatted(
             kind,
             colour,
-            escaped(title(arc)),
+            Xml.escaped(title(arc)),
             path,
             tail,
             colour,
@@ -236,7 +229,7 @@ final class SvgFigure {
         + "\""
         + attributes
         + ">"
-        + escaped(content)
+        + Xml.escaped(content)
         + "</text>\n";
   }
 

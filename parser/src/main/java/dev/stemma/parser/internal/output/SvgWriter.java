@@ -69,7 +69,7 @@ final class SvgWriter implements SentenceWriter {
         font-family="Helvetica, Arial, sans-serif" font-size="11" text-anchor="middle">
         %s</svg>
         """
-            .formatted(height, figureWidth, figureHeight, SvgFigure.escaped(name), elements);
+            .formatted(height, figureWidth, figureHeight, Xml.escaped(name), elements);
     chars += figure.length();
     if (chars > MOST_CHARS) {
       throw new InvalidInputException(

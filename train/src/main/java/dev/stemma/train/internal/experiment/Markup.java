@@ -1,5 +1,6 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.parser.internal.output.Xml;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -23,7 +24,7 @@ final class Markup {
   }
 
   static String xml(String text) {
-    return oneLine(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+    return Xml.escaped(oneLine(text));
   }
 
   /** A spreadsheet would take a cell that starts with one of = + - @ for a formula. */

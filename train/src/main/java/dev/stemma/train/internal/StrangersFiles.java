@@ -1,0 +1,58 @@
+package dev.stemma.train.internal;
+
+import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.parser.internal.store.SealedFolder;
+import dev.stemma.tensor.InvalidInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Keeps a run from replacing another program's files, such as a published encoder's. */
+final class StrangersFiles {
+  private static final Pattern MODEL_FILE =
+      Pattern.compile(
+          "(config|parser|segmenter|training|vocab|added_tokens|special_tokens_map|tokenizer.*)\\.json"
+              + "|(vocab|merges)\\.txt|.*\\.(safetensors|model)");
+
+  private StrangersFiles() {}
+
+  static void refuse(Path folder) {
+    try {
+      for (Path file : Files.isDirectory(folder) ? Disk.list(folder) : List.<Path>of()) {
+        if (isStranger(folder, file)) {
+          throw new InvalidInputException(
+              file
+                  + ": this is no part of a Stemma model, and is in the way. Choose another --out.");
+        }
+      }
+    } catch (IOException e) {
+      throw Disk.cannotWrite(folder, e);
+    }
+  }
+
+  /** Whether a run would replace or remove this entry, though no run made it. */
+  private static boolean isStranger(Path folder, Path file) throws IOException {
+    String name = file.getFileName().toString();
+    if (name.equals(RunFolder.CHECKPOINT)) {
+      return !isOurCheckpoint(file);
+    }
+    if (SealedFolder.exists(folder)) {
+      return false;
+    }
+    if (file.equals(RunFolder.metrics(folder))) {
+      return !RunFolder.isUnfinished(folder) && !MetricsLog.isOurs(file);
+    }
+    return SealedFolder.isReserved(name)
+        ? !RunFolder.isUnfinished(folder)
+        : MODEL_FILE.matcher(name).matches();
+  }
+
+  private static boolean isOurCheckpoint(Path file) throws IOException {
+    return Files.isDirectory(file)
+        && (Files.exists(file.resolve(RunFolder.LOCK))
+            || Files.exists(file.resolve(RunFolder.IDENTITY))
+            || Disk.list(file).isEmpty());
+  }
+}
