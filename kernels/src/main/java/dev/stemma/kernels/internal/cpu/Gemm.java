@@ -22,8 +22,8 @@ final class Gemm {
 
   private static final long PANEL_ROW = PANEL * FLOAT;
 
-  /** The most depth that one pass covers. */
-  private static final int DEPTH = 768;
+  /** The most depth that one pass covers. A Xeon's wide tile waits for memory in a deeper one. */
+  private static final int DEPTH = Processor.INTEL && LANES >= 16 ? 384 : 768;
 
   /** The most cells of the right operand that a task keeps in its cache. */
   private static final int BLOCK = LANES >= 16 ? 147_456 : 73_728;
