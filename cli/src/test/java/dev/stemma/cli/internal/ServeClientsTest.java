@@ -57,7 +57,7 @@ class ServeClientsTest extends ServerFixture {
             .redirectError(ProcessBuilder.Redirect.INHERIT);
     builder.environment().put("no_proxy", address.getHost());
     Process process = builder.start();
-    JsonNode got = JSON.readTree(process.getInputStream());
+    JsonNode got = JSON.readTree(process.getInputStream().readAllBytes());
     assertThat(process.waitFor()).isZero();
 
     assertThat(got.get("models")).hasToString("[\"tiny-all\",\"model\"]");

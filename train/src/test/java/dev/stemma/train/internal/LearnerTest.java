@@ -12,6 +12,7 @@ import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.internal.Attention;
 import dev.stemma.tensor.internal.Backend;
@@ -28,8 +29,10 @@ class LearnerTest extends TrainingFixture {
 
   @Test
   void aWarmStepAllocatesNoTensorMemory() {
-    try (Learner learner = learner(device, Decoder.BIAFFINE)) {
-      MemoryPool pool = Backend.of(device).pool();
+    // A second thread gets its working memory with its first task, which may come in any step.
+    try (Device alone = Device.open(DeviceOptions.defaults().withName("cpu").withThreads(1));
+        Learner learner = learner(alone, Decoder.BIAFFINE)) {
+      MemoryPool pool = Backend.of(alone).pool();
       learner.learn(batch(), 0);
       learner.learn(batch(), 1);
       long warm = pool.allocations();
