@@ -92,7 +92,10 @@ public final class Hub {
           "The hub has no complete weights for %s: none of %s. Choose another encoder."
               .formatted(name, WeightsFormat.allNames()));
     }
-    cache.setMain(config.commit());
+    // A commit without its weights must not hide an older one that has them.
+    if (withWeights || cached(cache, true).isEmpty()) {
+      cache.setMain(config.commit());
+    }
     return snapshot.folder();
   }
 

@@ -16,7 +16,7 @@ import java.util.UUID;
  * models--owner--name/blobs/HASH                 a file's contents
  *                     snapshots/COMMIT/FILE      a link to its blob
  *                     .no_exist/COMMIT/FILE      a note that the commit has no such file
- *                     refs/main                  the commit last seen
+ *                     refs/main                  the commit to use offline
  * </pre>
  */
 final class ModelCache {

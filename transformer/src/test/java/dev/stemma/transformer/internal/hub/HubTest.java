@@ -86,6 +86,15 @@ class HubTest extends HubFixture {
   }
 
   @Test
+  void keepsTheLastCompleteCommitWhenANewerComesWithoutWeights() {
+    Path folder = resolve();
+    hub.commit = "b".repeat(40);
+    client().resolveWithoutWeights(NAME);
+    environment.put("HF_HUB_OFFLINE", "1");
+    assertThat(resolve()).isEqualTo(folder);
+  }
+
+  @Test
   void worksOfflineFromTheCacheAlone() {
     Path folder = resolve();
     hub.requests.clear();
