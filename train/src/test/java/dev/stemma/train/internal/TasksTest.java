@@ -136,7 +136,7 @@ class TasksTest extends TrainingFixture {
   @Test
   void aSmallTreebankComesMoreOftenUnlessItIsAPartOfALargerOne() {
     Path large = Toy.treebank(temp.resolve("x-ud-train-a.conllu"), 90, 1);
-    for (var entry : Map.of("y-ud-train.conllu", 120, "x-ud-train-b.conllu", 100).entrySet()) {
+    for (var entry : Map.of("y-ud-train.conllu", 120, "./x-ud-train-b.conllu", 100).entrySet()) {
       GoldCorpus corpus =
           new GoldCorpus(
               List.of(large, ToyText.treebank(temp.resolve(entry.getKey()), 10, 2)),

@@ -96,7 +96,7 @@ public final class GoldCorpus implements Corpus {
   }
 
   private static String treebankOf(Path file) {
-    return file.getParent()
+    return file.toAbsolutePath().normalize().getParent()
         + "/"
         + PART.matcher(String.valueOf(file.getFileName())).replaceFirst("");
   }
