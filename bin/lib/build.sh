@@ -25,17 +25,16 @@ maven() {
   MAVEN_SKIP_RC=true MAVEN_OPTS="$flags ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress "$@"
 }
 
-# package MODULE FOLDER SOURCES [MAVEN_ARGUMENT...]: fills FOLDER/lib with the jars that MODULE runs
+# package MODULE FOLDER SOURCES: fills FOLDER/lib with the jars that MODULE runs
 # on, built in FOLDER/sources from each module's SOURCES (src or src/main).
 package() {
   local module=$1 folder=$2 sources=$3
   # In full, since Maven would fetch the other plugins to look for a prefix.
   local copy=org.apache.maven.plugins:maven-dependency-plugin:copy-dependencies
-  shift 3
   mkdir -p "$folder/sources" "$folder/lib"
   (cd "$ROOT" && tar -cf - pom.xml ./*/pom.xml ./*/"$sources") | tar -xf - -C "$folder/sources"
   if ! (cd "$folder/sources" && maven --quiet --projects "$module" --also-make -DskipTests \
-    -DincludeScope=runtime "-DoutputDirectory=$folder/lib" "$@" \
+    -DincludeScope=runtime "-DoutputDirectory=$folder/lib" \
     package "$copy") >"$folder/maven.log" 2>&1; then
     cat "$folder/maven.log" >&2
     fail "the build failed."

@@ -52,7 +52,7 @@ public final class AdamW implements AutoCloseable {
   }
 
   /**
-   * Moves the parameters along their gradients, and sets those to zero.
+   * Moves the parameters against their gradients, and sets those to zero.
    *
    * @return the norm of all gradients before clipping. If it is not finite, neither are the
    *     parameters now.

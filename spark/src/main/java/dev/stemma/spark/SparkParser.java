@@ -52,7 +52,10 @@ public final class SparkParser {
     return new SparkParser(ParserSpec.of(spark, null, DeviceChoice.defaults(spark)));
   }
 
-  /** As {@link #english(SparkSession)}, with these options on every executor. */
+  /**
+   * As {@link #english(SparkSession)}, with these options on every executor. Set their threads,
+   * which are otherwise the driver's cores.
+   */
   public static SparkParser english(SparkSession spark, DeviceOptions options) {
     return new SparkParser(ParserSpec.of(spark, null, DeviceChoice.of(options)));
   }
@@ -67,7 +70,10 @@ public final class SparkParser {
     return new SparkParser(ParserSpec.of(spark, folder, DeviceChoice.defaults(spark)));
   }
 
-  /** As {@link #load(SparkSession, Path)}, with these options on every executor. */
+  /**
+   * As {@link #load(SparkSession, Path)}, with these options on every executor. Set their threads,
+   * which are otherwise the driver's cores.
+   */
   public static SparkParser load(SparkSession spark, Path folder, DeviceOptions options) {
     return new SparkParser(ParserSpec.of(spark, folder, DeviceChoice.of(options)));
   }

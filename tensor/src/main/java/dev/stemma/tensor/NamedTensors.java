@@ -20,7 +20,8 @@ public interface NamedTensors extends AutoCloseable {
   /**
    * Copies a tensor's cells, in row-major order, to a float tensor of as many cells on any device.
    *
-   * @throws InvalidInputException if it is missing, of another size, or not of F32, F16 or BF16
+   * @throws InvalidInputException if it is missing, of another size, or not of F32, F16, BF16 or
+   *     Stemma's scaled 8 bits
    */
   void read(String name, Tensor into);
 

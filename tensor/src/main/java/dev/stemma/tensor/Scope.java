@@ -12,7 +12,8 @@ import java.util.Map;
 
 /**
  * Owns tensors. Closing it hands their memory back to the device's pool, where the next scope finds
- * it, so a warm training step allocates nothing. A scope is for one thread at a time.
+ * it, so a warm training step allocates nothing. A {@link Device#lastingScope} frees it instead. A
+ * scope is for one thread at a time.
  */
 public final class Scope implements AutoCloseable {
   private static final long ALIGNMENT = 256;

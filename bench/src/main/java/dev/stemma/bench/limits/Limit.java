@@ -3,8 +3,8 @@ package dev.stemma.bench.limits;
 import java.time.Duration;
 
 /**
- * A rate that no kernel of some kind should beat. It moves on a shared host, so it is measured
- * again after every round.
+ * A yardstick for kernels of some kind. It moves on a shared host, so it is measured again after
+ * every round.
  */
 public interface Limit {
   /** Does the most favourable work for about so long, and returns GFLOP/s or GB/s. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Gemm {
   /** The columns of a panel: a whole number of tiles, and of transposed groups. */
-  static final int PANEL = Math.max(Product.PANEL, Packing.GROUP);
+  static final int PANEL = Math.max(Product.TILE_COLUMNS, Packing.GROUP);
 
   private static final long PANEL_ROW = PANEL * FLOAT;
 

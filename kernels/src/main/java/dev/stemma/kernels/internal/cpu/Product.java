@@ -23,9 +23,9 @@ final class Product {
   static final boolean WIDE = LANES >= 16 || "aarch64".equals(System.getProperty("os.arch"));
 
   /** The columns of the widest tile. */
-  static final int PANEL = (WIDE ? 4 : 2) * LANES;
+  static final int TILE_COLUMNS = (WIDE ? 4 : 2) * LANES;
 
-  private static final long PANEL_ROW = PANEL * FLOAT;
+  private static final long TILE_ROW = TILE_COLUMNS * FLOAT;
 
   private final Tile tile = new Tile();
   private final long zeros;
@@ -41,11 +41,11 @@ final class Product {
   private boolean padded;
 
   Product(MemoryPool pool) {
-    zeros = pool.allocate((2 + Tile.ROWS) * PANEL_ROW).address();
-    raggedBias = zeros + PANEL_ROW;
-    staged = raggedBias + PANEL_ROW;
+    zeros = pool.allocate((2 + Tile.ROWS) * TILE_ROW).address();
+    raggedBias = zeros + TILE_ROW;
+    staged = raggedBias + TILE_ROW;
     raggedRight = new Scratch(pool);
-    RAM.asSlice(zeros, PANEL_ROW).fill((byte) 0);
+    RAM.asSlice(zeros, TILE_ROW).fill((byte) 0);
   }
 
   /** The left operand [rows, depth], with any strides. */
@@ -118,7 +118,7 @@ final class Product {
   /** A tile only writes whole vectors, so other results go by way of {@link #staged}. */
   private void strip(int vectors, int width, long c, long cRow, boolean add) {
     boolean direct = !add && width % LANES == 0;
-    tile.cRow = direct ? cRow : PANEL_ROW;
+    tile.cRow = direct ? cRow : TILE_ROW;
     for (int row = 0; row < rows; row += Tile.ROWS) {
       long target = c + row * cRow;
       tile.rows = Math.min(Tile.ROWS, rows - row);
@@ -129,7 +129,7 @@ final class Product {
         addStaged(width, target, cRow);
       } else if (!direct) {
         for (int i = 0; i < tile.rows; i++) {
-          Spans.copy(staged + i * PANEL_ROW, target + i * cRow, width);
+          Spans.copy(staged + i * TILE_ROW, target + i * cRow, width);
         }
       }
     }
@@ -142,7 +142,7 @@ final class Product {
       tile.fourVectors();
     } else if (vectors == 1) {
       tile.oneVector();
-    } else if (!WIDE && tile.aStep == FLOAT && tile.bStep == PANEL_ROW && tile.depth % 2 == 0) {
+    } else if (!WIDE && tile.aStep == FLOAT && tile.bStep == TILE_ROW && tile.depth % 2 == 0) {
       tile.twoVectorsInPairs();
     } else {
       tile.twoVectors();
@@ -152,7 +152,7 @@ final class Product {
   private void addStaged(int width, long c, long cRow) {
     long whole = Ram.wholeVectors(width);
     long sums = staged;
-    for (int row = 0; row < tile.rows; row++, c += cRow, sums += PANEL_ROW) {
+    for (int row = 0; row < tile.rows; row++, c += cRow, sums += TILE_ROW) {
       for (long i = 0; i != whole; i += VECTOR) {
         fromMemorySegment(FLOATS, RAM, (c + i) & MASK, ORDER)
             .add(fromMemorySegment(FLOATS, RAM, (sums + i) & MASK, ORDER))

@@ -21,8 +21,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An NVIDIA card. Each operation queues a kernel or two on one stream and returns; only {@link
- * #download} and {@link #synchronize} wait.
+ * An NVIDIA card. Each operation queues a kernel or two on one stream and returns; the host waits
+ * only to download, synchronize, time work or free memory, or when the upload ring is full.
  */
 final class CudaDevice implements Backend, EventTimer {
   /** About as many blocks as a large card runs at once. */
