@@ -1,5 +1,6 @@
 package dev.stemma.cli;
 
+import dev.stemma.cli.internal.HeapSweeper;
 import dev.stemma.cli.internal.LibraryNotes;
 import dev.stemma.cli.internal.Stemma;
 import dev.stemma.cli.internal.Streams;
@@ -21,6 +22,7 @@ public final class Main {
   /** Runs a command, and exits with 0 when done, 2 for bad usage or input, and 1 otherwise. */
   public static void main(String[] arguments) {
     Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
+    HeapSweeper.start();
     PrintStream err = System.err;
     System.setErr(new LibraryNotes(err));
     // Unlike System.out, this stream tells when a write fails.
