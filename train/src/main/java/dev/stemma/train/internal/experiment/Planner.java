@@ -95,7 +95,7 @@ final class Planner {
     }
     Transfer transfer = first.data().transfer();
     if (transfer == Transfer.UNION) {
-      Survey both = Survey.union(survey(first.data()), sample.survey);
+      Survey both = Survey.union(survey(first.data(), sample.survey.tasks()), sample.survey);
       Destination to = destination("runs", identity + transfer + both.summary());
       return run(
           to,
@@ -166,7 +166,7 @@ final class Planner {
 
   private Run stageOne(String encoder, Variant.StageOne stage, long seed) {
     Method method = stage.hasOwnSeed() ? stage.method() : stage.method().withSeed(seed);
-    Survey data = survey(stage.data());
+    Survey data = survey(stage.data(), Set.of());
     Job job = new Job(encoder, stage.data().files(), List.of(), null, method);
     Destination to = destination("stage-one", encoder + method.describe() + data.summary());
     EncoderSize size = size(encoder, method);
@@ -198,10 +198,10 @@ final class Planner {
     return new Destination(out.resolve(kind).resolve(digest(identity)), Destination.Mode.RESUME, 0);
   }
 
-  private Survey survey(Pretraining data) {
+  private Survey survey(Pretraining data, Set<Task> tasks) {
     return autoParsed.computeIfAbsent(
-        List.of(data.files(), data.sentences()),
-        _ -> new StreamedCorpus(data.files(), null, data.sentences(), Set.of()).survey());
+        List.of(data.files(), data.sentences(), tasks),
+        _ -> new StreamedCorpus(data.files(), null, data.sentences(), tasks).survey());
   }
 
   private EncoderSize size(String encoder, Method method) {

@@ -141,6 +141,21 @@ class ExperimentTest {
   }
 
   @Test
+  void aUnionIsRunAgainWhenOnlyTheTeachersTagsChange() throws IOException {
+    String union =
+        SPEC.replace("[\"encoder\", \"all\", \"union\"]", "\"union\", \"tasks\": \"tree,tags\"")
+            .replace("[1, 2]", "1");
+    for (String file : List.of("train", "dev", "auto")) {
+      tagEveryWord(file, "X");
+    }
+    experiment(union).run(listener);
+
+    tagEveryWord("auto", "NOUN");
+
+    assertThat(experiment(union).cost()).startsWith("1 of 2 runs");
+  }
+
+  @Test
   void aStageOneWithItsOwnSeedServesAllSeedsAndMayBeScoredAlone() throws IOException {
     String shared = SPEC.replace("\"seeds\"", "\"stage-one\": {\"seed\": 7}, \"seeds\"");
 
@@ -251,6 +266,12 @@ class ExperimentTest {
     Path file = Files.writeString(temp.resolve("spec.json"), spec);
     return new Experiment(
         Spec.read(file, Map.of("ENCODER", Toy.ENCODER)), temp.resolve("out"), device);
+  }
+
+  private void tagEveryWord(String name, String upos) throws IOException {
+    Path file = temp.resolve(name);
+    Files.writeString(
+        file, Files.readString(file).replaceAll("(?m)^(\\d+\t\\w+\t_\t)\\w+", "$1" + upos));
   }
 
   private static Outcome outcome(double... las) {
