@@ -8,7 +8,7 @@ use_utf8_locale() {
   esac
 }
 
-# Sets the array JVM_FLAGS. STEMMA_JAVA_OPTS comes last, so it wins.
+# set_jvm_flags [CPUINFO]: sets the array JVM_FLAGS. STEMMA_JAVA_OPTS comes last, so it wins.
 set_jvm_flags() {
   JVM_FLAGS=(
     --add-modules=jdk.incubator.vector
@@ -36,6 +36,10 @@ set_jvm_flags() {
   if [[ ! $chosen =~ \+Use[A-Za-z0-9]+GC ]]; then
     JVM_FLAGS+=(-XX:+UseSerialGC)
     [[ $chosen =~ -Xm[nsx]|HeapSize|NewSize ]] || JVM_FLAGS+=(-Xms96m -Xmn32m)
+  fi
+  # Unless asked, HotSpot leaves Skylake's AVX-512 unused, and with it half of the arithmetic.
+  if [[ $chosen != *UseAVX* ]] && grep -qsw avx512vl "${1:-/proc/cpuinfo}"; then
+    JVM_FLAGS+=(-XX:UseAVX=3)
   fi
   local own
   read -r -d '' -a own <<<"${STEMMA_JAVA_OPTS:-}" || true
