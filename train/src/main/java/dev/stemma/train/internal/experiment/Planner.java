@@ -1,58 +1,40 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.store.Disk;
-import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Knob;
 import dev.stemma.train.internal.Method;
 import dev.stemma.train.internal.Plan;
-import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.Trainer;
 import dev.stemma.train.internal.Transfer;
-import dev.stemma.train.internal.data.GoldCorpus;
-import dev.stemma.train.internal.data.StreamedCorpus;
 import dev.stemma.train.internal.data.Survey;
-import dev.stemma.transformer.Encoder;
+import dev.stemma.train.internal.experiment.Inputs.EncoderSize;
+import dev.stemma.train.internal.experiment.Inputs.Sample;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the runs behind each figure. On the way it reads all data and loads every encoder once. */
+/** Finds the runs behind each figure. */
 final class Planner {
   /** In English, with the special pieces. */
   private static final double PIECES_PER_WORD = 1.3;
 
-  private static final long SAMPLE_SEED = 0;
-
-  private final Device device;
+  private final Inputs inputs;
   private final Path out;
   private final List<Spec.Treebank> treebanks;
-  private final Map<List<?>, GoldCorpus> gold = new HashMap<>();
-  private final Map<List<?>, Survey> autoParsed = new HashMap<>();
-  private final Map<List<?>, EncoderSize> encoders = new HashMap<>();
-  private final Map<List<?>, Sample> samples = new HashMap<>();
-
-  private record EncoderSize(int layers, int hidden) {}
-
-  private record Sample(List<Sentence> trees, Survey survey) {}
 
   Planner(Device device, Path out, List<Spec.Treebank> treebanks) {
     this.treebanks = treebanks;
-    this.device = device;
+    this.inputs = new Inputs(device);
     this.out = out;
   }
 
@@ -69,18 +51,18 @@ final class Planner {
     if (first != null && first.isLast()) {
       return stageOne(encoder, first, method.seed());
     }
-    Sample sample = sample(treebank, method);
+    Sample sample = inputs.sample(treebank, method);
     String identity = encoder + method.describe() + identity(treebank, method);
     Supplier<Job> job =
         () -> new Job(encoder, files(treebank, sample), treebank.dev(), null, method);
-    EncoderSize size = size(encoder, method);
+    EncoderSize size = inputs.size(encoder, method);
     if (variant.multilingual()) {
       Run before = onAllTreebanks(encoder, method);
       Destination to = destination("runs", identity + before.folder().getFileName());
       return run(
           to,
           size,
-          words(Phase.TRAIN, method, sample.survey, size),
+          words(Phase.TRAIN, method, sample.survey(), size),
           before,
           t -> t.trainAfter(before.folder(), Transfer.ALL, job.get(), to));
     }
@@ -89,13 +71,14 @@ final class Planner {
       return run(
           to,
           size,
-          words(Phase.TRAIN, method, sample.survey, size),
+          words(Phase.TRAIN, method, sample.survey(), size),
           null,
           t -> t.train(job.get(), to));
     }
     Transfer transfer = first.data().transfer();
     if (transfer == Transfer.UNION) {
-      Survey both = Survey.union(survey(first.data(), sample.survey.tasks()), sample.survey);
+      Survey both =
+          Survey.union(inputs.survey(first.data(), sample.survey().tasks()), sample.survey());
       Destination to = destination("runs", identity + transfer + both.summary());
       return run(
           to,
@@ -109,7 +92,7 @@ final class Planner {
     return run(
         to,
         size,
-        words(Phase.TRAIN, method, sample.survey, size),
+        words(Phase.TRAIN, method, sample.survey(), size),
         before,
         trainer -> trainer.trainAfter(before.folder(), transfer, job.get(), to));
   }
@@ -132,7 +115,7 @@ final class Planner {
     Destination to = destination("multilingual", encoder + method.describe() + identity);
     Survey all =
         treebanks.stream()
-            .map(treebank -> sample(treebank, method).survey)
+            .map(treebank -> inputs.sample(treebank, method).survey())
             .reduce(Survey::union)
             .orElseThrow();
     Supplier<Job> job =
@@ -140,36 +123,26 @@ final class Planner {
             new Job(
                 encoder,
                 treebanks.stream()
-                    .flatMap(treebank -> files(treebank, sample(treebank, method)).stream())
+                    .flatMap(treebank -> files(treebank, inputs.sample(treebank, method)).stream())
                     .toList(),
                 treebanks.stream().flatMap(treebank -> treebank.dev().stream()).toList(),
                 null,
                 method);
-    EncoderSize size = size(encoder, method);
+    EncoderSize size = inputs.size(encoder, method);
     return run(to, size, words(Phase.TRAIN, method, all, size), null, t -> t.train(job.get(), to));
   }
 
   private String identity(Spec.Treebank treebank, Method method) {
-    return sample(treebank, method).survey.summary()
-        + (treebank.dev().isEmpty() ? "" : gold(treebank.dev(), method).survey().summary());
-  }
-
-  private GoldCorpus gold(List<Path> files, Method method) {
-    return gold.computeIfAbsent(
-        List.of(files, method.tasks()), _ -> new GoldCorpus(files, null, method.tasks()));
-  }
-
-  private Sample sample(Spec.Treebank treebank, Method method) {
-    return samples.computeIfAbsent(
-        List.of(treebank, method.tasks()), _ -> draw(treebank, gold(treebank.train(), method)));
+    return inputs.sample(treebank, method).survey().summary()
+        + (treebank.dev().isEmpty() ? "" : inputs.gold(treebank.dev(), method).survey().summary());
   }
 
   private Run stageOne(String encoder, Variant.StageOne stage, long seed) {
     Method method = stage.hasOwnSeed() ? stage.method() : stage.method().withSeed(seed);
-    Survey data = survey(stage.data(), Set.of());
+    Survey data = inputs.survey(stage.data(), Set.of());
     Job job = new Job(encoder, stage.data().files(), List.of(), null, method);
     Destination to = destination("stage-one", encoder + method.describe() + data.summary());
-    EncoderSize size = size(encoder, method);
+    EncoderSize size = inputs.size(encoder, method);
     return run(
         to,
         size,
@@ -185,54 +158,27 @@ final class Planner {
       double words,
       @Nullable Run first,
       Consumer<Trainer> training) {
-    double operations = words * PIECES_PER_WORD * 6 * 12 * size.layers * size.hidden * size.hidden;
+    double operations =
+        words * PIECES_PER_WORD * 6 * 12 * size.layers() * size.hidden() * size.hidden();
     return new Run(to.folder(), words, operations, first, training);
   }
 
   private static double words(Phase phase, Method method, Survey data, EncoderSize size) {
     Plan.requireCountable(phase, method, data);
-    return Plan.estimateWords(phase, method, data, size.layers, size.hidden);
+    return Plan.estimateWords(phase, method, data, size.layers(), size.hidden());
   }
 
   private Destination destination(String kind, String identity) {
     return new Destination(out.resolve(kind).resolve(digest(identity)), Destination.Mode.RESUME, 0);
   }
 
-  private Survey survey(Pretraining data, Set<Task> tasks) {
-    return autoParsed.computeIfAbsent(
-        List.of(data.files(), data.sentences(), tasks),
-        _ -> new StreamedCorpus(data.files(), null, data.sentences(), tasks).survey());
-  }
-
-  private EncoderSize size(String encoder, Method method) {
-    return encoders.computeIfAbsent(
-        List.of(encoder, method.knobs().getOrDefault(Knob.LAYERS, 0.0)),
-        _ -> {
-          try (Encoder loaded = ModelFolder.loadEncoder(device, encoder, method.encoderOptions())) {
-            return new EncoderSize(loaded.layerCount(), loaded.hiddenSize());
-          }
-        });
-  }
-
-  private static Sample draw(Spec.Treebank treebank, GoldCorpus all) {
-    if (treebank.sample() > all.trees().size()) {
-      throw new InvalidInputException(
-          "%s: there are %d trees, too few for a sample of %d. Lower it."
-              .formatted(treebank.train().getFirst(), all.trees().size(), treebank.sample()));
-    }
-    List<Sentence> trees =
-        treebank.sample() == 0
-            ? all.trees()
-            : GoldCorpus.shuffle(all.trees(), SAMPLE_SEED).subList(0, (int) treebank.sample());
-    return new Sample(trees, Survey.of(trees, all.survey().tasks()));
-  }
-
   private List<Path> files(Spec.Treebank treebank, Sample sample) {
     if (treebank.sample() == 0) {
       return treebank.train();
     }
-    Path file = out.resolve("samples").resolve(digest(sample.survey.summary()) + ".conllu");
-    Disk.write(file, sample.trees.stream().map(ConlluWriter::format).collect(Collectors.joining()));
+    Path file = out.resolve("samples").resolve(digest(sample.survey().summary()) + ".conllu");
+    Disk.write(
+        file, sample.trees().stream().map(ConlluWriter::format).collect(Collectors.joining()));
     return List.of(file);
   }
 }

@@ -1,0 +1,77 @@
+package dev.stemma.train.internal.experiment;
+
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.internal.Knob;
+import dev.stemma.train.internal.Method;
+import dev.stemma.train.internal.Pretraining;
+import dev.stemma.train.internal.data.GoldCorpus;
+import dev.stemma.train.internal.data.StreamedCorpus;
+import dev.stemma.train.internal.data.Survey;
+import dev.stemma.transformer.Encoder;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The data and the encoders that a spec names. Each is read once, however many runs use it. */
+final class Inputs {
+  private static final long SAMPLE_SEED = 0;
+
+  private final Device device;
+  private final Map<List<?>, GoldCorpus> gold = new HashMap<>();
+  private final Map<List<?>, Survey> autoParsed = new HashMap<>();
+  private final Map<List<?>, EncoderSize> encoders = new HashMap<>();
+  private final Map<List<?>, Sample> samples = new HashMap<>();
+
+  record EncoderSize(int layers, int hidden) {}
+
+  record Sample(List<Sentence> trees, Survey survey) {}
+
+  Inputs(Device device) {
+    this.device = device;
+  }
+
+  GoldCorpus gold(List<Path> files, Method method) {
+    return gold.computeIfAbsent(
+        List.of(files, method.tasks()), _ -> new GoldCorpus(files, null, method.tasks()));
+  }
+
+  Sample sample(Spec.Treebank treebank, Method method) {
+    return samples.computeIfAbsent(
+        List.of(treebank, method.tasks()), _ -> draw(treebank, gold(treebank.train(), method)));
+  }
+
+  Survey survey(Pretraining data, Set<Task> tasks) {
+    return autoParsed.computeIfAbsent(
+        List.of(data.files(), data.sentences(), tasks),
+        _ -> new StreamedCorpus(data.files(), null, data.sentences(), tasks).survey());
+  }
+
+  EncoderSize size(String encoder, Method method) {
+    return encoders.computeIfAbsent(
+        List.of(encoder, method.knobs().getOrDefault(Knob.LAYERS, 0.0)),
+        _ -> {
+          try (Encoder loaded = ModelFolder.loadEncoder(device, encoder, method.encoderOptions())) {
+            return new EncoderSize(loaded.layerCount(), loaded.hiddenSize());
+          }
+        });
+  }
+
+  private static Sample draw(Spec.Treebank treebank, GoldCorpus all) {
+    if (treebank.sample() > all.trees().size()) {
+      throw new InvalidInputException(
+          "%s: there are %d trees, too few for a sample of %d. Lower it."
+              .formatted(treebank.train().getFirst(), all.trees().size(), treebank.sample()));
+    }
+    List<Sentence> trees =
+        treebank.sample() == 0
+            ? all.trees()
+            : GoldCorpus.shuffle(all.trees(), SAMPLE_SEED).subList(0, (int) treebank.sample());
+    return new Sample(trees, Survey.of(trees, all.survey().tasks()));
+  }
+}
