@@ -5,7 +5,7 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
-import dev.stemma.tensor.internal.storage.EightBit;
+import dev.stemma.tensor.internal.storage.EightBitWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ public final class Quantizer {
             if (name.endsWith(".safetensors")) {
               try (NamedTensors weights = Safetensors.open(files.resolve(name));
                   Scope scope = device.scope()) {
-                EightBit.write(weights, scope, folder.resolve(name));
+                EightBitWriter.write(weights, scope, folder.resolve(name));
               }
             } else {
               Disk.copy(files.resolve(name), folder.resolve(name));
