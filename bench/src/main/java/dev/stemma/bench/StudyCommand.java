@@ -26,12 +26,17 @@ abstract class StudyCommand implements Callable<Integer> {
     return true;
   }
 
+  /** Fetches the model to study and returns its name, so that a misspelt one is refused at once. */
+  String fetchModel() {
+    Hub.fromEnvironment().resolve(options.encoder);
+    return options.settings().encoderName();
+  }
+
   @Override
   public Integer call() throws IOException {
-    // A misspelt name is refused here, not by a JVM further on.
-    Hub.fromEnvironment().resolve(options.encoder);
+    String model = fetchModel();
     Report report = study();
-    options.publish(spec.name() + "-" + options.settings().encoderName(), report);
+    options.publish(spec.name() + "-" + model, report);
     return holds(report) ? 0 : 1;
   }
 
@@ -53,6 +58,11 @@ abstract class StudyCommand implements Callable<Integer> {
 
   @Command(name = "raw-text", description = "The bundled model's start, memory and segmenter.")
   static final class BundledText extends StudyCommand {
+    @Override
+    String fetchModel() {
+      return "bundled";
+    }
+
     @Override
     Report study() {
       return command().rawText();
