@@ -7,7 +7,9 @@ public final class DeviceOptions {
     /** Operands are rounded to 16 bits and multiplied on tensor cores. */
     BF16,
     /** Operands are left as they are. */
-    FP32
+    FP32,
+    /** The fastest arithmetic that keeps the accuracy of the job at hand. */
+    AUTO
   }
 
   private final String name;
@@ -22,7 +24,7 @@ public final class DeviceOptions {
 
   /** The fastest device that works, all cores, and bf16 on a GPU. */
   public static DeviceOptions defaults() {
-    return new DeviceOptions("auto", Runtime.getRuntime().availableProcessors(), Precision.BF16);
+    return new DeviceOptions("auto", Runtime.getRuntime().availableProcessors(), Precision.AUTO);
   }
 
   /** Chooses {@code auto}, {@code cpu}, {@code cuda} or the slow {@code reference}. */

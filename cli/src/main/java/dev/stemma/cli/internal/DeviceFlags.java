@@ -24,8 +24,8 @@ final class DeviceFlags {
   @Option(
       names = "--precision",
       paramLabel = "NAME",
-      description = "A GPU's arithmetic: bf16 (default) or fp32. The CPU's is always fp32.")
-  private DeviceOptions.Precision precision = DeviceOptions.Precision.BF16;
+      description = "The arithmetic of matrix products: auto (default), fp32 or bf16.")
+  private DeviceOptions.Precision precision = DeviceOptions.Precision.AUTO;
 
   @Option(names = "--profile", description = "Print the time taken by each operation.")
   private boolean profile;

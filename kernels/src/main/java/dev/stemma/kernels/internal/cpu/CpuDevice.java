@@ -29,12 +29,19 @@ final class CpuDevice extends HostBackend {
   private final Losses losses;
   private final Optimiser optimiser;
 
+  private final boolean bf16;
+
   CpuDevice(int threads) {
+    this(threads, false);
+  }
+
+  CpuDevice(int threads, boolean bf16) {
     super(HugePages::advise);
+    this.bf16 = bf16;
     team = new Team(threads, pool());
     cellwise = new Cellwise(team);
     rowSums = new RowSums(team);
-    gemm = new Gemm(team, pool());
+    gemm = new Gemm(team, pool(), bf16);
     norms = new Norms(team);
     attention = new FusedAttention(team);
     biaffine = new Biaffine(team);
@@ -52,7 +59,8 @@ final class CpuDevice extends HostBackend {
     return FLOATS.vectorBitSize()
         + "-bit vectors on "
         + team.size()
-        + (team.size() == 1 ? " thread" : " threads");
+        + (team.size() == 1 ? " thread" : " threads")
+        + (bf16 ? ", bf16 products" : "");
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.stemma.kernels.internal.cpu;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
+import dev.stemma.kernels.internal.cpu.x86.Bf16Kernels;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.internal.Backend;
 import dev.stemma.tensor.internal.DeviceProvider;
@@ -32,7 +33,9 @@ public final class CpuProvider implements DeviceProvider {
           "fused multiply-add is off. For full speed, use a processor or virtual machine with FMA.");
     }
     try {
-      return new CpuDevice(options.threads());
+      return new CpuDevice(
+          options.threads(),
+          options.precision() == DeviceOptions.Precision.BF16 && Bf16Kernels.available());
     } catch (ExceptionInInitializerError | NoClassDefFoundError e) {
       throw new Unavailable(
           "native access is denied. For full speed, start Java with --enable-native-access=ALL-UNNAMED.");

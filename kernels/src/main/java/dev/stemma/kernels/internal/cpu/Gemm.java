@@ -45,7 +45,10 @@ final class Gemm {
   private final Team team;
   private final Scratch transposedLeft;
 
-  Gemm(Team team, MemoryPool pool) {
+  private final @Nullable Bf16Gemm bf16;
+
+  Gemm(Team team, MemoryPool pool, boolean bf16) {
+    this.bf16 = bf16 ? new Bf16Gemm(team, pool) : null;
     this.team = team;
     this.transposedLeft = new Scratch(pool);
   }
@@ -62,6 +65,20 @@ final class Gemm {
 
   void matmul(Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
     Matrix sums = Matrix.of(c);
+    if (bf16 != null) {
+      bf16.multiply(
+          transposeA ? Matrix.of(a).transposed() : Matrix.of(a),
+          transposeB ? Matrix.of(b).transposed() : Matrix.of(b),
+          c.rows(),
+          c.columns(),
+          transposeA ? a.rows() : a.columns(),
+          sums,
+          add,
+          0,
+          Unary.IDENTITY,
+          sums);
+      return;
+    }
     Plan plan =
         new Plan(
             transposeA ? transposed(a) : Matrix.of(a),
@@ -79,6 +96,20 @@ final class Gemm {
       @Nullable Tensor preactivation,
       Tensor y) {
     Matrix sums = Matrix.of(preactivation == null ? y : preactivation);
+    if (bf16 != null && weight.type() != PACKED) {
+      bf16.multiply(
+          Matrix.of(x),
+          Matrix.of(weight).transposed(),
+          y.rows(),
+          y.columns(),
+          x.columns(),
+          sums,
+          false,
+          bias == null ? 0 : bias.address(),
+          f,
+          Matrix.of(y));
+      return;
+    }
     Plan plan =
         new Plan(
             Matrix.of(x),

@@ -78,6 +78,13 @@ public final class CudaProvider implements DeviceProvider {
             new Gemm.Provider("cuBLAS 12", version12),
             new Gemm.Provider("cuBLAS 13", version13),
             PtxGemm.PROVIDER);
-    return new Startup(driver, options.precision(), Ptx::module, providers).open();
+    return new Startup(
+            driver,
+            options.precision() == DeviceOptions.Precision.FP32
+                ? DeviceOptions.Precision.FP32
+                : DeviceOptions.Precision.BF16,
+            Ptx::module,
+            providers)
+        .open();
   }
 }

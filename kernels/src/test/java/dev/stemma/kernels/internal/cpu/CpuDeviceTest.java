@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.DeviceCases;
+import dev.stemma.kernels.internal.cpu.x86.Bf16Kernels;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.AdamStep;
@@ -16,6 +17,16 @@ import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 
 class CpuDeviceTest {
+  @Test
+  void bf16ProductsAreNearTheReference() {
+    try (Backend device = new CpuDevice(3, Bf16Kernels.available())) {
+      Assertions.assertAll(
+          DeviceCases.all().stream()
+              .filter(c -> c.name().matches("(matmul|linear).*"))
+              .map(c -> () -> c.check(device, 3e-2)));
+    }
+  }
+
   @Test
   void everyCaseMatchesTheReference() {
     try (Backend device = new CpuDevice(3)) {

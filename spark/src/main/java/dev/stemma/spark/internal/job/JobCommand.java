@@ -93,7 +93,7 @@ public final class JobCommand implements Callable<Integer> {
       names = "--precision",
       paramLabel = "NAME",
       description = "A GPU's arithmetic: bf16 (default) or fp32.")
-  private DeviceOptions.Precision precision = DeviceOptions.Precision.BF16;
+  private DeviceOptions.Precision precision = DeviceOptions.Precision.AUTO;
 
   @Option(
       names = {"-h", "--help"},

@@ -1,0 +1,309 @@
+package dev.stemma.kernels.internal.cpu.x86;
+
+import static dev.stemma.kernels.internal.cpu.x86.Register.*;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes one function for the System V calling convention. Operands are in Intel's order, the
+ * target first. Vectors of 16 lanes get the EVEX encoding, and vectors of 8 get VEX.
+ */
+final class Assembler {
+  /** The conditions of a jump, after a signed comparison or a subtraction. */
+  enum Condition {
+    EQUAL(4),
+    NOT_EQUAL(5),
+    LESS(12),
+    NOT_LESS(13),
+    NOT_GREATER(14),
+    GREATER(15);
+
+    private final int code;
+
+    Condition(int code) {
+      this.code = code;
+    }
+  }
+
+  private static final Register[] ARGUMENTS = {RDI, RSI, RDX, RCX, R8, R9};
+  private static final Register[] PRESERVED = {RBX, RBP, R12, R13, R14, R15};
+
+  /** The bytes of a constant, which fills the widest vector. */
+  private static final int CONSTANT = 64;
+
+  /** Without mask registers, the last vector register holds the mask of a ragged end. */
+  private static final int MASK_VECTOR = 15;
+
+  final int lanes;
+
+  /** The bytes of a vector. */
+  final int vector;
+
+  private final ByteBuffer code = ByteBuffer.allocate(1 << 15).order(ByteOrder.LITTLE_ENDIAN);
+  private final List<int[]> constants = new ArrayList<>();
+
+  /** Begins with a prologue that frees all general registers. */
+  Assembler(int lanes) {
+    this.lanes = lanes;
+    this.vector = lanes * Float.BYTES;
+    for (Register register : PRESERVED) {
+      stack(0x50, register);
+    }
+    for (int i = ARGUMENTS.length - 1; i >= 0; i--) {
+      stack(0x50, ARGUMENTS[i]);
+    }
+  }
+
+  /** Where an argument lies. The function may change it. */
+  Address argument(int index) {
+    int between = index < ARGUMENTS.length ? 0 : PRESERVED.length + 1;
+    return RSP.at((index + between) * Long.BYTES);
+  }
+
+  /** Ends the function, which returns RAX. */
+  MachineCode finish() {
+    add(RSP, ARGUMENTS.length * Long.BYTES);
+    for (int i = PRESERVED.length - 1; i >= 0; i--) {
+      stack(0x58, PRESERVED[i]);
+    }
+    if (lanes > 0) {
+      bytes(0xC5, 0xF8, 0x77); // vzeroupper
+    }
+    bytes(0xC3);
+    int entry = constants.size() * CONSTANT;
+    ByteBuffer all = ByteBuffer.allocate(entry + code.position()).order(ByteOrder.LITTLE_ENDIAN);
+    for (int[] constant : constants.reversed()) {
+      for (int word : constant) {
+        all.putInt(word);
+      }
+    }
+    return new MachineCode(all.put(code.flip()).array(), entry);
+  }
+
+  // Constants lie before the code, so each one's distance is known when it is first used.
+
+  Address constant(float value) {
+    return constant(Float.floatToRawIntBits(value));
+  }
+
+  Address constant(int value) {
+    int[] words = new int[CONSTANT / Integer.BYTES];
+    Arrays.fill(words, value);
+    return constant(words);
+  }
+
+  Address constant(int[] words) {
+    constants.add(Arrays.copyOf(words, CONSTANT / Integer.BYTES));
+    return new Address(null, null, 1, -constants.size() * CONSTANT);
+  }
+
+  // General registers
+
+  void load(Register to, Address from) {
+    general(0x8B, to.number(), from);
+  }
+
+  void store(Address to, Register from) {
+    general(0x89, from.number(), to);
+  }
+
+  void move(Register to, Register from) {
+    general(0x8B, to.number(), from);
+  }
+
+  void move(Register to, int value) {
+    general(0xC7, 0, to);
+    code.putInt(value);
+  }
+
+  void lea(Register to, Address address) {
+    general(0x8D, to.number(), address);
+  }
+
+  void add(Register to, Register amount) {
+    general(0x03, to.number(), amount);
+  }
+
+  void add(Register to, Address amount) {
+    general(0x03, to.number(), amount);
+  }
+
+  void add(Register to, int amount) {
+    general(0x81, 0, to);
+    code.putInt(amount);
+  }
+
+  void add(Address to, int amount) {
+    general(0x81, 0, to);
+    code.putInt(amount);
+  }
+
+  void negate(Register register) {
+    general(0xF7, 3, register);
+  }
+
+  void compare(Register register, int value) {
+    general(0x81, 7, register);
+    code.putInt(value);
+  }
+
+  void prefetch(Address address) {
+    bytes(0x40 | extensions(0, address), 0x0F, 0x18);
+    operands(1, address, 0);
+  }
+
+  // Control
+
+  /** The place of the next instruction, for a later jump back. */
+  int here() {
+    return code.position();
+  }
+
+  void jumpBack(Condition condition, int place) {
+    bytes(0x0F, 0x80 | condition.code);
+    code.putInt(place - here() - Integer.BYTES);
+  }
+
+  /** Jumps to where {@link #land} is called with the result. */
+  int jumpAhead(Condition condition) {
+    jumpBack(condition, 0);
+    return here();
+  }
+
+  void land(int jump) {
+    code.putInt(jump - Integer.BYTES, here() - jump);
+  }
+
+  /** Ends a loop that began at {@code top} and runs {@code counter} times, at least once. */
+  void countDown(Register counter, int top) {
+    add(counter, -1);
+    jumpBack(Condition.GREATER, top);
+  }
+
+  // Vectors
+
+  void op(Op op, int to, int first, int second) {
+    prefix(op, to, first, (to >> 3 & 1) << 2 | (second >> 4) << 1 | (second >> 3 & 1), 0);
+    bytes(0xC0 | (to & 7) << 3 | (second & 7));
+  }
+
+  void op(Op op, int to, int first, Address second) {
+    prefix(op, to, first, extensions(to, second), 0);
+    operands(to, second, 0);
+  }
+
+  void zero(int to) {
+    op(Op.VXORPS, to, to, to);
+  }
+
+  void broadcast(int to, Address from) {
+    op(Op.VBROADCASTSS, to, 0, from);
+  }
+
+  void load(int to, Address from) {
+    op(Op.VMOVUPS, to, 0, from);
+  }
+
+  void store(Address to, int from) {
+    op(Op.VMOVUPS_STORE, from, 0, to);
+  }
+
+  /** Masked loads and stores will touch the first {@code count} lanes. Changes both registers. */
+  void setMask(Register count, Register spare) {
+    constant(0);
+    lea(spare, constant(-1).plus(CONSTANT));
+    negate(count);
+    load(lanes == 16 ? 31 : MASK_VECTOR, spare.at(count, Float.BYTES));
+    if (lanes == 16) {
+      op(Op.VPMOVD2M, 1, 0, 31);
+    }
+  }
+
+  /** If masked, the other lanes become zero, and their memory need not exist. */
+  void load(int to, Address from, boolean masked) {
+    if (!masked) {
+      load(to, from);
+    } else if (lanes == 16) {
+      prefix(Op.VMOVUPS, to, 0, extensions(to, from), 0x81);
+      operands(to, from, 0);
+    } else {
+      op(Op.VMASKMOVPS, to, MASK_VECTOR, from);
+    }
+  }
+
+  void store(Address to, int from, boolean masked) {
+    if (!masked) {
+      store(to, from);
+    } else if (lanes == 16) {
+      prefix(Op.VMOVUPS_STORE, from, 0, extensions(from, to), 0x01);
+      operands(from, to, 0);
+    } else {
+      op(Op.VMASKMOVPS_STORE, from, MASK_VECTOR, to);
+    }
+  }
+
+  // Encoding
+
+  void bytes(int... values) {
+    for (int value : values) {
+      code.put((byte) value);
+    }
+  }
+
+  private void stack(int opcode, Register register) {
+    bytes(0x40 | register.number() >> 3, opcode | (register.number() & 7));
+  }
+
+  private void general(int opcode, int reg, Register rm) {
+    bytes(0x48 | (reg >> 3) << 2 | rm.number() >> 3, opcode);
+    bytes(0xC0 | (reg & 7) << 3 | (rm.number() & 7));
+  }
+
+  private void general(int opcode, int reg, Address rm) {
+    bytes(0x48 | extensions(reg, rm), opcode);
+    operands(reg, rm, opcode == 0x81 ? Integer.BYTES : 0);
+  }
+
+  /** The prefix and the opcode. Register numbers are stored inverted. */
+  private void prefix(Op op, int reg, int first, int extensions, int masking) {
+    int middle = op.w << 7 | (~first & 15) << 3 | 4 | op.prefix;
+    if (lanes == 16) {
+      bytes(0x62, (~extensions & 7) << 5 | (~reg & 16) | op.map, middle);
+      bytes(masking | 0x40 | (~first & 16) >> 1, op.opcode);
+    } else {
+      bytes(0xC4, (~extensions & 7) << 5 | op.map, middle, op.opcode);
+    }
+  }
+
+  /** The fourth bits of the register, the index and the base: R, X and B. */
+  private static int extensions(int reg, Address address) {
+    return (reg >> 3 & 1) << 2 | high(address.index()) << 1 | high(address.base());
+  }
+
+  private static int high(@Nullable Register register) {
+    return register == null ? 0 : register.number() >> 3;
+  }
+
+  /** ModRM, SIB and an offset of 32 bits, if any, with so many bytes still to follow. */
+  private void operands(int reg, Address address, int following) {
+    Register base = address.base();
+    Register index = address.index();
+    if (base == null) {
+      bytes((reg & 7) << 3 | 5);
+      code.putInt(address.offset() - here() - Integer.BYTES - following);
+      return;
+    }
+    boolean offset = address.offset() != 0 || (base.number() & 7) == 5;
+    int scale = Integer.numberOfTrailingZeros(address.scale());
+    bytes((offset ? 0x80 : 0) | (reg & 7) << 3 | 4);
+    bytes(scale << 6 | (index == null ? 4 : index.number() & 7) << 3 | (base.number() & 7));
+    if (offset) {
+      code.putInt(address.offset());
+    }
+  }
+}
