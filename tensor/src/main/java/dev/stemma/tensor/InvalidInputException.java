@@ -4,7 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A mistake that the user can mend: a broken file, a wrong name, an impossible setting. The message
- * is complete without a stack trace: it gives the place, the cause and the remedy.
+ * is complete without a stack trace: it gives the place, the cause and the remedy. It names a
+ * setting by its Java method, in backticks, as in {@code `withEncoding`}.
  */
 public class InvalidInputException extends RuntimeException {
   private static final long serialVersionUID = 1L;

@@ -181,7 +181,7 @@ public final class Stemma {
           UncheckedIOException _,
           DivergedException _,
           OutOfDeviceMemoryException _ ->
-          err.println("stemma: " + failure.getMessage());
+          err.println("stemma: " + FlagNames.in(String.valueOf(failure.getMessage())));
       default -> {
         err.println("stemma: an unexpected failure. Please report it with what follows.");
         failure.printStackTrace(err);

@@ -16,4 +16,9 @@ public record Streams(
     OutputStream out,
     PrintStream err,
     boolean errIsTerminal,
-    boolean outIsTerminal) {}
+    boolean outIsTerminal) {
+  static Streams none() {
+    PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream());
+    return new Streams(InputStream.nullInputStream(), nowhere, nowhere, false, false);
+  }
+}

@@ -110,8 +110,8 @@ public record Annotator(
     if (!tasks().contains(task)) {
       String name = task.name().toLowerCase(Locale.ROOT);
       throw new InvalidInputException(
-          "%s: this model predicts no %s. Name one that was trained with --tasks %s."
-              .formatted(folder, name, name));
+          "%s: this model predicts no %s. Name one that was trained with `tasks(%s)`."
+              .formatted(folder, name, task));
     }
   }
 

@@ -127,7 +127,7 @@ public final class Treebanks {
       throw refusal(
           entry,
           word.get().id(),
-          "DEPS has an item that is not HEAD:LABEL with the ID of a word or an empty node. Mend it, or leave 'graph' out of --tasks.");
+          "DEPS has an item that is not HEAD:LABEL with the ID of a word or an empty node. Mend it, or leave 'graph' out of `tasks`.");
     }
   }
 

@@ -89,7 +89,7 @@ public final class ParserModel implements AutoCloseable {
   public OutOfDeviceMemoryException doesNotFit(Example example) {
     return new OutOfDeviceMemoryException(
         ("A sentence of %d words does not fit in the %s device's memory. Split the sentence, train"
-                + " with a smaller --encoder or fewer --layers, or choose another --device.")
+                + " with a smaller `encoder` or fewer `layers`, or choose another `device`.")
             .formatted(example.sentence().words().size(), device.name()));
   }
 

@@ -65,7 +65,7 @@ public final class ModelFolder {
   public static Path open(Path folder) {
     if (!Files.isDirectory(folder)) {
       throw new InvalidInputException(
-          folder + ": there is no such folder. Name the one that 'stemma train --out' wrote.");
+          folder + ": there is no such folder. Name the one that a training wrote.");
     }
     if (!SealedFolder.exists(folder)) {
       if (!Files.isExecutable(folder)) {
@@ -73,8 +73,8 @@ public final class ModelFolder {
       }
       String remedy =
           Files.isDirectory(folder.resolve("checkpoint"))
-              ? "Its training has not saved one yet: wait, or go on with 'stemma train --resume'."
-              : "Name the folder that 'stemma train --out' wrote.";
+              ? "Its training has not saved one yet: wait, or go on training with `resume()`."
+              : "Name the folder that a training wrote.";
       throw new InvalidInputException(
           folder + ": this holds no parser, as it has no " + Manifest.FILE + ". " + remedy);
     }

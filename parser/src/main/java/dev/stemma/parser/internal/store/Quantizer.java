@@ -19,7 +19,7 @@ public final class Quantizer {
     try {
       if (Files.exists(target) && (!Files.isDirectory(target) || !Disk.list(target).isEmpty())) {
         throw new InvalidInputException(
-            target + ": this is not an empty folder. Choose another --out.");
+            target + ": this is not an empty folder. Choose another `out`.");
       }
     } catch (IOException e) {
       throw Disk.cannotWrite(target, e);
