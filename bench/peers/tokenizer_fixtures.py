@@ -1,6 +1,6 @@
 """Makes the tokenizers' Unicode classes and test data with Hugging Face's libraries.
 
-Usage: tokenizer_fixtures.py classes | fixtures | seeds | digests DATA_FOLDER
+Usage: tokenizer_fixtures.py classes | fixtures | overruled | seeds | digests DATA_FOLDER
 """
 
 import contextlib
@@ -186,6 +186,8 @@ def train_xlnet(folder: Path) -> None:
         control_symbols=["<cls>", "<sep>", "<pad>", "<mask>", "<eod>"],
         user_defined_symbols=["<eop>", ".", "(", ")", '"', "-", "–", "£", "€"],
     )
+    # Without this, transformers makes <eop> special in one layout and not in the other.
+    write_json(folder / "tokenizer_config.json", {"additional_special_tokens": ["<eod>"]})
 
 
 def rearranged() -> dict[str, Tokenizer]:
@@ -294,6 +296,40 @@ def write_expectations(folder: Path, tokenizer: Tokenizer) -> None:
     )
 
 
+def write_overruled() -> None:
+    """The digest of a family's ids under each tokenizer_config.json that contradicts its files."""
+    new = {"content": "New York", "normalized": False, "special": False}
+    cases: list[tuple[str, dict[str, Any]]] = [
+        ("bert-cased", {"do_lower_case": True}),
+        ("bert-cased", {}),
+        ("bert-cased", {"tokenizer_class": "DistilBertTokenizerFast"}),
+        ("bert-cased", {"tokenizer_class": "ElectraTokenizer"}),
+        ("bert-cased", {"tokenizer_class": "PreTrainedTokenizerFast", "do_lower_case": True}),
+        ("bert-cased", {"tokenizer_class": "TokenizersBackend", "mask_token": "York"}),
+        ("bert-cased", {"do_lower_case": False, "strip_accents": True}),
+        ("bert-cased", {"do_lower_case": False, "added_tokens_decoder": {"999": new}}),
+        ("bert-uncased", {"do_lower_case": False}),
+        ("bert-uncased", {"strip_accents": False, "tokenize_chinese_chars": False}),
+        ("bert-uncased", {"unk_token": "[MASK]", "cls_token": "[PAD]"}),
+        ("bert-uncased", {"additional_special_tokens": ["<new>"], "never_split": ["a-b"]}),
+        ("bert-uncased", {"split_special_tokens": True}),
+        ("roberta", {"add_prefix_space": True}),
+        ("roberta", {"sep_token": "<mask>"}),
+        ("xlm-roberta", {"add_prefix_space": False}),
+        ("xlnet", {"do_lower_case": True, "keep_accents": True}),
+    ]
+    rows = []
+    for name, settings in cases:
+        with tempfile.TemporaryDirectory() as scratch:
+            for file in ("tokenizer.json", "config.json"):
+                shutil.copy(FIXTURES / name / file, scratch)
+            write_json(Path(scratch, "tokenizer_config.json"), settings)
+            lines = "\n".join(map(joined, AutoTokenizer.from_pretrained(scratch)(TEXTS).input_ids))
+        digest = hashlib.sha256(lines.encode()).hexdigest()[:16]
+        rows.append(f"{name}\t{json.dumps(settings)}\t{digest}\n")
+    (FIXTURES / "overruled.tsv").write_text("".join(rows))
+
+
 def write_digests(data: Path) -> None:
     """For each published tokenizer and raw text, the digests of ids, offsets and words' ids."""
     files = [*sorted(data.glob("*/*-ud-*.txt")), data / "wiki/wiki.tokens.txt"]
@@ -343,6 +379,8 @@ if __name__ == "__main__":
             write_classes()
         case ["fixtures"]:
             write_fixtures()
+        case ["overruled"]:
+            write_overruled()
         case ["seeds"]:
             write_seeds()
         case ["digests", data_folder]:

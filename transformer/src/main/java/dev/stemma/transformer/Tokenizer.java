@@ -32,9 +32,9 @@ public final class Tokenizer {
   }
 
   /**
-   * Loads a checkpoint's tokenizer. The folder's {@code tokenizer.json} decides if there is one.
-   * Otherwise it needs {@code vocab.txt}, {@code vocab.json} with {@code merges.txt}, or a
-   * SentencePiece model.
+   * Loads a checkpoint's tokenizer. The folder needs {@code tokenizer.json}, {@code vocab.txt},
+   * {@code vocab.json} with {@code merges.txt}, or a SentencePiece model. As in transformers,
+   * {@code tokenizer_config.json} overrules the first.
    *
    * @throws InvalidInputException if a file is missing or damaged, or asks for something that is
    *     not implemented

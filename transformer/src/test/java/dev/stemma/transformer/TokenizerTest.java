@@ -3,22 +3,28 @@ package dev.stemma.transformer;
 import static dev.stemma.transformer.TokenizerFixtures.ROOT;
 import static dev.stemma.transformer.TokenizerFixtures.bareCopy;
 import static dev.stemma.transformer.TokenizerFixtures.joined;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvFileSource;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
 
@@ -33,8 +39,45 @@ class TokenizerTest {
 
   @ParameterizedTest
   @FieldSource({"FAMILIES", "REARRANGED"})
-  void readsTokenizerJson(String name) {
+  void readsTokenizerJson(String name) throws IOException {
     assertAsTransformers(name, Tokenizer.load(ROOT.resolve(name)));
+    Files.copy(ROOT.resolve(name).resolve("tokenizer.json"), folder.resolve("tokenizer.json"));
+    assertAsTransformers(name, Tokenizer.load(folder));
+  }
+
+  @ParameterizedTest
+  @CsvFileSource(resources = "/tokenizers/overruled.tsv", delimiter = '\t')
+  void theSettingsOverruleTokenizerJsonAsInTransformers(String name, String settings, String digest)
+      throws Exception {
+    Tokenizer tokenizer = Tokenizer.load(withSettings(name, settings));
+    List<String> ids =
+        INPUTS
+            .get("texts")
+            .valueStream()
+            .map(text -> joined(tokenizer.encode(text.asText())))
+            .toList();
+    byte[] hash =
+        MessageDigest.getInstance("SHA-256").digest(String.join("\n", ids).getBytes(UTF_8));
+    assertThat(HexFormat.of().formatHex(hash)).startsWith(digest);
+  }
+
+  @Test
+  void aParserOfFormatOneKeepsItsPiecesEvenWhenSavedAgain(@TempDir Path saved) throws IOException {
+    withSettings("bert-cased", "{\"do_lower_case\": true}");
+    Files.writeString(folder.resolve("stemma.json"), "{\"format_version\": 1}");
+    Tokenizer tokenizer = Tokenizer.load(folder);
+    assertAsTransformers("bert-cased", tokenizer);
+    new CheckpointWriter(folder, tokenizer.files())
+        .write(saved, Json.read(folder.resolve("config.json")), Map.of());
+    assertAsTransformers("bert-cased", Tokenizer.load(saved));
+  }
+
+  private Path withSettings(String name, String settings) throws IOException {
+    for (String file : List.of("tokenizer.json", "config.json")) {
+      Files.copy(ROOT.resolve(name).resolve(file), folder.resolve(file));
+    }
+    Files.writeString(folder.resolve("tokenizer_config.json"), settings);
+    return folder;
   }
 
   @ParameterizedTest
@@ -76,7 +119,7 @@ class TokenizerTest {
   }
 
   @Test
-  void tokenizerJsonOverrulesTheOtherFiles() throws IOException {
+  void aTokenizerJsonOfAnotherFamilyStandsAlone() throws IOException {
     bareCopy(ROOT.resolve("bert-uncased"), folder);
     Files.copy(ROOT.resolve("roberta/tokenizer.json"), folder.resolve("tokenizer.json"));
     assertAsTransformers("roberta", Tokenizer.load(folder));

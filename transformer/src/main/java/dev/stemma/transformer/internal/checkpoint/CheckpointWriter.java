@@ -1,12 +1,15 @@
 package dev.stemma.transformer.internal.checkpoint;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.transformer.internal.tokenizer.TokenizerFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -22,7 +25,6 @@ public final class CheckpointWriter {
   private static final List<String> TOKENIZER_SETTINGS =
       List.of("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json");
   private static final String WHOLE_TOKENIZER = "tokenizer.json";
-  private static final int LARGEST_SETTINGS = 16 << 20;
 
   // Held, not named, because the source may be gone or replaced by the time of saving.
   private final Map<String, byte[]> tokenizerFiles = new LinkedHashMap<>();
@@ -32,10 +34,15 @@ public final class CheckpointWriter {
       for (Path file : tokenizer) {
         tokenizerFiles.put(String.valueOf(file.getFileName()), Files.readAllBytes(file));
       }
-      for (String name : TOKENIZER_SETTINGS) {
-        if (Files.isRegularFile(source.resolve(name))) {
-          tokenizerFiles.put(name, settings(source.resolve(name)));
-        }
+      if (TokenizerFolder.ignoresSettings(source)) {
+        // This class makes tokenizer.json decide in the new folder too.
+        Path file = source.resolve(TOKENIZER_SETTINGS.getFirst());
+        ObjectNode settings =
+            Files.exists(file) && Json.read(file) instanceof ObjectNode old ? old : Json.object();
+        settings.put("tokenizer_class", "PreTrainedTokenizerFast");
+        tokenizerFiles.put(
+            TOKENIZER_SETTINGS.getFirst(),
+            settings.toPrettyString().getBytes(StandardCharsets.UTF_8));
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read the tokenizer in " + source + ": " + e, e);
@@ -56,15 +63,6 @@ public final class CheckpointWriter {
                 name,
                 to -> Files.write(to, bytes, StandardOpenOption.CREATE, StandardOpenOption.SYNC)));
     replace(folder, "config.json", to -> Json.write(to, config));
-  }
-
-  private static byte[] settings(Path file) throws IOException {
-    if (Files.size(file) > LARGEST_SETTINGS) {
-      throw new InvalidInputException(
-          "%s: larger than the limit of %d MiB. Is it the right file?"
-              .formatted(file, LARGEST_SETTINGS >> 20));
-    }
-    return Files.readAllBytes(file);
   }
 
   private void refuseStranger(Path folder, String name) {

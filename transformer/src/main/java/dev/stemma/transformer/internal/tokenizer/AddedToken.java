@@ -1,5 +1,7 @@
 package dev.stemma.transformer.internal.tokenizer;
 
+import com.fasterxml.jackson.databind.JsonNode;
+
 /**
  * A piece that is found in the text as a whole, before the model sees it.
  *
@@ -32,16 +34,15 @@ record AddedToken(
   }
 
   /** Reads an object with the content and its flags. */
-  static AddedToken read(Settings token, boolean specialByDefault) {
-    token.allowOnly(
-        "__type", "id", "content", "special", "normalized", "single_word", "lstrip", "rstrip");
-    boolean special = token.flag("special", specialByDefault);
+  static AddedToken read(JsonNode token, boolean specialByDefault) {
+    Refusal.unless(token.path("content").isTextual(), "each added token must have its content");
+    boolean special = JsonFile.flag(token, "special", specialByDefault);
     return new AddedToken(
-        token.get("content").text(),
+        token.get("content").textValue(),
         special,
-        token.flag("normalized", !special),
-        token.flag("single_word", false),
-        token.flag("lstrip", false),
-        token.flag("rstrip", false));
+        JsonFile.flag(token, "normalized", !special),
+        JsonFile.flag(token, "single_word", false),
+        JsonFile.flag(token, "lstrip", false),
+        JsonFile.flag(token, "rstrip", false));
   }
 }

@@ -10,6 +10,7 @@ final class AddedVocabulary {
   private final Vocabulary vocabulary;
   private final Map<String, Integer> newIds = new HashMap<>();
   private final Map<Integer, AddedToken> tokens = new TreeMap<>();
+  private boolean splitsSpecials;
 
   AddedVocabulary(Vocabulary vocabulary) {
     this.vocabulary = vocabulary;
@@ -29,6 +30,15 @@ final class AddedVocabulary {
   /** The id of an added token or of one of the model's pieces, or {@link Vocabulary#NONE}. */
   int id(String content) {
     return newIds.getOrDefault(content, vocabulary.id(content));
+  }
+
+  /** Makes text that spells a special token ordinary text. */
+  void splitSpecials() {
+    splitsSpecials = true;
+  }
+
+  boolean splitsSpecials() {
+    return splitsSpecials;
   }
 
   int size() {

@@ -1,35 +1,162 @@
 package dev.stemma.transformer.internal.tokenizer;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.stemma.transformer.internal.tokenizer.Template.Trim;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** The normalizers, pre-tokenizers and post-processors of tokenizer.json, by their names there. */
+/** The steps of tokenizer.json. Each record has the name and the options that it has there. */
 final class Components {
   private static final int MAX_STEPS = 32;
 
-  /**
-   * The regular expressions that we take: a space or {@code \s}, repeated. The library's dialect is
-   * not Java's, and a free pattern could take exponential time.
-   */
-  private static final Pattern SPACE_RUN = Pattern.compile("( |\\\\s)(?:\\+|\\{([1-9]),})");
-
   private Components() {}
 
-  static List<Normalizer> normalizers(Settings normalizer) {
-    return steps(normalizer, "normalizers").stream()
-        .flatMap(step -> normalizer(step).stream())
-        .toList();
+  @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+  sealed interface NormalizerSpec {
+    record Sequence(@JsonProperty(required = true) List<NormalizerSpec> normalizers)
+        implements NormalizerSpec {}
+
+    record BertNormalizer(
+        @Nullable Boolean cleanText,
+        @Nullable Boolean handleChineseChars,
+        @Nullable Boolean stripAccents,
+        @Nullable Boolean lowercase)
+        implements NormalizerSpec {}
+
+    record NFC() implements NormalizerSpec {}
+
+    record NFD() implements NormalizerSpec {}
+
+    record NFKC() implements NormalizerSpec {}
+
+    record NFKD() implements NormalizerSpec {}
+
+    record Lowercase() implements NormalizerSpec {}
+
+    record StripAccents() implements NormalizerSpec {}
+
+    record Strip(@Nullable Boolean stripLeft, @Nullable Boolean stripRight)
+        implements NormalizerSpec {}
+
+    record Replace(
+        @JsonProperty(required = true) Map<String, String> pattern,
+        @JsonProperty(required = true) String content)
+        implements NormalizerSpec {}
+
+    record Precompiled(@JsonProperty(required = true) String precompiledCharsmap)
+        implements NormalizerSpec {}
   }
 
-  static List<PreTokenizer> preTokenizers(Settings preTokenizer) {
+  @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+  sealed interface PreTokenizerSpec {
+    record Sequence(@JsonProperty(required = true) List<PreTokenizerSpec> pretokenizers)
+        implements PreTokenizerSpec {}
+
+    record BertPreTokenizer() implements PreTokenizerSpec {}
+
+    record WhitespaceSplit() implements PreTokenizerSpec {}
+
+    @JsonIgnoreProperties("trim_offsets")
+    record ByteLevel(@Nullable Boolean addPrefixSpace, @Nullable Boolean useRegex)
+        implements PreTokenizerSpec {}
+
+    @JsonIgnoreProperties("str_rep")
+    record Metaspace(
+        @JsonProperty(required = true) String replacement,
+        @Nullable Boolean addPrefixSpace,
+        @Nullable String prependScheme,
+        @Nullable Boolean split)
+        implements PreTokenizerSpec {}
+  }
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+  sealed interface PostProcessorSpec {
+    record Sequence(@JsonProperty(required = true) List<PostProcessorSpec> processors)
+        implements PostProcessorSpec {}
+
+    @JsonIgnoreProperties("pair")
+    record TemplateProcessing(
+        @JsonProperty(required = true) JsonNode single,
+        @JsonProperty(required = true) JsonNode specialTokens)
+        implements PostProcessorSpec {}
+
+    record BertProcessing(
+        @JsonProperty(required = true) JsonNode cls, @JsonProperty(required = true) JsonNode sep)
+        implements PostProcessorSpec {}
+
+    record RobertaProcessing(
+        @JsonProperty(required = true) JsonNode cls,
+        @JsonProperty(required = true) JsonNode sep,
+        @Nullable Boolean trimOffsets,
+        @Nullable Boolean addPrefixSpace)
+        implements PostProcessorSpec {}
+
+    @JsonIgnoreProperties("use_regex")
+    record ByteLevel(@Nullable Boolean trimOffsets, @Nullable Boolean addPrefixSpace)
+        implements PostProcessorSpec {}
+  }
+
+  static List<Normalizer> normalizers(@Nullable NormalizerSpec spec) {
+    return switch (spec) {
+      case null -> List.of();
+      case NormalizerSpec.Sequence s -> all(s.normalizers(), Components::normalizers);
+      case NormalizerSpec.BertNormalizer(var clean, var chinese, var accents, var lower) ->
+          Normalizer.bert(on(clean), on(chinese), on(accents == null ? lower : accents), on(lower));
+      case NormalizerSpec.NFC() -> List.of(UnicodeForm.NFC);
+      case NormalizerSpec.NFD() -> List.of(UnicodeForm.NFD);
+      case NormalizerSpec.NFKC() -> List.of(UnicodeForm.NFKC);
+      case NormalizerSpec.NFKD() -> List.of(UnicodeForm.NFKD);
+      case NormalizerSpec.Lowercase() -> List.of(Normalizer.LOWERCASE);
+      case NormalizerSpec.StripAccents() -> List.of(Normalizer.STRIP_ACCENTS);
+      case NormalizerSpec.Strip s ->
+          List.of(new Normalizer.Strip(on(s.stripLeft()), on(s.stripRight())));
+      case NormalizerSpec.Replace s -> List.of(replace(s.pattern(), s.content()));
+      case NormalizerSpec.Precompiled s -> List.of(Precompiled.ofBase64(s.precompiledCharsmap()));
+    };
+  }
+
+  private static Normalizer replace(Map<String, String> pattern, String content) {
+    String literal = pattern.getOrDefault("String", "");
+    if (Math.max(literal.length(), content.length()) > Normalizer.MAX_REPLACEMENT) {
+      throw Refusal.tooLarge("a string of Replace", Normalizer.MAX_REPLACEMENT, "characters");
+    }
+    if (!literal.isEmpty()) {
+      return new Normalizer.Replace(literal, content);
+    }
+    // The library's dialect is not Java's, and a free pattern could take exponential time.
+    String regex = pattern.getOrDefault("Regex", "");
+    Matcher run = Pattern.compile("( |\\\\s)(?:\\+|\\{([1-9]),})").matcher(regex);
+    if (!run.matches()) {
+      throw Refusal.unsupported(
+          "the pattern " + Refusal.quote(regex),
+          "a plain string, or a run of spaces like \" {2,}\" or \"\\s+\"");
+    }
+    IntPredicate space = run.group(1).equals(" ") ? c -> c == ' ' : CharClass::isWhitespace;
+    int shortest = run.group(2) == null ? 1 : Integer.parseInt(run.group(2));
+    return new Normalizer.ReplaceRuns(space, shortest, content);
+  }
+
+  static List<PreTokenizer> preTokenizers(@Nullable PreTokenizerSpec spec) {
     List<PreTokenizer> steps =
-        steps(preTokenizer, "pretokenizers").stream()
-            .flatMap(step -> preTokenizer(step).stream())
-            .toList();
+        switch (spec) {
+          case null -> List.of();
+          case PreTokenizerSpec.Sequence s -> all(s.pretokenizers(), Components::preTokenizers);
+          case PreTokenizerSpec.BertPreTokenizer() -> PreTokenizer.BERT;
+          case PreTokenizerSpec.WhitespaceSplit() -> List.of(PreTokenizer.WHITESPACE);
+          case PreTokenizerSpec.ByteLevel s ->
+              List.of(new ByteLevel(on(s.addPrefixSpace()), on(s.useRegex())));
+          case PreTokenizerSpec.Metaspace s -> List.of(metaspace(s));
+        };
     // These two lengthen the text, so a chain of them would do so exponentially.
     if (steps.stream().filter(s -> s instanceof ByteLevel || s instanceof Metaspace).count() > 1) {
       throw Refusal.unsupported("a second ByteLevel or Metaspace in pre_tokenizer", "at most one");
@@ -37,187 +164,72 @@ final class Components {
     return steps;
   }
 
-  static Template template(Settings postProcessor) {
-    return steps(postProcessor, "processors").stream()
-        .map(Components::postProcessor)
-        .reduce(Template.EMPTY, Template::andThen);
-  }
-
-  /** The steps of a component that may be absent, or a Sequence with them under {@code key}. */
-  private static List<Settings> steps(Settings component, String key) {
-    if (!component.isPresent()) {
-      return List.of();
-    }
-    if (!component.get("type").text().equals("Sequence")) {
-      return List.of(component);
-    }
-    component.allowOnly("type", key);
-    component.get(key).expect(component.get(key).isPresent(), "an array");
-    List<Settings> steps =
-        component.get(key).elements().stream().flatMap(step -> steps(step, key).stream()).toList();
-    if (steps.size() > MAX_STEPS) {
-      throw Refusal.tooLarge(component.place(), MAX_STEPS, "steps");
-    }
-    return steps;
-  }
-
-  private static List<Normalizer> normalizer(Settings step) {
-    String type = step.get("type").text();
-    return switch (type) {
-      case "BertNormalizer" -> {
-        step.allowOnly("type", "clean_text", "handle_chinese_chars", "strip_accents", "lowercase");
-        boolean lowercase = step.flag("lowercase", true);
-        yield Normalizer.bert(
-            step.flag("clean_text", true),
-            step.flag("handle_chinese_chars", true),
-            step.flag("strip_accents", lowercase),
-            lowercase);
-      }
-      case "NFC", "NFD", "NFKC", "NFKD" -> withoutOptions(step, List.of(UnicodeForm.valueOf(type)));
-      case "Lowercase" -> withoutOptions(step, List.of(Normalizer.LOWERCASE));
-      case "StripAccents" -> withoutOptions(step, List.of(Normalizer.STRIP_ACCENTS));
-      case "Strip" -> {
-        step.allowOnly("type", "strip_left", "strip_right");
-        yield List.of(
-            new Normalizer.Strip(step.flag("strip_left", true), step.flag("strip_right", true)));
-      }
-      case "Replace" -> List.of(replace(step));
-      case "Precompiled" -> List.of(precompiled(step));
-      default ->
-          throw step.get("type")
-              .unsupported(
-                  "BertNormalizer, Lowercase, NFC, NFD, NFKC, NFKD, Precompiled, Replace, Strip or StripAccents");
-    };
-  }
-
-  private static Normalizer replace(Settings step) {
-    step.allowOnly("type", "pattern", "content");
-    Settings pattern = step.get("pattern");
-    pattern.allowOnly("String", "Regex");
-    String content = shortText(step.get("content"));
-    if (!pattern.get("Regex").isPresent()) {
-      String literal = shortText(pattern.get("String"));
-      pattern.get("String").expect(!literal.isEmpty(), "a string that is not empty");
-      return new Normalizer.Replace(literal, content);
-    }
-    Matcher run = SPACE_RUN.matcher(pattern.get("Regex").text());
-    if (!run.matches()) {
-      throw pattern
-          .get("Regex")
-          .unsupported("a plain string, or a run of spaces like \" {2,}\" or \"\\s+\"");
-    }
-    IntPredicate space = run.group(1).equals(" ") ? c -> c == ' ' : CharClass::isWhitespace;
-    int shortest = run.group(2) == null ? 1 : Integer.parseInt(run.group(2));
-    return new Normalizer.ReplaceRuns(space, shortest, content);
-  }
-
-  private static String shortText(Settings value) {
-    if (value.text().length() > Normalizer.MAX_REPLACEMENT) {
-      throw Refusal.tooLarge(value.place(), Normalizer.MAX_REPLACEMENT, "characters");
-    }
-    return value.text();
-  }
-
-  private static Normalizer precompiled(Settings step) {
-    step.allowOnly("type", "precompiled_charsmap");
-    Settings charsMap = step.get("precompiled_charsmap");
-    try {
-      return new Precompiled(Base64.getDecoder().decode(charsMap.text()));
-    } catch (IllegalArgumentException e) {
-      throw Refusal.damaged(charsMap.place() + " is not Base64");
-    }
-  }
-
-  private static List<PreTokenizer> preTokenizer(Settings step) {
-    return switch (step.get("type").text()) {
-      case "BertPreTokenizer" -> withoutOptions(step, PreTokenizer.BERT);
-      case "WhitespaceSplit" -> withoutOptions(step, List.of(PreTokenizer.WHITESPACE));
-      case "ByteLevel" -> {
-        step.allowOnly("type", "add_prefix_space", "trim_offsets", "use_regex");
-        yield List.of(
-            new ByteLevel(step.flag("add_prefix_space", true), step.flag("use_regex", true)));
-      }
-      case "Metaspace" -> List.of(metaspace(step));
-      default ->
-          throw step.get("type")
-              .unsupported("BertPreTokenizer, ByteLevel, Metaspace or WhitespaceSplit");
-    };
-  }
-
-  private static Metaspace metaspace(Settings step) {
-    step.allowOnly("type", "replacement", "str_rep", "add_prefix_space", "prepend_scheme", "split");
-    String marker = step.get("replacement").text();
-    step.get("replacement").expect(marker.codePointCount(0, marker.length()) == 1, "one character");
+  private static Metaspace metaspace(PreTokenizerSpec.Metaspace spec) {
+    String marker = spec.replacement();
+    Refusal.unless(marker.codePoints().count() == 1, "replacement must be one character");
+    String scheme = Objects.requireNonNullElse(spec.prependScheme(), "always");
     Metaspace.Prepend prepend =
-        switch (step.flag("add_prefix_space", true)
-            ? step.text("prepend_scheme", "always")
-            : "never") {
+        switch (on(spec.addPrefixSpace()) ? scheme : "never") {
           case "always" -> Metaspace.Prepend.ALWAYS;
           case "first" -> Metaspace.Prepend.FIRST;
           case "never" -> Metaspace.Prepend.NEVER;
-          default -> throw step.get("prepend_scheme").unsupported("always, first or never");
+          default ->
+              throw Refusal.unsupported(
+                  "prepend_scheme " + Refusal.quote(scheme), "always, first or never");
         };
-    return new Metaspace(marker.codePointAt(0), prepend, step.flag("split", true));
+    return new Metaspace(marker.codePointAt(0), prepend, on(spec.split()));
   }
 
-  private static Template postProcessor(Settings step) {
-    return switch (step.get("type").text()) {
-      case "TemplateProcessing" -> templateProcessing(step);
-      case "BertProcessing" -> {
-        step.allowOnly("type", "cls", "sep");
-        yield new Template(idOf(step.get("cls")), idOf(step.get("sep")), Template.Trim.NONE);
-      }
-      case "RobertaProcessing" -> {
-        step.allowOnly("type", "cls", "sep", "trim_offsets", "add_prefix_space");
-        yield new Template(idOf(step.get("cls")), idOf(step.get("sep")), trim(step));
-      }
-      case "ByteLevel" -> {
-        step.allowOnly("type", "add_prefix_space", "trim_offsets", "use_regex");
-        yield new Template(List.of(), List.of(), trim(step));
-      }
-      default ->
-          throw step.get("type")
-              .unsupported("BertProcessing, ByteLevel, RobertaProcessing or TemplateProcessing");
+  static Template template(@Nullable PostProcessorSpec spec) {
+    return switch (spec) {
+      case null -> Template.EMPTY;
+      case PostProcessorSpec.Sequence s ->
+          all(s.processors(), step -> List.of(template(step))).stream()
+              .reduce(Template.EMPTY, Template::andThen);
+      case PostProcessorSpec.TemplateProcessing s -> template(s.single(), s.specialTokens());
+      case PostProcessorSpec.BertProcessing s ->
+          new Template(idOf(s.cls()), idOf(s.sep()), Trim.NONE);
+      case PostProcessorSpec.RobertaProcessing(var cls, var sep, var trim, var space) ->
+          new Template(idOf(cls), idOf(sep), Trim.of(on(trim), on(space)));
+      case PostProcessorSpec.ByteLevel(var trim, var space) ->
+          new Template(List.of(), List.of(), Trim.of(on(trim), on(space)));
     };
   }
 
-  private static List<Integer> idOf(Settings pieceAndId) {
-    List<Settings> pair = pieceAndId.elements();
-    pieceAndId.expect(pair.size() == 2, "a piece and its id");
-    return List.of(pair.getLast().id());
-  }
-
-  private static Template.Trim trim(Settings step) {
-    return Template.Trim.of(step.flag("trim_offsets", true), step.flag("add_prefix_space", true));
-  }
-
-  /** Only the template for a single sequence matters here. */
-  private static Template templateProcessing(Settings step) {
-    step.allowOnly("type", "single", "pair", "special_tokens");
+  private static Template template(JsonNode single, JsonNode specialTokens) {
     List<Integer> prefix = new ArrayList<>();
     List<Integer> suffix = new ArrayList<>();
     int sequences = 0;
-    for (Settings item : step.get("single").elements()) {
-      item.allowOnly("Sequence", "SpecialToken");
-      if (item.get("Sequence").isPresent()) {
+    for (JsonNode item : single) {
+      if (item.has("Sequence")) {
         sequences++;
         continue;
       }
-      String name = item.get("SpecialToken").get("id").text();
-      Settings ids = step.get("special_tokens").get(name).get("ids");
-      ids.expect(ids.isPresent(), "an array");
-      ids.elements()
-          .forEach(sequences == 0 ? id -> prefix.add(id.id()) : id -> suffix.add(id.id()));
+      JsonNode ids = specialTokens.path(item.at("/SpecialToken/id").asText()).path("ids");
+      Refusal.unless(ids.isArray(), "each special token of the template must have ids");
+      ids.valueStream().map(JsonFile::id).forEach((sequences == 0 ? prefix : suffix)::add);
       if (prefix.size() + suffix.size() > MAX_STEPS) {
-        throw Refusal.tooLarge(step.place(), MAX_STEPS, "special pieces");
+        throw Refusal.tooLarge("the template", MAX_STEPS, "special pieces");
       }
     }
-    step.get("single").expect(sequences == 1, "a template with one Sequence");
-    return new Template(prefix, suffix, Template.Trim.NONE);
+    Refusal.unless(sequences == 1, "the template must have one Sequence");
+    return new Template(prefix, suffix, Trim.NONE);
   }
 
-  private static <T> List<T> withoutOptions(Settings step, List<T> steps) {
-    step.allowOnly("type");
+  private static List<Integer> idOf(JsonNode pieceAndId) {
+    return List.of(JsonFile.id(pieceAndId.path(1)));
+  }
+
+  private static <S, T> List<T> all(List<S> specs, Function<S, List<T>> build) {
+    List<T> steps = specs.stream().flatMap(spec -> build.apply(spec).stream()).toList();
+    if (steps.size() > MAX_STEPS) {
+      throw Refusal.tooLarge("a Sequence", MAX_STEPS, "steps");
+    }
     return steps;
+  }
+
+  /** An option is on unless the file turns it off. */
+  private static boolean on(@Nullable Boolean option) {
+    return option == null || option;
   }
 }

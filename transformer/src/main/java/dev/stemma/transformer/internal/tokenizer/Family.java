@@ -4,36 +4,32 @@ import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The conventions that a folder without tokenizer.json leaves unsaid. */
+/** The conventions that transformers builds round a vocabulary. */
 enum Family {
   BERT,
   ROBERTA,
   XLM_ROBERTA,
   XLNET;
 
-  private static final String KNOWN = "a tokenizer.json, or the conventions of ";
-
-  static Family ofClass(Settings name) {
-    return switch (name.text().replaceFirst("Tokenizer(Fast)?$", "")) {
-      case "Bert", "DistilBert", "Electra" -> BERT;
-      case "Roberta" -> ROBERTA;
-      case "XLMRoberta" -> XLM_ROBERTA;
-      case "XLNet" -> XLNET;
-      default ->
-          throw name.unsupported(KNOWN + "Bert, DistilBert, Electra, Roberta, XLMRoberta or XLNet");
+  /** The family of a tokenizer_class or a model_type, if it has one. */
+  static @Nullable Family named(String name) {
+    return switch (name.replaceFirst("Tokenizer(Fast)?$", "")) {
+      case "Bert", "DistilBert", "Electra", "bert", "distilbert", "electra" -> BERT;
+      case "Roberta", "roberta" -> ROBERTA;
+      case "XLMRoberta", "xlm-roberta" -> XLM_ROBERTA;
+      case "XLNet", "xlnet" -> XLNET;
+      default -> null;
     };
   }
 
-  static Family ofModelType(Settings type) {
-    return switch (type.text()) {
-      case "bert", "distilbert", "electra" -> BERT;
-      case "roberta" -> ROBERTA;
-      case "xlm-roberta" -> XLM_ROBERTA;
-      case "xlnet" -> XLNET;
-      default ->
-          throw type.unsupported(
-              KNOWN + "bert, distilbert, electra, roberta, xlm-roberta or xlnet");
+  /** The type of model that tokenizer.json has in this family. */
+  String modelType() {
+    return switch (this) {
+      case BERT -> "WordPiece";
+      case ROBERTA -> "BPE";
+      case XLM_ROBERTA, XLNET -> "Unigram";
     };
   }
 

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,7 @@ final class JsonFile {
 
   /** Takes the entries of an object, with their keys, or of an array. */
   interface Table {
-    void add(@Nullable String key, Settings value);
+    void add(@Nullable String key, JsonNode value);
   }
 
   private final JsonParser parser;
@@ -49,21 +50,46 @@ final class JsonFile {
     this.maxValues = maxValues;
   }
 
-  /** The file's tree, with empty tables. These are named by place, such as {@code model.vocab}. */
-  static Settings read(Path file, Map<String, Table> tables) throws IOException {
+  /**
+   * The file's tree, with no null members and empty tables. These are named by place, such as
+   * {@code model.vocab}.
+   */
+  static JsonNode read(Path file, Map<String, Table> tables) throws IOException {
     try {
       try (JsonParser parser = PARSERS.createParser(TokenizerFile.text(file))) {
         checkLimits(parser);
       }
       try (JsonParser parser = PARSERS.createParser(TokenizerFile.text(file))) {
         parser.nextToken();
-        return new Settings("", new JsonFile(parser, tables, MAX_TREE_VALUES).value(""));
+        return new JsonFile(parser, tables, MAX_TREE_VALUES).value("");
       }
     } catch (StreamConstraintsException e) {
       throw Refusal.damaged("a string, a name or a number is far too long for a tokenizer");
     } catch (JsonProcessingException e) {
       Refusal refusal = Refusal.damaged("the file is cut short or is not JSON");
       throw e.getLocation() == null ? refusal : refusal.at(e.getLocation().getLineNr());
+    }
+  }
+
+  static boolean flag(JsonNode object, String key, boolean byDefault) {
+    Refusal.unless(!object.has(key) || object.get(key).isBoolean(), key + " must be true or false");
+    return object.path(key).asBoolean(byDefault);
+  }
+
+  static int id(JsonNode id) {
+    if (!id.isInt() || id.intValue() < 0 || id.intValue() >= Vocabulary.MAX_PIECES) {
+      throw Refusal.damaged("each piece must have an id below " + Vocabulary.MAX_PIECES);
+    }
+    return id.intValue();
+  }
+
+  /** Refuses each of these options unless it is absent, false, zero or empty. */
+  static void requireOff(JsonNode object, String prefix, String... options) {
+    for (String option : options) {
+      JsonNode value = object.path(option);
+      if (!value.isEmpty() || !Set.of("", "false", "0", "0.0").contains(value.asText())) {
+        throw Refusal.unsupported("the option " + prefix + option, "that option off");
+      }
     }
   }
 
@@ -95,9 +121,8 @@ final class JsonFile {
       case START_OBJECT -> {
         ObjectNode object = NODES.objectNode();
         for (String key; (key = parser.nextFieldName()) != null; ) {
-          parser.nextToken();
-          if (!addToTable(place, key)) {
-            object.set(key, value(Settings.member(place, key)));
+          if (parser.nextToken() != JsonToken.VALUE_NULL && !addToTable(place, key)) {
+            object.set(key, value((place.isEmpty() ? "" : place + ".") + Refusal.shorten(key)));
           }
         }
         yield object;
@@ -127,9 +152,7 @@ final class JsonFile {
       return false;
     }
     try {
-      JsonNode entry = new JsonFile(parser, Map.of(), MAX_ENTRY_VALUES).value(place);
-      table.add(
-          key, new Settings(place.isEmpty() ? "each entry" : "each entry of " + place, entry));
+      table.add(key, new JsonFile(parser, Map.of(), MAX_ENTRY_VALUES).value(place));
       return true;
     } catch (Refusal refusal) {
       throw refusal.at(line(parser));

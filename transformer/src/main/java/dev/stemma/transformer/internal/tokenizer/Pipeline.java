@@ -26,6 +26,7 @@ public final class Pipeline {
   private final AddedTokenFinder rawTokens = new AddedTokenFinder();
   private final AddedTokenFinder normalizedTokens = new AddedTokenFinder();
   private final BitSet specialIds = new BitSet();
+  private final boolean splitsSpecials;
   private final int unknownId;
   private final int vocabularySize;
 
@@ -43,6 +44,7 @@ public final class Pipeline {
     this.preTokenizers = List.copyOf(preTokenizers);
     this.model = model;
     this.template = template;
+    splitsSpecials = added.splitsSpecials();
     added.tokens().forEach(this::register);
     template.prefix().forEach(specialIds::set);
     template.suffix().forEach(specialIds::set);
@@ -76,7 +78,7 @@ public final class Pipeline {
   public Pieces encode(String text) {
     Pieces out = new Pieces(text, template.trim());
     template.prefix().forEach(out::addSpecial);
-    tokenize(text, normalizers, _ -> true, out);
+    tokenize(text, normalizers, id -> !splitsSpecials || !specialIds.get(id), out);
     template.suffix().forEach(out::addSpecial);
     return out;
   }

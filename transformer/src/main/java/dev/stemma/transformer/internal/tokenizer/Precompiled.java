@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,14 @@ final class Precompiled implements Normalizer {
         throw Refusal.tooLarge(
             "a replacement in the precompiled_charsmap", MAX_REPLACEMENT, "bytes");
       }
+    }
+  }
+
+  static Precompiled ofBase64(String charsMap) {
+    try {
+      return new Precompiled(Base64.getDecoder().decode(charsMap));
+    } catch (IllegalArgumentException e) {
+      throw Refusal.damaged("precompiled_charsmap is not Base64");
     }
   }
 

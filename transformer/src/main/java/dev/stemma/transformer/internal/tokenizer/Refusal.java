@@ -17,6 +17,12 @@ final class Refusal extends RuntimeException {
     return new Refusal(cause + ". Download or save the tokenizer again.");
   }
 
+  static void unless(boolean sound, String cause) {
+    if (!sound) {
+      throw damaged(cause);
+    }
+  }
+
   static Refusal unsupported(String what, String supported) {
     return new Refusal(
         what

@@ -1,151 +1,152 @@
 package dev.stemma.transformer.internal.tokenizer;
 
+import static com.google.protobuf.WireFormat.WIRETYPE_FIXED32;
+import static com.google.protobuf.WireFormat.WIRETYPE_LENGTH_DELIMITED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A SentencePiece model file. The numbers are those of its sentencepiece_model.proto. */
+/** A SentencePiece model file. */
 final class SentencePieceModel {
-  private static final int PIECE = 1;
-  private static final int TRAINER_SPEC = 2;
-  private static final int NORMALIZER_SPEC = 3;
+  // The tags of sentencepiece_model.proto: a field's number, then three bits of wire type.
+  private static final int PIECE = 1 << 3 | WIRETYPE_LENGTH_DELIMITED;
+  private static final int TRAINER_SPEC = 2 << 3 | WIRETYPE_LENGTH_DELIMITED;
+  private static final int NORMALIZER_SPEC = 3 << 3 | WIRETYPE_LENGTH_DELIMITED;
 
-  private static final int PIECE_TEXT = 1;
-  private static final int PIECE_SCORE = 2;
-  private static final int PIECE_TYPE = 3;
+  private static final int PIECE_TEXT = 1 << 3 | WIRETYPE_LENGTH_DELIMITED;
+  private static final int PIECE_SCORE = 2 << 3 | WIRETYPE_FIXED32;
+  private static final int PIECE_TYPE = 3 << 3;
   private static final int CONTROL = 3;
 
-  private static final int MODEL_TYPE = 3;
-  private static final int WHITESPACE_AS_SUFFIX = 24;
-  private static final int BYTE_FALLBACK = 35;
-  private static final int UNKNOWN_ID = 40;
+  private static final int MODEL_TYPE = 3 << 3;
+  private static final int WHITESPACE_AS_SUFFIX = 24 << 3;
+  private static final int BYTE_FALLBACK = 35 << 3;
+  private static final int UNKNOWN_ID = 40 << 3;
   private static final int UNIGRAM = 1;
 
-  private static final int CHARSMAP = 2;
-  private static final int ADD_DUMMY_PREFIX = 3;
-  private static final int REMOVE_EXTRA_WHITESPACES = 4;
-  private static final int ESCAPE_WHITESPACES = 5;
+  private static final int CHARSMAP = 2 << 3 | WIRETYPE_LENGTH_DELIMITED;
+  private static final int ADD_DUMMY_PREFIX = 3 << 3;
+  private static final int REMOVE_EXTRA_WHITESPACES = 4 << 3;
+  private static final int ESCAPE_WHITESPACES = 5 << 3;
 
-  private static final int MAX_CHARSMAP_BYTES = 1 << 20;
+  private static final int MAX_MESSAGE_BYTES = 2 << 20;
+  private static final String DAMAGED = "the file is cut short or is not a SentencePiece model";
 
   private final List<Unigram.Entry> entries = new ArrayList<>();
   private final List<String> controls = new ArrayList<>();
   private List<Normalizer> normalizers = List.of();
   private int unknownId;
 
-  private SentencePieceModel(ByteBuffer bytes) throws IOException {
-    checkLimits(new Protobuf(bytes));
-    for (Protobuf model = new Protobuf(bytes); model.next(); ) {
-      switch (model.field()) {
-        case PIECE -> readPiece(new Protobuf(model.bytes()));
-        case TRAINER_SPEC -> readTrainer(new Protobuf(model.bytes()));
-        case NORMALIZER_SPEC -> readNormalizer(new Protobuf(model.bytes()));
-        default -> {} // Self-tests and denormalisation.
-      }
-    }
-  }
+  private SentencePieceModel() {}
 
   static SentencePieceModel read(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file);
-        Arena arena = Arena.ofConfined()) {
-      MemorySegment bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
-      return new SentencePieceModel(bytes.asByteBuffer());
-    }
+    new SentencePieceModel().scan(file, false); // Checks the limits in little memory.
+    return new SentencePieceModel().scan(file, true);
   }
 
-  /** A file that is cut between two pieces is well formed, but lacks the specs that follow them. */
-  private static void checkLimits(Protobuf model) {
+  private SentencePieceModel scan(Path file, boolean keep) throws IOException {
     int pieces = 0;
-    long textBytes = 0;
-    int trainers = 0;
-    int normalizers = 0;
-    while (model.next()) {
-      switch (model.field()) {
-        case PIECE -> {
-          textBytes += textBytes(new Protobuf(model.bytes()));
-          TokenizerFile.checkTable(++pieces, textBytes);
+    long characters = 0;
+    int trainerSpecs = 0;
+    int normalizerSpecs = 0;
+    try (InputStream bytes = Files.newInputStream(file)) {
+      CodedInputStream in = CodedInputStream.newInstance(bytes);
+      for (int tag; (tag = in.readTag()) != 0; ) {
+        switch (tag) {
+          case PIECE -> {
+            characters += readPiece(message(in), keep);
+            TokenizerFile.checkTable(++pieces, characters);
+          }
+          case TRAINER_SPEC -> {
+            trainerSpecs++;
+            readTrainer(message(in));
+          }
+          case NORMALIZER_SPEC -> {
+            normalizerSpecs++;
+            readNormalizer(message(in));
+          }
+          default -> in.skipField(tag); // Self-tests and denormalisation.
         }
-        case TRAINER_SPEC -> trainers++;
-        case NORMALIZER_SPEC -> normalizers++;
-        default -> {}
       }
+    } catch (InvalidProtocolBufferException e) {
+      throw Refusal.damaged(DAMAGED);
     }
-    if (pieces == 0 || trainers != 1 || normalizers != 1) {
-      throw Protobuf.damaged();
-    }
+    // A file that is cut between two pieces is well formed, but lacks the specs that follow them.
+    Refusal.unless(pieces > 0 && trainerSpecs == 1 && normalizerSpecs == 1, DAMAGED);
+    return this;
   }
 
-  private static int textBytes(Protobuf piece) {
-    int bytes = 0;
-    while (piece.next()) {
-      bytes += piece.field() == PIECE_TEXT ? piece.bytes().remaining() : 0;
-    }
-    if (bytes > Vocabulary.MAX_PIECE_LENGTH) {
-      throw Refusal.tooLarge("a piece", Vocabulary.MAX_PIECE_LENGTH, "bytes");
-    }
-    return bytes;
+  private static CodedInputStream message(CodedInputStream in) throws IOException {
+    int size = in.readRawVarint32();
+    Refusal.unless(size <= MAX_MESSAGE_BYTES, DAMAGED);
+    return CodedInputStream.newInstance(in.readRawBytes(size));
   }
 
-  private void readPiece(Protobuf piece) throws IOException {
+  /** Returns the piece's length. */
+  private int readPiece(CodedInputStream piece, boolean keep) throws IOException {
     String text = "";
     float score = 0;
     boolean control = false;
-    while (piece.next()) {
-      switch (piece.field()) {
-        case PIECE_TEXT -> text = UTF_8.newDecoder().decode(piece.bytes()).toString();
-        case PIECE_SCORE -> score = piece.real();
-        case PIECE_TYPE -> control = piece.integer() == CONTROL;
-        default -> {}
+    for (int tag; (tag = piece.readTag()) != 0; ) {
+      switch (tag) {
+        // The library's strict decoder would make the JVM warn of sun.misc.Unsafe.
+        case PIECE_TEXT ->
+            text = UTF_8.newDecoder().decode(ByteBuffer.wrap(piece.readByteArray())).toString();
+        case PIECE_SCORE -> score = piece.readFloat();
+        case PIECE_TYPE -> control = piece.readEnum() == CONTROL;
+        default -> piece.skipField(tag);
       }
     }
-    entries.add(new Unigram.Entry(text, score));
-    if (control) {
-      controls.add(text);
+    if (text.length() > Vocabulary.MAX_PIECE_LENGTH) {
+      throw Refusal.tooLarge("a piece", Vocabulary.MAX_PIECE_LENGTH, "characters");
     }
+    if (keep) {
+      entries.add(new Unigram.Entry(text, score));
+      if (control) {
+        controls.add(text);
+      }
+    }
+    return text.length();
   }
 
-  private void readTrainer(Protobuf spec) {
-    while (spec.next()) {
-      switch (spec.field()) {
+  private void readTrainer(CodedInputStream spec) throws IOException {
+    for (int tag; (tag = spec.readTag()) != 0; ) {
+      switch (tag) {
         case MODEL_TYPE -> require(spec, UNIGRAM, "a model_type other than unigram");
         case WHITESPACE_AS_SUFFIX -> require(spec, 0, "treat_whitespace_as_suffix");
         case BYTE_FALLBACK -> require(spec, 0, "byte_fallback");
-        case UNKNOWN_ID -> unknownId = spec.integer();
-        default -> {} // How it was trained.
+        case UNKNOWN_ID -> unknownId = spec.readInt32();
+        default -> spec.skipField(tag); // How it was trained.
       }
     }
   }
 
-  private void readNormalizer(Protobuf spec) {
-    while (spec.next()) {
-      switch (spec.field()) {
-        case CHARSMAP -> normalizers = precompiled(spec.bytes());
+  private void readNormalizer(CodedInputStream spec) throws IOException {
+    for (int tag; (tag = spec.readTag()) != 0; ) {
+      switch (tag) {
+        case CHARSMAP -> {
+          byte[] charsMap = spec.readByteArray();
+          normalizers = charsMap.length == 0 ? List.of() : List.of(new Precompiled(charsMap));
+        }
         case ADD_DUMMY_PREFIX -> require(spec, 1, "add_dummy_prefix=false");
         case REMOVE_EXTRA_WHITESPACES -> require(spec, 1, "remove_extra_whitespaces=false");
         case ESCAPE_WHITESPACES -> require(spec, 1, "escape_whitespaces=false");
-        default -> {} // The name and the source of the charsmap.
+        default -> spec.skipField(tag); // The name and the source of the charsmap.
       }
     }
   }
 
-  private static List<Normalizer> precompiled(ByteBuffer charsMap) {
-    if (charsMap.remaining() > MAX_CHARSMAP_BYTES) {
-      throw Refusal.tooLarge("the precompiled_charsmap", MAX_CHARSMAP_BYTES, "bytes");
-    }
-    byte[] bytes = new byte[charsMap.remaining()];
-    charsMap.get(bytes);
-    return bytes.length == 0 ? List.of() : List.of(new Precompiled(bytes));
-  }
-
-  private static void require(Protobuf option, int value, String otherwise) {
-    if (option.integer() != value) {
+  private static void require(CodedInputStream option, int value, String otherwise)
+      throws IOException {
+    if (option.readInt32() != value) {
       throw Refusal.unsupported(otherwise, "a unigram model and SentencePiece's default there");
     }
   }

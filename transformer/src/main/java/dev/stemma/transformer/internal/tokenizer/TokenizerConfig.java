@@ -1,10 +1,10 @@
 package dev.stemma.transformer.internal.tokenizer;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the small JSON files beside a bare vocabulary say: the family, its switches, and the special
- * and added tokens. Each file is optional.
+ * What the small JSON files beside a vocabulary say: the family, its switches, and the special and
+ * added tokens. Each file is optional.
  */
 final class TokenizerConfig {
   /** In the order in which transformers numbers those that the vocabulary lacks. */
@@ -43,28 +43,33 @@ final class TokenizerConfig {
           "strip_accents",
           "tokenize_chinese_chars",
           "add_prefix_space",
-          "trim_offsets");
+          "trim_offsets",
+          "split_special_tokens");
 
   private final Map<String, Boolean> flags = new HashMap<>();
   private final Map<String, AddedToken> byRole = new LinkedHashMap<>();
   private final List<AddedToken> extraSpecials = new ArrayList<>();
   private final Map<Integer, AddedToken> byId = new TreeMap<>();
-  private final Family family;
-  private @Nullable Family namedFamily;
+  private final boolean bare;
+  private @Nullable String familyName;
   private boolean listsAddedTokens;
 
-  TokenizerConfig(Path folder) {
+  /** Settings with no file. */
+  TokenizerConfig() {
+    bare = false;
+  }
+
+  /** A vocabulary is {@code bare} if there is no tokenizer.json. */
+  TokenizerConfig(Path folder, boolean bare) {
+    this.bare = bare;
     readIfPresent(folder.resolve(SETTINGS), this::readConfig);
     if (!listsAddedTokens) { // The two files that the list has replaced.
       readIfPresent(folder.resolve(SPECIALS), this::readSpecials);
       readIfPresent(folder.resolve(ADDED), this::readAddedTokens);
     }
-    if (namedFamily == null) {
-      readIfPresent(folder.resolve("config.json"), this::readModelConfig);
-    }
-    family = namedFamily == null ? Family.ofFiles(folder) : namedFamily;
-    for (int i = 0; i < ROLES.size(); i++) {
-      byRole.putIfAbsent(ROLES.get(i), AddedToken.plain(family.specials().get(i), true));
+    if (familyName == null) {
+      readIfPresent(
+          folder.resolve("config.json"), json -> nameFamily(json, "tokenizer_class", "model_type"));
     }
   }
 
@@ -76,7 +81,7 @@ final class TokenizerConfig {
         .toList();
   }
 
-  private static void readIfPresent(Path file, Consumer<Settings> reader) {
+  private static void readIfPresent(Path file, Consumer<JsonNode> reader) {
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       TokenizerFile.read(
           file,
@@ -87,71 +92,94 @@ final class TokenizerConfig {
     }
   }
 
-  private void readConfig(Settings config) {
-    if (config.get("tokenizer_class").isPresent()) {
-      namedFamily = Family.ofClass(config.get("tokenizer_class"));
-    }
-    config.requireOff("never_split", "keep_accents", "split_special_tokens", "sp_model_kwargs");
-    config.requireOn("do_basic_tokenize", "remove_space");
-    for (String flag : FLAGS) {
-      if (config.get(flag).isPresent()) {
-        flags.put(flag, config.flag(flag, false));
+  private void readConfig(JsonNode config) {
+    nameFamily(config, "tokenizer_class");
+    if (bare) { // Only transformers' old Python tokenizers knew these.
+      JsonFile.requireOff(config, "", "never_split", "keep_accents", "sp_model_kwargs");
+      for (String option : List.of("do_basic_tokenize", "remove_space")) {
+        if (!JsonFile.flag(config, option, true)) {
+          throw Refusal.unsupported(option + "=false", "that option on");
+        }
       }
     }
+    FLAGS.stream()
+        .filter(config::has)
+        .forEach(key -> flags.put(key, JsonFile.flag(config, key, false)));
     readSpecials(config);
-    Settings tokens = config.get("added_tokens_decoder");
-    listsAddedTokens = tokens.isPresent();
-    for (String id : tokens.keys()) {
-      tokens.expect(id.matches("[0-9]{1,9}"), "an object whose keys are ids");
-      byId.put(Integer.valueOf(id), AddedToken.read(tokens.get(id), false));
+    listsAddedTokens = config.has("added_tokens_decoder");
+    for (var token : config.path("added_tokens_decoder").properties()) {
+      Refusal.unless(
+          token.getKey().matches("[0-9]{1,9}"), "added_tokens_decoder's keys must be ids");
+      byId.put(Integer.valueOf(token.getKey()), AddedToken.read(token.getValue(), false));
     }
   }
 
-  private void readSpecials(Settings specials) {
-    for (String key : specials.keys()) {
-      Settings value = specials.get(key);
-      if (key.equals("additional_special_tokens") || key.equals("extra_special_tokens")) {
-        List<Settings> tokens =
-            value.node().isObject()
-                ? value.keys().stream().map(value::get).toList()
-                : value.elements();
-        tokens.forEach(token -> extraSpecials.add(special(token)));
-      } else if (ROLES.contains(key) && value.isPresent()) {
-        byRole.put(key, special(value));
-      } else if (key.endsWith("_token") && value.node().isTextual()) {
-        extraSpecials.add(special(value));
-      }
+  private void nameFamily(JsonNode config, String... keys) {
+    familyName =
+        Stream.of(keys)
+            .filter(config::has)
+            .map(key -> config.get(key).asText())
+            .findFirst()
+            .orElse(null);
+    if (bare && familyName != null && family() == null) {
+      throw Refusal.unsupported(
+          "the family " + Refusal.quote(familyName),
+          "a tokenizer.json, or the conventions of BERT, DistilBERT, ELECTRA, RoBERTa, XLM-R or XLNet");
     }
   }
 
-  private static AddedToken special(Settings value) {
+  private void readSpecials(JsonNode specials) {
+    specials.forEachEntry(
+        (key, value) -> {
+          if (key.equals("additional_special_tokens") || key.equals("extra_special_tokens")) {
+            value.forEach(token -> extraSpecials.add(special(token)));
+          } else if (ROLES.contains(key)) {
+            byRole.put(key, special(value));
+          } else if (key.endsWith("_token") && value.isTextual()) {
+            extraSpecials.add(special(value));
+          }
+        });
+  }
+
+  private static AddedToken special(JsonNode value) {
     AddedToken token =
-        value.node().isObject()
-            ? AddedToken.read(value, true)
-            : AddedToken.plain(value.text(), true);
-    value.expect(!token.content().isEmpty(), "a piece");
+        value.isTextual()
+            ? AddedToken.plain(value.textValue(), true)
+            : AddedToken.read(value, true);
+    Refusal.unless(!token.content().isEmpty(), "a special token must not be empty");
     return token.asSpecial();
   }
 
-  private void readAddedTokens(Settings ids) {
+  private void readAddedTokens(JsonNode ids) {
     Set<String> specials = new HashSet<>();
     byRole.values().forEach(token -> specials.add(token.content()));
     extraSpecials.forEach(token -> specials.add(token.content()));
-    for (String content : ids.keys()) {
-      byId.put(ids.get(content).id(), AddedToken.plain(content, specials.contains(content)));
+    ids.forEachEntry(
+        (content, id) ->
+            byId.put(JsonFile.id(id), AddedToken.plain(content, specials.contains(content))));
+  }
+
+  /** The family that the files name, if transformers has a class of its own for it. */
+  @Nullable Family family() {
+    return familyName == null ? null : Family.named(familyName);
+  }
+
+  /** Fills the roles that the files leave open. */
+  void useDefaultsOf(Family family) {
+    for (int i = 0; i < ROLES.size(); i++) {
+      byRole.putIfAbsent(ROLES.get(i), AddedToken.plain(family.specials().get(i), true));
+    }
+    if (family == Family.XLNET && !bare && extraSpecials.isEmpty()) {
+      Stream.of("<eop>", "<eod>")
+          .forEach(piece -> extraSpecials.add(AddedToken.plain(piece, true)));
     }
   }
 
-  private void readModelConfig(Settings config) {
-    if (config.get("tokenizer_class").isPresent()) {
-      namedFamily = Family.ofClass(config.get("tokenizer_class"));
-    } else if (config.get("model_type").isPresent()) {
-      namedFamily = Family.ofModelType(config.get("model_type"));
+  /** Takes tokenizer.json's added tokens, unless the settings have a list of their own. */
+  void useAddedTokens(Map<Integer, AddedToken> tokens) {
+    if (!listsAddedTokens) {
+      byId.putAll(tokens);
     }
-  }
-
-  Family family() {
-    return family;
   }
 
   boolean flag(String name, boolean byDefault) {
@@ -163,18 +191,20 @@ final class TokenizerConfig {
     return Objects.requireNonNull(byRole.get(role)).content();
   }
 
-  /**
-   * All added tokens in the order of their numbering, with a SentencePiece model's controls last.
-   */
-  Collection<AddedToken> addedTokens(List<String> controls) {
+  /** Numbers all added tokens, with a SentencePiece model's controls last. */
+  AddedVocabulary addTo(AddedVocabulary added, List<String> controls) {
     Map<String, AddedToken> tokens = new LinkedHashMap<>();
     byId.values().forEach(token -> tokens.put(token.content(), token));
     Stream.of(
-            ROLES.stream().map(role -> Objects.requireNonNull(byRole.get(role))),
+            ROLES.stream().map(byRole::get).filter(Objects::nonNull),
             extraSpecials.stream(),
             controls.stream().map(piece -> AddedToken.plain(piece, true)))
         .flatMap(Function.identity())
         .forEach(token -> tokens.merge(token.content(), token, (first, _) -> first.asSpecial()));
-    return tokens.values();
+    tokens.values().forEach(added::add);
+    if (flag("split_special_tokens", false)) {
+      added.splitSpecials();
+    }
+    return added;
   }
 }

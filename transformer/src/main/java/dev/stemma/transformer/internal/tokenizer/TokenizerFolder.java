@@ -1,5 +1,6 @@
 package dev.stemma.transformer.internal.tokenizer;
 
+import dev.stemma.tensor.internal.Json;
 import dev.stemma.transformer.internal.tokenizer.BytePairEncoding.Merge;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,28 +14,44 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Loads a folder's tokenizer. Without a tokenizer.json the folder holds only a vocabulary and some
- * settings, and the rest is what transformers builds for that family of encoders.
+ * Loads a folder's tokenizer as transformers does. For a family that it knows, it takes only the
+ * vocabulary from tokenizer.json or the older files, and builds the rest from the settings.
  */
 public final class TokenizerFolder {
   private static final int MARKER = '▁';
+  private static final int FAIRSEQ_UNKNOWN_ID = 3;
 
-  private final Path folder;
+  private final Family family;
   private final TokenizerConfig config;
   private final List<Path> files = new ArrayList<>();
 
-  private TokenizerFolder(Path folder) {
-    this.folder = folder;
-    this.config = new TokenizerConfig(folder);
+  private TokenizerFolder(Family family, TokenizerConfig config, Path vocabulary) {
+    this.family = family;
+    this.config = config;
+    config.useDefaultsOf(family);
+    files.add(vocabulary);
   }
 
   public static Pipeline read(Path folder) {
     Path json = folder.resolve(TokenizerJson.NAME);
     // A dangling link, as in a damaged cache, must not fall through to the other files.
     if (Files.exists(json, LinkOption.NOFOLLOW_LINKS)) {
-      return TokenizerJson.read(json);
+      var config =
+          ignoresSettings(folder) ? new TokenizerConfig() : new TokenizerConfig(folder, false);
+      return TokenizerFile.read(json, () -> fromJson(json, config));
     }
-    return new TokenizerFolder(folder).build();
+    var config = new TokenizerConfig(folder, true);
+    Family family = Objects.requireNonNullElseGet(config.family(), () -> Family.ofFiles(folder));
+    Path file = family.vocabularyFile(folder);
+    return TokenizerFile.read(file, () -> new TokenizerFolder(family, config, file).fromBare(file));
+  }
+
+  /** A parser of format 1 was trained on the pieces of its tokenizer.json alone, and keeps them. */
+  public static boolean ignoresSettings(Path folder) {
+    Path manifest = folder.resolve("stemma.json");
+    return Files.exists(folder.resolve(TokenizerJson.NAME))
+        && Files.exists(manifest)
+        && Json.read(manifest, Json.SMALL).path("format_version").asInt() == 1;
   }
 
   /** The files that a pipeline was read from, and the settings that belong beside them. */
@@ -43,27 +60,49 @@ public final class TokenizerFolder {
         .toList();
   }
 
-  private Pipeline build() {
-    Path file = config.family().vocabularyFile(folder);
-    files.add(file);
-    return TokenizerFile.read(
-        file,
-        () ->
-            switch (config.family()) {
-              case BERT -> bert(file);
-              case ROBERTA -> roberta(file);
-              case XLM_ROBERTA -> xlmRoberta(SentencePieceModel.read(file));
-              case XLNET -> xlnet(SentencePieceModel.read(file));
-            });
+  private static Pipeline fromJson(Path file, TokenizerConfig config) throws IOException {
+    var json = new TokenizerJson(file);
+    config.useAddedTokens(json.addedTokens);
+    Family family = config.family();
+    if (family == null || !family.modelType().equals(json.modelType())) {
+      return json.pipeline(family == null ? config : new TokenizerConfig());
+    }
+    var builder = new TokenizerFolder(family, config, file);
+    return switch (family) {
+      case BERT -> builder.bert(json.numbered);
+      case ROBERTA ->
+          builder.roberta(new BytePairEncoding(json.numbered, json.merges, Vocabulary.NONE, false));
+      case XLM_ROBERTA -> builder.xlmRoberta(json.scored, json.precompiled(), List.of());
+      case XLNET -> builder.xlnet(new Unigram(json.scored, 0), json.precompiled(), List.of());
+    };
   }
 
-  private Pipeline bert(Path file) throws IOException {
+  private Pipeline fromBare(Path file) throws IOException {
+    return switch (family) {
+      case BERT -> bert(wordPieces(file));
+      case ROBERTA -> roberta(bytePairs(file));
+      case XLM_ROBERTA -> {
+        var source = SentencePieceModel.read(file);
+        yield xlmRoberta(fairseqEntries(source), source.normalizers(), source.controls());
+      }
+      case XLNET -> {
+        var source = SentencePieceModel.read(file);
+        Model model = new Unigram(source.entries(), source.unknownId());
+        yield xlnet(model, source.normalizers(), source.controls());
+      }
+    };
+  }
+
+  private static Vocabulary wordPieces(Path file) throws IOException {
     List<String> pieces = new ArrayList<>();
     LineFile.read(file, pieces::add);
     while (!pieces.isEmpty() && pieces.getLast().isEmpty()) {
       pieces.removeLast();
     }
-    Vocabulary vocabulary = Vocabulary.of(pieces);
+    return Vocabulary.of(pieces);
+  }
+
+  private Pipeline bert(Vocabulary vocabulary) {
     String unknown = config.special("unk_token");
     if (vocabulary.id(unknown) == Vocabulary.NONE) {
       throw Refusal.damaged("the vocabulary lacks its unk_token " + Refusal.quote(unknown));
@@ -81,16 +120,19 @@ public final class TokenizerFolder {
     return pipeline(normalizers, PreTokenizer.BERT, model, List.of(), Template.Trim.NONE);
   }
 
-  private Pipeline roberta(Path file) throws IOException {
+  private Model bytePairs(Path file) throws IOException {
     Vocabulary vocabulary = new Vocabulary();
     JsonFile.read(
-        file, Map.of("", (piece, id) -> vocabulary.put(Objects.requireNonNull(piece), id.id())));
-    Path mergesFile = folder.resolve("merges.txt");
+        file,
+        Map.of("", (piece, id) -> vocabulary.put(Objects.requireNonNull(piece), JsonFile.id(id))));
+    Path mergesFile = file.resolveSibling("merges.txt");
     files.add(mergesFile);
-    Model model =
-        TokenizerFile.read(
-            mergesFile,
-            () -> new BytePairEncoding(vocabulary, merges(mergesFile), Vocabulary.NONE, false));
+    return TokenizerFile.read(
+        mergesFile,
+        () -> new BytePairEncoding(vocabulary, merges(mergesFile), Vocabulary.NONE, false));
+  }
+
+  private Pipeline roberta(Model model) {
     boolean addPrefixSpace = config.flag("add_prefix_space", false);
     Template.Trim trim = Template.Trim.of(config.flag("trim_offsets", true), addPrefixSpace);
     return pipeline(
@@ -113,23 +155,27 @@ public final class TokenizerFolder {
   }
 
   /** The ids are fairseq's: four special pieces replace the model's three, and the mask is last. */
-  private Pipeline xlmRoberta(SentencePieceModel source) {
+  private List<Unigram.Entry> fairseqEntries(SentencePieceModel source) {
     List<Unigram.Entry> entries = new ArrayList<>();
     for (String role : List.of("bos_token", "pad_token", "eos_token", "unk_token")) {
       entries.add(new Unigram.Entry(config.special(role), 0));
     }
-    int unknownId = entries.size() - 1;
     source.entries().stream().skip(3).forEach(entries::add);
     entries.add(new Unigram.Entry(config.special("mask_token"), 0));
+    return entries;
+  }
+
+  private Pipeline xlmRoberta(
+      List<Unigram.Entry> entries, List<Normalizer> precompiled, List<String> controls) {
     return pipeline(
-        source.normalizers(),
+        precompiled,
         markedWords(config.flag("add_prefix_space", true)),
-        new Unigram(entries, unknownId),
-        source.controls(),
+        new Unigram(entries, FAIRSEQ_UNKNOWN_ID),
+        controls,
         Template.Trim.NONE);
   }
 
-  private Pipeline xlnet(SentencePieceModel source) {
+  private Pipeline xlnet(Model model, List<Normalizer> precompiled, List<String> controls) {
     List<Normalizer> normalizers = new ArrayList<>();
     normalizers.add(new Normalizer.Replace("``", "\""));
     normalizers.add(new Normalizer.Replace("''", "\""));
@@ -138,9 +184,8 @@ public final class TokenizerFolder {
     if (config.flag("do_lower_case", false)) {
       normalizers.add(Normalizer.LOWERCASE);
     }
-    normalizers.addAll(source.normalizers());
-    Model model = new Unigram(source.entries(), source.unknownId());
-    return pipeline(normalizers, markedWords(true), model, source.controls(), Template.Trim.NONE);
+    normalizers.addAll(precompiled);
+    return pipeline(normalizers, markedWords(true), model, controls, Template.Trim.NONE);
   }
 
   private static List<PreTokenizer> markedWords(boolean addPrefixSpace) {
@@ -154,13 +199,10 @@ public final class TokenizerFolder {
       Model model,
       List<String> controls,
       Template.Trim trim) {
-    var added = new AddedVocabulary(model.vocabulary());
-    config.addedTokens(controls).forEach(added::add);
+    var added = config.addTo(new AddedVocabulary(model.vocabulary()), controls);
     Function<List<String>, List<Integer>> ids =
         roles -> roles.stream().map(config::special).map(added::id).toList();
-    var template =
-        new Template(
-            ids.apply(config.family().prefix()), ids.apply(config.family().suffix()), trim);
+    var template = new Template(ids.apply(family.prefix()), ids.apply(family.suffix()), trim);
     return new Pipeline(files, normalizers, preTokenizers, model, added, template);
   }
 }
