@@ -19,8 +19,8 @@ set_jvm_flags() {
     -XX:-UsePerfData
     # Vector code is very slow until it is compiled, so the matrix product's goes first.
     -XX:CompileCommand=quiet
-    '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.Tile::*,0.1'
-    '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.Packing::interleave,0.1'
+    '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.Tile::*,0.1'
+    '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.PortablePacking::interleave,0.1'
     -Dstdout.encoding=UTF-8
     -Dstderr.encoding=UTF-8
     # Otherwise the JDK withholds the password in HTTPS_PROXY from that proxy.

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Attention;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * memory grows with a sequence's length, never with its square.
  */
 final class AttentionBlock {
-  static final int QUERIES = Gemm.PANEL;
+  static final int QUERIES = 64;
 
   private final Worker worker;
   private final Attention inputs;
@@ -75,9 +75,9 @@ final class AttentionBlock {
 
   void forward() {
     score();
-    ColumnSoftmax.forward(scores, keys, lanes, scale, perQuery, perQuery + stride);
+    worker.softmax.forward(scores, keys, lanes, scale, perQuery, perQuery + stride);
     for (int i = 0; i < queries; i++) {
-      Ram.set(logSums.at(firstQuery + i, head), Ram.get(perQuery + i * FLOAT));
+      NativeMemory.set(logSums.at(firstQuery + i, head), NativeMemory.get(perQuery + i * FLOAT));
     }
     drop(scores);
     weighRows(scores, keys, qkv, firstKey, 2 * width + column, y);
@@ -85,17 +85,18 @@ final class AttentionBlock {
 
   void backward(Matrix dY, Matrix dQkv, Attention.@Nullable RelativeGradients dRelative) {
     long expected = perQuery + stride;
-    Spans.fill(0, perQuery, 2 * lanes);
+    worker.ops.fill(0, perQuery, 2 * lanes);
     for (int i = 0; i < queries; i++) {
       int row = firstQuery + i;
-      Ram.set(perQuery + i * FLOAT, Ram.get(logSums.at(row, head)));
-      Ram.set(expected + i * FLOAT, worker.sums.dot(dY.at(row, column), y.at(row, column), size));
+      NativeMemory.set(perQuery + i * FLOAT, NativeMemory.get(logSums.at(row, head)));
+      NativeMemory.set(
+          expected + i * FLOAT, worker.ops.dot(dY.at(row, column), y.at(row, column), size));
     }
     score();
-    ColumnSoftmax.again(scores, keys, lanes, scale, perQuery);
+    worker.softmax.again(scores, keys, lanes, scale, perQuery);
     dotRows(qkv, firstKey, 2 * width + column, keys, dY, dScores);
     drop(dScores);
-    ColumnSoftmax.backward(scores, dScores, keys, lanes, scale, expected);
+    worker.softmax.backward(scores, dScores, keys, lanes, scale, expected);
     drop(scores);
 
     boolean add = firstQuery > firstKey;
@@ -120,7 +121,7 @@ final class AttentionBlock {
       int first = inputs.firstDropoutIndex(firstQuery, head);
       int step = inputs.firstDropoutIndex(firstQuery + 1, head) - first;
       for (int j = 0; j < keys; j++) {
-        Spans.dropout(
+        worker.ops.dropout(
             block + j * stride, inputs.dropout(), first + j, step, block + j * stride, lanes);
       }
     }
@@ -179,13 +180,14 @@ final class AttentionBlock {
     Matrix segments = new Matrix(relative.segments().address(), Integer.BYTES, 0);
     Matrix segmentScores = Matrix.of(relative.segmentScores());
     for (int i = 0; i < queries; i++) {
-      int segment = Ram.getInt(segments.row(firstQuery + i));
-      float across = Ram.get(segmentScores.at(firstQuery + i, head));
+      int segment = NativeMemory.getInt(segments.row(firstQuery + i));
+      float across = NativeMemory.get(segmentScores.at(firstQuery + i, head));
       long terms = distancesOf(i);
       for (int j = 0; j < keys; j++) {
         long score = scores + j * stride + i * FLOAT;
-        float sum = Ram.get(score) + Ram.get(terms + j * stride);
-        Ram.set(score, Ram.getInt(segments.row(firstKey + j)) == segment ? sum : sum + across);
+        float sum = NativeMemory.get(score) + NativeMemory.get(terms + j * stride);
+        NativeMemory.set(
+            score, NativeMemory.getInt(segments.row(firstKey + j)) == segment ? sum : sum + across);
       }
     }
   }
@@ -195,19 +197,19 @@ final class AttentionBlock {
     int distances = keys + queries - 1;
     Matrix segments = new Matrix(relative.segments().address(), Integer.BYTES, 0);
     Matrix dSegmentScores = Matrix.of(gradients.segmentScores());
-    Spans.fill(0, byDistance, distances * lanes);
+    worker.ops.fill(0, byDistance, distances * lanes);
     for (int i = 0; i < queries; i++) {
-      int segment = Ram.getInt(segments.row(firstQuery + i));
+      int segment = NativeMemory.getInt(segments.row(firstQuery + i));
       float across = 0;
       long terms = distancesOf(i);
       for (int j = 0; j < keys; j++) {
-        float dScore = Ram.get(dScores + j * stride + i * FLOAT);
-        Ram.set(terms + j * stride, dScore);
-        if (Ram.getInt(segments.row(firstKey + j)) != segment) {
+        float dScore = NativeMemory.get(dScores + j * stride + i * FLOAT);
+        NativeMemory.set(terms + j * stride, dScore);
+        if (NativeMemory.getInt(segments.row(firstKey + j)) != segment) {
           across += dScore;
         }
       }
-      Ram.set(dSegmentScores.at(firstQuery + i, head), across);
+      NativeMemory.set(dSegmentScores.at(firstQuery + i, head), across);
     }
     int first = firstDistance(relative);
     Matrix dKeys = Matrix.of(gradients.keys());

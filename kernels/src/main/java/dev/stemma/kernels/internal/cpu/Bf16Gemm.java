@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.kernels.internal.cpu.x86.Bf16Kernels;
 import dev.stemma.tensor.internal.MemoryPool;
@@ -15,11 +15,11 @@ final class Bf16Gemm {
   private static final int BAND = 48;
 
   private final Bf16Kernels kernels = new Bf16Kernels();
-  private final Team team;
+  private final WorkerPool workers;
   private final Scratch rounded;
 
-  Bf16Gemm(Team team, MemoryPool pool) {
-    this.team = team;
+  Bf16Gemm(WorkerPool workers, MemoryPool pool) {
+    this.workers = workers;
     this.rounded = new Scratch(pool);
   }
 
@@ -39,12 +39,12 @@ final class Bf16Gemm {
     int pass = Packing.grouped(Math.ceilDiv(allSteps, Math.ceilDiv(allSteps, STEPS)));
     int panels = Math.ceilDiv(columns, PANEL);
     int fitting = Math.ceilDiv(panels, Math.max(1, BLOCK / (pass * PANEL)));
-    int across = Math.min(panels, Math.ceilDiv(fitting, team.size()) * team.size());
-    team.run(
+    int across = Math.min(panels, Math.ceilDiv(fitting, workers.size()) * workers.size());
+    workers.run(
         across,
         (worker, index) -> {
-          int first = Team.share(panels, index, across) * PANEL;
-          int end = Math.min(columns, Team.share(panels, index + 1, across) * PANEL);
+          int first = WorkerPool.share(panels, index, across) * PANEL;
+          int end = Math.min(columns, WorkerPool.share(panels, index + 1, across) * PANEL);
           long spare =
               worker.scratch.reserve(
                   Math.max(BLOCK, (long) pass * (end - first + PANEL)) + 16L * (STEPS + 16));
@@ -109,17 +109,17 @@ final class Bf16Gemm {
     long stride = Packing.grouped(Math.ceilDiv(depth, 2)) | 16;
     Matrix to = new Matrix(rounded.reserve(rows * stride), stride * FLOAT, FLOAT);
     if (a.columnStride() == FLOAT) {
-      team.split(
+      workers.split(
           rows,
           depth,
-          (_, first, end) ->
+          (worker, first, end) ->
               kernels.round(
                   a.row(first), a.rowStride(), end - first, depth, to.row(first), to.rowStride()));
       return to;
     }
     int slice = 256;
     int groups = Math.ceilDiv(depth, 32);
-    team.split(
+    workers.split(
         Math.ceilDiv(rows, slice) * groups,
         32L * slice,
         (worker, first, end) -> {

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
@@ -8,10 +8,13 @@ import dev.stemma.tensor.internal.Backend;
 
 /** The second half of the biaffine product: at all arcs of each sentence, or at chosen arcs. */
 final class Biaffine {
-  private final Team team;
+  /** Heads are transposed this many at a time. */
+  private static final int HEADS = 64;
 
-  Biaffine(Team team) {
-    this.team = team;
+  private final WorkerPool workers;
+
+  Biaffine(WorkerPool workers) {
+    this.workers = workers;
   }
 
   void arcs(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
@@ -20,16 +23,16 @@ final class Biaffine {
     Matrix out = Matrix.of(scores);
     int size = left.columns();
     int longest = scores.columns();
-    team.split(
+    workers.split(
         sentences.count(),
         (long) longest * size,
         (worker, from, to) -> {
-          long panel = worker.scratch.reserve((long) size * Gemm.PANEL);
+          long panel = worker.scratch.reserve((long) size * HEADS);
           for (int s = from; s < to; s++) {
             int start = sentences.start(s);
             int length = sentences.length(s);
-            for (int head = 0; head < length; head += Gemm.PANEL) {
-              int width = Math.min(Gemm.PANEL, length - head);
+            for (int head = 0; head < length; head += HEADS) {
+              int width = Math.min(HEADS, length - head);
               long panelRow = Packing.grouped(width) * FLOAT;
               worker.packing.transpose(
                   heads.row(start + head), heads.rowStride(), width, size, panel, panelRow);
@@ -40,7 +43,7 @@ final class Biaffine {
                   .writeTo(out.at(start, head), out.rowStride());
             }
             for (int row = start; row < start + length; row++) {
-              Spans.fill(Backend.MASKED, out.at(row, length), longest - length);
+              worker.ops.fill(Backend.MASKED, out.at(row, length), longest - length);
             }
           }
         });
@@ -55,7 +58,7 @@ final class Biaffine {
     Matrix dHeads = Matrix.of(dRight);
     int size = left.columns();
     long stride = size * FLOAT;
-    team.split(
+    workers.split(
         sentences.count(),
         (long) sentences.longest() * size,
         (worker, from, to) -> {
@@ -82,15 +85,15 @@ final class Biaffine {
     Matrix out = Matrix.of(scores);
     int size = right.columns();
     int labels = scores.columns();
-    team.split(
+    workers.split(
         left.rows(),
         left.columns(),
         (worker, from, to) -> {
           for (int row = from; row < to; row++) {
             for (int label = 0; label < labels; label++) {
-              Ram.set(
+              NativeMemory.set(
                   out.at(row, label),
-                  worker.sums.dot(parts.at(row, label * size), heads.row(row), size));
+                  worker.ops.dot(parts.at(row, label * size), heads.row(row), size));
             }
           }
         });
@@ -104,17 +107,17 @@ final class Biaffine {
     Matrix dHeads = Matrix.of(dRight);
     int size = right.columns();
     int labels = dScores.columns();
-    team.split(
+    workers.split(
         left.rows(),
         left.columns(),
-        (_, from, to) -> {
+        (worker, from, to) -> {
           for (int row = from; row < to; row++) {
             long dHead = dHeads.row(row);
-            Spans.fill(0, dHead, size);
+            worker.ops.fill(0, dHead, size);
             for (int label = 0; label < labels; label++) {
-              float dScore = Ram.get(dOut.at(row, label));
-              Spans.scale(heads.row(row), dScore, dParts.at(row, label * size), size);
-              Spans.addScaled(dHead, dScore, parts.at(row, label * size), dHead, size);
+              float dScore = NativeMemory.get(dOut.at(row, label));
+              worker.ops.scale(heads.row(row), dScore, dParts.at(row, label * size), size);
+              worker.ops.addScaled(dHead, dScore, parts.at(row, label * size), dHead, size);
             }
           }
         });

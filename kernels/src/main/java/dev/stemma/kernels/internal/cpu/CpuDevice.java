@@ -1,7 +1,7 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOATS;
 
+import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -19,17 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The fast CPU device. Each operation is handed to the class that implements its family. */
 final class CpuDevice extends HostBackend {
-  private final Team team;
-  private final Cellwise cellwise;
+  private final WorkerPool workers;
+  private final Elementwise elementwise;
   private final RowSums rowSums;
   private final Gemm gemm;
   private final Norms norms;
   private final FusedAttention attention;
   private final Biaffine biaffine;
   private final Losses losses;
-  private final Optimiser optimiser;
+  private final AdamWKernel adamW;
 
   private final boolean bf16;
+  private final Kernels kernels = new PortableKernels();
 
   CpuDevice(int threads) {
     this(threads, false);
@@ -38,15 +39,15 @@ final class CpuDevice extends HostBackend {
   CpuDevice(int threads, boolean bf16) {
     super(HugePages::advise);
     this.bf16 = bf16;
-    team = new Team(threads, pool());
-    cellwise = new Cellwise(team);
-    rowSums = new RowSums(team);
-    gemm = new Gemm(team, pool(), bf16);
-    norms = new Norms(team);
-    attention = new FusedAttention(team);
-    biaffine = new Biaffine(team);
-    losses = new Losses(team);
-    optimiser = new Optimiser(team, pool());
+    workers = new WorkerPool(threads, kernels, pool());
+    elementwise = new Elementwise(workers);
+    rowSums = new RowSums(workers);
+    gemm = new Gemm(workers, pool(), bf16);
+    norms = new Norms(workers);
+    attention = new FusedAttention(workers);
+    biaffine = new Biaffine(workers);
+    losses = new Losses(workers);
+    adamW = new AdamWKernel(workers, pool());
   }
 
   @Override
@@ -56,42 +57,42 @@ final class CpuDevice extends HostBackend {
 
   @Override
   public String description() {
-    return FLOATS.vectorBitSize()
-        + "-bit vectors on "
-        + team.size()
-        + (team.size() == 1 ? " thread" : " threads")
+    return kernels.description()
+        + " on "
+        + workers.size()
+        + (workers.size() == 1 ? " thread" : " threads")
         + (bf16 ? ", bf16 products" : "");
   }
 
   @Override
   public void close() {
-    team.close();
+    workers.close();
     super.close();
   }
 
   @Override
   public void fill(Tensor x, float value) {
-    cellwise.fill(x, value);
+    elementwise.fill(x, value);
   }
 
   @Override
   public void copy(Strided from, Strided to, int rows, int columns) {
-    cellwise.copy(from, to, rows, columns);
+    elementwise.copy(from, to, rows, columns);
   }
 
   @Override
   public void map(Unary f, Tensor x, Tensor y) {
-    cellwise.map(f, x, y);
+    elementwise.map(f, x, y);
   }
 
   @Override
   public void mapBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
-    cellwise.mapBackward(f, x, dY, dX);
+    elementwise.mapBackward(f, x, dY, dX);
   }
 
   @Override
   public void combine(Binary f, Tensor a, Tensor b, Tensor y) {
-    cellwise.combine(f, a, b, y);
+    elementwise.combine(f, a, b, y);
   }
 
   @Override
@@ -106,7 +107,7 @@ final class CpuDevice extends HostBackend {
 
   @Override
   public void dropout(Tensor x, Dropout dropout, Tensor y) {
-    cellwise.dropout(x, dropout, y);
+    elementwise.dropout(x, dropout, y);
   }
 
   @Override
@@ -216,12 +217,12 @@ final class CpuDevice extends HostBackend {
 
   @Override
   public void addSquares(Tensor x, @Nullable Tensor rows, Tensor total) {
-    optimiser.addSquares(x, rows, total);
+    adamW.addSquares(x, rows, total);
   }
 
   @Override
   public void adamW(
       AdamStep step, AdamStep.State state, @Nullable Tensor rows, Tensor squaredNorm) {
-    optimiser.adamW(step, state, rows, squaredNorm);
+    adamW.adamW(step, state, rows, squaredNorm);
   }
 }

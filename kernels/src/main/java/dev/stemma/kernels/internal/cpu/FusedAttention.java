@@ -7,16 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Shares out attention by sequence and head. {@link AttentionBlock} does the arithmetic. */
 final class FusedAttention {
-  private final Team team;
+  private final WorkerPool workers;
 
-  FusedAttention(Team team) {
-    this.team = team;
+  FusedAttention(WorkerPool workers) {
+    this.workers = workers;
   }
 
   void forward(Attention inputs, Tensor y, Tensor logSums) {
     Offsets sequences = inputs.sequences();
     int heads = inputs.heads();
-    team.split(
+    workers.split(
         sequences.count() * heads,
         cost(inputs),
         (worker, from, to) -> {
@@ -45,7 +45,7 @@ final class FusedAttention {
     int together = dRelative == null ? 1 : sequences.count();
     Matrix dOut = Matrix.of(dY);
     Matrix dIn = Matrix.of(dQkv);
-    team.split(
+    workers.split(
         sequences.count() / together * heads,
         2L * together * cost(inputs),
         (worker, from, to) -> {

@@ -1,7 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
-import static dev.stemma.kernels.internal.cpu.Ram.LANES;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
@@ -18,18 +17,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Gemm {
   /** The columns of a panel: a whole number of tiles, and of transposed groups. */
-  static final int PANEL = Math.max(Product.TILE_COLUMNS, Packing.GROUP);
+  static final int PANEL = 64;
 
   private static final long PANEL_ROW = PANEL * FLOAT;
 
   /** The most depth that one pass covers. A Xeon's wide tile waits for memory in a deeper one. */
-  private static final int DEPTH = Processor.INTEL && LANES >= 16 ? 384 : 768;
+  private static final int DEPTH = Processor.INTEL ? 384 : 768;
 
-  /** The most cells of the right operand that a task keeps in its cache. */
-  private static final int BLOCK = LANES >= 16 ? 147_456 : 73_728;
+  /** The most elements of the right operand that a task keeps in its cache. */
+  private static final int BLOCK = 147_456;
 
   /** The rows that meet every panel before the next rows do. */
-  private static final int BAND = 8 * Tile.ROWS;
+  private static final int BAND = 8 * MicroKernel.ROWS;
 
   /** Fewer multiply-adds than this are not worth handing to another thread. */
   private static final long GRAIN = 1 << 18;
@@ -38,23 +37,24 @@ final class Gemm {
   private static final int SLICE = 256;
 
   /**
-   * Marks a packed weight. Its cells are floats, but no other operation may take it for a matrix.
+   * Marks a packed weight. Its elements are floats, but no other operation may take it for a
+   * matrix.
    */
   private static final ElementType PACKED = ElementType.I32;
 
-  private final Team team;
+  private final WorkerPool workers;
   private final Scratch transposedLeft;
 
   private final @Nullable Bf16Gemm bf16;
 
-  Gemm(Team team, MemoryPool pool, boolean bf16) {
-    this.bf16 = bf16 ? new Bf16Gemm(team, pool) : null;
-    this.team = team;
+  Gemm(WorkerPool workers, MemoryPool pool, boolean bf16) {
+    this.bf16 = bf16 ? new Bf16Gemm(workers, pool) : null;
+    this.workers = workers;
     this.transposedLeft = new Scratch(pool);
   }
 
   /** An operand [depth, columns], as it lies or as {@link #pack} left it. */
-  private record Right(Matrix cells, boolean packed) {}
+  private record Right(Matrix elements, boolean packed) {}
 
   /**
    * The product and the bias are written or added to sums, and then y = f(sums).
@@ -127,7 +127,7 @@ final class Gemm {
     Tensor packed = scope.allocate(PACKED, panels, depth, PANEL);
     Matrix from = Matrix.of(weight);
     long to = packed.address();
-    team.run(
+    workers.run(
         panels,
         (worker, panel) ->
             worker.packing.transpose(
@@ -147,7 +147,7 @@ final class Gemm {
   private Matrix transposed(Tensor a) {
     Matrix from = Matrix.of(a);
     boolean crowded = a.columns() >= 1_024 && Integer.bitCount(a.columns()) == 1;
-    if (Product.WIDE && !crowded) {
+    if (!crowded) {
       return from.transposed();
     }
     int depth = a.rows();
@@ -157,7 +157,7 @@ final class Gemm {
     Matrix to = new Matrix(transposedLeft.reserve(rows * stride), stride * FLOAT, FLOAT);
     int slices = Math.ceilDiv(rows, SLICE);
     int groups = Math.ceilDiv(depth, Packing.GROUP);
-    team.split(
+    workers.split(
         slices * groups,
         (long) SLICE * Packing.GROUP,
         (worker, first, end) -> {
@@ -178,8 +178,8 @@ final class Gemm {
 
   private void share(Plan plan, int rows, int columns) {
     int panels = Math.ceilDiv(columns, PANEL);
-    int tiles = Math.ceilDiv(rows, Tile.ROWS);
-    int threads = Math.clamp((long) rows * columns * plan.depth / GRAIN, 1, team.size());
+    int tiles = Math.ceilDiv(rows, MicroKernel.ROWS);
+    int threads = Math.clamp((long) rows * columns * plan.depth / GRAIN, 1, workers.size());
     // Cutting the columns costs nothing, while each cut of the rows packs the right operand again.
     int fitting = Math.ceilDiv(panels, Math.max(1, BLOCK / (plan.pass() * PANEL)));
     int across = Math.min(panels, Math.ceilDiv(fitting, threads) * threads);
@@ -187,15 +187,15 @@ final class Gemm {
         Math.min(
             tiles,
             across % threads == 0 || across > 8 * threads ? 1 : threads / gcd(across, threads));
-    team.run(
+    workers.run(
         across * down,
         (worker, index) ->
             plan.block(
                 worker,
-                Team.share(tiles, index % down, down) * Tile.ROWS,
-                Math.min(rows, Team.share(tiles, index % down + 1, down) * Tile.ROWS),
-                Team.share(panels, index / down, across) * PANEL,
-                Math.min(columns, Team.share(panels, index / down + 1, across) * PANEL)));
+                WorkerPool.share(tiles, index % down, down) * MicroKernel.ROWS,
+                Math.min(rows, WorkerPool.share(tiles, index % down + 1, down) * MicroKernel.ROWS),
+                WorkerPool.share(panels, index / down, across) * PANEL,
+                Math.min(columns, WorkerPool.share(panels, index / down + 1, across) * PANEL)));
   }
 
   private static int gcd(int a, int b) {
@@ -215,7 +215,7 @@ final class Gemm {
         long panelBytes = (b.packed ? depth : steps) * PANEL_ROW;
         long panels =
             b.packed
-                ? b.cells.address() + left / PANEL * panelBytes + k * PANEL_ROW
+                ? b.elements.address() + left / PANEL * panelBytes + k * PANEL_ROW
                 : pack(worker, k, steps, left, right);
         for (int row = top; row < bottom; row += BAND) {
           int end = Math.min(bottom, row + BAND);
@@ -241,7 +241,7 @@ final class Gemm {
 
     private long pack(Worker worker, int k, int steps, int left, int right) {
       long panels = worker.scratch.reserve(Math.max(BLOCK, (long) steps * (right - left + PANEL)));
-      Matrix from = b.cells;
+      Matrix from = b.elements;
       boolean byRows = from.columnStride() == FLOAT;
       int slice = byRows ? 8 : steps; // Either way, memory is read along its rows.
       for (int i = 0; i < steps; i += slice) {
@@ -249,7 +249,7 @@ final class Gemm {
         for (int column = left; column < right; column += PANEL, panel += steps * PANEL_ROW) {
           int width = Math.min(PANEL, right - column);
           if (byRows) {
-            Packing.copy(
+            worker.packing.copy(
                 from.at(k + i, column),
                 from.rowStride(),
                 Math.min(slice, steps - i),

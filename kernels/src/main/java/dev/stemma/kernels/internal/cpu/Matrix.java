@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Strided;

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Dropout;
@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Dropout, residual and LayerNorm, a row at a time while it is in the nearest cache. */
 final class Norms {
-  private final Team team;
+  private final WorkerPool workers;
 
-  Norms(Team team) {
-    this.team = team;
+  Norms(WorkerPool workers) {
+    this.workers = workers;
   }
 
   void forward(
@@ -32,7 +32,7 @@ final class Norms {
     long gains = gain.address();
     long biases = bias.address();
     int width = x.columns();
-    team.split(
+    workers.split(
         x.rows(),
         3L * width,
         (worker, from, to) -> {
@@ -40,20 +40,20 @@ final class Norms {
           for (int row = from; row < to; row++) {
             long sum = in.row(row);
             if (dropout.isActive()) {
-              Spans.dropout(sum, dropout, row * width, 1, spare, width);
+              worker.ops.dropout(sum, dropout, row * width, 1, spare, width);
               sum = spare;
             }
             if (skipped != null) {
-              Spans.add(sum, skipped.row(row), spare, width);
+              worker.ops.add(sum, skipped.row(row), spare, width);
               sum = spare;
             }
-            Spans.shiftAndScale(sum, -worker.sums.sum(sum, width) / width, 1, spare, width);
-            float variance = worker.sums.dot(spare, spare, width) / width;
+            worker.ops.shiftAndScale(sum, -worker.ops.sum(sum, width) / width, 1, spare, width);
+            float variance = worker.ops.dot(spare, spare, width) / width;
             float inverseDeviation = (float) (1 / Math.sqrt(variance + epsilon));
-            Spans.scale(spare, inverseDeviation, normalized.row(row), width);
-            Spans.multiplyAdd(normalized.row(row), gains, biases, out.row(row), width);
+            worker.ops.scale(spare, inverseDeviation, normalized.row(row), width);
+            worker.ops.multiplyAdd(normalized.row(row), gains, biases, out.row(row), width);
             if (kept != null) {
-              Ram.set(deviations + row * FLOAT, inverseDeviation);
+              NativeMemory.set(deviations + row * FLOAT, inverseDeviation);
             }
           }
         });
@@ -73,23 +73,23 @@ final class Norms {
     long deviations = kept.inverseDeviations().address();
     long gains = gain.address();
     int width = dY.columns();
-    team.split(
+    workers.split(
         dY.rows(),
         3L * width,
         (worker, from, to) -> {
           long spare = worker.scratch.reserve(width);
           for (int row = from; row < to; row++) {
-            Spans.multiply(dOut.row(row), gains, spare, width);
+            worker.ops.multiply(dOut.row(row), gains, spare, width);
             // Moving along the mean, or along the row itself, changes nothing: take both out.
-            float mean = worker.sums.sum(spare, width) / width;
-            float along = worker.sums.dot(spare, normalized.row(row), width) / width;
-            Spans.addScaled(spare, -along, normalized.row(row), spare, width);
-            Spans.shiftAndScale(
-                spare, -mean, Ram.get(deviations + row * FLOAT), dSum.row(row), width);
+            float mean = worker.ops.sum(spare, width) / width;
+            float along = worker.ops.dot(spare, normalized.row(row), width) / width;
+            worker.ops.addScaled(spare, -along, normalized.row(row), spare, width);
+            worker.ops.shiftAndScale(
+                spare, -mean, NativeMemory.get(deviations + row * FLOAT), dSum.row(row), width);
             if (dropout.isActive()) {
-              Spans.dropout(dSum.row(row), dropout, row * width, 1, dIn.row(row), width);
+              worker.ops.dropout(dSum.row(row), dropout, row * width, 1, dIn.row(row), width);
             } else if (dResidual != null) {
-              Spans.copy(dSum.row(row), dIn.row(row), width);
+              worker.ops.copy(dSum.row(row), dIn.row(row), width);
             }
           }
         });
@@ -102,19 +102,19 @@ final class Norms {
     long dBiases = dBias.address();
     int rows = dY.rows();
     RowSums.forColumns(
-        team,
+        workers,
         dY,
         (worker, from, to) -> {
           int n = to - from;
           long gains = worker.scratch.reserve(2L * n);
           long biases = gains + n * FLOAT;
-          Spans.fill(0, gains, 2 * n);
+          worker.ops.fill(0, gains, 2 * n);
           for (int row = 0; row < rows; row++) {
-            Spans.multiplyAdd(dOut.at(row, from), normalized.at(row, from), gains, gains, n);
-            Spans.add(dOut.at(row, from), biases, biases, n);
+            worker.ops.multiplyAdd(dOut.at(row, from), normalized.at(row, from), gains, gains, n);
+            worker.ops.add(dOut.at(row, from), biases, biases, n);
           }
-          Spans.add(gains, dGains + from * FLOAT, dGains + from * FLOAT, n);
-          Spans.add(biases, dBiases + from * FLOAT, dBiases + from * FLOAT, n);
+          worker.ops.add(gains, dGains + from * FLOAT, dGains + from * FLOAT, n);
+          worker.ops.add(biases, dBiases + from * FLOAT, dBiases + from * FLOAT, n);
         });
   }
 }

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Reduction;
@@ -11,41 +11,41 @@ final class RowSums {
   /** Threads share out columns in groups of a cache line. */
   private static final int LINE = 16;
 
-  private final Team team;
+  private final WorkerPool workers;
 
-  RowSums(Team team) {
-    this.team = team;
+  RowSums(WorkerPool workers) {
+    this.workers = workers;
   }
 
   /** Gives each thread its own columns, so that a sum over the rows keeps its order. */
-  static void forColumns(Team team, Tensor x, Team.Range range) {
+  static void forColumns(WorkerPool workers, Tensor x, WorkerPool.Range range) {
     int width = x.columns();
     int lines = Math.ceilDiv(width, LINE);
-    int parts = Math.clamp(x.size() / Team.GRAIN, 1, Math.min(lines, team.size()));
-    team.run(
+    int parts = Math.clamp(x.size() / WorkerPool.GRAIN, 1, Math.min(lines, workers.size()));
+    workers.run(
         parts,
         (worker, part) ->
             range.run(
                 worker,
-                Team.share(lines, part, parts) * LINE,
-                Math.min(width, Team.share(lines, part + 1, parts) * LINE)));
+                WorkerPool.share(lines, part, parts) * LINE,
+                Math.min(width, WorkerPool.share(lines, part + 1, parts) * LINE)));
   }
 
   void reduceRows(Reduction f, Tensor x, Tensor y) {
     Matrix in = Matrix.of(x);
     long out = y.address();
     int width = x.columns();
-    team.split(
+    workers.split(
         x.rows(),
         width,
         (worker, from, to) -> {
           for (int row = from; row < to; row++) {
             float result =
                 switch (f) {
-                  case SUM -> worker.sums.sum(in.row(row), width);
-                  case MAX -> worker.sums.max(in.row(row), width);
+                  case SUM -> worker.ops.sum(in.row(row), width);
+                  case MAX -> worker.ops.max(in.row(row), width);
                 };
-            Ram.set(out + row * FLOAT, result);
+            NativeMemory.set(out + row * FLOAT, result);
           }
         });
   }
@@ -55,16 +55,16 @@ final class RowSums {
     long out = y.address();
     int rows = x.rows();
     forColumns(
-        team,
+        workers,
         x,
         (worker, from, to) -> {
           int n = to - from;
           long sums = worker.scratch.reserve(n);
-          Spans.copy(out + from * FLOAT, sums, n);
+          worker.ops.copy(out + from * FLOAT, sums, n);
           for (int row = 0; row < rows; row++) {
-            Spans.add(sums, in.at(row, from), sums, n);
+            worker.ops.add(sums, in.at(row, from), sums, n);
           }
-          Spans.copy(sums, out + from * FLOAT, n);
+          worker.ops.copy(sums, out + from * FLOAT, n);
         });
   }
 
@@ -76,18 +76,22 @@ final class RowSums {
     Indices sources = Indices.of(mix.sources(), source.rows());
     long weights = mix.weights().address();
     int width = target.columns();
-    team.split(
+    workers.split(
         mix.groups(),
         2L * width,
-        (_, from, to) -> {
+        (worker, from, to) -> {
           for (int group = from; group < to; group++) {
             long row = out.row(targets.get(group));
             if (!add) {
-              Spans.fill(0, row, width);
+              worker.ops.fill(0, row, width);
             }
             for (int entry = starts.get(group); entry < starts.get(group + 1); entry++) {
-              Spans.addScaled(
-                  row, Ram.get(weights + entry * FLOAT), in.row(sources.get(entry)), row, width);
+              worker.ops.addScaled(
+                  row,
+                  NativeMemory.get(weights + entry * FLOAT),
+                  in.row(sources.get(entry)),
+                  row,
+                  width);
             }
           }
         });

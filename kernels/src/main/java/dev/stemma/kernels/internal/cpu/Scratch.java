@@ -1,25 +1,25 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.internal.Memory;
 import dev.stemma.tensor.internal.MemoryPool;
 import org.jspecify.annotations.Nullable;
 
 /** Working memory that grows to the largest size asked for, and is then reused. */
-final class Scratch {
+public final class Scratch {
   private final MemoryPool pool;
   private @Nullable Memory memory;
   private long address;
   private long capacity;
 
-  Scratch(MemoryPool pool) {
+  public Scratch(MemoryPool pool) {
     this.pool = pool;
   }
 
-  /** The address of room for so many cells. What an earlier call gave is no longer valid. */
-  long reserve(long cells) {
-    long bytes = cells * FLOAT;
+  /** The address of room for so many elements. What an earlier call gave is no longer valid. */
+  public long reserve(long elements) {
+    long bytes = elements * FLOAT;
     if (memory == null || bytes > capacity) {
       Memory outgrown = memory;
       // On a huge page, a block fills the second-level cache evenly.

@@ -4,18 +4,23 @@ import dev.stemma.tensor.internal.MemoryPool;
 
 /** One thread's tools and working memory. */
 final class Worker {
-  final Sums sums = new Sums();
-  final Product product;
+  final VectorOps ops;
+  final VectorMath math;
+  final ColumnSoftmax softmax;
   final Packing packing;
+  final Product product;
   final Activations activations;
 
   /** For the task at hand. The tools above have their own. */
   final Scratch scratch;
 
-  Worker(MemoryPool pool) {
-    product = new Product(pool);
-    packing = new Packing(pool);
-    activations = new Activations(pool);
+  Worker(Kernels kernels, MemoryPool pool) {
+    ops = kernels.ops();
+    math = kernels.math(pool);
+    softmax = kernels.softmax(pool);
+    packing = kernels.packing(pool);
+    product = new Product(kernels.microKernel(pool));
+    activations = new Activations(ops, math, pool);
     scratch = new Scratch(pool);
   }
 }

@@ -101,14 +101,14 @@ class CpuDeviceTest {
   }
 
   @Test
-  void largeTensorsKeepTheirCellsOnHugePages() {
+  void largeTensorsKeepTheirElementsOnHugePages() {
     try (Backend device = new CpuDevice(1);
         Scope scope = device.lastingScope()) {
-      float[] cells = new float[1_500_001];
-      Arrays.fill(cells, 7);
-      Tensor before = scope.of(cells, cells.length);
-      scope.empty(cells.length);
-      assertThat(Arrays.equals(before.toArray(), cells)).isTrue();
+      float[] elements = new float[1_500_001];
+      Arrays.fill(elements, 7);
+      Tensor before = scope.of(elements, elements.length);
+      scope.empty(elements.length);
+      assertThat(Arrays.equals(before.toArray(), elements)).isTrue();
     }
   }
 }

@@ -27,7 +27,9 @@ class OtherJvmsTest {
   @ValueSource(ints = {16, 32})
   void narrowVectorsGiveRightResults(int bytes) throws Exception {
     assertThat(run(VECTORS + " -XX:TieredStopAtLevel=1 -XX:MaxVectorSize=" + bytes, "small"))
-        .contains(Math.min(8 * bytes, Ram.FLOATS.vectorBitSize()) + "-bit vectors on 1 thread");
+        .contains(
+            Math.min(8 * bytes, jdk.incubator.vector.FloatVector.SPECIES_PREFERRED.vectorBitSize())
+                + "-bit vectors on 1 thread");
   }
 
   @Test

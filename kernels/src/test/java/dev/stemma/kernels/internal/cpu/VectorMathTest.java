@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Backend;
@@ -49,7 +50,7 @@ class VectorMathTest {
         Scope scope = device.scope()) {
       float[] x = points(p -> Math.pow(1e6, p));
       Tensor y = scope.of(x, POINTS);
-      VectorMath.logOfNormal(y.address(), y.address(), POINTS);
+      new PortableKernels().math(device.pool()).logOfNormal(y.address(), y.address(), POINTS);
       assertThat(worstError(x, y.toArray(), Math::log, Double.MIN_NORMAL)).isLessThan(3e-7);
     }
   }

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Binary;
@@ -8,26 +8,28 @@ import dev.stemma.tensor.internal.Dropout;
 import dev.stemma.tensor.internal.Strided;
 import dev.stemma.tensor.internal.Unary;
 
-/** Operations in which each cell of the result has its own cells of the inputs. */
-final class Cellwise {
-  /** Tensors are shared out in blocks of this many cells, so that their size may pass an int's. */
+/** Operations in which each element of the result has its own elements of the inputs. */
+final class Elementwise {
+  /**
+   * Tensors are shared out in blocks of this many elements, so that their size may pass an int's.
+   */
   private static final int BLOCK = 2_048;
 
-  private final Team team;
+  private final WorkerPool workers;
 
-  Cellwise(Team team) {
-    this.team = team;
+  Elementwise(WorkerPool workers) {
+    this.workers = workers;
   }
 
-  /** Work on n cells that begin {@code offset} bytes into each tensor. */
+  /** Work on n elements that begin {@code offset} bytes into each tensor. */
   interface Run {
     void on(Worker worker, long offset, int n);
   }
 
-  /** Covers all the cells of a tensor with runs. */
-  static void forRuns(Team team, Tensor x, Run run) {
+  /** Covers all the elements of a tensor with runs. */
+  static void forRuns(WorkerPool workers, Tensor x, Run run) {
     long size = x.size();
-    team.split(
+    workers.split(
         Math.toIntExact(Math.ceilDiv(size, BLOCK)),
         BLOCK,
         (worker, from, to) -> {
@@ -39,14 +41,16 @@ final class Cellwise {
 
   void fill(Tensor x, float value) {
     long out = x.address();
-    forRuns(team, x, (_, offset, n) -> Spans.fill(value, out + offset, n));
+    forRuns(workers, x, (worker, offset, n) -> worker.ops.fill(value, out + offset, n));
   }
 
   void map(Unary f, Tensor x, Tensor y) {
     long in = x.address();
     long out = y.address();
     forRuns(
-        team, x, (worker, offset, n) -> worker.activations.apply(f, in + offset, out + offset, n));
+        workers,
+        x,
+        (worker, offset, n) -> worker.activations.apply(f, in + offset, out + offset, n));
   }
 
   void mapBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
@@ -54,7 +58,7 @@ final class Cellwise {
     long dOut = dY.address();
     long dIn = dX.address();
     forRuns(
-        team,
+        workers,
         x,
         (worker, offset, n) ->
             worker.activations.backward(f, in + offset, dOut + offset, dIn + offset, n));
@@ -64,10 +68,10 @@ final class Cellwise {
     long in = x.address();
     long out = y.address();
     forRuns(
-        team,
+        workers,
         x,
-        (_, offset, n) ->
-            Spans.dropout(in + offset, dropout, (int) (offset / FLOAT), 1, out + offset, n));
+        (worker, offset, n) ->
+            worker.ops.dropout(in + offset, dropout, (int) (offset / FLOAT), 1, out + offset, n));
   }
 
   void combine(Binary f, Tensor a, Tensor b, Tensor y) {
@@ -76,51 +80,51 @@ final class Cellwise {
     Matrix out = Matrix.of(y);
     if (a.size() == y.size() && b.size() == y.size()) {
       forRuns(
-          team,
+          workers,
           y,
-          (_, offset, n) ->
-              Spans.combine(
+          (worker, offset, n) ->
+              worker.ops.combine(
                   f, left.address() + offset, right.address() + offset, out.address() + offset, n));
       return;
     }
     int width = y.columns();
-    team.split(
+    workers.split(
         y.rows(),
         width,
         (worker, from, to) -> {
           long spare = worker.scratch.reserve(2L * width);
           for (int row = from; row < to; row++) {
-            Spans.combine(
+            worker.ops.combine(
                 f,
-                wholeRow(left, row, width, spare),
-                wholeRow(right, row, width, spare + width * FLOAT),
+                wholeRow(worker, left, row, width, spare),
+                wholeRow(worker, right, row, width, spare + width * FLOAT),
                 out.row(row),
                 width);
           }
         });
   }
 
-  private static long wholeRow(Matrix x, int row, int width, long spare) {
+  private static long wholeRow(Worker worker, Matrix x, int row, int width, long spare) {
     if (x.columnStride() != 0) {
       return x.row(row);
     }
-    Spans.fill(Ram.get(x.row(row)), spare, width);
+    worker.ops.fill(NativeMemory.get(x.row(row)), spare, width);
     return spare;
   }
 
   void copy(Strided from, Strided to, int rows, int columns) {
     Matrix source = Matrix.of(from);
     Matrix target = Matrix.of(to);
-    team.split(
+    workers.split(
         rows,
         columns,
-        (_, first, end) -> {
+        (worker, first, end) -> {
           for (int row = first; row < end; row++) {
             if (source.columnStride() == FLOAT && target.columnStride() == FLOAT) {
-              Spans.copy(source.row(row), target.row(row), columns);
+              worker.ops.copy(source.row(row), target.row(row), columns);
             } else {
               for (int column = 0; column < columns; column++) {
-                Ram.set(target.at(row, column), Ram.get(source.at(row, column)));
+                NativeMemory.set(target.at(row, column), NativeMemory.get(source.at(row, column)));
               }
             }
           }

@@ -1,12 +1,12 @@
-package dev.stemma.kernels.internal.cpu;
+package dev.stemma.kernels.internal.cpu.portable;
 
-import static dev.stemma.kernels.internal.cpu.Ram.CELL;
-import static dev.stemma.kernels.internal.cpu.Ram.FLOAT;
-import static dev.stemma.kernels.internal.cpu.Ram.FLOATS;
-import static dev.stemma.kernels.internal.cpu.Ram.MASK;
-import static dev.stemma.kernels.internal.cpu.Ram.ORDER;
-import static dev.stemma.kernels.internal.cpu.Ram.RAM;
-import static dev.stemma.kernels.internal.cpu.Ram.VECTOR;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.ELEMENT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.MASK;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.RAM;
+import static dev.stemma.kernels.internal.cpu.portable.Vectors.FLOATS;
+import static dev.stemma.kernels.internal.cpu.portable.Vectors.ORDER;
+import static dev.stemma.kernels.internal.cpu.portable.Vectors.VECTOR;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 
@@ -19,8 +19,8 @@ import jdk.incubator.vector.FloatVector;
  * <p>Java cannot keep an array in registers, so each shape is written out in full. None may grow
  * much: HotSpot's first compiler gives up on a larger method, which then never reaches the second.
  *
- * <p>The breaks are never taken. They keep the compiler from loading all six cells of a first, for
- * which 16 registers are too few.
+ * <p>The breaks are never taken. They keep the compiler from loading all six elements of a first,
+ * for which 16 registers are too few.
  */
 final class Tile {
   static final int ROWS = 6;
@@ -85,32 +85,32 @@ final class Tile {
       FloatVector b1 = fromMemorySegment(FLOATS, RAM, row + VECTOR, ORDER);
       FloatVector b2 = fromMemorySegment(FLOATS, RAM, row + 2 * VECTOR, ORDER);
       FloatVector b3 = fromMemorySegment(FLOATS, RAM, row + 3 * VECTOR, ORDER);
-      FloatVector x = broadcast(FLOATS, RAM.get(CELL, column));
+      FloatVector x = broadcast(FLOATS, RAM.get(ELEMENT, column));
       c00 = x.fma(b0, c00);
       c01 = x.fma(b1, c01);
       c02 = x.fma(b2, c02);
       c03 = x.fma(b3, c03);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a1));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a1));
       c10 = x.fma(b0, c10);
       c11 = x.fma(b1, c11);
       c12 = x.fma(b2, c12);
       c13 = x.fma(b3, c13);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a2));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a2));
       c20 = x.fma(b0, c20);
       c21 = x.fma(b1, c21);
       c22 = x.fma(b2, c22);
       c23 = x.fma(b3, c23);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a3));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a3));
       c30 = x.fma(b0, c30);
       c31 = x.fma(b1, c31);
       c32 = x.fma(b2, c32);
       c33 = x.fma(b3, c33);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a4));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a4));
       c40 = x.fma(b0, c40);
       c41 = x.fma(b1, c41);
       c42 = x.fma(b2, c42);
       c43 = x.fma(b3, c43);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a5));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a5));
       c50 = x.fma(b0, c50);
       c51 = x.fma(b1, c51);
       c52 = x.fma(b2, c52);
@@ -168,17 +168,17 @@ final class Tile {
       FloatVector b1 = fromMemorySegment(FLOATS, RAM, row + VECTOR, ORDER);
       FloatVector b2 = fromMemorySegment(FLOATS, RAM, row + 2 * VECTOR, ORDER);
       FloatVector b3 = fromMemorySegment(FLOATS, RAM, row + 3 * VECTOR, ORDER);
-      FloatVector x = broadcast(FLOATS, RAM.get(CELL, column));
+      FloatVector x = broadcast(FLOATS, RAM.get(ELEMENT, column));
       c00 = x.fma(b0, c00);
       c01 = x.fma(b1, c01);
       c02 = x.fma(b2, c02);
       c03 = x.fma(b3, c03);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a1));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a1));
       c10 = x.fma(b0, c10);
       c11 = x.fma(b1, c11);
       c12 = x.fma(b2, c12);
       c13 = x.fma(b3, c13);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a2));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a2));
       c20 = x.fma(b0, c20);
       c21 = x.fma(b1, c21);
       c22 = x.fma(b2, c22);
@@ -226,28 +226,28 @@ final class Tile {
       long column = left & MASK, row = right & MASK;
       FloatVector b0 = fromMemorySegment(FLOATS, RAM, row, ORDER);
       FloatVector b1 = fromMemorySegment(FLOATS, RAM, row + VECTOR, ORDER);
-      FloatVector x = broadcast(FLOATS, RAM.get(CELL, column));
+      FloatVector x = broadcast(FLOATS, RAM.get(ELEMENT, column));
       c00 = x.fma(b0, c00);
       c01 = x.fma(b1, c01);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a1));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a1));
       c10 = x.fma(b0, c10);
       c11 = x.fma(b1, c11);
       if (right == 1) {
         break;
       }
-      x = broadcast(FLOATS, RAM.get(CELL, column + a2));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a2));
       c20 = x.fma(b0, c20);
       c21 = x.fma(b1, c21);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a3));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a3));
       c30 = x.fma(b0, c30);
       c31 = x.fma(b1, c31);
       if (right == 2) {
         break;
       }
-      x = broadcast(FLOATS, RAM.get(CELL, column + a4));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a4));
       c40 = x.fma(b0, c40);
       c41 = x.fma(b1, c41);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a5));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a5));
       c50 = x.fma(b0, c50);
       c51 = x.fma(b1, c51);
     }
@@ -296,28 +296,28 @@ final class Tile {
       long column = left & MASK, row = right & MASK;
       FloatVector b0 = fromMemorySegment(FLOATS, RAM, row, ORDER);
       FloatVector b1 = fromMemorySegment(FLOATS, RAM, row + VECTOR, ORDER);
-      FloatVector x = broadcast(FLOATS, RAM.get(CELL, column));
+      FloatVector x = broadcast(FLOATS, RAM.get(ELEMENT, column));
       c00 = x.fma(b0, c00);
       c01 = x.fma(b1, c01);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a1));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a1));
       c10 = x.fma(b0, c10);
       c11 = x.fma(b1, c11);
       if (right == 1) {
         break;
       }
-      x = broadcast(FLOATS, RAM.get(CELL, column + a2));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a2));
       c20 = x.fma(b0, c20);
       c21 = x.fma(b1, c21);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a3));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a3));
       c30 = x.fma(b0, c30);
       c31 = x.fma(b1, c31);
       if (right == 2) {
         break;
       }
-      x = broadcast(FLOATS, RAM.get(CELL, column + a4));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a4));
       c40 = x.fma(b0, c40);
       c41 = x.fma(b1, c41);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a5));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a5));
       c50 = x.fma(b0, c50);
       c51 = x.fma(b1, c51);
       if (right == 3) {
@@ -326,28 +326,28 @@ final class Tile {
       column = (left + FLOAT) & MASK;
       b0 = fromMemorySegment(FLOATS, RAM, row + 2 * VECTOR, ORDER);
       b1 = fromMemorySegment(FLOATS, RAM, row + 3 * VECTOR, ORDER);
-      x = broadcast(FLOATS, RAM.get(CELL, column));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column));
       c00 = x.fma(b0, c00);
       c01 = x.fma(b1, c01);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a1));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a1));
       c10 = x.fma(b0, c10);
       c11 = x.fma(b1, c11);
       if (right == 4) {
         break;
       }
-      x = broadcast(FLOATS, RAM.get(CELL, column + a2));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a2));
       c20 = x.fma(b0, c20);
       c21 = x.fma(b1, c21);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a3));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a3));
       c30 = x.fma(b0, c30);
       c31 = x.fma(b1, c31);
       if (right == 5) {
         break;
       }
-      x = broadcast(FLOATS, RAM.get(CELL, column + a4));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a4));
       c40 = x.fma(b0, c40);
       c41 = x.fma(b1, c41);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a5));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a5));
       c50 = x.fma(b0, c50);
       c51 = x.fma(b1, c51);
     }
@@ -389,17 +389,17 @@ final class Tile {
     for (long left = a, right = b; left != end; left += leftStep, right += rightStep) {
       long column = left & MASK, row = right & MASK;
       FloatVector b0 = fromMemorySegment(FLOATS, RAM, row, ORDER);
-      FloatVector x = broadcast(FLOATS, RAM.get(CELL, column));
+      FloatVector x = broadcast(FLOATS, RAM.get(ELEMENT, column));
       c00 = x.fma(b0, c00);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a1));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a1));
       c10 = x.fma(b0, c10);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a2));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a2));
       c20 = x.fma(b0, c20);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a3));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a3));
       c30 = x.fma(b0, c30);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a4));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a4));
       c40 = x.fma(b0, c40);
-      x = broadcast(FLOATS, RAM.get(CELL, column + a5));
+      x = broadcast(FLOATS, RAM.get(ELEMENT, column + a5));
       c50 = x.fma(b0, c50);
     }
     long out = c & MASK;

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * The device's threads. The caller takes tasks like any other, and waits only for tasks that have
  * begun, so a thread that gets no core holds nothing up.
  */
-final class Team implements AutoCloseable {
+final class WorkerPool implements AutoCloseable {
   /** A waiting thread spins this long, for the next operation is usually that near. */
   private static final long SPIN_NANOS = 30_000;
 
   /** Then it offers its core to others, and after this long it sleeps. */
   private static final long WATCH_NANOS = 1_000_000;
 
-  /** Work on fewer cells than this is not worth handing to another thread. */
+  /** Work on fewer elements than this is not worth handing to another thread. */
   static final long GRAIN = 8_192;
 
   private static final int RANGES_PER_THREAD = 8;
@@ -38,10 +38,10 @@ final class Team implements AutoCloseable {
   private volatile @Nullable Job current;
   private volatile boolean closed;
 
-  Team(int size, MemoryPool pool) {
-    callersTools = new Worker(pool);
+  WorkerPool(int size, Kernels kernels, MemoryPool pool) {
+    callersTools = new Worker(kernels, pool);
     for (int i = 1; i < size; i++) {
-      Worker worker = new Worker(pool);
+      Worker worker = new Worker(kernels, pool);
       threads.add(
           Thread.ofPlatform().daemon().name("stemma-cpu-" + i).unstarted(() -> serve(worker)));
     }
@@ -70,7 +70,7 @@ final class Team implements AutoCloseable {
     job.await();
   }
 
-  /** Shares out items that each cost about as much as a pass over {@code cellsEach} cells. */
+  /** Shares out items that each cost about as much as a pass over {@code cellsEach} elements. */
   void split(int items, long cellsEach, Range range) {
     int most = threads.isEmpty() ? 1 : Math.min(items, size() * RANGES_PER_THREAD);
     int parts = Math.clamp(items * cellsEach / GRAIN, 1, Math.max(1, most));

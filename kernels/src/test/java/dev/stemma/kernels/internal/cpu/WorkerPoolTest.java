@@ -3,6 +3,7 @@ package dev.stemma.kernels.internal.cpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.tensor.internal.MemoryPool;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
 import java.util.Set;
@@ -14,18 +15,18 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-class TeamTest {
+class WorkerPoolTest {
   private static final MemoryPool POOL = new ReferenceDevice().pool();
 
   @Test
   void everyItemIsTakenOnce() {
-    try (Team team = new Team(4, POOL)) {
+    try (WorkerPool workers = new WorkerPool(4, new PortableKernels(), POOL)) {
       for (int items = 1; items < 200; items++) {
         AtomicIntegerArray taken = new AtomicIntegerArray(items);
-        team.split(
+        workers.split(
             items,
-            Team.GRAIN,
-            (_, from, to) -> IntStream.range(from, to).forEach(taken::incrementAndGet));
+            WorkerPool.GRAIN,
+            (worker, from, to) -> IntStream.range(from, to).forEach(taken::incrementAndGet));
         assertThat(IntStream.range(0, items).map(taken::get)).containsOnly(1);
       }
     }
@@ -36,9 +37,9 @@ class TeamTest {
   void threadsSleepWhenIdleWakeForWorkAndEndWithTheTeam() throws InterruptedException {
     Set<Thread> others = ConcurrentHashMap.newKeySet();
     Phaser allThree = new Phaser(3);
-    try (Team team = new Team(3, POOL)) {
+    try (WorkerPool workers = new WorkerPool(3, new PortableKernels(), POOL)) {
       for (int round = 0; round < 2; round++) {
-        team.run(
+        workers.run(
             3,
             (_, _) -> {
               others.add(Thread.currentThread());
@@ -57,25 +58,25 @@ class TeamTest {
   void aFailureOnAnotherThreadReachesTheCaller() {
     Thread caller = Thread.currentThread();
     Phaser both = new Phaser(2);
-    try (Team team = new Team(2, POOL)) {
-      Team.Task failing =
+    try (WorkerPool workers = new WorkerPool(2, new PortableKernels(), POOL)) {
+      WorkerPool.Task failing =
           (_, _) -> {
             both.arriveAndAwaitAdvance();
             if (!Thread.currentThread().equals(caller)) {
               throw new ArithmeticException();
             }
           };
-      assertThatThrownBy(() -> team.run(2, failing)).isInstanceOf(ArithmeticException.class);
-      team.run(2, (_, _) -> both.arriveAndAwaitAdvance());
+      assertThatThrownBy(() -> workers.run(2, failing)).isInstanceOf(ArithmeticException.class);
+      workers.run(2, (_, _) -> both.arriveAndAwaitAdvance());
     }
   }
 
   @Test
   @Timeout(60)
   void closingWaitsForTheJobAtHand() throws InterruptedException {
-    Team team = new Team(1, POOL);
-    Thread closer = Thread.ofPlatform().unstarted(team::close);
-    team.run(
+    WorkerPool workers = new WorkerPool(1, new PortableKernels(), POOL);
+    Thread closer = Thread.ofPlatform().unstarted(workers::close);
+    workers.run(
         1,
         (_, _) -> {
           closer.start();
@@ -91,8 +92,8 @@ class TeamTest {
   void anInterruptedCallerFinishesAndStaysInterrupted() {
     AtomicInteger done = new AtomicInteger();
     Thread.currentThread().interrupt();
-    try (Team team = new Team(3, POOL)) {
-      team.run(50, (_, _) -> done.incrementAndGet());
+    try (WorkerPool workers = new WorkerPool(3, new PortableKernels(), POOL)) {
+      workers.run(50, (_, _) -> done.incrementAndGet());
     }
     assertThat(Thread.interrupted()).isTrue();
     assertThat(done).hasValue(50);
