@@ -1,6 +1,6 @@
 package dev.stemma.autograd;
 
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Unary;
 
 /** The function that ends a layer. */
 public enum Activation {

@@ -1,10 +1,10 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.Unary;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -17,7 +17,7 @@ public final class Elementwise {
 
   /** a + b. */
   public static Tensor add(Step step, Tensor a, Tensor b) {
-    Tensor y = combine(step, Binary.ADD, a, b);
+    Tensor y = binary(step, Binary.ADD, a, b);
     Consumer<Tensor> backward =
         dY -> {
           addUnbroadcast(step, a, () -> dY);
@@ -33,24 +33,24 @@ public final class Elementwise {
 
   /** a · b, cell by cell. {@link Products#matmul} is the matrix product. */
   public static Tensor multiply(Step step, Tensor a, Tensor b) {
-    Tensor y = combine(step, Binary.MULTIPLY, a, b);
+    Tensor y = binary(step, Binary.MULTIPLY, a, b);
     Consumer<Tensor> backward =
         dY -> {
-          addUnbroadcast(step, a, () -> combine(step, Binary.MULTIPLY, dY, b));
-          addUnbroadcast(step, b, () -> combine(step, Binary.MULTIPLY, dY, a));
+          addUnbroadcast(step, a, () -> binary(step, Binary.MULTIPLY, dY, b));
+          addUnbroadcast(step, b, () -> binary(step, Binary.MULTIPLY, dY, a));
         };
     return step.tape().record(y, backward, a, b);
   }
 
   /** a / b. */
   public static Tensor divide(Step step, Tensor a, Tensor b) {
-    Tensor y = combine(step, Binary.DIVIDE, a, b);
+    Tensor y = binary(step, Binary.DIVIDE, a, b);
     Consumer<Tensor> backward =
         dY -> {
-          Tensor dA = combine(step, Binary.DIVIDE, dY, b);
-          Tensor minusY = combine(step, Binary.MULTIPLY, y, step.scope().filled(-1, 1));
+          Tensor dA = binary(step, Binary.DIVIDE, dY, b);
+          Tensor minusY = binary(step, Binary.MULTIPLY, y, step.scope().filled(-1, 1));
           addUnbroadcast(step, a, () -> dA);
-          addUnbroadcast(step, b, () -> combine(step, Binary.MULTIPLY, dA, minusY));
+          addUnbroadcast(step, b, () -> binary(step, Binary.MULTIPLY, dA, minusY));
         };
     return step.tape().record(y, backward, a, b);
   }
@@ -62,24 +62,24 @@ public final class Elementwise {
 
   /** e to the power of x. */
   public static Tensor exp(Step step, Tensor x) {
-    return map(step, Unary.EXP, x);
+    return unary(step, Unary.EXP, x);
   }
 
   /** The natural logarithm. */
   public static Tensor log(Step step, Tensor x) {
-    return map(step, Unary.LOG, x);
+    return unary(step, Unary.LOG, x);
   }
 
   /** The square root. */
   public static Tensor sqrt(Step step, Tensor x) {
-    return map(step, Unary.SQRT, x);
+    return unary(step, Unary.SQRT, x);
   }
 
   /**
    * An activation on its own. After a linear layer, let that layer apply it, which saves a pass.
    */
   public static Tensor activate(Step step, Tensor x, Activation activation) {
-    return map(step, activation.function, x);
+    return unary(step, activation.function, x);
   }
 
   /** In training, zeroes this share of the cells and scales the rest up to keep the mean. */
@@ -99,26 +99,26 @@ public final class Elementwise {
     return step.tape().record(y, backward, x);
   }
 
-  private static Tensor map(Step step, Unary f, Tensor x) {
+  private static Tensor unary(Step step, Unary f, Tensor x) {
     Tensor y = step.emptyLike(x);
-    step.backend().map(f, x, y);
+    step.backend().unary(f, x, y);
     Consumer<Tensor> backward =
         dY -> {
           Tensor dX = step.emptyLike(x);
-          step.backend().mapBackward(f, x, dY, dX);
+          step.backend().unaryBackward(f, x, dY, dX);
           step.tape().accumulate(x, dX);
         };
     return step.tape().record(y, backward, x);
   }
 
   /** The forward pass alone, which the tape does not see. */
-  static Tensor combine(Step step, Binary f, Tensor a, Tensor b) {
+  static Tensor binary(Step step, Binary f, Tensor a, Tensor b) {
     int rows = Math.max(Checks.floats(a).rows(), Checks.floats(b).rows());
     int columns = Math.max(a.columns(), b.columns());
     Checks.require(
         fits(a, rows, columns) && fits(b, rows, columns), "Cannot broadcast %s with %s", a, b);
     Tensor y = a.size() == (long) rows * columns ? step.emptyLike(a) : step.empty(rows, columns);
-    step.backend().combine(f, a, b, y);
+    step.backend().binary(f, a, b, y);
     return y;
   }
 
@@ -141,7 +141,7 @@ public final class Elementwise {
     if (x.rows() < part.rows()) {
       step.backend().addColumnSums(part, dX);
     } else {
-      step.backend().combine(Binary.ADD, dX, part, dX);
+      step.backend().binary(Binary.ADD, dX, part, dX);
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Binary;
+import dev.stemma.tensor.spi.Binary;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -39,7 +39,7 @@ public final class Losses {
     Consumer<Tensor> backward =
         dLosses ->
             step.tape()
-                .accumulate(logits, Elementwise.combine(step, Binary.MULTIPLY, slopes, dLosses));
+                .accumulate(logits, Elementwise.binary(step, Binary.MULTIPLY, slopes, dLosses));
     return Reductions.sum(step, step.tape().record(losses, backward, logits));
   }
 }

@@ -1,8 +1,8 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.Normalized;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Normalized;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package dev.stemma.autograd;
 
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import org.jspecify.annotations.Nullable;
 
 /** A weight that no longer changes, in the layout that its device multiplies by fastest. */

@@ -19,12 +19,12 @@ public final class PairScores {
     Checks.matrix(left, sequences.total(), left.columns());
     Checks.sameShape(left, right);
     Tensor scores = step.empty(left.rows(), sequences.longest());
-    step.backend().biaffineArcs(left, right, sequences, scores);
+    step.backend().pairwiseDots(left, right, sequences, scores);
     Consumer<Tensor> backward =
         dScores -> {
           Tensor dLeft = step.emptyLike(left);
           Tensor dRight = step.emptyLike(right);
-          step.backend().biaffineArcsBackward(left, right, sequences, dScores, dLeft, dRight);
+          step.backend().pairwiseDotsBackward(left, right, sequences, dScores, dLeft, dRight);
           step.tape().accumulate(left, dLeft);
           step.tape().accumulate(right, dRight);
         };
@@ -42,12 +42,12 @@ public final class PairScores {
     int labels = left.columns() / Checks.floats(right).columns();
     Checks.matrix(left, right.rows(), labels * right.columns());
     Tensor scores = step.empty(left.rows(), labels);
-    step.backend().biaffineLabels(left, right, scores);
+    step.backend().groupedDots(left, right, scores);
     Consumer<Tensor> backward =
         dScores -> {
           Tensor dLeft = step.emptyLike(left);
           Tensor dRight = step.emptyLike(right);
-          step.backend().biaffineLabelsBackward(left, right, dScores, dLeft, dRight);
+          step.backend().groupedDotsBackward(left, right, dScores, dLeft, dRight);
           step.tape().accumulate(left, dLeft);
           step.tape().accumulate(right, dRight);
         };

@@ -31,7 +31,7 @@ public final class Products {
     Consumer<Tensor> backward =
         dY -> {
           if (sums != null) {
-            step.backend().mapBackward(activation.function, sums, dY, dY);
+            step.backend().unaryBackward(activation.function, sums, dY, dY);
           }
           if (bias != null) {
             step.backend().addColumnSums(dY, step.tape().gradient(bias));

@@ -1,8 +1,8 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Reduction;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Reduction;
 import java.util.function.Consumer;
 
 /** Sums, and what is built on them. */
@@ -47,7 +47,7 @@ public final class Reductions {
     Consumer<Tensor> backward =
         dY -> {
           Tensor dX = step.tape().gradient(x);
-          step.backend().combine(Binary.ADD, dX, dY, dX);
+          step.backend().binary(Binary.ADD, dX, dY, dX);
         };
     return step.tape().record(y, backward, x);
   }

@@ -3,7 +3,7 @@ package dev.stemma.autograd;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Attention;
+import dev.stemma.tensor.spi.AttentionInputs;
 import java.util.function.Consumer;
 
 /** Scaled dot-product attention (Vaswani et al., 2017) within each sequence of a packed batch. */
@@ -29,7 +29,8 @@ public final class SelfAttention {
    * @param dropout the share of attention weights that training drops
    */
   public static Tensor attend(Step step, Tensor qkv, Offsets sequences, int heads, float dropout) {
-    return attend(step, new Attention(qkv, sequences, heads, step.nextDropout(dropout), null));
+    return attend(
+        step, new AttentionInputs(qkv, sequences, heads, step.nextDropout(dropout), null));
   }
 
   /** Attends with relative positions and segments. */
@@ -46,11 +47,13 @@ public final class SelfAttention {
         qkv,
         terms.segments);
     var relative =
-        new Attention.Relative(terms.queries, terms.keys, terms.segments, terms.segmentScores);
-    return attend(step, new Attention(qkv, sequences, heads, step.nextDropout(dropout), relative));
+        new AttentionInputs.Relative(
+            terms.queries, terms.keys, terms.segments, terms.segmentScores);
+    return attend(
+        step, new AttentionInputs(qkv, sequences, heads, step.nextDropout(dropout), relative));
   }
 
-  private static Tensor attend(Step step, Attention inputs) {
+  private static Tensor attend(Step step, AttentionInputs inputs) {
     Tensor qkv = inputs.qkv();
     Checks.require(inputs.heads() > 0, "Attention needs a head");
     Checks.matrix(qkv, inputs.sequences().total(), 3 * inputs.heads() * inputs.headSize());
@@ -59,22 +62,23 @@ public final class SelfAttention {
     step.backend().attention(inputs, y, logSums);
 
     Consumer<Tensor> backward = dY -> backward(step, inputs, y, logSums, dY);
-    Attention.Relative terms = inputs.relative();
+    AttentionInputs.Relative terms = inputs.relative();
     return terms == null
         ? step.tape().record(y, backward, qkv)
         : step.tape()
             .record(y, backward, qkv, terms.queries(), terms.keys(), terms.segmentScores());
   }
 
-  private static void backward(Step step, Attention inputs, Tensor y, Tensor logSums, Tensor dY) {
+  private static void backward(
+      Step step, AttentionInputs inputs, Tensor y, Tensor logSums, Tensor dY) {
     Tape tape = step.tape();
     Tensor dQkv = step.emptyLike(inputs.qkv());
-    Attention.Relative terms = inputs.relative();
+    AttentionInputs.Relative terms = inputs.relative();
     if (terms == null) {
       step.backend().attentionBackward(inputs, y, logSums, dY, dQkv, null);
     } else {
       var dTerms =
-          new Attention.RelativeGradients(
+          new AttentionInputs.RelativeGradients(
               step.emptyLike(terms.queries()),
               step.emptyLike(terms.keys()),
               step.emptyLike(terms.segmentScores()));

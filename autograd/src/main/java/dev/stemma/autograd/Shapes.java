@@ -1,8 +1,8 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Strided;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -18,7 +18,7 @@ public final class Shapes {
     Consumer<Tensor> backward =
         dY -> {
           Tensor dX = step.emptyLike(x);
-          step.backend().map(Unary.IDENTITY, dY.view(0, x.shape()), dX);
+          step.backend().unary(Unary.IDENTITY, dY.view(0, x.shape()), dX);
           step.tape().accumulate(x, dX);
         };
     return step.tape().record(y, backward, x);

@@ -2,7 +2,7 @@ package dev.stemma.autograd;
 
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.RowMix;
+import dev.stemma.tensor.spi.RowSegments;
 import java.util.Arrays;
 import java.util.Objects;
 
@@ -43,11 +43,11 @@ final class SparseMatrix {
   /** Writes or adds this matrix times source to the rows of target for which it has entries. */
   void multiply(Step step, Tensor source, Tensor target, boolean add) {
     if (rows.length > 0) {
-      step.backend().mixRows(source, upload(step.scope()), target, add);
+      step.backend().segmentSum(source, upload(step.scope()), target, add);
     }
   }
 
-  private RowMix upload(Scope scope) {
+  private RowSegments upload(Scope scope) {
     int entries = rows.length;
     long[] byRow = new long[entries];
     Arrays.setAll(byRow, entry -> (long) rows[entry] << 32 | entry);
@@ -66,7 +66,7 @@ final class SparseMatrix {
       sources[i] = columns[entry];
       sortedWeights[i] = weights[entry];
     }
-    return new RowMix(
+    return new RowSegments(
         scope.ofInts(Arrays.copyOf(targets, groups)),
         scope.ofInts(Arrays.copyOf(starts, groups + 1)),
         scope.ofInts(sources),

@@ -2,8 +2,8 @@ package dev.stemma.autograd;
 
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Binary;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -76,7 +76,7 @@ final class Tape {
   void accumulate(Tensor x, Tensor dX) {
     if (hasGradient(x)) {
       Tensor sum = gradient(x);
-      Backend.of(scope.device()).combine(Binary.ADD, sum, dX, sum);
+      Backend.of(scope.device()).binary(Binary.ADD, sum, dX, sum);
     } else if (tracks(x)) {
       gradients.put(x, dX);
       newGradients.add(dX);

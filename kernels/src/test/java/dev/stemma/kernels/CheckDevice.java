@@ -3,7 +3,7 @@ package dev.stemma.kernels;
 import dev.stemma.kernels.internal.cuda.Tolerances;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.List;
 

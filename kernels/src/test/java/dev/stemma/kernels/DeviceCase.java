@@ -1,8 +1,8 @@
 package dev.stemma.kernels;
 
 import dev.stemma.tensor.Scope;
-import dev.stemma.tensor.internal.Backend;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.Backend;
 import java.util.List;
 import java.util.function.BiConsumer;
 

@@ -2,16 +2,16 @@ package dev.stemma.kernels;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.Normalized;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.RowMix;
-import dev.stemma.tensor.internal.Strided;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -123,18 +123,18 @@ public final class DeviceCases {
                 width));
     for (boolean add : NO_AND_YES) {
       add(
-          "mixRows" + shape + (add ? " adding" : ""),
+          "segmentSum" + shape + (add ? " adding" : ""),
           (d, t) -> {
             // Groups have 2, 0, 1, 2, 0, 1... entries, and two target rows have no group.
             int[] starts = new int[n + 1];
             Arrays.setAll(starts, g -> g == 0 ? 0 : starts[g - 1] + (g + 1) % 3);
-            RowMix mix =
-                new RowMix(
+            RowSegments mix =
+                new RowSegments(
                     t.distinctIntsBelow(n + 2, n),
                     t.ints(starts),
                     t.intsBetween(0, 4, starts[n]),
                     t.random(starts[n]));
-            d.mixRows(t.random(4, width), mix, target(t, add, n + 2, width), add);
+            d.segmentSum(t.random(4, width), mix, target(t, add, n + 2, width), add);
           });
     }
   }
@@ -145,17 +145,17 @@ public final class DeviceCases {
       for (Unary f : Unary.values()) {
         double lowest = f == Unary.LOG || f == Unary.SQRT ? 0.01 : -5;
         add(
-            "map " + f + how,
+            "unary " + f + how,
             (d, t) -> {
               Tensor x = t.between(lowest, 5, n, width);
-              d.map(f, x, inPlace ? x : t.output(n, width));
+              d.unary(f, x, inPlace ? x : t.output(n, width));
             });
         add(
-            "mapBackward " + f + how,
+            "unaryBackward " + f + how,
             (d, t) -> {
               Tensor dY = t.random(n, width);
               Tensor x = t.between(lowest, 5, n, width);
-              d.mapBackward(f, x, dY, inPlace ? dY : t.output(n, width));
+              d.unaryBackward(f, x, dY, inPlace ? dY : t.output(n, width));
             });
       }
       add(
@@ -179,16 +179,16 @@ public final class DeviceCases {
     for (Binary f : Binary.values()) {
       for (int[][] pair : pairs) {
         add(
-            "combine " + f + shape + " of " + Arrays.deepToString(pair),
-            (d, t) -> d.combine(f, t.random(pair[0]), t.between(1, 2, pair[1]), t.output(whole)));
+            "binary " + f + shape + " of " + Arrays.deepToString(pair),
+            (d, t) -> d.binary(f, t.random(pair[0]), t.between(1, 2, pair[1]), t.output(whole)));
       }
       for (boolean first : NO_AND_YES) {
         add(
-            "combine " + f + shape + " in place of " + (first ? "a" : "b"),
+            "binary " + f + shape + " in place of " + (first ? "a" : "b"),
             (d, t) -> {
               Tensor a = t.random(whole);
               Tensor b = t.between(1, 2, whole);
-              d.combine(f, a, b, first ? a : b);
+              d.binary(f, a, b, first ? a : b);
             });
       }
     }
@@ -346,20 +346,20 @@ public final class DeviceCases {
                     Arrays.toString(lengths),
                     describe(dropout),
                     relative ? " relative" : "");
-        Function<Operands, Attention> inputs =
+        Function<Operands, AttentionInputs> inputs =
             t -> {
               Offsets sequences = t.offsets(lengths);
               // With dropout the reach is the least allowed, and without it there is some to spare.
               int reach = sequences.longest() + (dropout.isActive() ? -1 : 2);
-              Attention.Relative terms =
+              AttentionInputs.Relative terms =
                   relative
-                      ? new Attention.Relative(
+                      ? new AttentionInputs.Relative(
                           t.random(n, width),
                           t.random(2 * reach + 1, width),
                           t.intsBetween(0, 3, n),
                           t.random(n, heads))
                       : null;
-              return new Attention(
+              return new AttentionInputs(
                   t.between(-2, 2, n, 3 * width), sequences, heads, dropout, terms);
             };
         add(
@@ -370,12 +370,12 @@ public final class DeviceCases {
     }
   }
 
-  private static void attendAndReturn(Backend device, Operands t, Attention inputs) {
+  private static void attendAndReturn(Backend device, Operands t, AttentionInputs inputs) {
     int n = inputs.sequences().total();
     Tensor y = t.output(n, inputs.width());
     Tensor logSums = t.output(n, inputs.heads());
     device.attention(inputs, y, logSums);
-    Attention.Relative terms = inputs.relative();
+    AttentionInputs.Relative terms = inputs.relative();
     device.attentionBackward(
         inputs,
         y,
@@ -384,7 +384,7 @@ public final class DeviceCases {
         t.output(inputs.qkv().shape()),
         terms == null
             ? null
-            : new Attention.RelativeGradients(
+            : new AttentionInputs.RelativeGradients(
                 t.output(y.shape()), t.output(terms.keys().shape()), t.output(logSums.shape())));
   }
 
@@ -393,14 +393,14 @@ public final class DeviceCases {
     int n = IntStream.of(lengths).sum();
     int longest = IntStream.of(lengths).max().orElseThrow();
     add(
-        "biaffineArcs" + shape,
+        "pairwiseDots" + shape,
         (d, t) ->
-            d.biaffineArcs(
+            d.pairwiseDots(
                 t.random(n, size), t.random(n, size), t.offsets(lengths), t.output(n, longest)));
     add(
-        "biaffineArcsBackward" + shape,
+        "pairwiseDotsBackward" + shape,
         (d, t) ->
-            d.biaffineArcsBackward(
+            d.pairwiseDotsBackward(
                 t.random(n, size),
                 t.random(n, size),
                 t.offsets(lengths),
@@ -412,13 +412,13 @@ public final class DeviceCases {
   private void labels(int n, int labels, int size) {
     String shape = " " + n + "x" + labels + "x" + size;
     add(
-        "biaffineLabels" + shape,
+        "groupedDots" + shape,
         (d, t) ->
-            d.biaffineLabels(t.random(n, labels * size), t.random(n, size), t.output(n, labels)));
+            d.groupedDots(t.random(n, labels * size), t.random(n, size), t.output(n, labels)));
     add(
-        "biaffineLabelsBackward" + shape,
+        "groupedDotsBackward" + shape,
         (d, t) ->
-            d.biaffineLabelsBackward(
+            d.groupedDotsBackward(
                 t.random(n, labels * size),
                 t.random(n, size),
                 t.random(n, labels),
@@ -431,10 +431,10 @@ public final class DeviceCases {
     float[] values = {Backend.MASKED, -200, -88, -20, -1e-30f, 0, 1e-30f, 20, 80, 200, 1e9f};
     int n = values.length;
     for (Unary f : EnumSet.complementOf(EnumSet.of(Unary.LOG, Unary.SQRT))) {
-      add("map " + f + " extremes", (d, t) -> d.map(f, t.of(values, n), t.output(n)));
+      add("unary " + f + " extremes", (d, t) -> d.unary(f, t.of(values, n), t.output(n)));
       add(
-          "mapBackward " + f + " extremes",
-          (d, t) -> d.mapBackward(f, t.of(values, n), t.between(1, 2, n), t.output(n)));
+          "unaryBackward " + f + " extremes",
+          (d, t) -> d.unaryBackward(f, t.of(values, n), t.between(1, 2, n), t.output(n)));
     }
     float[] logits = {1, Backend.MASKED, 2, 300, -300, Backend.MASKED, -500, -501, Backend.MASKED};
     add(
@@ -463,7 +463,7 @@ public final class DeviceCases {
     int n = 3;
     int width = 21;
     for (Unary f : EnumSet.complementOf(EnumSet.of(Unary.LOG, Unary.SQRT))) {
-      add("map " + f + " NaN", (d, t) -> d.map(f, t.withNan(n, width), t.output(n, width)));
+      add("unary " + f + " NaN", (d, t) -> d.unary(f, t.withNan(n, width), t.output(n, width)));
     }
     for (Reduction f : Reduction.values()) {
       add("reduceRows " + f + " NaN", (d, t) -> d.reduceRows(f, t.withNan(n, width), t.output(n)));
@@ -477,7 +477,7 @@ public final class DeviceCases {
         "attention NaN",
         (d, t) ->
             d.attention(
-                new Attention(t.withNan(5, width), t.offsets(1, 3, 1), 1, Dropout.NONE, null),
+                new AttentionInputs(t.withNan(5, width), t.offsets(1, 3, 1), 1, Dropout.NONE, null),
                 t.output(5, width / 3),
                 t.output(5, 1)));
     add(

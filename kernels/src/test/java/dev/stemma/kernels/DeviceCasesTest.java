@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.Backend;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Set;

@@ -12,7 +12,7 @@ import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;

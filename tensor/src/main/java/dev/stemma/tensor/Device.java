@@ -1,7 +1,7 @@
 package dev.stemma.tensor;
 
-import dev.stemma.tensor.internal.Backend;
 import dev.stemma.tensor.internal.Devices;
+import dev.stemma.tensor.spi.Backend;
 
 /** A processor and its memory. It runs one thread's operations at a time. */
 public interface Device extends AutoCloseable {

@@ -1,7 +1,7 @@
 package dev.stemma.tensor;
 
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Memory;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Memory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

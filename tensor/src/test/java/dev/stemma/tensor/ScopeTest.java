@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.MemoryPool;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

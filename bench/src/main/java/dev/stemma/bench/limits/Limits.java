@@ -3,8 +3,8 @@ package dev.stemma.bench.limits;
 import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Unary;
 import java.util.stream.IntStream;
 
 /** A device's two limits. A GPU's are its own best: a large square product, and a plain copy. */
@@ -32,7 +32,7 @@ public final class Limits {
     }
     Tensor from = scope.filled(1, Math.toIntExact(bytes / 2 / Float.BYTES));
     Tensor to = scope.empty(from.shape());
-    return timed(timer, (double) bytes, () -> device.map(Unary.IDENTITY, from, to));
+    return timed(timer, (double) bytes, () -> device.unary(Unary.IDENTITY, from, to));
   }
 
   private static Limit timed(EventTimer timer, double amount, Runnable call) {

@@ -10,7 +10,7 @@ import dev.stemma.bench.whole.Scratch;
 import dev.stemma.bench.whole.Training;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -5,7 +5,7 @@ import dev.stemma.bench.limits.Limits;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.SplittableRandom;

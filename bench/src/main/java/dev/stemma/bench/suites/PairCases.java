@@ -2,8 +2,8 @@ package dev.stemma.bench.suites;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Dropout;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Dropout;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -61,10 +61,11 @@ public record PairCases(Shapes shapes) {
         f -> {
           int n = shapes.pieceCount();
           Offsets sentences = Shapes.offsets(f.scope, shapes.pieces());
-          Attention.Relative terms = relative ? relativeTerms(f, sentences) : null;
-          Attention.RelativeGradients dTerms = terms == null ? null : gradientsOf(f, terms);
+          AttentionInputs.Relative terms = relative ? relativeTerms(f, sentences) : null;
+          AttentionInputs.RelativeGradients dTerms = terms == null ? null : gradientsOf(f, terms);
           Tensor qkv = f.input(n, 3 * shapes.hidden());
-          var inputs = new Attention(qkv, sentences, shapes.heads(), new Dropout(0.1f, 1), terms);
+          var inputs =
+              new AttentionInputs(qkv, sentences, shapes.heads(), new Dropout(0.1f, 1), terms);
           Tensor y = f.output(n, shapes.hidden());
           Tensor logSums = f.output(n, shapes.heads());
           Tensor dY = f.input(y.shape());
@@ -77,21 +78,22 @@ public record PairCases(Shapes shapes) {
         });
   }
 
-  private Attention.Relative relativeTerms(Fixture f, Offsets sentences) {
+  private AttentionInputs.Relative relativeTerms(Fixture f, Offsets sentences) {
     int n = sentences.total();
     int[] segments = new int[n];
     for (int i = 0; i < sentences.count(); i++) {
       segments[sentences.start(i) + sentences.length(i) - 1] = 2; // The classification piece.
     }
-    return new Attention.Relative(
+    return new AttentionInputs.Relative(
         f.input(n, shapes.hidden()),
         f.input(2 * sentences.longest() - 1, shapes.hidden()),
         f.scope.ofInts(segments),
         f.input(n, shapes.heads()));
   }
 
-  private static Attention.RelativeGradients gradientsOf(Fixture f, Attention.Relative terms) {
-    return new Attention.RelativeGradients(
+  private static AttentionInputs.RelativeGradients gradientsOf(
+      Fixture f, AttentionInputs.Relative terms) {
+    return new AttentionInputs.RelativeGradients(
         f.output(terms.queries().shape()),
         f.output(terms.keys().shape()),
         f.output(terms.segmentScores().shape()));
@@ -99,7 +101,7 @@ public record PairCases(Shapes shapes) {
 
   private Case arcs(Pass pass) {
     return Case.arithmetic(
-        "biaffineArcs" + pass.suffix,
+        "pairwiseDots" + pass.suffix,
         f -> {
           Offsets sentences = Shapes.offsets(f.scope, shapes.words());
           Tensor left = f.input(shapes.wordCount(), shapes.arcSize());
@@ -111,14 +113,14 @@ public record PairCases(Shapes shapes) {
           return pass.of(
               f,
               2 * Shapes.pairs(shapes.words()) * shapes.arcSize(),
-              () -> f.device.biaffineArcs(left, right, sentences, scores),
-              () -> f.device.biaffineArcsBackward(left, right, sentences, dScores, dLeft, dRight));
+              () -> f.device.pairwiseDots(left, right, sentences, scores),
+              () -> f.device.pairwiseDotsBackward(left, right, sentences, dScores, dLeft, dRight));
         });
   }
 
   private Case labels(Pass pass) {
     return Case.arithmetic(
-        "biaffineLabels" + pass.suffix,
+        "groupedDots" + pass.suffix,
         f -> {
           Tensor left = f.input(shapes.wordCount(), shapes.labels() * shapes.labelSize());
           Tensor right = f.input(left.rows(), shapes.labelSize());
@@ -129,8 +131,8 @@ public record PairCases(Shapes shapes) {
           return pass.of(
               f,
               2.0 * (double) left.size(),
-              () -> f.device.biaffineLabels(left, right, scores),
-              () -> f.device.biaffineLabelsBackward(left, right, dScores, dLeft, dRight));
+              () -> f.device.groupedDots(left, right, scores),
+              () -> f.device.groupedDotsBackward(left, right, dScores, dLeft, dRight));
         });
   }
 }

@@ -1,8 +1,8 @@
 package dev.stemma.bench.suites;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -55,7 +55,7 @@ record ProductCases(Shapes shapes) {
     Tensor x = f.input(shapes.pieceCount(), shapes.hidden());
     Tensor plain = f.input(shapes.inner(), shapes.hidden());
     // Keeps GELU's argument near 1, as in a real layer.
-    f.device.combine(Binary.MULTIPLY, plain, f.scope.filled(4f / shapes.hidden(), 1), plain);
+    f.device.binary(Binary.MULTIPLY, plain, f.scope.filled(4f / shapes.hidden(), 1), plain);
     Tensor weight = packed ? f.device.pack(f.scope, plain) : plain;
     Tensor bias = f.input(shapes.inner());
     Tensor y = f.output(x.rows(), shapes.inner());

@@ -3,14 +3,14 @@ package dev.stemma.bench.suites;
 import static dev.stemma.bench.suites.Case.memory;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.Normalized;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.RowMix;
-import dev.stemma.tensor.internal.Strided;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -28,14 +28,14 @@ record RowCases(Shapes shapes) {
         memory("fill", this::fill),
         memory("copy of columns", this::copyColumns),
         memory("copy, transposed", this::transpose),
-        memory("map GELU", this::map),
-        memory("mapBackward GELU", this::mapBackward),
-        memory("combine, adding", this::combine),
+        memory("unary GELU", this::unary),
+        memory("unaryBackward GELU", this::unaryBackward),
+        memory("binary, adding", this::binary),
         memory("reduceRows, summing", this::reduceRows),
         memory("addColumnSums", this::addColumnSums),
         memory("dropout", this::dropout),
-        memory("mixRows, embedding lookup", f -> mixRows(f, false)),
-        memory("mixRows, its backward pass", f -> mixRows(f, true)),
+        memory("segmentSum, embedding lookup", f -> segmentSum(f, false)),
+        memory("segmentSum, its backward pass", f -> segmentSum(f, true)),
         memory("addNorm", this::addNorm),
         memory("addNormBackward", this::addNormBackward),
         memory("softmaxCrossEntropy", this::softmaxCrossEntropy),
@@ -85,24 +85,24 @@ record RowCases(Shapes shapes) {
     return () -> f.device.copy(from, to, rows, shapes.hidden());
   }
 
-  private Runnable map(Fixture f) {
+  private Runnable unary(Fixture f) {
     Tensor x = f.input(wide());
     Tensor y = f.output(wide());
-    return () -> f.device.map(Unary.GELU, x, y);
+    return () -> f.device.unary(Unary.GELU, x, y);
   }
 
-  private Runnable mapBackward(Fixture f) {
+  private Runnable unaryBackward(Fixture f) {
     Tensor x = f.input(wide());
     Tensor dY = f.input(wide());
     Tensor dX = f.output(wide());
-    return () -> f.device.mapBackward(Unary.GELU, x, dY, dX);
+    return () -> f.device.unaryBackward(Unary.GELU, x, dY, dX);
   }
 
-  private Runnable combine(Fixture f) {
+  private Runnable binary(Fixture f) {
     Tensor a = f.input(narrow());
     Tensor b = f.input(narrow());
     Tensor y = f.output(narrow());
-    return () -> f.device.combine(Binary.ADD, a, b, y);
+    return () -> f.device.binary(Binary.ADD, a, b, y);
   }
 
   private Runnable reduceRows(Fixture f) {
@@ -123,7 +123,7 @@ record RowCases(Shapes shapes) {
     return () -> f.device.dropout(x, DROPOUT, y);
   }
 
-  private Runnable mixRows(Fixture f, boolean backward) {
+  private Runnable segmentSum(Fixture f, boolean backward) {
     int n = shapes.pieceCount();
     Tensor table = f.uncounted(table());
     Tensor batch = f.input(narrow());
@@ -132,11 +132,11 @@ record RowCases(Shapes shapes) {
     Tensor starts = f.scope.ofInts(IntStream.rangeClosed(0, n).toArray());
     Tensor inOrder = starts.view(0, n);
     Tensor ones = f.scope.filled(1, n);
-    RowMix lookup = new RowMix(inOrder, starts, ids, ones);
-    RowMix transposed = new RowMix(ids, starts, inOrder, ones);
+    RowSegments lookup = new RowSegments(inOrder, starts, ids, ones);
+    RowSegments transposed = new RowSegments(ids, starts, inOrder, ones);
     return backward
-        ? () -> f.device.mixRows(batch, transposed, table, true)
-        : () -> f.device.mixRows(table, lookup, batch, false);
+        ? () -> f.device.segmentSum(batch, transposed, table, true)
+        : () -> f.device.segmentSum(table, lookup, batch, false);
   }
 
   private Runnable addNorm(Fixture f) {

@@ -2,7 +2,7 @@ package dev.stemma.bench.suites;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,8 +36,8 @@ class SuiteTest {
   void theCountsAreThoseOfTheArithmetic() {
     assertThat(amount("matmul dY · W, 8 × 32 × 8")).isEqualTo(2 * 8 * 32 * 8);
     assertThat(amount("attention")).isEqualTo(2 * 2 * (9 + 25) * 8);
-    assertThat(amount("biaffineArcsBackward")).isEqualTo(2 * 2 * (4 + 16) * 6);
-    assertThat(amount("combine, adding")).isEqualTo(3 * 8 * 8 * 4);
+    assertThat(amount("pairwiseDotsBackward")).isEqualTo(2 * 2 * (4 + 16) * 6);
+    assertThat(amount("binary, adding")).isEqualTo(3 * 8 * 8 * 4);
     assertThat(amount("adamW, touched rows")).isEqualTo(8 * 8 * 8 * 4);
   }
 

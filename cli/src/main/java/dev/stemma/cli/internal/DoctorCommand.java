@@ -1,8 +1,8 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.internal.DeviceProvider;
 import dev.stemma.tensor.internal.Devices;
+import dev.stemma.tensor.spi.DeviceProvider;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;

@@ -4,6 +4,8 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider;
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;

@@ -3,6 +3,7 @@ package dev.stemma.tensor.internal;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Backend;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

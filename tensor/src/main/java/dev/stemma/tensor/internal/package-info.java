@@ -1,4 +1,4 @@
-/** The device interface, memory and file formats. Not for use outside Stemma. */
+/** The choice of a device, profiling and file formats. Not for use outside Stemma. */
 @NullMarked
 package dev.stemma.tensor.internal;
 

@@ -10,8 +10,8 @@ import dev.stemma.parser.internal.model.Runs;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Binary;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
 import dev.stemma.train.internal.data.Survey;
 import java.util.List;
 import java.util.stream.Stream;
@@ -92,7 +92,7 @@ public final class Learner implements AutoCloseable {
     for (List<Example> pass : Runs.of(batch, Example::pieces, piecesPerPass)) {
       try (Step step = Step.training(model.device(), seed, stream++)) {
         Tensor loss = Elementwise.scale(step, model.loss(step, pass), 1f / Math.max(1, words));
-        backend.combine(Binary.ADD, batchLoss, loss, batchLoss);
+        backend.binary(Binary.ADD, batchLoss, loss, batchLoss);
         step.backward(loss);
       } catch (OutOfDeviceMemoryException _) {
         if (pass.size() == 1) {

@@ -14,9 +14,9 @@ import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.MemoryPool;
 import dev.stemma.train.Toy;
 import dev.stemma.train.internal.data.Survey;
 import java.util.List;
@@ -92,7 +92,7 @@ class LearnerTest extends TrainingFixture {
     return interfering(
         operation,
         arguments -> {
-          if (((Attention) arguments[0]).qkv().rows() > pieces) {
+          if (((AttentionInputs) arguments[0]).qkv().rows() > pieces) {
             throw new OutOfDeviceMemoryException("full");
           }
         });

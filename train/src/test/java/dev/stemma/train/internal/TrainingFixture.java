@@ -12,7 +12,7 @@ import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.Scope;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.Toy;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;

@@ -3,8 +3,8 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 import static dev.stemma.kernels.internal.cpu.Packing.GROUP;
 
-import dev.stemma.tensor.internal.MemoryPool;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.MemoryPool;
+import dev.stemma.tensor.spi.Unary;
 
 /**
  * The functions of one element, and their derivatives, on runs of any length. A run goes through in

@@ -3,8 +3,8 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.MemoryPool;
 import org.jspecify.annotations.Nullable;
 
 /** The gradient's norm, and AdamW in one pass over its four tensors. */

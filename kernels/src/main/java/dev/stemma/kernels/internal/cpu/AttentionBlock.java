@@ -3,7 +3,7 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Attention;
+import dev.stemma.tensor.spi.AttentionInputs;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ final class AttentionBlock {
   static final int QUERIES = 64;
 
   private final Worker worker;
-  private final Attention inputs;
+  private final AttentionInputs inputs;
   private final Matrix qkv;
   private final Matrix y;
   private final Matrix logSums;
@@ -43,7 +43,7 @@ final class AttentionBlock {
   private int lanes;
   private long stride;
 
-  AttentionBlock(Worker worker, Attention inputs, Tensor y, Tensor logSums) {
+  AttentionBlock(Worker worker, AttentionInputs inputs, Tensor y, Tensor logSums) {
     this.worker = worker;
     this.inputs = inputs;
     this.qkv = Matrix.of(inputs.qkv());
@@ -83,7 +83,7 @@ final class AttentionBlock {
     weighRows(scores, keys, qkv, firstKey, 2 * width + column, y);
   }
 
-  void backward(Matrix dY, Matrix dQkv, Attention.@Nullable RelativeGradients dRelative) {
+  void backward(Matrix dY, Matrix dQkv, AttentionInputs.@Nullable RelativeGradients dRelative) {
     long expected = perQuery + stride;
     worker.ops.fill(0, perQuery, 2 * lanes);
     for (int i = 0; i < queries; i++) {
@@ -110,7 +110,7 @@ final class AttentionBlock {
 
   private void score() {
     dotRows(qkv, firstKey, width + column, keys, qkv, scores);
-    Attention.Relative relative = inputs.relative();
+    AttentionInputs.Relative relative = inputs.relative();
     if (relative != null) {
       addRelativeTerms(relative);
     }
@@ -160,7 +160,7 @@ final class AttentionBlock {
   }
 
   /** The row of the relative keys for the block's last query and the sequence's first key. */
-  private int firstDistance(Attention.Relative relative) {
+  private int firstDistance(AttentionInputs.Relative relative) {
     return relative.reach() + firstKey - (firstQuery + queries - 1);
   }
 
@@ -169,7 +169,7 @@ final class AttentionBlock {
     return byDistance + (queries - 1 - i) * stride + i * FLOAT;
   }
 
-  private void addRelativeTerms(Attention.Relative relative) {
+  private void addRelativeTerms(AttentionInputs.Relative relative) {
     dotRows(
         Matrix.of(relative.keys()),
         firstDistance(relative),
@@ -193,7 +193,7 @@ final class AttentionBlock {
   }
 
   private void relativeBackward(
-      Attention.Relative relative, Attention.RelativeGradients gradients) {
+      AttentionInputs.Relative relative, AttentionInputs.RelativeGradients gradients) {
     int distances = keys + queries - 1;
     Matrix segments = new Matrix(relative.segments().address(), Integer.BYTES, 0);
     Matrix dSegmentScores = Matrix.of(gradients.segmentScores());

@@ -3,8 +3,8 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.kernels.internal.cpu.x86.Bf16Kernels;
-import dev.stemma.tensor.internal.MemoryPool;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.MemoryPool;
+import dev.stemma.tensor.spi.Unary;
 
 /** Large products of operands that are rounded to bf16 as they are packed. */
 final class Bf16Gemm {

@@ -4,7 +4,7 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 
 /** The second half of the biaffine product: at all arcs of each sentence, or at chosen arcs. */
 final class Biaffine {

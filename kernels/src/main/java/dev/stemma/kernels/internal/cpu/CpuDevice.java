@@ -1,20 +1,19 @@
 package dev.stemma.kernels.internal.cpu;
 
-
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.HostBackend;
-import dev.stemma.tensor.internal.Normalized;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.RowMix;
-import dev.stemma.tensor.internal.Strided;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.HostBackend;
+import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import org.jspecify.annotations.Nullable;
 
 /** The fast CPU device. Each operation is handed to the class that implements its family. */
@@ -81,18 +80,18 @@ final class CpuDevice extends HostBackend {
   }
 
   @Override
-  public void map(Unary f, Tensor x, Tensor y) {
-    elementwise.map(f, x, y);
+  public void unary(Unary f, Tensor x, Tensor y) {
+    elementwise.unary(f, x, y);
   }
 
   @Override
-  public void mapBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
-    elementwise.mapBackward(f, x, dY, dX);
+  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
+    elementwise.unaryBackward(f, x, dY, dX);
   }
 
   @Override
-  public void combine(Binary f, Tensor a, Tensor b, Tensor y) {
-    elementwise.combine(f, a, b, y);
+  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
+    elementwise.binary(f, a, b, y);
   }
 
   @Override
@@ -111,8 +110,8 @@ final class CpuDevice extends HostBackend {
   }
 
   @Override
-  public void mixRows(Tensor source, RowMix mix, Tensor target, boolean add) {
-    rowSums.mixRows(source, mix, target, add);
+  public void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add) {
+    rowSums.segmentSum(source, mix, target, add);
   }
 
   @Override
@@ -165,18 +164,18 @@ final class CpuDevice extends HostBackend {
   }
 
   @Override
-  public void attention(Attention inputs, Tensor y, Tensor logSums) {
+  public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
     attention.forward(inputs, y, logSums);
   }
 
   @Override
   public void attentionBackward(
-      Attention inputs,
+      AttentionInputs inputs,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       Tensor dQkv,
-      Attention.@Nullable RelativeGradients dRelative) {
+      AttentionInputs.@Nullable RelativeGradients dRelative) {
     if (dRelative != null) {
       fill(dRelative.keys(), 0);
     }
@@ -184,23 +183,23 @@ final class CpuDevice extends HostBackend {
   }
 
   @Override
-  public void biaffineArcs(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
+  public void pairwiseDots(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
     biaffine.arcs(left, right, sentences, scores);
   }
 
   @Override
-  public void biaffineArcsBackward(
+  public void pairwiseDotsBackward(
       Tensor left, Tensor right, Offsets sentences, Tensor dScores, Tensor dLeft, Tensor dRight) {
     biaffine.arcsBackward(left, right, sentences, dScores, dLeft, dRight);
   }
 
   @Override
-  public void biaffineLabels(Tensor left, Tensor right, Tensor scores) {
+  public void groupedDots(Tensor left, Tensor right, Tensor scores) {
     biaffine.labels(left, right, scores);
   }
 
   @Override
-  public void biaffineLabelsBackward(
+  public void groupedDotsBackward(
       Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight) {
     biaffine.labelsBackward(left, right, dScores, dLeft, dRight);
   }

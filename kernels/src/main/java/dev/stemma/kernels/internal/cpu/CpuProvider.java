@@ -3,8 +3,8 @@ package dev.stemma.kernels.internal.cpu;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.stemma.kernels.internal.cpu.x86.Bf16Kernels;
 import dev.stemma.tensor.DeviceOptions;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.DeviceProvider;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider;
 import java.lang.management.ManagementFactory;
 
 /** Offers the CPU device. It names no vector type, so it loads on any JVM. */

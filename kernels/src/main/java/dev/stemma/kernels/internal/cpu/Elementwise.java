@@ -3,10 +3,10 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.Strided;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 
 /** Operations in which each element of the result has its own elements of the inputs. */
 final class Elementwise {
@@ -44,7 +44,7 @@ final class Elementwise {
     forRuns(workers, x, (worker, offset, n) -> worker.ops.fill(value, out + offset, n));
   }
 
-  void map(Unary f, Tensor x, Tensor y) {
+  void unary(Unary f, Tensor x, Tensor y) {
     long in = x.address();
     long out = y.address();
     forRuns(
@@ -53,7 +53,7 @@ final class Elementwise {
         (worker, offset, n) -> worker.activations.apply(f, in + offset, out + offset, n));
   }
 
-  void mapBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
+  void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
     long in = x.address();
     long dOut = dY.address();
     long dIn = dX.address();
@@ -74,7 +74,7 @@ final class Elementwise {
             worker.ops.dropout(in + offset, dropout, (int) (offset / FLOAT), 1, out + offset, n));
   }
 
-  void combine(Binary f, Tensor a, Tensor b, Tensor y) {
+  void binary(Binary f, Tensor a, Tensor b, Tensor y) {
     Matrix left = Matrix.repeating(a);
     Matrix right = Matrix.repeating(b);
     Matrix out = Matrix.of(y);
@@ -83,7 +83,7 @@ final class Elementwise {
           workers,
           y,
           (worker, offset, n) ->
-              worker.ops.combine(
+              worker.ops.binary(
                   f, left.address() + offset, right.address() + offset, out.address() + offset, n));
       return;
     }
@@ -94,7 +94,7 @@ final class Elementwise {
         (worker, from, to) -> {
           long spare = worker.scratch.reserve(2L * width);
           for (int row = from; row < to; row++) {
-            worker.ops.combine(
+            worker.ops.binary(
                 f,
                 wholeRow(worker, left, row, width, spare),
                 wholeRow(worker, right, row, width, spare + width * FLOAT),

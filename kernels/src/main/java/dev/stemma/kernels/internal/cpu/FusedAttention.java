@@ -2,7 +2,7 @@ package dev.stemma.kernels.internal.cpu;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Attention;
+import dev.stemma.tensor.spi.AttentionInputs;
 import org.jspecify.annotations.Nullable;
 
 /** Shares out attention by sequence and head. {@link AttentionBlock} does the arithmetic. */
@@ -13,7 +13,7 @@ final class FusedAttention {
     this.workers = workers;
   }
 
-  void forward(Attention inputs, Tensor y, Tensor logSums) {
+  void forward(AttentionInputs inputs, Tensor y, Tensor logSums) {
     Offsets sequences = inputs.sequences();
     int heads = inputs.heads();
     workers.split(
@@ -33,12 +33,12 @@ final class FusedAttention {
   }
 
   void backward(
-      Attention inputs,
+      AttentionInputs inputs,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       Tensor dQkv,
-      Attention.@Nullable RelativeGradients dRelative) {
+      AttentionInputs.@Nullable RelativeGradients dRelative) {
     Offsets sequences = inputs.sequences();
     int heads = inputs.heads();
     // All sequences add to the gradient of a head's relative keys, so one thread takes them all.
@@ -61,7 +61,7 @@ final class FusedAttention {
         });
   }
 
-  private static long cost(Attention inputs) {
+  private static long cost(AttentionInputs inputs) {
     long length = inputs.sequences().total() / inputs.sequences().count();
     return length * (length + 16) * inputs.headSize() / 8;
   }

@@ -5,8 +5,8 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.MemoryPool;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.MemoryPool;
+import dev.stemma.tensor.spi.Unary;
 import org.jspecify.annotations.Nullable;
 
 /**

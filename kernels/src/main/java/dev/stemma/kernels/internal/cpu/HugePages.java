@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.tensor.internal.Memory;
+import dev.stemma.tensor.spi.Memory;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;

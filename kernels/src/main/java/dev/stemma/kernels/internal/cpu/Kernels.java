@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 
 /** The innermost loops, in one implementation. What takes a pool serves one thread. */
 public interface Kernels {

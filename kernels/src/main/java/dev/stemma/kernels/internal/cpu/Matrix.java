@@ -3,7 +3,7 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Strided;
+import dev.stemma.tensor.spi.Strided;
 
 /** A matrix in memory, with strides in bytes. */
 record Matrix(long address, long rowStride, long columnStride) {

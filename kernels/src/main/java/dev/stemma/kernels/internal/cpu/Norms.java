@@ -3,8 +3,8 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.Normalized;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Normalized;
 import org.jspecify.annotations.Nullable;
 
 /** Dropout, residual and LayerNorm, a row at a time while it is in the nearest cache. */

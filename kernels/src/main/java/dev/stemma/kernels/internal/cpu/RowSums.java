@@ -3,8 +3,8 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.RowMix;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
 
 /** Sums along rows and of rows. */
 final class RowSums {
@@ -68,7 +68,7 @@ final class RowSums {
         });
   }
 
-  void mixRows(Tensor source, RowMix mix, Tensor target, boolean add) {
+  void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add) {
     Matrix in = Matrix.of(source);
     Matrix out = Matrix.of(target);
     Indices targets = Indices.of(mix.targets(), target.rows());

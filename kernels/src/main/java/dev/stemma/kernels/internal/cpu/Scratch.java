@@ -2,8 +2,8 @@ package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
-import dev.stemma.tensor.internal.Memory;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.Memory;
+import dev.stemma.tensor.spi.MemoryPool;
 import org.jspecify.annotations.Nullable;
 
 /** Working memory that grows to the largest size asked for, and is then reused. */

@@ -1,7 +1,7 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
 
 /**
  * Arithmetic on runs of n elements, in place if wished. A sum is always taken in the same order.
@@ -40,7 +40,7 @@ public interface VectorOps {
     shiftAndScale(x, -0f, factor, y, n);
   }
 
-  default void combine(Binary f, long a, long b, long y, int n) {
+  default void binary(Binary f, long a, long b, long y, int n) {
     switch (f) {
       case ADD -> add(a, b, y, n);
       case SUBTRACT -> addScaled(a, -1, b, y, n);

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 
 /** One thread's tools and working memory. */
 final class Worker {

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

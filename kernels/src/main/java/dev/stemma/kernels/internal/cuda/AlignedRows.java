@@ -2,8 +2,8 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Strided;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Strided;
 import java.util.ArrayList;
 import java.util.List;
 

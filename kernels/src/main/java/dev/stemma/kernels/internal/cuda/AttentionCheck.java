@@ -3,11 +3,11 @@ package dev.stemma.kernels.internal.cuda;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.DeviceProvider.Unavailable;
-import dev.stemma.tensor.internal.Dropout;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
+import dev.stemma.tensor.spi.Dropout;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -40,8 +40,8 @@ final class AttentionCheck {
     Random random = new Random(1);
     try (Scope scope = device.scope()) {
       Tensor qkv = randomRows(scope, random, 3 * SIZE);
-      Attention inputs =
-          new Attention(qkv, Offsets.of(scope, ROWS - 2, 2), 1, new Dropout(0.25f, 1), null);
+      AttentionInputs inputs =
+          new AttentionInputs(qkv, Offsets.of(scope, ROWS - 2, 2), 1, new Dropout(0.25f, 1), null);
       Tensor y = scope.empty(ROWS, SIZE);
       Tensor logSums = scope.empty(ROWS, 1);
       Tensor dQkv = scope.empty(qkv.shape());

@@ -2,8 +2,8 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Backend;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +18,11 @@ final class AttentionLaunches implements AutoCloseable {
 
   private final Gpu gpu;
   private final Backend device;
-  private final Attention inputs;
+  private final AttentionInputs inputs;
   private final Offsets sequences;
   private final AlignedRows aligned;
 
-  AttentionLaunches(Gpu gpu, Backend device, Attention inputs) {
+  AttentionLaunches(Gpu gpu, Backend device, AttentionInputs inputs) {
     this.gpu = gpu;
     this.device = device;
     this.inputs = inputs;
@@ -32,7 +32,7 @@ final class AttentionLaunches implements AutoCloseable {
 
   void forward(Tensor y, Tensor logSums) {
     Tensor qkv = aligned.input(inputs.qkv());
-    Attention.Relative relative = alignedRelative();
+    AttentionInputs.Relative relative = alignedRelative();
     Tensor terms = relative == null ? null : terms(relative);
     Tensor output = aligned.output(y);
     attend(gpu.launch(Kernel.ATTENTION).reads(qkv).reads(terms).writes(output).writes(logSums));
@@ -44,13 +44,13 @@ final class AttentionLaunches implements AutoCloseable {
       Tensor logSums,
       Tensor dY,
       Tensor dQkv,
-      Attention.@Nullable RelativeGradients dRelative) {
+      AttentionInputs.@Nullable RelativeGradients dRelative) {
     Tensor qkv = aligned.input(inputs.qkv());
     Tensor output = aligned.input(y);
     Tensor dOutput = aligned.input(dY);
     Tensor dInput = aligned.output(dQkv);
     Tensor expected = aligned.temporary(logSums.shape());
-    Attention.Relative relative = alignedRelative();
+    AttentionInputs.Relative relative = alignedRelative();
     Tensor terms = relative == null ? null : terms(relative);
     Tensor dTerms = terms == null ? null : aligned.temporary(terms.shape());
     attend(
@@ -82,18 +82,18 @@ final class AttentionLaunches implements AutoCloseable {
     aligned.close();
   }
 
-  private Attention.@Nullable Relative alignedRelative() {
-    Attention.Relative given = inputs.relative();
+  private AttentionInputs.@Nullable Relative alignedRelative() {
+    AttentionInputs.Relative given = inputs.relative();
     return given == null
         ? null
-        : new Attention.Relative(
+        : new AttentionInputs.Relative(
             aligned.input(given.queries()),
             aligned.input(given.keys()),
             given.segments(),
             given.segmentScores());
   }
 
-  private Tensor terms(Attention.Relative relative) {
+  private Tensor terms(AttentionInputs.Relative relative) {
     Tensor terms = aligned.temporary(sequences.total(), inputs.heads(), sequences.longest());
     Launch launch =
         gpu.launch(Kernel.RELATIVE_TERMS)
@@ -108,7 +108,9 @@ final class AttentionLaunches implements AutoCloseable {
   }
 
   private void termsBackward(
-      Attention.Relative relative, Tensor dTerms, Attention.RelativeGradients gradients) {
+      AttentionInputs.Relative relative,
+      Tensor dTerms,
+      AttentionInputs.RelativeGradients gradients) {
     Tensor dQueries = aligned.output(gradients.queries());
     Tensor dKeys = aligned.output(gradients.keys());
     Launch byQuery =

@@ -2,8 +2,8 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Memory;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.Memory;
+import dev.stemma.tensor.spi.MemoryPool;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;

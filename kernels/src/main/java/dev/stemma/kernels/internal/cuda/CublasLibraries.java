@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
-import dev.stemma.tensor.internal.DeviceProvider.Unavailable;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;

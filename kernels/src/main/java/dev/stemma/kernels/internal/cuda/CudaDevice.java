@@ -5,17 +5,17 @@ import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.MemoryPool;
-import dev.stemma.tensor.internal.Normalized;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.RowMix;
-import dev.stemma.tensor.internal.Strided;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.MemoryPool;
+import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -120,14 +120,14 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void map(Unary f, Tensor x, Tensor y) {
-    map(f, x, null, null, y);
+  public void unary(Unary f, Tensor x, Tensor y) {
+    unary(f, x, null, null, y);
   }
 
-  private void map(
+  private void unary(
       Unary f, Tensor x, @Nullable Tensor bias, @Nullable Tensor preactivation, Tensor y) {
     Walk walk = bias == null ? Walk.flat(x) : Walk.byRows(x);
-    gpu.launch(Kernel.MAP)
+    gpu.launch(Kernel.UNARY)
         .reads(x)
         .reads(bias)
         .writes(preactivation)
@@ -137,9 +137,9 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void mapBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
+  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
     Walk walk = Walk.flat(x);
-    gpu.launch(Kernel.MAP_BACKWARD)
+    gpu.launch(Kernel.UNARY_BACKWARD)
         .reads(x)
         .reads(dY)
         .writes(dX)
@@ -148,10 +148,10 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void combine(Binary f, Tensor a, Tensor b, Tensor y) {
+  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
     boolean repeats = a.size() != y.size() || b.size() != y.size();
     Walk walk = repeats ? Walk.byRows(y) : Walk.flat(y);
-    Launch launch = gpu.launch(Kernel.COMBINE);
+    Launch launch = gpu.launch(Kernel.BINARY);
     for (Tensor input : List.of(a, b)) {
       Walk own = repeats ? Walk.byRows(input) : walk;
       launch.reads(input).ints(own.rows == 1 ? 0 : own.columns).flag(own.columns > 1);
@@ -195,8 +195,8 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void mixRows(Tensor source, RowMix mix, Tensor target, boolean add) {
-    gpu.launch(Kernel.MIX_ROWS)
+  public void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add) {
+    gpu.launch(Kernel.SEGMENT_SUM)
         .reads(source)
         .reads(mix.targets())
         .reads(mix.starts())
@@ -224,7 +224,7 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor y) {
     products.multiply(x, false, weight, true, y, false);
     if (bias != null || f != Unary.IDENTITY || preactivation != null) {
-      map(f, y, bias, preactivation, y);
+      unary(f, y, bias, preactivation, y);
     }
   }
 
@@ -282,7 +282,7 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void attention(Attention inputs, Tensor y, Tensor logSums) {
+  public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
     try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs)) {
       launches.forward(y, logSums);
     }
@@ -290,24 +290,24 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void attentionBackward(
-      Attention inputs,
+      AttentionInputs inputs,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       Tensor dQkv,
-      Attention.@Nullable RelativeGradients dRelative) {
+      AttentionInputs.@Nullable RelativeGradients dRelative) {
     try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs)) {
       launches.backward(y, logSums, dY, dQkv, dRelative);
     }
   }
 
   @Override
-  public void biaffineArcs(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
+  public void pairwiseDots(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
     try (AlignedRows aligned = new AlignedRows(gpu, this, left.columns())) {
       Tensor dependents = aligned.input(left);
       Tensor heads = aligned.input(right);
       int longest = sentences.longest();
-      gpu.launch(Kernel.BIAFFINE_ARCS)
+      gpu.launch(Kernel.PAIRWISE_DOTS)
           .reads(dependents)
           .reads(heads)
           .writes(scores)
@@ -319,7 +319,7 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void biaffineArcsBackward(
+  public void pairwiseDotsBackward(
       Tensor left, Tensor right, Offsets sentences, Tensor dScores, Tensor dLeft, Tensor dRight) {
     try (AlignedRows aligned = new AlignedRows(gpu, this, left.columns())) {
       Tensor dependents = aligned.input(left);
@@ -327,7 +327,7 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor dDependents = aligned.output(dLeft);
       Tensor dHeads = aligned.output(dRight);
       int slabs = Math.ceilDiv(aligned.size(), 2 * Grid.TILE);
-      gpu.launch(Kernel.BIAFFINE_ARCS_BACKWARD)
+      gpu.launch(Kernel.PAIRWISE_DOTS_BACKWARD)
           .reads(dependents)
           .reads(heads)
           .reads(dScores)
@@ -341,8 +341,8 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void biaffineLabels(Tensor left, Tensor right, Tensor scores) {
-    gpu.launch(Kernel.BIAFFINE_LABELS)
+  public void groupedDots(Tensor left, Tensor right, Tensor scores) {
+    gpu.launch(Kernel.GROUPED_DOTS)
         .reads(left)
         .reads(right)
         .writes(scores)
@@ -351,9 +351,9 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void biaffineLabelsBackward(
+  public void groupedDotsBackward(
       Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight) {
-    gpu.launch(Kernel.BIAFFINE_LABELS_BACKWARD)
+    gpu.launch(Kernel.GROUPED_DOTS_BACKWARD)
         .reads(left)
         .reads(right)
         .reads(dScores)

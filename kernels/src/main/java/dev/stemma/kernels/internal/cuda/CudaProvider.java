@@ -1,8 +1,8 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.DeviceOptions;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.DeviceProvider;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
-import dev.stemma.tensor.internal.DeviceProvider.Unavailable;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 
 /** A way to multiply row-major matrices on the card, in one precision. */
 interface Gemm extends AutoCloseable {

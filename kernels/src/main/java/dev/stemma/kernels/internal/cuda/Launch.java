@@ -1,7 +1,7 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Dropout;
+import dev.stemma.tensor.spi.Dropout;
 import org.jspecify.annotations.Nullable;
 
 /** One launch of a kernel, given its arguments in the order of its {@code .param}s. */

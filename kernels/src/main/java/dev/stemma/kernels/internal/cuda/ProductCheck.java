@@ -3,9 +3,9 @@ package dev.stemma.kernels.internal.cuda;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.DeviceProvider.Unavailable;
-import dev.stemma.tensor.internal.Strided;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
+import dev.stemma.tensor.spi.Strided;
 import java.util.Arrays;
 
 /**

@@ -42,8 +42,8 @@ final class Ptx {
             "attention.ptx",
             "attention_backward.ptx",
             "attention_relative.ptx",
-            "biaffine_arcs.ptx",
-            "biaffine_labels.ptx",
+            "pairwise_dots.ptx",
+            "grouped_dots.ptx",
             "gemm_fp32.ptx",
             "gemm_bf16.ptx")
         .map(Ptx::read)

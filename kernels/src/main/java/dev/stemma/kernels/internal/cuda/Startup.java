@@ -2,7 +2,7 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
-import dev.stemma.tensor.internal.DeviceProvider.Unavailable;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -8,10 +8,10 @@ import dev.stemma.kernels.DeviceCases;
 import dev.stemma.kernels.internal.cpu.x86.Bf16Kernels;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.RowMix;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Unary;
 import java.util.Arrays;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -85,9 +85,10 @@ class CpuDeviceTest {
   void anIndexOutsideItsTensorIsRefused() {
     try (Backend device = new CpuDevice(2);
         Scope scope = device.scope()) {
-      RowMix mix =
-          new RowMix(scope.ofInts(0), scope.ofInts(0, 1), scope.ofInts(4), scope.filled(1, 1));
-      assertThatThrownBy(() -> device.mixRows(scope.filled(0, 4, 3), mix, scope.empty(1, 3), false))
+      RowSegments mix =
+          new RowSegments(scope.ofInts(0), scope.ofInts(0, 1), scope.ofInts(4), scope.filled(1, 1));
+      assertThatThrownBy(
+              () -> device.segmentSum(scope.filled(0, 4, 3), mix, scope.empty(1, 3), false))
           .isInstanceOf(IndexOutOfBoundsException.class);
     }
   }

@@ -3,12 +3,12 @@ package dev.stemma.kernels.internal.cpu;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.Normalized;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -45,7 +45,8 @@ final class Layer {
             result(weight.shape()),
             result(weight.shape()),
             result(weight.shape()));
-    Attention attention = new Attention(qkv, Offsets.of(scope, 20, 7), HEADS, DROPOUT, null);
+    AttentionInputs attention =
+        new AttentionInputs(qkv, Offsets.of(scope, 20, 7), HEADS, DROPOUT, null);
 
     operations.add(() -> results.forEach(tensor -> d.fill(tensor, 0.5f)));
     operations.add(() -> d.linear(x, weight, null, Unary.GELU, sums, qkv));
@@ -53,7 +54,7 @@ final class Layer {
     operations.add(() -> d.addNorm(mixed, DROPOUT, x, gain, gain, 1e-5f, kept, y));
     operations.add(() -> d.addNormBackward(x, kept, gain, DROPOUT, dX, null, dGain, dGain));
     operations.add(() -> d.attentionBackward(attention, mixed, logSums, dX, dQkv, null));
-    operations.add(() -> d.mapBackward(Unary.GELU, sums, dQkv, dQkv));
+    operations.add(() -> d.unaryBackward(Unary.GELU, sums, dQkv, dQkv));
     operations.add(() -> d.matmul(dQkv, false, weight, false, dX, true));
     operations.add(() -> d.matmul(dQkv, true, x, false, state.gradients(), true));
     operations.add(() -> d.addSquares(state.gradients(), null, norm));

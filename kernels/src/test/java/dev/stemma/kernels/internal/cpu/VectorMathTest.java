@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Unary;
 import dev.stemma.tensor.internal.reference.ScalarFunctions;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Unary;
 import java.util.function.DoubleUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,9 +34,9 @@ class VectorMathTest {
       float[] x = points(p -> low + p * (high - low));
       Tensor y = scope.filled(1, POINTS);
       if (derivative) {
-        device.mapBackward(f, scope.of(x, POINTS), y, y);
+        device.unaryBackward(f, scope.of(x, POINTS), y, y);
       } else {
-        device.map(f, scope.of(x, POINTS), y);
+        device.unary(f, scope.of(x, POINTS), y);
       }
       DoubleUnaryOperator exact =
           v -> derivative ? ScalarFunctions.derivative(f, v) : ScalarFunctions.apply(f, v);

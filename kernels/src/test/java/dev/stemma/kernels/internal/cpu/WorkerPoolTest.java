@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
-import dev.stemma.tensor.internal.MemoryPool;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.MemoryPool;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Phaser;

@@ -8,8 +8,8 @@ import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -64,7 +64,7 @@ class CudaDeviceTest {
         List.of(
             () -> x.set(3),
             () -> device.matmul(x, false, x, false, lasting.empty(1, 1), false),
-            () -> device.map(Unary.RELU, x, x),
+            () -> device.unary(Unary.RELU, x, x),
             () -> assertThat(x.item()).isEqualTo(3),
             device::synchronize,
             lasting::close,
@@ -81,7 +81,7 @@ class CudaDeviceTest {
   void memoryIsFreedOnlyAfterTheKernelsThatUseIt() {
     Tensor y = scope.empty(2);
     try (Scope lasting = device.lastingScope()) {
-      device.map(Unary.IDENTITY, lasting.filled(5, 2), y);
+      device.unary(Unary.IDENTITY, lasting.filled(5, 2), y);
     }
 
     assertThat(y.toArray()).containsExactly(5, 5);

@@ -2,8 +2,8 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.kernels.DeviceCase;
 import dev.stemma.tensor.DeviceOptions.Precision;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.DeviceProvider.Unavailable;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

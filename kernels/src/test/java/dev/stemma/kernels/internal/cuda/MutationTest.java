@@ -53,8 +53,8 @@ class MutationTest {
         new Object[] {"attention.ptx", Precision.FP32, ATTENTION},
         new Object[] {"attention_backward.ptx", Precision.FP32, ATTENTION},
         new Object[] {"attention_relative.ptx", Precision.FP32, ATTENTION},
-        new Object[] {"biaffine_arcs.ptx", Precision.FP32, ARCS},
-        new Object[] {"biaffine_labels.ptx", Precision.FP32, LABELS},
+        new Object[] {"pairwise_dots.ptx", Precision.FP32, ARCS},
+        new Object[] {"grouped_dots.ptx", Precision.FP32, LABELS},
         new Object[] {"tiles_fp32.ptx", Precision.FP32, ARCS},
         new Object[] {"tiles_bf16.ptx", Precision.BF16, ARCS});
   }
@@ -88,7 +88,7 @@ class MutationTest {
         .containsAll(
             Ptx.sources(Precision.BF16).stream()
                 .map(Ptx.Source::name)
-                .filter(name -> name.startsWith("attention") || name.startsWith("biaffine"))
+                .filter(name -> name.startsWith("attention") || name.endsWith("_dots.ptx"))
                 .toList());
   }
 

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.DeviceProvider;
-import dev.stemma.tensor.internal.DeviceProvider.Unavailable;
 import dev.stemma.tensor.internal.Devices;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;

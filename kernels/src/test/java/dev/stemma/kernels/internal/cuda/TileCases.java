@@ -6,8 +6,8 @@ import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.Operands;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Dropout;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Dropout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -39,17 +39,17 @@ final class TileCases {
     return new DeviceCase(
         "attentionBackward aligned %dx%d %s".formatted(heads, size, Arrays.toString(lengths)),
         (d, t) -> {
-          Attention.Relative terms =
-              new Attention.Relative(
+          AttentionInputs.Relative terms =
+              new AttentionInputs.Relative(
                   input(t, n, width),
                   input(t, distances, width),
                   t.intsBetween(0, 3, n),
                   t.random(n, heads));
-          Attention.RelativeGradients dTerms =
-              new Attention.RelativeGradients(
+          AttentionInputs.RelativeGradients dTerms =
+              new AttentionInputs.RelativeGradients(
                   output(t, n, width), output(t, distances, width), t.output(n, heads));
-          Attention inputs =
-              new Attention(
+          AttentionInputs inputs =
+              new AttentionInputs(
                   input(t, n, 3 * width),
                   t.offsets(lengths),
                   heads,
@@ -73,26 +73,26 @@ final class TileCases {
     int n = IntStream.of(lengths).sum();
     int longest = IntStream.of(lengths).max().orElseThrow();
     return new DeviceCase(
-        "exact biaffineArcs " + size + " " + Arrays.toString(lengths),
+        "exact pairwiseDots " + size + " " + Arrays.toString(lengths),
         (d, t) -> {
           Tensor left = coarse(input(t, n, size));
           Tensor right = coarse(input(t, n, size));
           Tensor dScores = coarse(t.random(n, longest));
           Offsets sentences = t.offsets(lengths);
-          d.biaffineArcs(left, right, sentences, t.output(n, longest));
-          d.biaffineArcsBackward(
+          d.pairwiseDots(left, right, sentences, t.output(n, longest));
+          d.pairwiseDotsBackward(
               left, right, sentences, dScores, output(t, n, size), output(t, n, size));
         });
   }
 
   static DeviceCase labels(int n, int labels, int size) {
     return new DeviceCase(
-        "biaffineLabels aligned " + size,
+        "groupedDots aligned " + size,
         (d, t) -> {
           Tensor left = input(t, n, labels * size);
           Tensor right = input(t, n, size);
-          d.biaffineLabels(left, right, t.output(n, labels));
-          d.biaffineLabelsBackward(
+          d.groupedDots(left, right, t.output(n, labels));
+          d.groupedDotsBackward(
               left, right, t.random(n, labels), output(t, n, labels * size), output(t, n, size));
         });
   }

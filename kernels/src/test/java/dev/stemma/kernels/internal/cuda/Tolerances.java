@@ -23,7 +23,7 @@ public final class Tolerances {
   }
 
   static boolean dependsOnPrecision(DeviceCase each) {
-    return Stream.of("matmul", "linear", "attention", "biaffineArcs")
+    return Stream.of("matmul", "linear", "attention", "pairwiseDots")
         .anyMatch(each.name()::startsWith);
   }
 }

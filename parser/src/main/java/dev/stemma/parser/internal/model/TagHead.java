@@ -14,7 +14,7 @@ import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.internal.tags.TagColumn;
 import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;

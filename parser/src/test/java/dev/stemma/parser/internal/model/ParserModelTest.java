@@ -11,7 +11,7 @@ import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;

@@ -1,7 +1,7 @@
 package dev.stemma.tensor.internal.reference;
 
 import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.internal.Attention;
+import dev.stemma.tensor.spi.AttentionInputs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Attention one query at a time. */
 final class ReferenceAttention {
-  private final Attention inputs;
+  private final AttentionInputs inputs;
   private final Cells qkv;
   private final int size;
 
-  ReferenceAttention(Attention inputs) {
+  ReferenceAttention(AttentionInputs inputs) {
     this.inputs = inputs;
     this.qkv = Cells.of(inputs.qkv());
     this.size = inputs.headSize();
@@ -40,7 +40,7 @@ final class ReferenceAttention {
       Cells logSums,
       Cells dY,
       Cells dQkv,
-      Attention.@Nullable RelativeGradients dRelative) {
+      AttentionInputs.@Nullable RelativeGradients dRelative) {
     dQkv.zeroed();
     if (dRelative != null) {
       Cells.of(dRelative.queries()).zeroed();
@@ -79,7 +79,7 @@ final class ReferenceAttention {
   }
 
   private double relativeTerms(Query query, int key) {
-    Attention.Relative relative = inputs.relative();
+    AttentionInputs.Relative relative = inputs.relative();
     if (relative == null) {
       return 0;
     }
@@ -93,8 +93,8 @@ final class ReferenceAttention {
   }
 
   private void relativeBackward(
-      Query query, int key, double dProduct, Attention.RelativeGradients gradients) {
-    Attention.Relative relative = Objects.requireNonNull(inputs.relative());
+      Query query, int key, double dProduct, AttentionInputs.RelativeGradients gradients) {
+    AttentionInputs.Relative relative = Objects.requireNonNull(inputs.relative());
     int distance = relative.reach() + key - query.row;
     int head = q(query);
     Cells.of(gradients.queries())
@@ -106,7 +106,7 @@ final class ReferenceAttention {
     }
   }
 
-  private static boolean differInSegment(Attention.Relative relative, int row, int key) {
+  private static boolean differInSegment(AttentionInputs.Relative relative, int row, int key) {
     Cells segments = Cells.of(relative.segments());
     return segments.index(row) != segments.index(key);
   }

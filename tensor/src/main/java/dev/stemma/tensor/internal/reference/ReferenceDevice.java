@@ -2,16 +2,16 @@ package dev.stemma.tensor.internal.reference;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.AdamStep;
-import dev.stemma.tensor.internal.Attention;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Dropout;
-import dev.stemma.tensor.internal.HostBackend;
-import dev.stemma.tensor.internal.Normalized;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.RowMix;
-import dev.stemma.tensor.internal.Strided;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.HostBackend;
+import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void map(Unary f, Tensor x, Tensor y) {
+  public void unary(Unary f, Tensor x, Tensor y) {
     Cells in = Cells.of(x);
     Cells out = Cells.of(y);
     for (long i = 0; i < in.size(); i++) {
@@ -62,7 +62,7 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void mapBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
+  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
     Cells in = Cells.of(x);
     Cells dOut = Cells.of(dY);
     Cells dIn = Cells.of(dX);
@@ -72,7 +72,7 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void combine(Binary f, Tensor a, Tensor b, Tensor y) {
+  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
     Cells left = Cells.of(a);
     Cells right = Cells.of(b);
     Cells out = Cells.of(y);
@@ -119,7 +119,7 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void mixRows(Tensor source, RowMix mix, Tensor target, boolean add) {
+  public void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add) {
     Cells in = Cells.of(source);
     Cells out = Cells.of(target);
     Cells starts = Cells.of(mix.starts());
@@ -168,9 +168,9 @@ public final class ReferenceDevice extends HostBackend {
     Tensor sums = preactivation == null ? y : preactivation;
     matmul(x, false, weight, true, sums, false);
     if (bias != null) {
-      combine(Binary.ADD, sums, bias, sums);
+      binary(Binary.ADD, sums, bias, sums);
     }
-    map(f, sums, y);
+    unary(f, sums, y);
   }
 
   @Override
@@ -185,7 +185,7 @@ public final class ReferenceDevice extends HostBackend {
       Tensor y) {
     dropout(x, dropout, y);
     if (residual != null) {
-      combine(Binary.ADD, y, residual, y);
+      binary(Binary.ADD, y, residual, y);
     }
     Cells out = Cells.of(y);
     for (int r = 0; r < out.rows(); r++) {
@@ -201,10 +201,10 @@ public final class ReferenceDevice extends HostBackend {
       }
     }
     if (kept != null) {
-      map(Unary.IDENTITY, y, kept.rows());
+      unary(Unary.IDENTITY, y, kept.rows());
     }
-    combine(Binary.MULTIPLY, y, gain, y);
-    combine(Binary.ADD, y, bias, y);
+    binary(Binary.MULTIPLY, y, gain, y);
+    binary(Binary.ADD, y, bias, y);
   }
 
   @Override
@@ -218,9 +218,9 @@ public final class ReferenceDevice extends HostBackend {
       Tensor dGain,
       Tensor dBias) {
     addColumnSums(dY, dBias);
-    combine(Binary.MULTIPLY, dY, kept.rows(), dX);
+    binary(Binary.MULTIPLY, dY, kept.rows(), dX);
     addColumnSums(dX, dGain);
-    combine(Binary.MULTIPLY, dY, gain, dX);
+    binary(Binary.MULTIPLY, dY, gain, dX);
     Cells normalized = Cells.of(kept.rows());
     Cells gradient = Cells.of(dX);
     int width = gradient.columns();
@@ -235,30 +235,30 @@ public final class ReferenceDevice extends HostBackend {
       }
     }
     if (dResidual != null) {
-      map(Unary.IDENTITY, dX, dResidual);
+      unary(Unary.IDENTITY, dX, dResidual);
     }
     dropout(dX, dropout, dX);
   }
 
   @Override
-  public void attention(Attention inputs, Tensor y, Tensor logSums) {
+  public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
     new ReferenceAttention(inputs).forward(Cells.of(y), Cells.of(logSums));
   }
 
   @Override
   public void attentionBackward(
-      Attention inputs,
+      AttentionInputs inputs,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       Tensor dQkv,
-      Attention.@Nullable RelativeGradients dRelative) {
+      AttentionInputs.@Nullable RelativeGradients dRelative) {
     new ReferenceAttention(inputs)
         .backward(Cells.of(y), Cells.of(logSums), Cells.of(dY), Cells.of(dQkv), dRelative);
   }
 
   @Override
-  public void biaffineArcs(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
+  public void pairwiseDots(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
     fill(scores, MASKED);
     for (int s = 0; s < sentences.count(); s++) {
       int start = sentences.start(s);
@@ -272,7 +272,7 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void biaffineArcsBackward(
+  public void pairwiseDotsBackward(
       Tensor left, Tensor right, Offsets sentences, Tensor dScores, Tensor dLeft, Tensor dRight) {
     fill(dLeft, 0);
     fill(dRight, 0);
@@ -289,7 +289,7 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void biaffineLabels(Tensor left, Tensor right, Tensor scores) {
+  public void groupedDots(Tensor left, Tensor right, Tensor scores) {
     int size = right.columns();
     for (int i = 0; i < scores.rows(); i++) {
       for (int label = 0; label < scores.columns(); label++) {
@@ -300,7 +300,7 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void biaffineLabelsBackward(
+  public void groupedDotsBackward(
       Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight) {
     fill(dLeft, 0);
     fill(dRight, 0);

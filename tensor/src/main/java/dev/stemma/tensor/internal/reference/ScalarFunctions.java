@@ -1,7 +1,7 @@
 package dev.stemma.tensor.internal.reference;
 
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Unary;
 import java.util.Arrays;
 
 /** The functions of cells, and their derivatives. */

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
-import dev.stemma.tensor.internal.Binary;
-import dev.stemma.tensor.internal.Reduction;
-import dev.stemma.tensor.internal.RowMix;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -31,8 +31,8 @@ class ReferenceDeviceTest {
 
   @Test
   void subtractsInPlaceOfEitherInput() {
-    device.combine(Binary.SUBTRACT, x, scope.of(new float[] {1, 2}, 2, 1), x);
-    device.combine(Binary.SUBTRACT, scope.filled(10, 1), x, x);
+    device.binary(Binary.SUBTRACT, x, scope.of(new float[] {1, 2}, 2, 1), x);
+    device.binary(Binary.SUBTRACT, scope.filled(10, 1), x, x);
     assertThat(x.toArray()).containsExactly(14, 12, 13, 8, 6, 7);
   }
 
@@ -40,8 +40,9 @@ class ReferenceDeviceTest {
   void mixingWritesAnEmptyGroupAsZeroAndLeavesOtherRows() {
     Tensor target = scope.filled(7, 3, 3);
     Tensor weights = scope.of(new float[] {2, 1}, 2);
-    RowMix mix = new RowMix(scope.ofInts(2, 0), scope.ofInts(0, 2, 2), scope.ofInts(0, 1), weights);
-    device.mixRows(x, mix, target, false);
+    RowSegments mix =
+        new RowSegments(scope.ofInts(2, 0), scope.ofInts(0, 2, 2), scope.ofInts(0, 1), weights);
+    device.segmentSum(x, mix, target, false);
     assertThat(target.toArray()).containsExactly(0, 0, 0, 7, 7, 7, -2, 4, 1);
   }
 

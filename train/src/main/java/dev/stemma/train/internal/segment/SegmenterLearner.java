@@ -16,7 +16,7 @@ import dev.stemma.parser.internal.segment.SurfaceToken;
 import dev.stemma.parser.internal.tags.Edit;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Backend;
+import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.Paragraphs;
 import dev.stemma.train.internal.data.Survey;

@@ -8,7 +8,7 @@ import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.kernels.internal.cpu.VectorMath;
 import dev.stemma.kernels.internal.cpu.VectorOps;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 
 /** The Vector API's kernels, which compute in fp32 only. */
 public final class PortableKernels implements Kernels {

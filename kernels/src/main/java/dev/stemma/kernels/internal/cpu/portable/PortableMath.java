@@ -17,7 +17,7 @@ import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LT;
 
 import dev.stemma.kernels.internal.cpu.VectorMath;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 

@@ -12,7 +12,7 @@ import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.kernels.internal.cpu.Scratch;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 
 /** Covers a product with {@link Tile}s, which read and write whole vectors only. */
 final class PortableMicroKernel implements MicroKernel {

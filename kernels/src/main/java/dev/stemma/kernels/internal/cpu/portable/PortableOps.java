@@ -15,7 +15,7 @@ import static jdk.incubator.vector.VectorOperators.XOR;
 
 import dev.stemma.kernels.internal.cpu.NativeMemory;
 import dev.stemma.kernels.internal.cpu.VectorOps;
-import dev.stemma.tensor.internal.Dropout;
+import dev.stemma.tensor.spi.Dropout;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorMask;

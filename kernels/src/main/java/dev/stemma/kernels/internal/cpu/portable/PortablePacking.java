@@ -11,7 +11,7 @@ import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 
 import dev.stemma.kernels.internal.cpu.NativeMemory;
 import dev.stemma.kernels.internal.cpu.Packing;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 import jdk.incubator.vector.FloatVector;
 
 /** Transposes by shuffling vectors. */

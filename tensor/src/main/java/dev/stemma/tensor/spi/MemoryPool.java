@@ -1,4 +1,4 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import java.util.ArrayList;
@@ -46,6 +46,7 @@ public final class MemoryPool implements AutoCloseable {
     }
   }
 
+  /** Keeps a borrowed chunk for the next scope. */
   public synchronized void giveBack(Memory chunk) {
     if (!closed) {
       idle.add(chunk);
@@ -71,6 +72,7 @@ public final class MemoryPool implements AutoCloseable {
     return memory;
   }
 
+  /** Frees memory that came from {@link #allocate}. */
   public synchronized void free(Memory memory) {
     if (all.remove(memory)) {
       bytesHeld -= memory.bytes();
@@ -83,10 +85,12 @@ public final class MemoryPool implements AutoCloseable {
     return allocations;
   }
 
+  /** The size of all memory, idle or in use. */
   public synchronized long bytesHeld() {
     return bytesHeld;
   }
 
+  /** Whether all memory has been freed for good. */
   public boolean isClosed() {
     return closed;
   }

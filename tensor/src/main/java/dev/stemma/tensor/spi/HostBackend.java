@@ -1,4 +1,4 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 public abstract class HostBackend implements Backend {
   private final MemoryPool pool;
 
+  /** With plain off-heap memory. */
   protected HostBackend() {
     this(_ -> {});
   }

@@ -1,4 +1,4 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Tensor;
 
@@ -12,7 +12,8 @@ import dev.stemma.tensor.Tensor;
  * @param sources I32 [entries]
  * @param weights F32 [entries]
  */
-public record RowMix(Tensor targets, Tensor starts, Tensor sources, Tensor weights) {
+public record RowSegments(Tensor targets, Tensor starts, Tensor sources, Tensor weights) {
+  /** The number of target rows. */
   public int groups() {
     return targets.columns();
   }

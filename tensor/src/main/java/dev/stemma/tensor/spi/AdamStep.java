@@ -1,4 +1,4 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Tensor;
 
@@ -21,18 +21,22 @@ public record AdamStep(
   public record State(
       Tensor weights, Tensor gradients, Tensor firstMoments, Tensor secondMoments) {}
 
+  /** What brings gradients of this squared norm down to {@code maxNorm}, or 1. */
   public float clipFactor(float squaredNorm) {
     return Math.min(1, maxNorm / ((float) Math.sqrt(squaredNorm) + 1e-6f));
   }
 
+  /** What weight decay multiplies the weights by. */
   public float shrink() {
     return 1 - rate * decay;
   }
 
+  /** The rate, over the bias correction of the first moments. */
   public float stepSize() {
     return (float) (rate / (1 - StrictMath.pow(beta1, (double) step)));
   }
 
+  /** The root of the bias correction of the second moments, inverted. */
   public float secondCorrection() {
     return (float) (1 / Math.sqrt(1 - StrictMath.pow(beta2, (double) step)));
   }

@@ -1,4 +1,4 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Tensor;
 
@@ -9,6 +9,7 @@ public record Strided(Tensor tensor, long first, int rowStride, int columnStride
     return new Strided(tensor, firstColumn, tensor.columns(), 1);
   }
 
+  /** With rows and columns exchanged. */
   public Strided transposed() {
     return new Strided(tensor, first, columnStride, rowStride);
   }

@@ -1,4 +1,4 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param qkv [n, 3 * width]: all heads' queries, then their keys, then their values
  */
-public record Attention(
+public record AttentionInputs(
     Tensor qkv, Offsets sequences, int heads, Dropout dropout, @Nullable Relative relative) {
 
   /**
@@ -24,6 +24,7 @@ public record Attention(
    * @param segmentScores [n, heads]
    */
   public record Relative(Tensor queries, Tensor keys, Tensor segments, Tensor segmentScores) {
+    /** The greatest distance that has a key. */
     public int reach() {
       return keys.rows() / 2;
     }
@@ -32,14 +33,17 @@ public record Attention(
   /** Where the gradients of {@link Relative}'s tensors go, shaped as those are. */
   public record RelativeGradients(Tensor queries, Tensor keys, Tensor segmentScores) {}
 
+  /** The columns of all heads. */
   public int width() {
     return qkv.columns() / 3;
   }
 
+  /** The columns of one head. */
   public int headSize() {
     return width() / heads;
   }
 
+  /** What the products are multiplied by. */
   public float scale() {
     return (float) (1 / Math.sqrt(headSize()));
   }

@@ -1,4 +1,4 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Offsets;
@@ -20,12 +20,14 @@ public interface Backend extends Device {
   /** The score of an arc to a head that does not exist. Finite, so sums and products stay so. */
   float MASKED = -1e9f;
 
+  /** The operations of a device. */
   static Backend of(Device device) {
     return (Backend) device;
   }
 
   // Memory
 
+  /** Where scopes get their memory. */
   MemoryPool pool();
 
   /** Copies bytes of any element type. {@code from} may be reused as soon as this returns. */
@@ -39,21 +41,23 @@ public interface Backend extends Device {
 
   // General operations
 
+  /** Sets every cell. */
   void fill(Tensor x, float value);
 
+  /** Copies a matrix. */
   void copy(Strided from, Strided to, int rows, int columns);
 
   /** y = f(x), in place if wished. */
-  void map(Unary f, Tensor x, Tensor y);
+  void unary(Unary f, Tensor x, Tensor y);
 
   /** dX = dY · f′(x), in place of dY if wished. */
-  void mapBackward(Unary f, Tensor x, Tensor dY, Tensor dX);
+  void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX);
 
   /**
    * y = f(a, b), where an input with one row or one column is repeated to fill y. In place of an
    * input of y's shape if wished.
    */
-  void combine(Binary f, Tensor a, Tensor b, Tensor y);
+  void binary(Binary f, Tensor a, Tensor b, Tensor y);
 
   /** Reduces each row of x [n, width] to one cell of y [n]. */
   void reduceRows(Reduction f, Tensor x, Tensor y);
@@ -68,7 +72,7 @@ public interface Backend extends Device {
    * Writes or adds weighted sums of source rows to target rows, leaving other rows as they are.
    * This is embedding lookup, pooling and, with the mix transposed, the backward pass of both.
    */
-  void mixRows(Tensor source, RowMix mix, Tensor target, boolean add);
+  void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add);
 
   // Matrix products
 
@@ -130,16 +134,16 @@ public interface Backend extends Device {
    *
    * @param logSums [n, heads]: receives the log of each softmax's denominator
    */
-  void attention(Attention inputs, Tensor y, Tensor logSums);
+  void attention(AttentionInputs inputs, Tensor y, Tensor logSums);
 
   /** Writes dQkv, and all of dRelative, which is given when the inputs have relative terms. */
   void attentionBackward(
-      Attention inputs,
+      AttentionInputs inputs,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       Tensor dQkv,
-      Attention.@Nullable RelativeGradients dRelative);
+      AttentionInputs.@Nullable RelativeGradients dRelative);
 
   /**
    * The biaffine product at all arcs. With left = dependents · W already taken by {@link #linear},
@@ -149,10 +153,10 @@ public interface Backend extends Device {
    * @param left [n, size], as is right
    * @param scores [n, the longest length]
    */
-  void biaffineArcs(Tensor left, Tensor right, Offsets sentences, Tensor scores);
+  void pairwiseDots(Tensor left, Tensor right, Offsets sentences, Tensor scores);
 
   /** Writes dLeft and dRight. Cells of dScores past a sentence's end are ignored. */
-  void biaffineArcsBackward(
+  void pairwiseDotsBackward(
       Tensor left, Tensor right, Offsets sentences, Tensor dScores, Tensor dLeft, Tensor dRight);
 
   /**
@@ -162,11 +166,10 @@ public interface Backend extends Device {
    * @param right [n, size]: each dependent's head
    * @param scores [n, labels]
    */
-  void biaffineLabels(Tensor left, Tensor right, Tensor scores);
+  void groupedDots(Tensor left, Tensor right, Tensor scores);
 
   /** Writes dLeft and dRight. */
-  void biaffineLabelsBackward(
-      Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight);
+  void groupedDotsBackward(Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight);
 
   /**
    * losses[i] = -log softmax(logits[i])[targets[i]], and that loss's gradient in row i of dLogits.

@@ -1,22 +1,30 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 /**
  * A dropout mask that is never stored. Whether a cell survives is a hash of the key and the cell's
  * index, so backward passes, resumed runs and all devices see the same mask.
  */
 public record Dropout(float rate, int key) {
+  /** Drops nothing. */
   public static final Dropout NONE = new Dropout(0, 0);
 
+  /** The hash starts from index · STRIDE + key. */
   public static final int STRIDE = 0x9E3779B9;
+
+  /** The factor of the hash's first round. */
   public static final int FIRST_MIX = 0x85EBCA6B;
+
+  /** The factor of the hash's second round. */
   public static final int SECOND_MIX = 0xC2B2AE35;
 
+  /** Refuses a rate outside [0, 1). */
   public Dropout {
     if (!(rate >= 0 && rate < 1)) {
       throw new IllegalArgumentException("A dropout rate lies in [0, 1), unlike " + rate);
     }
   }
 
+  /** Whether anything is dropped. */
   public boolean isActive() {
     return rate > 0;
   }

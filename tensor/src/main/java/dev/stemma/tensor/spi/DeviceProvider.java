@@ -1,21 +1,24 @@
-package dev.stemma.tensor.internal;
+package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.DeviceOptions;
 import java.util.ServiceLoader;
 
 /** Offers one kind of device to {@link ServiceLoader}. Loading a provider must never fail. */
 public interface DeviceProvider {
+  /** What {@link DeviceOptions#withName} calls the device. */
   String name();
 
   /** {@code auto} tries the highest first. */
   int priority();
 
+  /** A new device, which the caller closes. */
   Backend open(DeviceOptions options) throws Unavailable;
 
   /** Says in one line why a device does not work here, and what would make it. */
   final class Unavailable extends Exception {
     private static final long serialVersionUID = 1L;
 
+    /** With that line. */
     public Unavailable(String reason) {
       super(reason);
     }

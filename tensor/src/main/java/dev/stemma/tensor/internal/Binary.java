@@ -1,9 +1,0 @@
-package dev.stemma.tensor.internal;
-
-/** Functions of two cells. */
-public enum Binary {
-  ADD,
-  SUBTRACT,
-  MULTIPLY,
-  DIVIDE
-}

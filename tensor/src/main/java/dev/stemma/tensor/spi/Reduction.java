@@ -1,0 +1,9 @@
+package dev.stemma.tensor.spi;
+
+/** Ways to make one cell of many. */
+public enum Reduction {
+  /** The sum. */
+  SUM,
+  /** The greatest, or NaN if there is one. */
+  MAX
+}
