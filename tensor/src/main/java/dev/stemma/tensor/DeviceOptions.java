@@ -8,6 +8,8 @@ public final class DeviceOptions {
     BF16,
     /** Operands are left as they are. */
     FP32,
+/** Whole numbers, with a scale for each row. For inference. */
+INT8,
     /** The fastest arithmetic that keeps the accuracy of the job at hand. */
     AUTO
   }

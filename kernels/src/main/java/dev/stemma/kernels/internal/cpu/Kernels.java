@@ -1,6 +1,8 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.tensor.spi.MemoryPool;
+import org.jspecify.annotations.Nullable;
+
+import dev.stemma.tensor.internal.MemoryPool;
 
 /** The innermost loops, in one implementation. What takes a pool serves one thread. */
 public interface Kernels {
@@ -9,7 +11,10 @@ public interface Kernels {
   /** The columns of the widest tile. */
   int tileColumns();
 
-  VectorOps ops();
+  /** The most steps that one pass of a product should cover. */
+default int deepestPass() { return 768; }
+
+VectorOps ops();
 
   VectorMath math(MemoryPool pool);
 
@@ -18,4 +23,10 @@ public interface Kernels {
   Packing packing(MemoryPool pool);
 
   MicroKernel microKernel(MemoryPool pool);
+
+default @Nullable Bf16Kernels bf16() { return null; }
+
+default boolean isBf16Faster() { return false; }
+
+default @Nullable Int8Kernels int8() { return null; }
 }

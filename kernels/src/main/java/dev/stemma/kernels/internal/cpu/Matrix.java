@@ -30,7 +30,10 @@ record Matrix(long address, long rowStride, long columnStride) {
     return new Matrix(address, columnStride, rowStride);
   }
 
-  long row(int row) {
+  /** The part that begins at an element. */
+Matrix from(int row, int column) { return new Matrix(at(row, column), rowStride, columnStride); }
+
+long row(int row) {
     return address + row * rowStride;
   }
 

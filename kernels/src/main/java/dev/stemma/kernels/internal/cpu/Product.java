@@ -7,7 +7,13 @@ package dev.stemma.kernels.internal.cpu;
  * <p>Depth is counted in steps of four bytes: one fp32 number, two in bf16 or four in int8.
  */
 public final class Product {
-  /** Step k of row i is at {@code a + i * aRow + k * aStep}. */
+  /** The rows that meet every panel before the next rows do: whole tiles, on AMX too. */
+static final int BAND = 96;
+
+/** Room for the bare sums of a band under one panel. */
+public static final long SPARE_BYTES = BAND * 64L * Float.BYTES;
+
+/** Step k of row i is at {@code a + i * aRow + k * aStep}. */
   public long a;
 
   public long aRow;
@@ -27,13 +33,16 @@ public final class Product {
   public boolean add;
   public long bias;
 
-  private final MicroKernel kernel;
+  /** In int8, what each column's sums are multiplied by. */
+public long columnScales;
 
-  public Product(MicroKernel kernel) {
-    this.kernel = kernel;
-  }
+public final long spare;
 
-  /** The left operand [rows, steps], with any strides. */
+private final MicroKernel usual;
+
+public Product(MicroKernel usual, long spare) { this.usual = usual; this.spare = spare; }
+
+/** The left operand [rows, steps], with any strides. */
   public Product of(long address, long rowStride, long columnStride, int rows, int steps) {
     this.a = address;
     this.aRow = rowStride;
@@ -67,7 +76,9 @@ public final class Product {
    *
    * @param bias the address of elements to add to each row, or 0
    */
-  public void into(long c, long cRow, boolean add, long bias) {
+  public void into(long c, long cRow, boolean add, long bias) { into(usual, c, cRow, add, bias); }
+
+void into(MicroKernel kernel, long c, long cRow, boolean add, long bias) {
     this.c = c;
     this.cRow = cRow;
     this.add = add;

@@ -11,8 +11,9 @@ import java.util.Arrays;
 
 /** Machine code in executable memory, which lasts as long as the process. */
 @SuppressWarnings("restricted")
-final class NativeFunction {
-  private static final int PROT_READ = 1;
+public final class NativeFunction {
+  private static final int ARGUMENTS = 16;
+private static final int PROT_READ = 1;
   private static final int PROT_WRITE = 2;
   private static final int PROT_EXEC = 4;
   private static final int MAP_PRIVATE_ANONYMOUS =
@@ -22,7 +23,7 @@ final class NativeFunction {
    * Linking a signature takes milliseconds, so all functions share one, and ignore the arguments
    * that they do not have. A critical call is as cheap as a C call, but holds up the collector.
    */
-  private static final MethodHandle CALL = link(16);
+  private static final MethodHandle CALL = link();
 
   private final MemorySegment entry;
 
@@ -35,12 +36,12 @@ final class NativeFunction {
     int size = code.bytes().length;
     long pages = libc("mmap").call(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0);
     if (pages == -1) {
-      throw new UnsupportedOperationException("the system gives no memory for code");
+      throw new KernelFailure("the system gives no memory for code");
     }
     MemorySegment memory = MemorySegment.ofAddress(pages).reinterpret(size);
     memory.copyFrom(MemorySegment.ofArray(code.bytes()));
-    if ((int) libc("mprotect").call(pages, size, PROT_READ | PROT_EXEC, 0, 0, 0) != 0) {
-      throw new UnsupportedOperationException("the system forbids executable memory");
+    if ((int) libc("mprotect").call(pages, size, PROT_READ | PROT_EXEC) != 0) {
+      throw new KernelFailure("the system forbids executable memory");
     }
     return new NativeFunction(memory.asSlice(code.entry()));
   }
@@ -49,11 +50,24 @@ final class NativeFunction {
     return new NativeFunction(Linker.nativeLinker().defaultLookup().findOrThrow(name));
   }
 
-  long call(long a, long b, long c, long d, long e, long f) {
-    return call(a, b, c, d, e, f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-  }
+  /** A float as an argument. */
+static long bits(float value) { return Float.floatToRawIntBits(value); }
 
-  long call(
+public long call(long a, long b, long c) { return call(a, b, c, 0, 0, 0); }
+
+long call(long a, long b, long c, long d) { return call(a, b, c, d, 0, 0); }
+
+long call(long a, long b, long c, long d, long e) { return call(a, b, c, d, e, 0); }
+
+long call(long a, long b, long c, long d, long e, long f) { return call(a, b, c, d, e, f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0); }
+
+/** Any other number of arguments. The short forms spare the hottest calls this array. */
+long call(long... arguments) {
+long[] a = Arrays.copyOf(arguments, ARGUMENTS);
+return call(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13], a[14], a[15]);
+}
+
+long call(
       long a,
       long b,
       long c,
@@ -77,8 +91,8 @@ final class NativeFunction {
     }
   }
 
-  private static MethodHandle link(int arguments) {
-    MemoryLayout[] longs = new MemoryLayout[arguments];
+  private static MethodHandle link() {
+    MemoryLayout[] longs = new MemoryLayout[ARGUMENTS];
     Arrays.fill(longs, JAVA_LONG);
     return Linker.nativeLinker()
         .downcallHandle(FunctionDescriptor.of(JAVA_LONG, longs), Linker.Option.critical(false));

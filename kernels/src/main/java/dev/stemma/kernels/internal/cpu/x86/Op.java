@@ -2,21 +2,22 @@ package dev.stemma.kernels.internal.cpu.x86;
 
 /** Vector instructions, with the fields of their encoding as Intel's manual gives them. */
 enum Op {
-  VMOVUPS(0, 1, 0x10),
-  VMOVUPS_STORE(0, 1, 0x11),
-  VMASKMOVPS(0x66, 2, 0x2C),
-  VMASKMOVPS_STORE(0x66, 2, 0x2E),
-  VBROADCASTSS(0x66, 2, 0x18),
-  VPMOVD2M(0xF3, 2, 0x39),
-  VANDPS(0, 1, 0x54),
-  VXORPS(0, 1, 0x57),
-  VADDPS(0, 1, 0x58),
-  VFMADD231PS(0x66, 2, 0xB8),
-  VDPBF16PS(0xF3, 2, 0x52),
-  VCVTNE2PS2BF16(0xF2, 2, 0x72),
-  VPERMW(0x66, 2, 0x8D, 1);
+  // Moves
+VMOVUPS(0, 1, 0x10), VMOVUPS_STORE(0, 1, 0x11), VMASKMOVPS(0x66, 2, 0x2C), VMASKMOVPS_STORE(0x66, 2, 0x2E), VBROADCASTSS(0x66, 2, 0x18), VPMOVD2M(0xF3, 2, 0x39), VPMOVDB_STORE(0xF3, 2, 0x31), VEXTRACTF64X4(0x66, 3, 0x1B, 1), VPMOVSXBD(0x66, 2, 0x21),
+// Floats
+VADDPS(0, 1, 0x58), VSUBPS(0, 1, 0x5C), VMULPS(0, 1, 0x59), VDIVPS(0, 1, 0x5E), VMINPS(0, 1, 0x5D), VMAXPS(0, 1, 0x5F), VSQRTPS(0, 1, 0x51), VFMADD213PS(0x66, 2, 0xA8), VFMADD231PS(0x66, 2, 0xB8), VCMPPS(0, 1, 0xC2), VBLENDMPS(0x66, 2, 0x65), VBLENDVPS(0x66, 3, 0x4A),
+// Bits and integers. For shifts, the opcode goes on in the place of a register.
+VANDPS(0, 1, 0x54), VXORPS(0, 1, 0x57), VPADDD(0x66, 1, 0xFE), VPSUBD(0x66, 1, 0xFA), VPMULLD(0x66, 2, 0x40), SHIFT(0x66, 1, 0x72),
+// Conversions
+VCVTDQ2PS(0, 1, 0x5B), VCVTPS2DQ(0x66, 1, 0x5B), VCVTNEPS2BF16(0xF3, 2, 0x72), VCVTNE2PS2BF16(0xF2, 2, 0x72),
+// Shuffles
+VUNPCKLPS(0, 1, 0x14), VUNPCKHPS(0, 1, 0x15), VPUNPCKLQDQ(0x66, 1, 0x6C, 1), VPUNPCKHQDQ(0x66, 1, 0x6D, 1), VPERM2F128(0x66, 3, 0x06), VSHUFF32X4(0x66, 3, 0x23), VPERMPS(0x66, 2, 0x16), VPERMW(0x66, 2, 0x8D, 1), VPSHUFB(0x66, 2, 0x00),
+// Dot products
+VDPBF16PS(0xF3, 2, 0x52), VPDPBUSD(0x66, 2, 0x50), VPMADDUBSW(0x66, 2, 0x04), VPMADDWD(0x66, 1, 0xF5),
+// AMX
+LDTILECFG(0, 2, 0x49), TILERELEASE(0, 2, 0x49), TILEZERO(0xF2, 2, 0x49), TILELOADD(0xF2, 2, 0x4B), TILESTORED(0xF3, 2, 0x4B), TDPBF16PS(0xF3, 2, 0x5C), TDPBSUD(0xF3, 2, 0x5E);
 
-  /** 0 to 3 for no prefix, 66, F3 and F2. */
+/** 0 to 3 for no prefix, 66, F3 and F2. */
   final int prefix;
 
   /** 1 to 3 for the escapes 0F, 0F38 and 0F3A. */
