@@ -1,17 +1,31 @@
 package dev.stemma.tensor;
 
+import java.util.Locale;
+
 /** Which device to open, and how. Immutable. */
 public final class DeviceOptions {
-  /** The arithmetic of a GPU's matrix products. Weights and sums are always fp32. */
+  /** The arithmetic of matrix products. Results, and the weights of a training, are always fp32. */
   public enum Precision {
-    /** Operands are rounded to 16 bits and multiplied on tensor cores. */
+    /** Operands are rounded to 16 bits. A processor that cannot multiply them uses fp32. */
     BF16,
     /** Operands are left as they are. */
     FP32,
-/** Whole numbers, with a scale for each row. For inference. */
-INT8,
-    /** The fastest arithmetic that keeps the accuracy of the job at hand. */
-    AUTO
+    /**
+     * In inference on the CPU, weights and activations are rounded to 8 bits, with a scale for each
+     * row. A GPU uses bf16.
+     */
+    INT8,
+    /**
+     * The fastest that keeps the job's accuracy: bf16 in training, and in parsing the int8 that the
+     * model was found to bear. All else is computed in fp32.
+     */
+    AUTO;
+
+    /** The name in lower case. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   private final String name;
@@ -24,7 +38,7 @@ INT8,
     this.precision = precision;
   }
 
-  /** The fastest device that works, all cores, and bf16 on a GPU. */
+  /** The fastest device that works, all cores, and {@link Precision#AUTO}. */
   public static DeviceOptions defaults() {
     return new DeviceOptions("auto", Runtime.getRuntime().availableProcessors(), Precision.AUTO);
   }
@@ -42,7 +56,7 @@ INT8,
     return new DeviceOptions(name, threads, precision);
   }
 
-  /** Sets a GPU's arithmetic. The CPU's is always fp32. */
+  /** Sets the arithmetic of matrix products. */
   public DeviceOptions withPrecision(Precision precision) {
     return new DeviceOptions(name, threads, precision);
   }
@@ -57,7 +71,7 @@ INT8,
     return threads;
   }
 
-  /** The arithmetic asked of a GPU. */
+  /** The arithmetic asked for. */
   public Precision precision() {
     return precision;
   }

@@ -1,6 +1,7 @@
 package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -23,6 +24,23 @@ public interface Backend extends Device {
   /** The operations of a device. */
   static Backend of(Device device) {
     return (Backend) device;
+  }
+
+  // Arithmetic
+
+  /** What the device was opened with. */
+  default Precision precision() {
+    return Precision.FP32;
+  }
+
+  /** For {@link Autocast}, whose meaning it has. Returns the arithmetic that was in force. */
+  default Precision setArithmetic(Precision arithmetic) {
+    return Precision.FP32;
+  }
+
+  /** Whether {@link #pack} can make weights that are multiplied in int8. */
+  default boolean hasInt8() {
+    return false;
   }
 
   // Memory

@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -28,20 +28,21 @@ final class CpuDevice extends HostBackend {
   private final Losses losses;
   private final AdamWKernel adamW;
 
-  private final boolean bf16;
-  private final Kernels kernels = new PortableKernels();
+  private final Kernels kernels;
+  private final Precision precision;
 
-  CpuDevice(int threads) {
-    this(threads, false);
-  }
+  /** Never AUTO, nor one that the kernels lack. In int8, only packed weights are multiplied so. */
+  private volatile Precision arithmetic;
 
-  CpuDevice(int threads, boolean bf16) {
+  CpuDevice(Kernels kernels, int threads, Precision precision) {
     super(HugePages::advise);
-    this.bf16 = bf16;
+    this.kernels = kernels;
+    this.precision = precision;
+    arithmetic = precision == Precision.AUTO ? Precision.FP32 : nearest(precision);
     workers = new WorkerPool(threads, kernels, pool());
     elementwise = new Elementwise(workers);
     rowSums = new RowSums(workers);
-    gemm = new Gemm(workers, pool(), bf16);
+    gemm = new Gemm(kernels, workers, pool());
     norms = new Norms(workers);
     attention = new FusedAttention(workers);
     biaffine = new Biaffine(workers);
@@ -60,7 +61,37 @@ final class CpuDevice extends HostBackend {
         + " on "
         + workers.size()
         + (workers.size() == 1 ? " thread" : " threads")
-        + (bf16 ? ", bf16 products" : "");
+        + (precision == Precision.AUTO ? "" : ", " + nearest(precision) + " products");
+  }
+
+  @Override
+  public Precision precision() {
+    return precision;
+  }
+
+  @Override
+  public Precision setArithmetic(Precision wanted) {
+    Precision before = arithmetic;
+    arithmetic = nearest(wanted);
+    return before;
+  }
+
+  @Override
+  public boolean hasInt8() {
+    return kernels.int8() != null;
+  }
+
+  private Precision nearest(Precision wanted) {
+    return switch (wanted) {
+      case FP32 -> wanted;
+      case BF16 -> kernels.bf16() != null ? wanted : Precision.FP32;
+      case INT8 -> kernels.int8() != null ? wanted : Precision.FP32;
+      case AUTO -> kernels.isBf16Faster() ? Precision.BF16 : Precision.FP32;
+    };
+  }
+
+  private Precision unpacked() {
+    return arithmetic == Precision.INT8 ? Precision.FP32 : arithmetic;
   }
 
   @Override
@@ -117,7 +148,7 @@ final class CpuDevice extends HostBackend {
   @Override
   public void matmul(
       Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
-    gemm.matmul(a, transposeA, b, transposeB, c, add);
+    gemm.matmul(unpacked(), a, transposeA, b, transposeB, c, add);
   }
 
   @Override
@@ -128,12 +159,12 @@ final class CpuDevice extends HostBackend {
       Unary f,
       @Nullable Tensor preactivation,
       Tensor y) {
-    gemm.linear(x, weight, bias, f, preactivation, y);
+    gemm.linear(unpacked(), x, weight, bias, f, preactivation, y);
   }
 
   @Override
   public Tensor pack(Scope scope, Tensor weight) {
-    return gemm.pack(scope, weight);
+    return gemm.pack(arithmetic, scope, weight);
   }
 
   @Override

@@ -1,16 +1,17 @@
 package dev.stemma.kernels.internal.cpu;
 
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+
+import dev.stemma.kernels.internal.cpu.Packer.Panels;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.MemoryPool;
-import dev.stemma.tensor.internal.Unary;
+import dev.stemma.tensor.spi.MemoryPool;
+import dev.stemma.tensor.spi.Unary;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
-import dev.stemma.kernels.internal.cpu.Packer.Panels;
 
 /**
  * Large matrix products, cut into blocks for the caches and the threads.
@@ -19,156 +20,248 @@ import dev.stemma.kernels.internal.cpu.Packer.Panels;
  * as a tile, which stay in the second-level cache while the rows of the left operand pass by.
  */
 final class Gemm {
-/** Fewer multiply-adds than this are not worth handing to another thread. */
-private static final long GRAIN = 1 << 18;
+  /** Fewer multiply-adds than this are not worth handing to another thread. */
+  private static final long GRAIN = 1 << 18;
 
-/** A packed weight begins with a cache line that holds its precision, as a place in this list. */
-private static final List<Precision> PACKED = List.of(Precision.FP32, Precision.BF16, Precision.INT8);
+  /** A packed weight begins with a cache line that holds its precision, as a place in this list. */
+  private static final List<Precision> PACKED =
+      List.of(Precision.FP32, Precision.BF16, Precision.INT8);
 
-private static final int HEADER = 16;
+  private static final int HEADER = 16;
 
-private final Kernels kernels;
-private final WorkerPool workers;
-private final Scratch left;
+  private final Kernels kernels;
+  private final WorkerPool workers;
+  private final Scratch left;
 
-/** The columns of a panel: a whole number of tiles, and of transposed groups. */
-private final int panel;
+  /** The columns of a panel: a whole number of tiles, and of transposed groups. */
+  private final int panel;
 
-/** The most words of the right operand that a task keeps in its cache. */
-private final int block;
+  /** The most words of the right operand that a task keeps in its cache. */
+  private final int block;
 
-Gemm(Kernels kernels, WorkerPool workers, MemoryPool pool) {
-this.kernels = kernels;
-this.workers = workers;
-left = new Scratch(pool);
-panel = Math.max(kernels.tileColumns(), Packing.GROUP);
-block = panel > Packing.GROUP ? Integer.getInteger("block", 147_456) : 73_728;
-}
+  Gemm(Kernels kernels, WorkerPool workers, MemoryPool pool) {
+    this.kernels = kernels;
+    this.workers = workers;
+    left = new Scratch(pool);
+    panel = Math.max(kernels.tileColumns(), Packing.GROUP);
+    block = panel > Packing.GROUP ? Integer.getInteger("block", 147_456) : 73_728;
+  }
 
-/**
- * The product and the bias are written or added to sums, and then y = f(sums).
- *
- * @param bias an address, or 0
- */
-private record Result(Matrix sums, boolean add, long bias, Unary f, Matrix y) {}
+  /**
+   * The product and the bias are written or added to sums, and then y = f(sums).
+   *
+   * @param bias an address, or 0
+   */
+  private record Result(Matrix sums, boolean add, long bias, Unary f, Matrix y) {}
 
-void matmul(Precision precision, Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
-Matrix sums = Matrix.of(c);
-new Plan(packer(precision), transposeA ? Matrix.of(a).transposed() : Matrix.of(a), transposeB ? Matrix.of(b).transposed() : Matrix.of(b), null, c.rows(), c.columns(), transposeA ? a.rows() : a.columns(), new Result(sums, add, 0, Unary.IDENTITY, sums)).run();
-}
+  void matmul(
+      Precision precision,
+      Tensor a,
+      boolean transposeA,
+      Tensor b,
+      boolean transposeB,
+      Tensor c,
+      boolean add) {
+    Matrix sums = Matrix.of(c);
+    new Plan(
+            packer(precision),
+            transposeA ? Matrix.of(a).transposed() : Matrix.of(a),
+            transposeB ? Matrix.of(b).transposed() : Matrix.of(b),
+            null,
+            c.rows(),
+            c.columns(),
+            transposeA ? a.rows() : a.columns(),
+            new Result(sums, add, 0, Unary.IDENTITY, sums))
+        .run();
+  }
 
-/** A packed weight brings its own precision. */
-void linear(Precision precision, Tensor x, Tensor weight, @Nullable Tensor bias, Unary f, @Nullable Tensor preactivation, Tensor y) {
-boolean packed = weight.type() != ElementType.F32;
-Packer packer = packer(packed ? PACKED.get(NativeMemory.getInt(weight.address())) : precision);
-Matrix sums = Matrix.of(preactivation == null ? y : preactivation);
-new Plan(packer, Matrix.of(x), Matrix.of(weight).transposed(), packed ? panelsOf(weight.address(), packer, y.columns(), x.columns()) : null, y.rows(), y.columns(), x.columns(), new Result(sums, false, bias == null ? 0 : bias.address(), f, Matrix.of(y))).run();
-}
+  /** A packed weight brings its own precision. */
+  void linear(
+      Precision precision,
+      Tensor x,
+      Tensor weight,
+      @Nullable Tensor bias,
+      Unary f,
+      @Nullable Tensor preactivation,
+      Tensor y) {
+    boolean packed = weight.type() != ElementType.F32;
+    Packer packer = packer(packed ? PACKED.get(NativeMemory.getInt(weight.address())) : precision);
+    Matrix sums = Matrix.of(preactivation == null ? y : preactivation);
+    new Plan(
+            packer,
+            Matrix.of(x),
+            Matrix.of(weight).transposed(),
+            packed ? panelsOf(weight.address(), packer, y.columns(), x.columns()) : null,
+            y.rows(),
+            y.columns(),
+            x.columns(),
+            new Result(sums, false, bias == null ? 0 : bias.address(), f, Matrix.of(y)))
+        .run();
+  }
 
-/** A weight [out, in] as a header, a scale for each column, and panels [steps, panel]. */
-Tensor pack(Precision wanted, Scope scope, Tensor weight) {
-int columns = weight.rows();
-int depth = weight.columns();
-Precision precision = wanted == Precision.INT8 && depth > Int8Packer.DEEPEST ? Precision.FP32 : wanted;
-Packer packer = packer(precision);
-int count = Math.ceilDiv(columns, panel);
-Tensor packed = scope.allocate(ElementType.I32, count * (1 + Packing.grouped(packer.steps(depth))) + 1, panel);
-NativeMemory.setInt(packed.address(), PACKED.indexOf(precision));
-Panels panels = panelsOf(packed.address(), packer, columns, depth);
-Matrix from = Matrix.of(weight).transposed();
-workers.run(count, (worker, i) -> packer.right(worker, from.from(0, i * panel), depth, Math.min(panel, columns - i * panel), from(panels, 0, i * panel)));
-return packed;
-}
+  /** A weight [out, in] as a header, a scale for each column, and panels [steps, panel]. */
+  Tensor pack(Precision wanted, Scope scope, Tensor weight) {
+    int columns = weight.rows();
+    int depth = weight.columns();
+    Precision precision =
+        wanted == Precision.INT8 && depth > Int8Packer.DEEPEST ? Precision.FP32 : wanted;
+    Packer packer = packer(precision);
+    int count = Math.ceilDiv(columns, panel);
+    Tensor packed =
+        scope.allocate(
+            ElementType.I32, count * (1 + Packing.grouped(packer.steps(depth))) + 1, panel);
+    NativeMemory.setInt(packed.address(), PACKED.indexOf(precision));
+    Panels panels = panelsOf(packed.address(), packer, columns, depth);
+    Matrix from = Matrix.of(weight).transposed();
+    workers.run(
+        count,
+        (worker, i) ->
+            packer.right(
+                worker,
+                from.from(0, i * panel),
+                depth,
+                Math.min(panel, columns - i * panel),
+                from(panels, 0, i * panel)));
+    return packed;
+  }
 
-private Panels panelsOf(long packed, Packer packer, int columns, int depth) {
-long scales = packed + HEADER * FLOAT;
-return new Panels(scales + Math.ceilDiv(columns, panel) * packer.panelRow(), Packing.grouped(packer.steps(depth)) * packer.panelRow(), scales);
-}
+  private Panels panelsOf(long packed, Packer packer, int columns, int depth) {
+    long scales = packed + HEADER * FLOAT;
+    return new Panels(
+        scales + Math.ceilDiv(columns, panel) * packer.panelRow(),
+        Packing.grouped(packer.steps(depth)) * packer.panelRow(),
+        scales);
+  }
 
-/** The part of some panels that begins at a step, and at a panel's first column. */
-private Panels from(Panels all, int step, int column) {
-return new Panels(all.address() + column / panel * all.panelBytes() + step * FLOAT * panel, all.panelBytes(), all.columnScales() + column * FLOAT);
-}
+  /** The part of some panels that begins at a step, and at a panel's first column. */
+  private Panels from(Panels all, int step, int column) {
+    return new Panels(
+        all.address() + column / panel * all.panelBytes() + step * FLOAT * panel,
+        all.panelBytes(),
+        all.columnScales() + column * FLOAT);
+  }
 
-private Packer packer(Precision precision) {
-return switch (precision) {
-case BF16 -> new Bf16Packer(Objects.requireNonNull(kernels.bf16()), workers, panel, left);
-case INT8 -> new Int8Packer(Objects.requireNonNull(kernels.int8()), workers, panel, left);
-default -> new Fp32Packer(workers, panel, left);
-};
-}
+  private Packer packer(Precision precision) {
+    return switch (precision) {
+      case BF16 -> new Bf16Packer(Objects.requireNonNull(kernels.bf16()), workers, panel, left);
+      case INT8 -> new Int8Packer(Objects.requireNonNull(kernels.int8()), workers, panel, left);
+      default -> new Fp32Packer(workers, panel, left);
+    };
+  }
 
-private static int gcd(int a, int b) { return b == 0 ? a : gcd(b, a % b); }
+  private static int gcd(int a, int b) {
+    return b == 0 ? a : gcd(b, a % b);
+  }
 
-/** One product: a [rows, depth] times b [depth, columns], which may be packed already. */
-private final class Plan {
-private final Packer packer;
-private final Matrix a;
-private final Matrix b;
-private final @Nullable Panels packed;
-private final int rows;
-private final int columns;
-private final int depth;
-private final Result result;
-private final int steps;
+  /** One product: a [rows, depth] times b [depth, columns], which may be packed already. */
+  private final class Plan {
+    private final Packer packer;
+    private final Matrix a;
+    private final Matrix b;
+    private final @Nullable Panels packed;
+    private final int rows;
+    private final int columns;
+    private final int depth;
+    private final Result result;
+    private final int steps;
 
-/** The steps of one pass. They follow from the depth alone, as the order of the sums must. */
-private final int pass;
+    /** The steps of one pass. They follow from the depth alone, as the order of the sums must. */
+    private final int pass;
 
-Plan(Packer packer, Matrix a, Matrix b, @Nullable Panels packed, int rows, int columns, int depth, Result result) {
-this.packer = packer; this.a = packer.left(a, rows, depth); this.b = b; this.packed = packed; this.rows = rows; this.columns = columns; this.depth = depth; this.result = result;
-steps = packer.steps(depth);
-// Integer sums are scaled once, at the end.
-int passes = packer instanceof Int8Packer ? 1 : Math.ceilDiv(steps, kernels.deepestPass());
-pass = Packing.grouped(Math.ceilDiv(steps, passes));
-}
+    Plan(
+        Packer packer,
+        Matrix a,
+        Matrix b,
+        @Nullable Panels packed,
+        int rows,
+        int columns,
+        int depth,
+        Result result) {
+      this.packer = packer;
+      this.a = packer.left(a, rows, depth);
+      this.b = b;
+      this.packed = packed;
+      this.rows = rows;
+      this.columns = columns;
+      this.depth = depth;
+      this.result = result;
+      steps = packer.steps(depth);
+      // Integer sums are scaled once, at the end.
+      int passes = packer instanceof Int8Packer ? 1 : Math.ceilDiv(steps, kernels.deepestPass());
+      pass = Packing.grouped(Math.ceilDiv(steps, passes));
+    }
 
-void run() {
-int panels = Math.ceilDiv(columns, panel);
-int tiles = Math.ceilDiv(rows, MicroKernel.ROWS);
-int threads = Math.clamp((long) rows * columns * steps / GRAIN, 1, workers.size());
-// Cutting the columns costs nothing, while each cut of the rows packs the right operand again.
-int fitting = Math.ceilDiv(panels, Math.max(1, block / (pass * panel)));
-int across = Math.min(panels, Math.ceilDiv(fitting, threads) * threads);
-int down = Math.min(tiles, across % threads == 0 || across > 8 * threads ? 1 : threads / gcd(across, threads));
-workers.run(across * down, (worker, index) -> block(worker,
-WorkerPool.share(tiles, index % down, down) * MicroKernel.ROWS,
-Math.min(rows, WorkerPool.share(tiles, index % down + 1, down) * MicroKernel.ROWS),
-WorkerPool.share(panels, index / down, across) * panel,
-Math.min(columns, WorkerPool.share(panels, index / down + 1, across) * panel)));
-}
+    void run() {
+      int panels = Math.ceilDiv(columns, panel);
+      int tiles = Math.ceilDiv(rows, MicroKernel.ROWS);
+      int threads = Math.clamp((long) rows * columns * steps / GRAIN, 1, workers.size());
+      // Cutting the columns costs nothing, while each cut of the rows packs the right operand
+      // again.
+      int fitting = Math.ceilDiv(panels, Math.max(1, block / (pass * panel)));
+      int across = Math.min(panels, Math.ceilDiv(fitting, threads) * threads);
+      int down =
+          Math.min(
+              tiles,
+              across % threads == 0 || across > 8 * threads ? 1 : threads / gcd(across, threads));
+      workers.run(
+          across * down,
+          (worker, index) ->
+              block(
+                  worker,
+                  WorkerPool.share(tiles, index % down, down) * MicroKernel.ROWS,
+                  Math.min(
+                      rows, WorkerPool.share(tiles, index % down + 1, down) * MicroKernel.ROWS),
+                  WorkerPool.share(panels, index / down, across) * panel,
+                  Math.min(columns, WorkerPool.share(panels, index / down + 1, across) * panel)));
+    }
 
-private void block(Worker worker, int top, int bottom, int first, int end) {
-MicroKernel kernel = packer.microKernel(worker);
-Product product = worker.product;
-for (int k = 0; k < steps; k += pass) {
-Panels panels = packed == null ? pack(worker, k, first, end) : from(packed, k, first);
-for (int row = top; row < bottom; row += Product.BAND) {
-int height = Math.min(Product.BAND, bottom - row);
-product.of(a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
-for (int column = first; column < end; column += panel) {
-product.columnScales = panels.columnScales() + (column - first) * FLOAT;
-product.timesPadded(packer.columnOf(panels, column - first), packer.panelRow(), Math.min(panel, end - column))
-.into(kernel, result.sums.at(row, column), result.sums.rowStride(), k > 0 || result.add, k > 0 || result.bias == 0 ? 0 : result.bias + column * FLOAT);
-}
-if (k + pass >= steps) { activate(worker, row, row + height, first, end); }
-}
-}
-}
+    private void block(Worker worker, int top, int bottom, int first, int end) {
+      MicroKernel kernel = packer.microKernel(worker);
+      Product product = worker.product;
+      for (int k = 0; k < steps; k += pass) {
+        Panels panels = packed == null ? pack(worker, k, first, end) : from(packed, k, first);
+        for (int row = top; row < bottom; row += Product.BAND) {
+          int height = Math.min(Product.BAND, bottom - row);
+          product.of(
+              a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
+          for (int column = first; column < end; column += panel) {
+            product.columnScales = panels.columnScales() + (column - first) * FLOAT;
+            product
+                .timesPadded(
+                    packer.columnOf(panels, column - first),
+                    packer.panelRow(),
+                    Math.min(panel, end - column))
+                .into(
+                    kernel,
+                    result.sums.at(row, column),
+                    result.sums.rowStride(),
+                    k > 0 || result.add,
+                    k > 0 || result.bias == 0 ? 0 : result.bias + column * FLOAT);
+          }
+          if (k + pass >= steps) {
+            activate(worker, row, row + height, first, end);
+          }
+        }
+      }
+    }
 
-private Panels pack(Worker worker, int step, int first, int end) {
-long room = worker.scratch.reserve(Math.max(block, (long) pass * (end - first + panel)));
-Panels panels = new Panels(room, pass * packer.panelRow(), 0);
-int perStep = Packing.GROUP / packer.steps(Packing.GROUP);
-int k = step * perStep;
-packer.right(worker, b.from(k, first), Math.min(pass * perStep, depth - k), end - first, panels);
-return panels;
-}
+    private Panels pack(Worker worker, int step, int first, int end) {
+      long room = worker.scratch.reserve(Math.max(block, (long) pass * (end - first + panel)));
+      Panels panels = new Panels(room, pass * packer.panelRow(), 0);
+      int perStep = Packing.GROUP / packer.steps(Packing.GROUP);
+      int k = step * perStep;
+      packer.right(
+          worker, b.from(k, first), Math.min(pass * perStep, depth - k), end - first, panels);
+      return panels;
+    }
 
-private void activate(Worker worker, int top, int bottom, int first, int end) {
-if (result.f != Unary.IDENTITY || result.sums.address() != result.y.address()) {
-for (int row = top; row < bottom; row++) { worker.activations.apply(result.f, result.sums.at(row, first), result.y.at(row, first), end - first); }
-}
-}
-}
+    private void activate(Worker worker, int top, int bottom, int first, int end) {
+      if (result.f != Unary.IDENTITY || result.sums.address() != result.y.address()) {
+        for (int row = top; row < bottom; row++) {
+          worker.activations.apply(
+              result.f, result.sums.at(row, first), result.y.at(row, first), end - first);
+        }
+      }
+    }
+  }
 }

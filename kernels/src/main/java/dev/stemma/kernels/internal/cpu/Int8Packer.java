@@ -1,43 +1,73 @@
 package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
-/** Rounds activations and weights to whole numbers. Both must have rows that run along the depth. */
+
+/**
+ * Rounds activations and weights to whole numbers. Both must have rows that run along the depth.
+ */
 final class Int8Packer extends Packer {
-/** Beyond this depth a sum might not fit in 32 bits. */
-static final int DEEPEST = 1 << 16;
+  /** Beyond this depth a sum might not fit in 32 bits. */
+  static final int DEEPEST = 1 << 16;
 
-private static final int GROUP = Packing.GROUP;
+  private static final int GROUP = Packing.GROUP;
 
-private final Int8Kernels kernels;
+  private final Int8Kernels kernels;
 
-Int8Packer(Int8Kernels kernels, WorkerPool workers, int panel, Scratch left) {
-super(workers, panel, left);
-this.kernels = kernels;
-}
+  Int8Packer(Int8Kernels kernels, WorkerPool workers, int panel, Scratch left) {
+    super(workers, panel, left);
+    this.kernels = kernels;
+  }
 
-@Override int steps(int depth) { return Math.ceilDiv(depth, 4); }
+  @Override
+  int steps(int depth) {
+    return Math.ceilDiv(depth, 4);
+  }
 
-@Override MicroKernel microKernel(Worker worker) { return kernels.microKernel(); }
+  @Override
+  MicroKernel microKernel(Worker worker) {
+    return kernels.microKernel();
+  }
 
-@Override Matrix left(Matrix a, int rows, int depth) {
-int tile = MicroKernel.ROWS;
-Matrix to = reserveLeft(rows, kernels.rowBytes(depth) / FLOAT);
-workers.split(Math.ceilDiv(rows, tile), (long) tile * depth, (worker, first, end) -> {
-for (int row = first * tile; row < end * tile; row += tile) {
-kernels.quantizeTile(worker.ops, a.row(row), a.rowStride(), Math.min(tile, rows - row), depth, to.row(row), to.rowStride());
-}
-});
-return to;
-}
+  @Override
+  Matrix left(Matrix a, int rows, int depth) {
+    int tile = MicroKernel.ROWS;
+    Matrix to = reserveLeft(rows, kernels.rowBytes(depth) / FLOAT);
+    workers.split(
+        Math.ceilDiv(rows, tile),
+        (long) tile * depth,
+        (worker, first, end) -> {
+          for (int row = first * tile; row < end * tile; row += tile) {
+            kernels.quantizeTile(
+                worker.ops,
+                a.row(row),
+                a.rowStride(),
+                Math.min(tile, rows - row),
+                depth,
+                to.row(row),
+                to.rowStride());
+          }
+        });
+    return to;
+  }
 
-@Override void right(Worker worker, Matrix b, int depth, int columns, Panels to) {
-long stride = kernels.rowBytes(depth);
-long levels = worker.staging.reserve(GROUP * stride / FLOAT);
-for (int column = 0; column < columns; column += GROUP) {
-int width = Math.min(GROUP, columns - column);
-kernels.quantizeWeights(b.at(0, column), b.columnStride(), width, depth, levels, stride, to.columnScales() + column * FLOAT);
-worker.packing.transpose(levels, stride, width, steps(depth), columnOf(to, column), panelRow());
-}
-kernels.offsetWeights(to.address(), Math.toIntExact(Math.ceilDiv(columns, panel) * to.panelBytes() / FLOAT));
-}
+  @Override
+  void right(Worker worker, Matrix b, int depth, int columns, Panels to) {
+    long stride = kernels.rowBytes(depth);
+    long levels = worker.staging.reserve(GROUP * stride / FLOAT);
+    for (int column = 0; column < columns; column += GROUP) {
+      int width = Math.min(GROUP, columns - column);
+      kernels.quantizeWeights(
+          b.at(0, column),
+          b.columnStride(),
+          width,
+          depth,
+          levels,
+          stride,
+          to.columnScales() + column * FLOAT);
+      worker.packing.transpose(
+          levels, stride, width, steps(depth), columnOf(to, column), panelRow());
+    }
+    kernels.offsetWeights(
+        to.address(), Math.toIntExact(Math.ceilDiv(columns, panel) * to.panelBytes() / FLOAT));
+  }
 }

@@ -7,57 +7,77 @@ import dev.stemma.kernels.internal.cpu.x86.KernelFailure;
 import dev.stemma.kernels.internal.cpu.x86.Processor;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.tensor.internal.DeviceProvider;
+import dev.stemma.tensor.spi.DeviceProvider;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /** Chooses the fastest kernels that work here, and says once why faster ones do not. */
 final class KernelChoice {
-/** A system property that names an instruction set, or the Vector API, to use in their place. */
-static final String PROPERTY = "stemma.cpu";
+  /** A system property that names an instruction set, or the Vector API, to use in their place. */
+  static final String PROPERTY = "stemma.cpu";
 
-static final String VECTOR_API = "vector-api";
+  static final String VECTOR_API = "vector-api";
 
-private static final Logger LOG = LoggerFactory.getLogger(Device.class);
-private static @Nullable Kernels chosen;
+  private static final Logger LOG = LoggerFactory.getLogger(Device.class);
+  private static @Nullable Kernels chosen;
 
-private KernelChoice() {}
+  private KernelChoice() {}
 
-static synchronized Kernels kernels() throws DeviceProvider.Unavailable {
-if (chosen == null) { chosen = choose(System.getProperty(PROPERTY, "")); }
-return chosen;
-}
+  static synchronized Kernels kernels() throws DeviceProvider.Unavailable {
+    if (chosen == null) {
+      chosen = choose(System.getProperty(PROPERTY, ""));
+    }
+    return chosen;
+  }
 
-private static Kernels choose(String wanted) throws DeviceProvider.Unavailable {
-if (Processor.runsGeneratedCode() && !wanted.equals(VECTOR_API)) {
-try {
-Processor processor = Processor.detect();
-for (InstructionSet set = first(processor, wanted); set != null; set = set.base()) {
-try {
-return new GeneratedKernels(set, processor.intel(), LOG::warn);
-} catch (KernelFailure e) {
-LOG.warn("Not using {}: {}.", set, e.getMessage());
-}
-}
-} catch (KernelFailure e) {
-LOG.warn("Not using generated code: {}.", e.getMessage());
-}
-}
-if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
-throw new DeviceProvider.Unavailable("the Vector API is off. For full speed, start Java with --add-modules jdk.incubator.vector.");
-}
-// The Vector API would then compute each multiply-add with BigDecimal.
-if (JvmOptions.get("UseFMA").equals("false")) {
-throw new DeviceProvider.Unavailable("fused multiply-add is off. For full speed, use a processor or virtual machine with FMA.");
-}
-return new PortableKernels();
-}
+  private static Kernels choose(String wanted) throws DeviceProvider.Unavailable {
+    if (Processor.runsGeneratedCode() && !wanted.equals(VECTOR_API)) {
+      try {
+        Processor processor = Processor.detect();
+        for (InstructionSet set = first(processor, wanted); set != null; set = set.base()) {
+          try {
+            return new GeneratedKernels(set, processor.intel(), LOG::warn);
+          } catch (KernelFailure e) {
+            LOG.warn("Not using {}: {}.", set, e.getMessage());
+          }
+        }
+      } catch (KernelFailure e) {
+        LOG.warn("Not using generated code: {}.", e.getMessage());
+      }
+    }
+    if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+      throw new DeviceProvider.Unavailable(
+          "the Vector API is off. For full speed, start Java with --add-modules jdk.incubator.vector.");
+    }
+    // The Vector API would then compute each multiply-add with BigDecimal.
+    if (JvmOptions.get("UseFMA").equals("false")) {
+      throw new DeviceProvider.Unavailable(
+          "fused multiply-add is off. For full speed, use a processor or virtual machine with FMA.");
+    }
+    return new PortableKernels();
+  }
 
-private static @Nullable InstructionSet first(Processor processor, String wanted) {
-List<InstructionSet> sets = processor.instructionSets();
-if (wanted.isEmpty()) { return sets.isEmpty() ? null : sets.getLast(); }
-for (InstructionSet set : sets) { if (set.toString().equalsIgnoreCase(wanted)) { return set; } }
-throw new InvalidInputException("The property " + PROPERTY + " is '" + wanted + "'. This processor has " + sets + " and " + VECTOR_API + ".");
-}
+  private static @Nullable InstructionSet first(Processor processor, String wanted) {
+    List<InstructionSet> sets = processor.instructionSets();
+    if (wanted.isEmpty()) {
+      return sets.isEmpty() ? null : sets.getLast();
+    }
+    for (InstructionSet set : sets) {
+      if (set.toString().equalsIgnoreCase(wanted)) {
+        return set;
+      }
+    }
+    throw new InvalidInputException(
+        "The property "
+            + PROPERTY
+            + " is '"
+            + wanted
+            + "'. This processor has "
+            + sets
+            + " and "
+            + VECTOR_API
+            + ".");
+  }
 }

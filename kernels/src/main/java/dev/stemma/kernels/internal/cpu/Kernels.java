@@ -1,8 +1,7 @@
 package dev.stemma.kernels.internal.cpu;
 
+import dev.stemma.tensor.spi.MemoryPool;
 import org.jspecify.annotations.Nullable;
-
-import dev.stemma.tensor.internal.MemoryPool;
 
 /** The innermost loops, in one implementation. What takes a pool serves one thread. */
 public interface Kernels {
@@ -12,9 +11,11 @@ public interface Kernels {
   int tileColumns();
 
   /** The most steps that one pass of a product should cover. */
-default int deepestPass() { return 768; }
+  default int deepestPass() {
+    return 768;
+  }
 
-VectorOps ops();
+  VectorOps ops();
 
   VectorMath math(MemoryPool pool);
 
@@ -24,9 +25,15 @@ VectorOps ops();
 
   MicroKernel microKernel(MemoryPool pool);
 
-default @Nullable Bf16Kernels bf16() { return null; }
+  default @Nullable Bf16Kernels bf16() {
+    return null;
+  }
 
-default boolean isBf16Faster() { return false; }
+  default boolean isBf16Faster() {
+    return false;
+  }
 
-default @Nullable Int8Kernels int8() { return null; }
+  default @Nullable Int8Kernels int8() {
+    return null;
+  }
 }

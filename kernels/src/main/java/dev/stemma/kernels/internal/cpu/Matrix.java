@@ -31,9 +31,11 @@ record Matrix(long address, long rowStride, long columnStride) {
   }
 
   /** The part that begins at an element. */
-Matrix from(int row, int column) { return new Matrix(at(row, column), rowStride, columnStride); }
+  Matrix from(int row, int column) {
+    return new Matrix(at(row, column), rowStride, columnStride);
+  }
 
-long row(int row) {
+  long row(int row) {
     return address + row * rowStride;
   }
 

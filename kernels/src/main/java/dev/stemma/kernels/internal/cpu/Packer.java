@@ -1,46 +1,51 @@
 package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+
 /** Brings the operands of a large product into the precision and the layout that its tiles read. */
 abstract sealed class Packer permits Fp32Packer, Bf16Packer, Int8Packer {
-/** The columns of a transposed operand that one task takes. */
-static final int SLICE = 256;
+  /** The columns of a transposed operand that one task takes. */
+  static final int SLICE = 256;
 
-final WorkerPool workers;
+  final WorkerPool workers;
 
-/** The columns of a panel. */
-final int panel;
+  /** The columns of a panel. */
+  final int panel;
 
-private final Scratch left;
+  private final Scratch left;
 
-Packer(WorkerPool workers, int panel, Scratch left) {
-this.workers = workers;
-this.panel = panel;
-this.left = left;
-}
+  Packer(WorkerPool workers, int panel, Scratch left) {
+    this.workers = workers;
+    this.panel = panel;
+    this.left = left;
+  }
 
-/** The panels [steps, panel] of some columns, one after the other. */
-record Panels(long address, long panelBytes, long columnScales) {}
+  /** The panels [steps, panel] of some columns, one after the other. */
+  record Panels(long address, long panelBytes, long columnScales) {}
 
-abstract int steps(int depth);
+  abstract int steps(int depth);
 
-abstract MicroKernel microKernel(Worker worker);
+  abstract MicroKernel microKernel(Worker worker);
 
-/** The left operand [rows, depth] as [rows, steps]. It lasts until the next call. */
-abstract Matrix left(Matrix a, int rows, int depth);
+  /** The left operand [rows, depth] as [rows, steps]. It lasts until the next call. */
+  abstract Matrix left(Matrix a, int rows, int depth);
 
-/** Packs the right operand [depth, columns], with room for whole groups of steps. */
-abstract void right(Worker worker, Matrix b, int depth, int columns, Panels to);
+  /** Packs the right operand [depth, columns], with room for whole groups of steps. */
+  abstract void right(Worker worker, Matrix b, int depth, int columns, Panels to);
 
-/** Room for the left operand, with rows to spare for tiles that read past the last. */
-final Matrix reserveLeft(int rows, long rowWords) {
-// An odd number of cache lines to a row spreads the rows over the cache's sets.
-long stride = rowWords | Packing.GROUP;
-return new Matrix(left.reserve((rows + 32) * stride), stride * FLOAT, FLOAT);
-}
+  /** Room for the left operand, with rows to spare for tiles that read past the last. */
+  final Matrix reserveLeft(int rows, long rowWords) {
+    // An odd number of cache lines to a row spreads the rows over the cache's sets.
+    long stride = rowWords | Packing.GROUP;
+    return new Matrix(left.reserve((rows + 32) * stride), stride * FLOAT, FLOAT);
+  }
 
-/** Where a column's steps begin. */
-final long columnOf(Panels panels, int column) { return panels.address + column / panel * panels.panelBytes + column % panel * FLOAT; }
+  /** Where a column's steps begin. */
+  final long columnOf(Panels panels, int column) {
+    return panels.address + column / panel * panels.panelBytes + column % panel * FLOAT;
+  }
 
-final long panelRow() { return panel * FLOAT; }
+  final long panelRow() {
+    return panel * FLOAT;
+  }
 }

@@ -8,12 +8,12 @@ package dev.stemma.kernels.internal.cpu;
  */
 public final class Product {
   /** The rows that meet every panel before the next rows do: whole tiles, on AMX too. */
-static final int BAND = 96;
+  static final int BAND = 96;
 
-/** Room for the bare sums of a band under one panel. */
-public static final long SPARE_BYTES = BAND * 64L * Float.BYTES;
+  /** Room for the bare sums of a band under one panel. */
+  public static final long SPARE_BYTES = BAND * 64L * Float.BYTES;
 
-/** Step k of row i is at {@code a + i * aRow + k * aStep}. */
+  /** Step k of row i is at {@code a + i * aRow + k * aStep}. */
   public long a;
 
   public long aRow;
@@ -34,15 +34,18 @@ public static final long SPARE_BYTES = BAND * 64L * Float.BYTES;
   public long bias;
 
   /** In int8, what each column's sums are multiplied by. */
-public long columnScales;
+  public long columnScales;
 
-public final long spare;
+  public final long spare;
 
-private final MicroKernel usual;
+  private final MicroKernel usual;
 
-public Product(MicroKernel usual, long spare) { this.usual = usual; this.spare = spare; }
+  public Product(MicroKernel usual, long spare) {
+    this.usual = usual;
+    this.spare = spare;
+  }
 
-/** The left operand [rows, steps], with any strides. */
+  /** The left operand [rows, steps], with any strides. */
   public Product of(long address, long rowStride, long columnStride, int rows, int steps) {
     this.a = address;
     this.aRow = rowStride;
@@ -76,9 +79,11 @@ public Product(MicroKernel usual, long spare) { this.usual = usual; this.spare =
    *
    * @param bias the address of elements to add to each row, or 0
    */
-  public void into(long c, long cRow, boolean add, long bias) { into(usual, c, cRow, add, bias); }
+  public void into(long c, long cRow, boolean add, long bias) {
+    into(usual, c, cRow, add, bias);
+  }
 
-void into(MicroKernel kernel, long c, long cRow, boolean add, long bias) {
+  void into(MicroKernel kernel, long c, long cRow, boolean add, long bias) {
     this.c = c;
     this.cRow = cRow;
     this.add = add;

@@ -9,14 +9,14 @@ final class Worker {
   final ColumnSoftmax softmax;
   final Packing packing;
   final MicroKernel microKernel;
-final Product product;
+  final Product product;
   final Activations activations;
 
   /** For the task at hand. The tools above have their own. */
   final Scratch scratch;
 
-/** For rows between their rounding and their transposition. */
-final Scratch staging;
+  /** For rows between their rounding and their transposition. */
+  final Scratch staging;
 
   Worker(Kernels kernels, MemoryPool pool) {
     ops = kernels.ops();
@@ -24,8 +24,8 @@ final Scratch staging;
     softmax = kernels.softmax(pool);
     packing = kernels.packing(pool);
     microKernel = kernels.microKernel(pool);
-product = new Product(microKernel, pool.allocate(Product.SPARE_BYTES).address());
-staging = new Scratch(pool);
+    product = new Product(microKernel, pool.allocate(Product.SPARE_BYTES).address());
+    staging = new Scratch(pool);
     activations = new Activations(ops, math, pool);
     scratch = new Scratch(pool);
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.DeviceCases;
-import dev.stemma.kernels.internal.cpu.x86.Bf16Kernels;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
@@ -18,18 +18,20 @@ import org.junit.jupiter.api.Test;
 
 class CpuDeviceTest {
   @Test
-  void bf16ProductsAreNearTheReference() {
-    try (Backend device = new CpuDevice(3, Bf16Kernels.available())) {
-      Assertions.assertAll(
-          DeviceCases.all().stream()
-              .filter(c -> c.name().matches("(matmul|linear).*"))
-              .map(c -> () -> c.check(device, 3e-2)));
+  void everyInstructionSetMatchesTheReference() {
+    for (Kernels kernels : TestKernels.generated()) {
+      try (Backend device = new CpuDevice(kernels, 2, Precision.FP32)) {
+        Assertions.assertAll(
+            kernels.description(),
+            DeviceCases.small().stream()
+                .map(c -> () -> c.check(device, DeviceCases.FP32_TOLERANCE)));
+      }
     }
   }
 
   @Test
   void everyCaseMatchesTheReference() {
-    try (Backend device = new CpuDevice(3)) {
+    try (Backend device = TestKernels.fastest(3, Precision.FP32)) {
       Assertions.assertAll(
           DeviceCases.all().stream().map(c -> () -> c.check(device, DeviceCases.FP32_TOLERANCE)));
     }
@@ -37,8 +39,8 @@ class CpuDeviceTest {
 
   @Test
   void bitsDoNotDependOnTheThreads() {
-    try (Backend one = new CpuDevice(1);
-        Backend five = new CpuDevice(5)) {
+    try (Backend one = TestKernels.fastest(1, Precision.FP32);
+        Backend five = TestKernels.fastest(5, Precision.FP32)) {
       for (DeviceCase c : DeviceCases.large()) {
         if (!c.name().matches("(map|combine|copy|fill).*|.* (3x20011|2003x3).*")) {
           assertThat(Arrays.deepEquals(c.bits(five).toArray(), c.bits(one).toArray()))
@@ -51,7 +53,7 @@ class CpuDeviceTest {
 
   @Test
   void aRowHasTheSameBitsAloneAsInABatch() {
-    try (Backend device = new CpuDevice(2);
+    try (Backend device = TestKernels.fastest(2, Precision.FP32);
         Scope scope = device.scope()) {
       Tensor x = Layer.random(scope, 11, 801);
       Tensor weight = Layer.random(scope, 70, 801);
@@ -66,7 +68,7 @@ class CpuDeviceTest {
 
   @Test
   void decayedMomentsBecomeZeroAndNeverSubnormal() {
-    try (Backend device = new CpuDevice(1);
+    try (Backend device = TestKernels.fastest(1, Precision.FP32);
         Scope scope = device.scope()) {
       AdamStep.State state =
           new AdamStep.State(
@@ -83,7 +85,7 @@ class CpuDeviceTest {
 
   @Test
   void anIndexOutsideItsTensorIsRefused() {
-    try (Backend device = new CpuDevice(2);
+    try (Backend device = TestKernels.fastest(2, Precision.FP32);
         Scope scope = device.scope()) {
       RowSegments mix =
           new RowSegments(scope.ofInts(0), scope.ofInts(0, 1), scope.ofInts(4), scope.filled(1, 1));
@@ -95,7 +97,7 @@ class CpuDeviceTest {
 
   @Test
   void aClosedDeviceTouchesNoMemory() {
-    Backend device = new CpuDevice(2);
+    Backend device = TestKernels.fastest(2, Precision.FP32);
     Tensor x = device.scope().filled(0, 8);
     device.close();
     assertThatThrownBy(() -> device.fill(x, 1)).hasMessageContaining("closed");
@@ -103,7 +105,7 @@ class CpuDeviceTest {
 
   @Test
   void largeTensorsKeepTheirElementsOnHugePages() {
-    try (Backend device = new CpuDevice(1);
+    try (Backend device = TestKernels.fastest(1, Precision.FP32);
         Scope scope = device.lastingScope()) {
       float[] elements = new float[1_500_001];
       Arrays.fill(elements, 7);

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The device at other vector widths, under both compilers, and where it cannot work. */
 class OtherJvmsTest {
   private static final String VECTORS =
-      "--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED";
+      "--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Dstemma.cpu=vector-api";
   private static final String COMPILING = VECTORS + " -Xbatch -XX:+PrintCompilation";
 
   @TempDir Path folder;
@@ -48,8 +48,8 @@ class OtherJvmsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--enable-native-access=ALL-UNNAMED, --add-modules jdk.incubator.vector",
-    "--add-modules=jdk.incubator.vector -XX:-UseFMA, with FMA",
+    "-Dstemma.cpu=vector-api, --add-modules jdk.incubator.vector",
+    "--add-modules=jdk.incubator.vector -XX:-UseFMA -Dstemma.cpu=vector-api, with FMA",
     "--add-modules=jdk.incubator.vector --illegal-native-access=deny, --enable-native-access"
   })
   void theProviderSaysHowToGetTheSpeed(String options, String remedy) throws Exception {

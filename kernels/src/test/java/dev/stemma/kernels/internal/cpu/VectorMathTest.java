@@ -3,6 +3,7 @@ package dev.stemma.kernels.internal.cpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.reference.ScalarFunctions;
@@ -29,7 +30,7 @@ class VectorMathTest {
   })
   void errorsStayWithinTheirBounds(
       Unary f, boolean derivative, double low, double high, double floor, double bound) {
-    try (Backend device = new CpuDevice(1);
+    try (Backend device = TestKernels.fastest(1, Precision.FP32);
         Scope scope = device.scope()) {
       float[] x = points(p -> low + p * (high - low));
       Tensor y = scope.filled(1, POINTS);
@@ -46,7 +47,7 @@ class VectorMathTest {
 
   @Test
   void theLogarithmOfSoftmaxDenominatorsIsAsClose() {
-    try (Backend device = new CpuDevice(1);
+    try (Backend device = TestKernels.fastest(1, Precision.FP32);
         Scope scope = device.scope()) {
       float[] x = points(p -> Math.pow(1e6, p));
       Tensor y = scope.of(x, POINTS);

@@ -1,7 +1,5 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
-import java.util.Arrays;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R12;
@@ -16,81 +14,91 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
+
+import dev.stemma.tensor.DeviceOptions.Precision;
+import java.util.Arrays;
+
 /**
  * Writes the product on AMX, whose registers are matrices of 16 rows by 64 bytes. Four hold the
  * sums of 32 rows by 32 columns, two hold a and two hold b. The operands are laid out as for any
  * other tile. The bare sums go to memory, where {@link TileGenerator}'s code finishes them.
  */
 final class AmxGenerator {
-/** The rows, and the columns, of one block of sums. */
-static final int BLOCK = 32;
+  /** The rows, and the columns, of one block of sums. */
+  static final int BLOCK = 32;
 
-/** The bytes of a row of the sums in memory. */
-static final int SUMS_ROW = 64 * Float.BYTES;
+  /** The bytes of a row of the sums in memory. */
+  static final int SUMS_ROW = 64 * Float.BYTES;
 
-private static final int FIRST_LEFT = 4;
-private static final int FIRST_RIGHT = 6;
+  private static final int FIRST_LEFT = 4;
+  private static final int FIRST_RIGHT = 6;
 
-private AmxGenerator() {}
+  private AmxGenerator() {}
 
-/** Takes a, its stride, b, its stride, groups of 16 steps, blocks down, blocks across, sums. */
-static MachineCode generate(Precision precision) {
-Assembler x = new Assembler(16);
-// Each thread has its own configuration, and other code may have changed it.
-x.tile(Op.LDTILECFG, 0, x.constant(configuration()));
-x.load(R8, x.argument(1));
-x.load(R9, x.argument(3));
-x.move(R10, SUMS_ROW);
-x.lea(R11, R8.at(R8, 1)); // Eight times this is 16 rows of a.
-x.lea(R12, R9.at(R9, 1)); // And of b.
-x.load(R13, x.argument(0));
-x.load(R14, x.argument(5));
-x.load(RDI, x.argument(7));
-int nextRows = x.here();
-x.move(RSI, 0);
-x.load(R15, x.argument(6));
-int nextColumns = x.here();
-block(x, precision == Precision.INT8 ? Op.TDPBSUD : Op.TDPBF16PS);
-x.add(RSI, BLOCK * Float.BYTES);
-x.countDown(R15, nextColumns);
-x.lea(R13, R13.at(R11, 8));
-x.lea(R13, R13.at(R11, 8));
-x.add(RDI, BLOCK * SUMS_ROW);
-x.countDown(R14, nextRows);
-x.tile(Op.TILERELEASE, 0, 0, 0);
-return x.finish();
-}
+  /** Takes a, its stride, b, its stride, groups of 16 steps, blocks down, blocks across, sums. */
+  static MachineCode generate(Precision precision) {
+    Assembler x = new Assembler(16);
+    // Each thread has its own configuration, and other code may have changed it.
+    x.tile(Op.LDTILECFG, 0, x.constant(configuration()));
+    x.load(R8, x.argument(1));
+    x.load(R9, x.argument(3));
+    x.move(R10, SUMS_ROW);
+    x.lea(R11, R8.at(R8, 1)); // Eight times this is 16 rows of a.
+    x.lea(R12, R9.at(R9, 1)); // And of b.
+    x.load(R13, x.argument(0));
+    x.load(R14, x.argument(5));
+    x.load(RDI, x.argument(7));
+    int nextRows = x.here();
+    x.move(RSI, 0);
+    x.load(R15, x.argument(6));
+    int nextColumns = x.here();
+    block(x, precision == Precision.INT8 ? Op.TDPBSUD : Op.TDPBF16PS);
+    x.add(RSI, BLOCK * Float.BYTES);
+    x.countDown(R15, nextColumns);
+    x.lea(R13, R13.at(R11, 8));
+    x.lea(R13, R13.at(R11, 8));
+    x.add(RDI, BLOCK * SUMS_ROW);
+    x.countDown(R14, nextRows);
+    x.tile(Op.TILERELEASE, 0, 0, 0);
+    return x.finish();
+  }
 
-/** R13 is at the block's rows of a, RDI at its rows of sums, and RSI has its columns' offset. */
-private static void block(Assembler x, Op multiply) {
-for (int sums = 0; sums < 4; sums++) { x.tile(Op.TILEZERO, sums, 0, 0); }
-x.move(RAX, R13);
-x.lea(RDX, R13.at(R11, 8));
-x.load(RBX, x.argument(2));
-x.add(RBX, RSI);
-x.load(RCX, x.argument(4));
-int nextSteps = x.here();
-for (int i = 0; i < 2; i++) {
-x.tile(Op.TILELOADD, FIRST_LEFT + i, (i == 0 ? RAX : RDX).at(R8, 1));
-for (int j = 0; j < 2; j++) {
-if (i == 0) { x.tile(Op.TILELOADD, FIRST_RIGHT + j, RBX.at(R9, 1).plus(j * 64)); }
-x.tile(multiply, 2 * i + j, FIRST_LEFT + i, FIRST_RIGHT + j);
-}
-}
-x.add(RAX, 64);
-x.add(RDX, 64);
-x.lea(RBX, RBX.at(R12, 8));
-x.countDown(RCX, nextSteps);
-x.lea(RAX, RDI.at(RSI, 1));
-for (int sums = 0; sums < 4; sums++) { x.tile(Op.TILESTORED, sums, RAX.at(R10, 1).plus(sums / 2 * 16 * SUMS_ROW + sums % 2 * 64)); }
-}
+  /** R13 is at the block's rows of a, RDI at its rows of sums, and RSI has its columns' offset. */
+  private static void block(Assembler x, Op multiply) {
+    for (int sums = 0; sums < 4; sums++) {
+      x.tile(Op.TILEZERO, sums, 0, 0);
+    }
+    x.move(RAX, R13);
+    x.lea(RDX, R13.at(R11, 8));
+    x.load(RBX, x.argument(2));
+    x.add(RBX, RSI);
+    x.load(RCX, x.argument(4));
+    int nextSteps = x.here();
+    for (int i = 0; i < 2; i++) {
+      x.tile(Op.TILELOADD, FIRST_LEFT + i, (i == 0 ? RAX : RDX).at(R8, 1));
+      for (int j = 0; j < 2; j++) {
+        if (i == 0) {
+          x.tile(Op.TILELOADD, FIRST_RIGHT + j, RBX.at(R9, 1).plus(j * 64));
+        }
+        x.tile(multiply, 2 * i + j, FIRST_LEFT + i, FIRST_RIGHT + j);
+      }
+    }
+    x.add(RAX, 64);
+    x.add(RDX, 64);
+    x.lea(RBX, RBX.at(R12, 8));
+    x.countDown(RCX, nextSteps);
+    x.lea(RAX, RDI.at(RSI, 1));
+    for (int sums = 0; sums < 4; sums++) {
+      x.tile(Op.TILESTORED, sums, RAX.at(R10, 1).plus(sums / 2 * 16 * SUMS_ROW + sums % 2 * 64));
+    }
+  }
 
-/** Palette 1, with 64 bytes a row and 16 rows for all eight registers. */
-private static int[] configuration() {
-int[] words = new int[16];
-words[0] = 1;
-Arrays.fill(words, 4, 8, 64 << 16 | 64);
-Arrays.fill(words, 12, 14, 0x10101010);
-return words;
-}
+  /** Palette 1, with 64 bytes a row and 16 rows for all eight registers. */
+  private static int[] configuration() {
+    int[] words = new int[16];
+    words[0] = 1;
+    Arrays.fill(words, 4, 8, 64 << 16 | 64);
+    Arrays.fill(words, 12, 14, 0x10101010);
+    return words;
+  }
 }

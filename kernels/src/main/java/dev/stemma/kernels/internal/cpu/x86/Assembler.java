@@ -1,19 +1,18 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
-import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
-import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
-import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
-import static dev.stemma.kernels.internal.cpu.x86.Register.R8;
-import static dev.stemma.kernels.internal.cpu.x86.Register.R9;
-import static dev.stemma.kernels.internal.cpu.x86.Register.RBX;
-import static dev.stemma.kernels.internal.cpu.x86.Register.RBP;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R12;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R13;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R14;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R15;
+import static dev.stemma.kernels.internal.cpu.x86.Register.R8;
+import static dev.stemma.kernels.internal.cpu.x86.Register.R9;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RBP;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RBX;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSP;
-
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -79,9 +78,11 @@ final class Assembler {
   }
 
   /** 128 bytes below the stack, which a function that calls no other may use. */
-Address spare() { return RSP.at(-128); }
+  Address spare() {
+    return RSP.at(-128);
+  }
 
-/** Ends the function, which returns RAX. */
+  /** Ends the function, which returns RAX. */
   MachineCode finish() {
     add(RSP, ARGUMENTS.length * Long.BYTES);
     for (int i = PRESERVED.length - 1; i >= 0; i--) {
@@ -129,24 +130,26 @@ Address spare() { return RSP.at(-128); }
   }
 
   /** Loads four bytes, and extends their sign. */
-void loadInt(Register to, Address from) { general(0x63, to.number(), from); }
+  void loadInt(Register to, Address from) {
+    general(0x63, to.number(), from);
+  }
 
-void storeInt(Address to, Register from) {
-bytes(0x40 | extensions(from.number(), to), 0x89);
-operands(from.number(), to, 0);
-}
+  void storeInt(Address to, Register from) {
+    bytes(0x40 | extensions(from.number(), to), 0x89);
+    operands(from.number(), to, 0);
+  }
 
-void orInt(Register to, Address from) {
-bytes(0x40 | extensions(to.number(), from), 0x0B);
-operands(to.number(), from, 0);
-}
+  void orInt(Register to, Address from) {
+    bytes(0x40 | extensions(to.number(), from), 0x0B);
+    operands(to.number(), from, 0);
+  }
 
-void moveIf(Condition condition, Register to, Register from) {
-bytes(0x48 | (to.number() >> 3) << 2 | from.number() >> 3, 0x0F, 0x40 | condition.code);
-registers(to.number(), from.number());
-}
+  void moveIf(Condition condition, Register to, Register from) {
+    bytes(0x48 | (to.number() >> 3) << 2 | from.number() >> 3, 0x0F, 0x40 | condition.code);
+    registers(to.number(), from.number());
+  }
 
-void move(Register to, Register from) {
+  void move(Register to, Register from) {
     general(0x8B, to.number(), from);
   }
 
@@ -173,13 +176,15 @@ void move(Register to, Register from) {
   }
 
   void multiply(Register to, Register factor) {
-bytes(0x48 | (to.number() >> 3) << 2 | factor.number() >> 3, 0x0F, 0xAF);
-registers(to.number(), factor.number());
-}
+    bytes(0x48 | (to.number() >> 3) << 2 | factor.number() >> 3, 0x0F, 0xAF);
+    registers(to.number(), factor.number());
+  }
 
-void compare(Register first, Register second) { general(0x3B, first.number(), second); }
+  void compare(Register first, Register second) {
+    general(0x3B, first.number(), second);
+  }
 
-void negate(Register register) {
+  void negate(Register register) {
     general(0xF7, 3, register);
   }
 
@@ -223,53 +228,63 @@ void negate(Register register) {
 
   // Vectors
 
-  void op(Op op, int to, int first, int second) { masked(op, to, first, second, 0); }
+  void op(Op op, int to, int first, int second) {
+    masked(op, to, first, second, 0);
+  }
 
-void op(Op op, int to, int first, int second, int immediate) {
-op(op, to, first, second);
-bytes(immediate);
-}
+  void op(Op op, int to, int first, int second, int immediate) {
+    op(op, to, first, second);
+    bytes(immediate);
+  }
 
-private void masked(Op op, int to, int first, int second, int mask) {
-prefix(op, to, first, (to >> 3 & 1) << 2 | (second >> 4) << 1 | (second >> 3 & 1), mask);
-registers(to, second);
-}
+  private void masked(Op op, int to, int first, int second, int mask) {
+    prefix(op, to, first, (to >> 3 & 1) << 2 | (second >> 4) << 1 | (second >> 3 & 1), mask);
+    registers(to, second);
+  }
 
-void op(Op op, int to, int first, Address second) {
+  void op(Op op, int to, int first, Address second) {
     prefix(op, to, first, extensions(to, second), 0);
     operands(to, second, 0);
   }
 
-  void copy(int to, int from) { if (to != from) { op(Op.VMOVUPS, to, 0, from); } }
+  void copy(int to, int from) {
+    if (to != from) {
+      op(Op.VMOVUPS, to, 0, from);
+    }
+  }
 
-/** to = yes in the lanes where first and second meet VCMPPS's predicate, and no elsewhere. */
-void select(int to, int first, int predicate, int second, int yes, int no, int spare) {
-if (lanes == 16) {
-op(Op.VCMPPS, 2, first, second, predicate);
-masked(Op.VBLENDMPS, to, no, yes, 2);
-} else {
-op(Op.VCMPPS, spare, first, second, predicate);
-op(Op.VBLENDVPS, to, no, yes, spare << 4);
-}
-}
+  /** to = yes in the lanes where first and second meet VCMPPS's predicate, and no elsewhere. */
+  void select(int to, int first, int predicate, int second, int yes, int no, int spare) {
+    if (lanes == 16) {
+      op(Op.VCMPPS, 2, first, second, predicate);
+      masked(Op.VBLENDMPS, to, no, yes, 2);
+    } else {
+      op(Op.VCMPPS, spare, first, second, predicate);
+      op(Op.VBLENDVPS, to, no, yes, spare << 4);
+    }
+  }
 
-/** Copies the lanes that {@link #setMask} chose. */
-void copyMasked(int to, int from) {
-if (lanes == 16) { masked(Op.VBLENDMPS, to, to, from, 1); } else { op(Op.VBLENDVPS, to, to, from, MASK_VECTOR << 4); }
-}
+  /** Copies the lanes that {@link #setMask} chose. */
+  void copyMasked(int to, int from) {
+    if (lanes == 16) {
+      masked(Op.VBLENDMPS, to, to, from, 1);
+    } else {
+      op(Op.VBLENDVPS, to, to, from, MASK_VECTOR << 4);
+    }
+  }
 
-/** An instruction on AMX's tile registers. */
-void tile(Op op, int to, int first, int second) {
-bytes(0xC4, 0xE0 | op.map, (~second & 15) << 3 | op.prefix, op.opcode);
-registers(to, first);
-}
+  /** An instruction on AMX's tile registers. */
+  void tile(Op op, int to, int first, int second) {
+    bytes(0xC4, 0xE0 | op.map, (~second & 15) << 3 | op.prefix, op.opcode);
+    registers(to, first);
+  }
 
-void tile(Op op, int tile, Address rows) {
-bytes(0xC4, (~extensions(0, rows) & 7) << 5 | op.map, 0x78 | op.prefix, op.opcode);
-operands(tile, rows, 0);
-}
+  void tile(Op op, int tile, Address rows) {
+    bytes(0xC4, (~extensions(0, rows) & 7) << 5 | op.map, 0x78 | op.prefix, op.opcode);
+    operands(tile, rows, 0);
+  }
 
-void zero(int to) {
+  void zero(int to) {
     op(Op.VXORPS, to, to, to);
   }
 
@@ -333,9 +348,12 @@ void zero(int to) {
 
   private void general(int opcode, int reg, Register rm) {
     bytes(0x48 | (reg >> 3) << 2 | rm.number() >> 3, opcode);
-    registers(reg, rm.number()); }
+    registers(reg, rm.number());
+  }
 
-private void registers(int reg, int rm) { bytes(0xC0 | (reg & 7) << 3 | (rm & 7)); }
+  private void registers(int reg, int rm) {
+    bytes(0xC0 | (reg & 7) << 3 | (rm & 7));
+  }
 
   private void general(int opcode, int reg, Address rm) {
     bytes(0x48 | extensions(reg, rm), opcode);

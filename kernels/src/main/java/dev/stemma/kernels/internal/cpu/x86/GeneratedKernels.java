@@ -9,79 +9,119 @@ import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.kernels.internal.cpu.VectorMath;
 import dev.stemma.kernels.internal.cpu.VectorOps;
 import dev.stemma.tensor.DeviceOptions.Precision;
-import dev.stemma.tensor.internal.MemoryPool;
+import dev.stemma.tensor.spi.MemoryPool;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The kernels of one instruction set, which all threads and devices share. Each is tried as it is
  * generated. Those of low precision wait until they are asked for.
  */
 public final class GeneratedKernels implements Kernels {
-private final InstructionSet set;
-private final boolean intel;
-private final Consumer<String> warnings;
-private final VectorOps ops;
-private final VectorMath math;
-private final ColumnSoftmax softmax;
-private final Packing packing;
-private final MicroKernel microKernel;
+  private final InstructionSet set;
+  private final boolean intel;
+  private final Consumer<String> warnings;
+  private final VectorOps ops;
+  private final VectorMath math;
+  private final ColumnSoftmax softmax;
+  private final Packing packing;
+  private final MicroKernel microKernel;
 
-// The sets that remain to be tried, or that the kernels were made for.
-private @Nullable InstructionSet bf16Set;
-private @Nullable InstructionSet int8Set;
-private @Nullable Bf16Kernels bf16;
-private @Nullable Int8Kernels int8;
+  // The sets that remain to be tried, or that the kernels were made for.
+  private @Nullable InstructionSet bf16Set;
+  private @Nullable InstructionSet int8Set;
+  private @Nullable Bf16Kernels bf16;
+  private @Nullable Int8Kernels int8;
 
-/** @throws KernelFailure if a kernel of fp32 fails its trial */
-public GeneratedKernels(InstructionSet set, boolean intel, Consumer<String> warnings) {
-this.set = set;
-this.intel = intel;
-this.warnings = warnings;
-ops = new GeneratedOps(set.lanes);
-math = new GeneratedMath(set.lanes);
-softmax = new GeneratedSoftmax(set.lanes, ops, math);
-packing = new GeneratedPacking(set.lanes);
-microKernel = new GeneratedMicroKernel(set, Precision.FP32);
-bf16Set = set;
-int8Set = set;
-}
+  /**
+   * @throws KernelFailure if a kernel of fp32 fails its trial
+   */
+  public GeneratedKernels(InstructionSet set, boolean intel, Consumer<String> warnings) {
+    this.set = set;
+    this.intel = intel;
+    this.warnings = warnings;
+    ops = new GeneratedOps(set.lanes);
+    math = new GeneratedMath(set.lanes);
+    softmax = new GeneratedSoftmax(set.lanes, ops, math);
+    packing = new GeneratedPacking(set.lanes);
+    microKernel = new GeneratedMicroKernel(set, Precision.FP32);
+    bf16Set = set;
+    int8Set = set;
+  }
 
-@Override public String description() { return set + " code"; }
+  @Override
+  public String description() {
+    return set + " code";
+  }
 
-@Override public int tileColumns() { return set.tileVectors() * set.lanes; }
+  @Override
+  public int tileColumns() {
+    return set.tileVectors() * set.lanes;
+  }
 
-/** A Xeon's wide tile waits for memory in a deeper pass. */
-@Override public int deepestPass() { return intel && set.lanes == 16 ? 384 : 768; }
+  /** A Xeon's wide tile waits for memory in a deeper pass. */
+  @Override
+  public int deepestPass() {
+    return intel && set.lanes == 16 ? 384 : 768;
+  }
 
-@Override public VectorOps ops() { return ops; }
+  @Override
+  public VectorOps ops() {
+    return ops;
+  }
 
-@Override public VectorMath math(MemoryPool pool) { return math; }
+  @Override
+  public VectorMath math(MemoryPool pool) {
+    return math;
+  }
 
-@Override public ColumnSoftmax softmax(MemoryPool pool) { return softmax; }
+  @Override
+  public ColumnSoftmax softmax(MemoryPool pool) {
+    return softmax;
+  }
 
-@Override public Packing packing(MemoryPool pool) { return packing; }
+  @Override
+  public Packing packing(MemoryPool pool) {
+    return packing;
+  }
 
-@Override public MicroKernel microKernel(MemoryPool pool) { return microKernel; }
+  @Override
+  public MicroKernel microKernel(MemoryPool pool) {
+    return microKernel;
+  }
 
-@Override public synchronized @Nullable Bf16Kernels bf16() {
-while (bf16 == null && bf16Set != null && bf16Set.hasBf16()) {
-try { bf16 = new GeneratedBf16(bf16Set); } catch (KernelFailure e) { bf16Set = fallBack(bf16Set, e); }
-}
-return bf16;
-}
+  @Override
+  public synchronized @Nullable Bf16Kernels bf16() {
+    while (bf16 == null && bf16Set != null && bf16Set.hasBf16()) {
+      try {
+        bf16 = new GeneratedBf16(bf16Set);
+      } catch (KernelFailure e) {
+        bf16Set = fallBack(bf16Set, e);
+      }
+    }
+    return bf16;
+  }
 
-/** Intel's vector instruction for bf16 does no more in a cycle than its multiply-add. */
-@Override public synchronized boolean isBf16Faster() { return bf16() != null && (!intel || bf16Set == InstructionSet.AMX); }
+  /** Intel's vector instruction for bf16 does no more in a cycle than its multiply-add. */
+  @Override
+  public synchronized boolean isBf16Faster() {
+    return bf16() != null && (!intel || bf16Set == InstructionSet.AMX);
+  }
 
-@Override public synchronized @Nullable Int8Kernels int8() {
-while (int8 == null && int8Set != null && int8Set.lanes == set.lanes) {
-try { int8 = new GeneratedInt8(int8Set); } catch (KernelFailure e) { int8Set = fallBack(int8Set, e); }
-}
-return int8;
-}
+  @Override
+  public synchronized @Nullable Int8Kernels int8() {
+    while (int8 == null && int8Set != null && int8Set.lanes == set.lanes) {
+      try {
+        int8 = new GeneratedInt8(int8Set);
+      } catch (KernelFailure e) {
+        int8Set = fallBack(int8Set, e);
+      }
+    }
+    return int8;
+  }
 
-private @Nullable InstructionSet fallBack(InstructionSet failed, KernelFailure failure) {
-warnings.accept("Not using " + failed + ": " + failure.getMessage() + ".");
-return failed.base();
-}
+  private @Nullable InstructionSet fallBack(InstructionSet failed, KernelFailure failure) {
+    warnings.accept("Not using " + failed + ": " + failure.getMessage() + ".");
+    return failed.base();
+  }
 }

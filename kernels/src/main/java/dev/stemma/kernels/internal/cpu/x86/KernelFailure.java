@@ -1,9 +1,10 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-
 /** Generated code cannot be used here. The message says why, as a clause. */
 public final class KernelFailure extends RuntimeException {
-private static final long serialVersionUID = 1L;
+  private static final long serialVersionUID = 1L;
 
-KernelFailure(String reason) { super(reason); }
+  KernelFailure(String reason) {
+    super(reason);
+  }
 }

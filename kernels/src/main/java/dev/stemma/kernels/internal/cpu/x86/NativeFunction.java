@@ -13,7 +13,7 @@ import java.util.Arrays;
 @SuppressWarnings("restricted")
 public final class NativeFunction {
   private static final int ARGUMENTS = 16;
-private static final int PROT_READ = 1;
+  private static final int PROT_READ = 1;
   private static final int PROT_WRITE = 2;
   private static final int PROT_EXEC = 4;
   private static final int MAP_PRIVATE_ANONYMOUS =
@@ -51,23 +51,35 @@ private static final int PROT_READ = 1;
   }
 
   /** A float as an argument. */
-static long bits(float value) { return Float.floatToRawIntBits(value); }
+  static long bits(float value) {
+    return Float.floatToRawIntBits(value);
+  }
 
-public long call(long a, long b, long c) { return call(a, b, c, 0, 0, 0); }
+  public long call(long a, long b, long c) {
+    return call(a, b, c, 0, 0, 0);
+  }
 
-long call(long a, long b, long c, long d) { return call(a, b, c, d, 0, 0); }
+  long call(long a, long b, long c, long d) {
+    return call(a, b, c, d, 0, 0);
+  }
 
-long call(long a, long b, long c, long d, long e) { return call(a, b, c, d, e, 0); }
+  long call(long a, long b, long c, long d, long e) {
+    return call(a, b, c, d, e, 0);
+  }
 
-long call(long a, long b, long c, long d, long e, long f) { return call(a, b, c, d, e, f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0); }
+  long call(long a, long b, long c, long d, long e, long f) {
+    return call(a, b, c, d, e, f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+  }
 
-/** Any other number of arguments. The short forms spare the hottest calls this array. */
-long call(long... arguments) {
-long[] a = Arrays.copyOf(arguments, ARGUMENTS);
-return call(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13], a[14], a[15]);
-}
+  /** Any other number of arguments. The short forms spare the hottest calls this array. */
+  long call(long... arguments) {
+    long[] a = Arrays.copyOf(arguments, ARGUMENTS);
+    return call(
+        a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13],
+        a[14], a[15]);
+  }
 
-long call(
+  long call(
       long a,
       long b,
       long c,

@@ -1,87 +1,102 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.util.ArrayList;
-import java.util.List;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RAX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RBX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
+
 /** What this processor has, by CPUID, and what its operating system has turned on, by XCR0. */
 public record Processor(List<InstructionSet> instructionSets, boolean intel) {
-private static final int SYS_ARCH_PRCTL = 158;
-private static final int ARCH_REQ_XCOMP_PERM = 0x1023;
-private static final int XFEATURE_XTILEDATA = 18;
+  private static final int SYS_ARCH_PRCTL = 158;
+  private static final int ARCH_REQ_XCOMP_PERM = 0x1023;
+  private static final int XFEATURE_XTILEDATA = 18;
 
-/** Whether this is x86-64 with the System V calling convention, which Windows does not use. */
-public static boolean runsGeneratedCode() {
-String system = System.getProperty("os.name");
-return List.of("amd64", "x86_64").contains(System.getProperty("os.arch")) && (system.equals("Linux") || system.startsWith("Mac"));
-}
+  /** Whether this is x86-64 with the System V calling convention, which Windows does not use. */
+  public static boolean runsGeneratedCode() {
+    String system = System.getProperty("os.name");
+    return List.of("amd64", "x86_64").contains(System.getProperty("os.arch"))
+        && (system.equals("Linux") || system.startsWith("Mac"));
+  }
 
-/** The instruction sets come with the fastest last. */
-public static Processor detect() {
-NativeFunction cpuid = NativeFunction.of(cpuid());
-int[] maker = ask(cpuid, 0, 0);
-boolean intel = maker[1] == 0x756E6547; // "Genu"
-List<InstructionSet> sets = new ArrayList<>();
-// FMA, OSXSAVE and AVX.
-if (maker[0] >= 7 && has(ask(cpuid, 1, 0)[2], 12, 27, 28)) {
-int enabled = (int) NativeFunction.of(xgetbv()).call();
-int[] features = ask(cpuid, 7, 0);
-int later = features[0] >= 1 ? ask(cpuid, 7, 1)[0] : 0;
-for (InstructionSet set : InstructionSet.values()) {
-boolean present = switch (set) {
-case AVX2 -> has(features[1], 5) && has(enabled, 1, 2);
-case AVX_VNNI -> has(later, 4);
-case AVX512 -> has(features[1], 16, 17, 30, 31) && has(enabled, 5, 6, 7);
-case AVX512_VNNI -> has(features[2], 11);
-case AVX512_BF16 -> has(later, 5);
-case AMX -> has(features[3], 22, 24, 25) && has(enabled, 17, 18) && requestAmx();
-};
-if (present && (set.base() == null || sets.contains(set.base()))) { sets.add(set); }
-}
-}
-return new Processor(List.copyOf(sets), intel);
-}
+  /** The instruction sets come with the fastest last. */
+  public static Processor detect() {
+    NativeFunction cpuid = NativeFunction.of(cpuid());
+    int[] maker = ask(cpuid, 0, 0);
+    boolean intel = maker[1] == 0x756E6547; // "Genu"
+    List<InstructionSet> sets = new ArrayList<>();
+    // FMA, OSXSAVE and AVX.
+    if (maker[0] >= 7 && has(ask(cpuid, 1, 0)[2], 12, 27, 28)) {
+      int enabled = (int) NativeFunction.of(xgetbv()).call();
+      int[] features = ask(cpuid, 7, 0);
+      int later = features[0] >= 1 ? ask(cpuid, 7, 1)[0] : 0;
+      for (InstructionSet set : InstructionSet.values()) {
+        boolean present =
+            switch (set) {
+              case AVX2 -> has(features[1], 5) && has(enabled, 1, 2);
+              case AVX_VNNI -> has(later, 4);
+              case AVX512 -> has(features[1], 16, 17, 30, 31) && has(enabled, 5, 6, 7);
+              case AVX512_VNNI -> has(features[2], 11);
+              case AVX512_BF16 -> has(later, 5);
+              case AMX -> has(features[3], 22, 24, 25) && has(enabled, 17, 18) && requestAmx();
+            };
+        if (present && (set.base() == null || sets.contains(set.base()))) {
+          sets.add(set);
+        }
+      }
+    }
+    return new Processor(List.copyOf(sets), intel);
+  }
 
-/** Linux lets a process use the tile registers only after it has asked. */
-private static boolean requestAmx() {
-return System.getProperty("os.name").equals("Linux") && NativeFunction.libc("syscall").call(SYS_ARCH_PRCTL, ARCH_REQ_XCOMP_PERM, XFEATURE_XTILEDATA) == 0;
-}
+  /** Linux lets a process use the tile registers only after it has asked. */
+  private static boolean requestAmx() {
+    return System.getProperty("os.name").equals("Linux")
+        && NativeFunction.libc("syscall")
+                .call(SYS_ARCH_PRCTL, ARCH_REQ_XCOMP_PERM, XFEATURE_XTILEDATA)
+            == 0;
+  }
 
-private static boolean has(int word, int... bits) {
-for (int bit : bits) { if ((word >> bit & 1) == 0) { return false; } }
-return true;
-}
+  private static boolean has(int word, int... bits) {
+    for (int bit : bits) {
+      if ((word >> bit & 1) == 0) {
+        return false;
+      }
+    }
+    return true;
+  }
 
-/** EAX, EBX, ECX and EDX. */
-private static int[] ask(NativeFunction cpuid, int leaf, int subleaf) {
-try (Arena arena = Arena.ofConfined()) {
-MemorySegment answer = arena.allocate(ValueLayout.JAVA_INT, 4);
-cpuid.call(leaf, subleaf, answer.address());
-return answer.toArray(ValueLayout.JAVA_INT);
-}
-}
+  /** EAX, EBX, ECX and EDX. */
+  private static int[] ask(NativeFunction cpuid, int leaf, int subleaf) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment answer = arena.allocate(ValueLayout.JAVA_INT, 4);
+      cpuid.call(leaf, subleaf, answer.address());
+      return answer.toArray(ValueLayout.JAVA_INT);
+    }
+  }
 
-private static MachineCode cpuid() {
-Assembler x = new Assembler(0);
-x.load(RAX, x.argument(0));
-x.load(RCX, x.argument(1));
-x.load(RDI, x.argument(2));
-x.bytes(0x0F, 0xA2);
-Register[] answer = {RAX, RBX, RCX, RDX};
-for (int i = 0; i < answer.length; i++) { x.storeInt(RDI.at(i * Integer.BYTES), answer[i]); }
-return x.finish();
-}
+  private static MachineCode cpuid() {
+    Assembler x = new Assembler(0);
+    x.load(RAX, x.argument(0));
+    x.load(RCX, x.argument(1));
+    x.load(RDI, x.argument(2));
+    x.bytes(0x0F, 0xA2);
+    Register[] answer = {RAX, RBX, RCX, RDX};
+    for (int i = 0; i < answer.length; i++) {
+      x.storeInt(RDI.at(i * Integer.BYTES), answer[i]);
+    }
+    return x.finish();
+  }
 
-private static MachineCode xgetbv() {
-Assembler x = new Assembler(0);
-x.move(RCX, 0);
-x.bytes(0x0F, 0x01, 0xD0);
-return x.finish();
-}
+  private static MachineCode xgetbv() {
+    Assembler x = new Assembler(0);
+    x.move(RCX, 0);
+    x.bytes(0x0F, 0x01, 0xD0);
+    return x.finish();
+  }
 }

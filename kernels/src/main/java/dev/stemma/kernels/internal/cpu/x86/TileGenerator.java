@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.EQUAL;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
@@ -16,6 +15,9 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
+
+import dev.stemma.tensor.DeviceOptions.Precision;
+
 /**
  * Writes the innermost loop of every matrix product, for one precision and one shape of tile.
  *
@@ -24,192 +26,244 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
  * each by each. The precisions differ in that one instruction, and in how the sums are scaled.
  */
 final class TileGenerator {
-// The function's arguments. Most are the fields of a Product.
-private static final int A = 0, A_ROW = 1, A_STEP = 2, B = 3, B_STEP = 4, STEPS = 5, C = 6, C_ROW = 7, TILES = 8, RAGGED_LANES = 9, ADD = 10, BIAS = 11, PLANE = 12, COLUMN_SCALES = 13, AMX_SUMS = 14;
+  // The function's arguments. Most are the fields of a Product.
+  private static final int A = 0,
+      A_ROW = 1,
+      A_STEP = 2,
+      B = 3,
+      B_STEP = 4,
+      STEPS = 5,
+      C = 6,
+      C_ROW = 7,
+      TILES = 8,
+      RAGGED_LANES = 9,
+      ADD = 10,
+      BIAS = 11,
+      PLANE = 12,
+      COLUMN_SCALES = 13,
+      AMX_SUMS = 14;
 
-/** Each row of a, from the first. R8, R9 and R10 hold one, three and five times the stride. */
-private static final Address[] LEFT = {RAX.at(0), RAX.at(R8, 1), RAX.at(R8, 2), RAX.at(R9, 1), RAX.at(R8, 4), RAX.at(R10, 1)};
+  /** Each row of a, from the first. R8, R9 and R10 hold one, three and five times the stride. */
+  private static final Address[] LEFT = {
+    RAX.at(0), RAX.at(R8, 1), RAX.at(R8, 2), RAX.at(R9, 1), RAX.at(R8, 4), RAX.at(R10, 1)
+  };
 
-private static final Register LEFT_STEP = R11;
-private static final Register RIGHT = RBX;
-private static final Register RIGHT_STEP = R12;
-private static final Register TILE_OF_A = R13;
-private static final Register TILE_OF_C = RDI;
-private static final Register TILES_LEFT = R14;
-private static final Register TILE_OF_SUMS = R15;
+  private static final Register LEFT_STEP = R11;
+  private static final Register RIGHT = RBX;
+  private static final Register RIGHT_STEP = R12;
+  private static final Register TILE_OF_A = R13;
+  private static final Register TILE_OF_C = RDI;
+  private static final Register TILES_LEFT = R14;
+  private static final Register TILE_OF_SUMS = R15;
 
-private final InstructionSet set;
-private final Precision precision;
-private final int rows;
-private final int vectors;
-private final boolean ragged;
-private final Assembler x;
+  private final InstructionSet set;
+  private final Precision precision;
+  private final int rows;
+  private final int vectors;
+  private final boolean ragged;
+  private final Assembler x;
 
-// Vector registers. The sums come first, and then the vectors of b.
-private final int firstRight;
-private final int left;
-private final int spare;
+  // Vector registers. The sums come first, and then the vectors of b.
+  private final int firstRight;
+  private final int left;
+  private final int spare;
 
-/** A ragged tile has one vector, of which only some lanes exist. */
-TileGenerator(InstructionSet set, Precision precision, int rows, int vectors, boolean ragged) {
-this.set = set; this.precision = precision; this.rows = rows; this.vectors = vectors; this.ragged = ragged;
-x = new Assembler(set.lanes);
-firstRight = rows * vectors;
-left = firstRight + vectors;
-spare = left + 1;
-}
+  /** A ragged tile has one vector, of which only some lanes exist. */
+  TileGenerator(InstructionSet set, Precision precision, int rows, int vectors, boolean ragged) {
+    this.set = set;
+    this.precision = precision;
+    this.rows = rows;
+    this.vectors = vectors;
+    this.ragged = ragged;
+    x = new Assembler(set.lanes);
+    firstRight = rows * vectors;
+    left = firstRight + vectors;
+    spare = left + 1;
+  }
 
-/** The function computes a column of such tiles. */
-MachineCode generate() {
-if (ragged) {
-x.load(RAX, x.argument(RAGGED_LANES));
-x.setMask(RAX, RBX);
-}
-x.load(R8, x.argument(A_ROW));
-x.lea(R9, R8.at(R8, 2));
-x.lea(R10, R8.at(R8, 4));
-x.load(LEFT_STEP, x.argument(A_STEP));
-x.load(RIGHT_STEP, x.argument(B_STEP));
-x.load(TILE_OF_A, x.argument(A));
-x.load(TILE_OF_C, x.argument(C));
-x.load(TILES_LEFT, x.argument(TILES));
-x.load(TILE_OF_SUMS, x.argument(AMX_SUMS));
-int nextTile = x.here();
-clear();
-if (precision == Precision.INT8) { multiplyOutliers(); }
-if (set == InstructionSet.AMX && precision != Precision.FP32) { addAmxSums(); } else { multiply(); }
-if (precision == Precision.INT8) { scale(); }
-addBias();
-addOldResult();
-store();
-x.countDown(TILES_LEFT, nextTile);
-return x.finish();
-}
+  /** The function computes a column of such tiles. */
+  MachineCode generate() {
+    if (ragged) {
+      x.load(RAX, x.argument(RAGGED_LANES));
+      x.setMask(RAX, RBX);
+    }
+    x.load(R8, x.argument(A_ROW));
+    x.lea(R9, R8.at(R8, 2));
+    x.lea(R10, R8.at(R8, 4));
+    x.load(LEFT_STEP, x.argument(A_STEP));
+    x.load(RIGHT_STEP, x.argument(B_STEP));
+    x.load(TILE_OF_A, x.argument(A));
+    x.load(TILE_OF_C, x.argument(C));
+    x.load(TILES_LEFT, x.argument(TILES));
+    x.load(TILE_OF_SUMS, x.argument(AMX_SUMS));
+    int nextTile = x.here();
+    clear();
+    if (precision == Precision.INT8) {
+      multiplyOutliers();
+    }
+    if (set == InstructionSet.AMX && precision != Precision.FP32) {
+      addAmxSums();
+    } else {
+      multiply();
+    }
+    if (precision == Precision.INT8) {
+      scale();
+    }
+    addBias();
+    addOldResult();
+    store();
+    x.countDown(TILES_LEFT, nextTile);
+    return x.finish();
+  }
 
-private int sum(int row, int vector) { return row * vectors + vector; }
+  private int sum(int row, int vector) {
+    return row * vectors + vector;
+  }
 
-/** The result's memory is on its way while the sums are computed. */
-private void clear() {
-x.move(RAX, TILE_OF_C);
-for (int i = 0; i < rows; i++) {
-for (int j = 0; j < vectors; j++) {
-x.zero(sum(i, j));
-x.prefetch(RAX.at(j * x.vector));
-}
-x.add(RAX, x.argument(C_ROW));
-}
-}
+  /** The result's memory is on its way while the sums are computed. */
+  private void clear() {
+    x.move(RAX, TILE_OF_C);
+    for (int i = 0; i < rows; i++) {
+      for (int j = 0; j < vectors; j++) {
+        x.zero(sum(i, j));
+        x.prefetch(RAX.at(j * x.vector));
+      }
+      x.add(RAX, x.argument(C_ROW));
+    }
+  }
 
-private void multiply() {
-x.move(RAX, TILE_OF_A);
-x.load(RIGHT, x.argument(B));
-x.load(RCX, x.argument(STEPS));
-int nextStep = x.here();
-step();
-x.add(RAX, LEFT_STEP);
-x.add(RIGHT, RIGHT_STEP);
-x.countDown(RCX, nextStep);
-}
+  private void multiply() {
+    x.move(RAX, TILE_OF_A);
+    x.load(RIGHT, x.argument(B));
+    x.load(RCX, x.argument(STEPS));
+    int nextStep = x.here();
+    step();
+    x.add(RAX, LEFT_STEP);
+    x.add(RIGHT, RIGHT_STEP);
+    x.countDown(RCX, nextStep);
+  }
 
-private void step() {
-for (int j = 0; j < vectors; j++) { x.load(firstRight + j, RIGHT.at(j * x.vector), ragged); }
-for (int i = 0; i < rows; i++) {
-x.broadcast(left, LEFT[i]);
-for (int j = 0; j < vectors; j++) { multiplyAdd(x, set, precision, sum(i, j), firstRight + j, left, spare); }
-}
-}
+  private void step() {
+    for (int j = 0; j < vectors; j++) {
+      x.load(firstRight + j, RIGHT.at(j * x.vector), ragged);
+    }
+    for (int i = 0; i < rows; i++) {
+      x.broadcast(left, LEFT[i]);
+      for (int j = 0; j < vectors; j++) {
+        multiplyAdd(x, set, precision, sum(i, j), firstRight + j, left, spare);
+      }
+    }
+  }
 
-/** In each lane, adds the products of one step to the sum. In int8, b has no sign. */
-static void multiplyAdd(Assembler x, InstructionSet set, Precision precision, int sum, int b, int a, int spare) {
-if (precision == Precision.FP32) { x.op(Op.VFMADD231PS, sum, b, a); }
-else if (precision == Precision.BF16) { x.op(Op.VDPBF16PS, sum, b, a); }
-else if (set.hasVnni()) { x.op(Op.VPDPBUSD, sum, b, a); }
-else {
-x.op(Op.VPMADDUBSW, spare, b, a);
-x.op(Op.VPMADDWD, spare, spare, x.constant(0x0001_0001));
-x.op(Op.VPADDD, sum, sum, spare);
-}
-}
+  /** In each lane, adds the products of one step to the sum. In int8, b has no sign. */
+  static void multiplyAdd(
+      Assembler x, InstructionSet set, Precision precision, int sum, int b, int a, int spare) {
+    if (precision == Precision.FP32) {
+      x.op(Op.VFMADD231PS, sum, b, a);
+    } else if (precision == Precision.BF16) {
+      x.op(Op.VDPBF16PS, sum, b, a);
+    } else if (set.hasVnni()) {
+      x.op(Op.VPDPBUSD, sum, b, a);
+    } else {
+      x.op(Op.VPMADDUBSW, spare, b, a);
+      x.op(Op.VPMADDWD, spare, spare, x.constant(0x0001_0001));
+      x.op(Op.VPADDD, sum, sum, spare);
+    }
+  }
 
-/** The high digits, at the few steps that have any, and then a shift to their place. */
-private void multiplyOutliers() {
-x.load(RSI, x.argument(PLANE));
-x.lea(RDX, TILE_OF_A.at(RSI, 2).plus(GeneratedInt8.OUTLIERS));
-x.loadInt(RCX, RDX.at(0));
-x.compare(RCX, 0);
-int none = x.jumpAhead(EQUAL);
-x.add(RSI, TILE_OF_A);
-int next = x.here();
-x.loadInt(RIGHT, RDX.at(RCX, Integer.BYTES));
-x.lea(RAX, RSI.at(RIGHT, Integer.BYTES));
-x.multiply(RIGHT, RIGHT_STEP);
-x.add(RIGHT, x.argument(B));
-step();
-x.countDown(RCX, next);
-for (int sum = 0; sum < rows * vectors; sum++) { x.op(Op.SHIFT, Formula.LEFT, sum, sum, GeneratedInt8.digitBits(set)); }
-x.land(none);
-}
+  /** The high digits, at the few steps that have any, and then a shift to their place. */
+  private void multiplyOutliers() {
+    x.load(RSI, x.argument(PLANE));
+    x.lea(RDX, TILE_OF_A.at(RSI, 2).plus(GeneratedInt8.OUTLIERS));
+    x.loadInt(RCX, RDX.at(0));
+    x.compare(RCX, 0);
+    int none = x.jumpAhead(EQUAL);
+    x.add(RSI, TILE_OF_A);
+    int next = x.here();
+    x.loadInt(RIGHT, RDX.at(RCX, Integer.BYTES));
+    x.lea(RAX, RSI.at(RIGHT, Integer.BYTES));
+    x.multiply(RIGHT, RIGHT_STEP);
+    x.add(RIGHT, x.argument(B));
+    step();
+    x.countDown(RCX, next);
+    for (int sum = 0; sum < rows * vectors; sum++) {
+      x.op(Op.SHIFT, Formula.LEFT, sum, sum, GeneratedInt8.digitBits(set));
+    }
+    x.land(none);
+  }
 
-private void addAmxSums() {
-for (int i = 0; i < rows; i++) {
-for (int j = 0; j < vectors; j++) { x.op(precision == Precision.INT8 ? Op.VPADDD : Op.VADDPS, sum(i, j), sum(i, j), TILE_OF_SUMS.at(j * x.vector)); }
-x.add(TILE_OF_SUMS, AmxGenerator.SUMS_ROW);
-}
-}
+  private void addAmxSums() {
+    for (int i = 0; i < rows; i++) {
+      for (int j = 0; j < vectors; j++) {
+        x.op(
+            precision == Precision.INT8 ? Op.VPADDD : Op.VADDPS,
+            sum(i, j),
+            sum(i, j),
+            TILE_OF_SUMS.at(j * x.vector));
+      }
+      x.add(TILE_OF_SUMS, AmxGenerator.SUMS_ROW);
+    }
+  }
 
-/** Takes out the 128 that was added to each weight, and applies both scales. */
-private void scale() {
-x.load(RAX, x.argument(COLUMN_SCALES));
-for (int j = 0; j < vectors; j++) { x.load(firstRight + j, RAX.at(j * x.vector), ragged); }
-x.load(RAX, x.argument(PLANE));
-x.lea(RAX, TILE_OF_A.at(RAX, 2));
-for (int i = 0; i < rows; i++) {
-x.broadcast(left, LEFT[i].plus(GeneratedInt8.EXCESS));
-x.broadcast(spare, LEFT[i].plus(GeneratedInt8.SCALE));
-for (int j = 0; j < vectors; j++) {
-int sum = sum(i, j);
-x.op(Op.VPSUBD, sum, sum, left);
-x.op(Op.VCVTDQ2PS, sum, 0, sum);
-x.op(Op.VMULPS, sum, sum, firstRight + j);
-x.op(Op.VMULPS, sum, sum, spare);
-}
-}
-}
+  /** Takes out the 128 that was added to each weight, and applies both scales. */
+  private void scale() {
+    x.load(RAX, x.argument(COLUMN_SCALES));
+    for (int j = 0; j < vectors; j++) {
+      x.load(firstRight + j, RAX.at(j * x.vector), ragged);
+    }
+    x.load(RAX, x.argument(PLANE));
+    x.lea(RAX, TILE_OF_A.at(RAX, 2));
+    for (int i = 0; i < rows; i++) {
+      x.broadcast(left, LEFT[i].plus(GeneratedInt8.EXCESS));
+      x.broadcast(spare, LEFT[i].plus(GeneratedInt8.SCALE));
+      for (int j = 0; j < vectors; j++) {
+        int sum = sum(i, j);
+        x.op(Op.VPSUBD, sum, sum, left);
+        x.op(Op.VCVTDQ2PS, sum, 0, sum);
+        x.op(Op.VMULPS, sum, sum, firstRight + j);
+        x.op(Op.VMULPS, sum, sum, spare);
+      }
+    }
+  }
 
-private void addBias() {
-int absent = skipUnless(BIAS);
-for (int j = 0; j < vectors; j++) {
-x.load(spare, RAX.at(j * x.vector), ragged);
-for (int i = 0; i < rows; i++) { x.op(Op.VADDPS, sum(i, j), sum(i, j), spare); }
-}
-x.land(absent);
-}
+  private void addBias() {
+    int absent = skipUnless(BIAS);
+    for (int j = 0; j < vectors; j++) {
+      x.load(spare, RAX.at(j * x.vector), ragged);
+      for (int i = 0; i < rows; i++) {
+        x.op(Op.VADDPS, sum(i, j), sum(i, j), spare);
+      }
+    }
+    x.land(absent);
+  }
 
-private void addOldResult() {
-int absent = skipUnless(ADD);
-x.move(RAX, TILE_OF_C);
-for (int i = 0; i < rows; i++) {
-for (int j = 0; j < vectors; j++) {
-x.load(spare, RAX.at(j * x.vector), ragged);
-x.op(Op.VADDPS, sum(i, j), sum(i, j), spare);
-}
-x.add(RAX, x.argument(C_ROW));
-}
-x.land(absent);
-}
+  private void addOldResult() {
+    int absent = skipUnless(ADD);
+    x.move(RAX, TILE_OF_C);
+    for (int i = 0; i < rows; i++) {
+      for (int j = 0; j < vectors; j++) {
+        x.load(spare, RAX.at(j * x.vector), ragged);
+        x.op(Op.VADDPS, sum(i, j), sum(i, j), spare);
+      }
+      x.add(RAX, x.argument(C_ROW));
+    }
+    x.land(absent);
+  }
 
-/** Loads an argument into RAX, and jumps ahead if it is zero. */
-private int skipUnless(int argument) {
-x.load(RAX, x.argument(argument));
-x.compare(RAX, 0);
-return x.jumpAhead(EQUAL);
-}
+  /** Loads an argument into RAX, and jumps ahead if it is zero. */
+  private int skipUnless(int argument) {
+    x.load(RAX, x.argument(argument));
+    x.compare(RAX, 0);
+    return x.jumpAhead(EQUAL);
+  }
 
-private void store() {
-for (int i = 0; i < rows; i++) {
-for (int j = 0; j < vectors; j++) { x.store(TILE_OF_C.at(j * x.vector), sum(i, j), ragged); }
-x.add(TILE_OF_C, x.argument(C_ROW));
-x.add(TILE_OF_A, R8);
-}
-}
+  private void store() {
+    for (int i = 0; i < rows; i++) {
+      for (int j = 0; j < vectors; j++) {
+        x.store(TILE_OF_C.at(j * x.vector), sum(i, j), ragged);
+      }
+      x.add(TILE_OF_C, x.argument(C_ROW));
+      x.add(TILE_OF_A, R8);
+    }
+  }
 }

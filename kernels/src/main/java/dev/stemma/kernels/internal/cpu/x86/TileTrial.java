@@ -1,5 +1,7 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -7,105 +9,127 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
-import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+
 /** Runs each tile once on small whole numbers, whose products are exact in every precision. */
 final class TileTrial {
-private static final int COLUMNS = 64;
-private static final int[] HEIGHTS = {1, 2, 3, 4, 5, 2 * MicroKernel.ROWS};
+  private static final int COLUMNS = 64;
+  private static final int[] HEIGHTS = {1, 2, 3, 4, 5, 2 * MicroKernel.ROWS};
 
-/** The words of a row of a: two planes of 32 steps, and what int8 keeps after them. */
-private static final int A_ROW = 80;
+  /** The words of a row of a: two planes of 32 steps, and what int8 keeps after them. */
+  private static final int A_ROW = 80;
 
-private static final int STEPS = 17;
-private static final int PLANE = 32;
-private static final int OUTLIER_STEP = 2;
+  private static final int STEPS = 17;
+  private static final int PLANE = 32;
+  private static final int OUTLIER_STEP = 2;
 
-private final InstructionSet set;
-private final Precision precision;
-private final int perStep;
-private final int rows;
-private final int[] a = new int[2 * AmxGenerator.BLOCK * A_ROW];
-private final int[] b = new int[PLANE * COLUMNS];
+  private final InstructionSet set;
+  private final Precision precision;
+  private final int perStep;
+  private final int rows;
+  private final int[] a = new int[2 * AmxGenerator.BLOCK * A_ROW];
+  private final int[] b = new int[PLANE * COLUMNS];
 
-private TileTrial(InstructionSet set, Precision precision) {
-this.set = set;
-this.precision = precision;
-perStep = precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;
-rows = set == InstructionSet.AMX ? AmxGenerator.BLOCK + 4 : 2 * MicroKernel.ROWS;
-}
+  private TileTrial(InstructionSet set, Precision precision) {
+    this.set = set;
+    this.precision = precision;
+    perStep = precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;
+    rows = set == InstructionSet.AMX ? AmxGenerator.BLOCK + 4 : 2 * MicroKernel.ROWS;
+  }
 
-static void require(InstructionSet set, Precision precision, MicroKernel kernel) {
-if (!new TileTrial(set, precision).passes(kernel)) { throw new KernelFailure("its " + precision + " product gives wrong results"); }
-}
+  static void require(InstructionSet set, Precision precision, MicroKernel kernel) {
+    if (!new TileTrial(set, precision).passes(kernel)) {
+      throw new KernelFailure("its " + precision + " product gives wrong results");
+    }
+  }
 
-// Columns repeat every five, which keeps the expected result cheap.
-private static int right(int k, int column) { return (k + column % 5 * (k + 1)) % 7 - 3; }
+  // Columns repeat every five, which keeps the expected result cheap.
+  private static int right(int k, int column) {
+    return (k + column % 5 * (k + 1)) % 7 - 3;
+  }
 
-private int left(int row, int k) {
-boolean outlier = precision == Precision.INT8 && k == OUTLIER_STEP * perStep;
-return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << GeneratedInt8.digitBits(set) : 0);
-}
+  private int left(int row, int k) {
+    boolean outlier = precision == Precision.INT8 && k == OUTLIER_STEP * perStep;
+    return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << GeneratedInt8.digitBits(set) : 0);
+  }
 
-private boolean passes(MicroKernel kernel) {
-float[] expected = prepare();
-float[] twos = new float[rows * COLUMNS];
-Arrays.fill(twos, 2);
-try (Arena arena = Arena.ofConfined()) {
-long left = arena.allocateFrom(ValueLayout.JAVA_INT, a).address();
-long right = arena.allocateFrom(ValueLayout.JAVA_INT, b).address();
-MemorySegment constants = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
-MemorySegment c = arena.allocate(constants.byteSize());
-Product product = new Product(kernel, arena.allocate(Product.SPARE_BYTES).address());
-product.columnScales = constants.address();
-for (int height : HEIGHTS) {
-int m = height > MicroKernel.ROWS ? rows : height;
-for (int vectors = 0; vectors <= set.tileVectors(); vectors++) {
-int n = Math.max(3, vectors * set.lanes);
-c.copyFrom(constants);
-product.of(left, A_ROW * FLOAT, FLOAT, m, STEPS).times(right, COLUMNS * FLOAT, n).into(c.address(), COLUMNS * FLOAT, true, constants.address());
-float[] wanted = twos.clone();
-for (int row = 0; row < m; row++) { System.arraycopy(expected, row * COLUMNS, wanted, row * COLUMNS, n); }
-if (!Arrays.equals(c.toArray(ValueLayout.JAVA_FLOAT), wanted)) { return false; }
-}
-}
-return true;
-}
-}
+  private boolean passes(MicroKernel kernel) {
+    float[] expected = prepare();
+    float[] twos = new float[rows * COLUMNS];
+    Arrays.fill(twos, 2);
+    try (Arena arena = Arena.ofConfined()) {
+      long left = arena.allocateFrom(ValueLayout.JAVA_INT, a).address();
+      long right = arena.allocateFrom(ValueLayout.JAVA_INT, b).address();
+      MemorySegment constants = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
+      MemorySegment c = arena.allocate(constants.byteSize());
+      Product product = new Product(kernel, arena.allocate(Product.SPARE_BYTES).address());
+      product.columnScales = constants.address();
+      for (int height : HEIGHTS) {
+        int m = height > MicroKernel.ROWS ? rows : height;
+        for (int vectors = 0; vectors <= set.tileVectors(); vectors++) {
+          int n = Math.max(3, vectors * set.lanes);
+          c.copyFrom(constants);
+          product
+              .of(left, A_ROW * FLOAT, FLOAT, m, STEPS)
+              .times(right, COLUMNS * FLOAT, n)
+              .into(c.address(), COLUMNS * FLOAT, true, constants.address());
+          float[] wanted = twos.clone();
+          for (int row = 0; row < m; row++) {
+            System.arraycopy(expected, row * COLUMNS, wanted, row * COLUMNS, n);
+          }
+          if (!Arrays.equals(c.toArray(ValueLayout.JAVA_FLOAT), wanted)) {
+            return false;
+          }
+        }
+      }
+      return true;
+    }
+  }
 
-/** Lays the operands out, and returns their product plus the bias and the old result. */
-private float[] prepare() {
-float[] expected = new float[rows * COLUMNS];
-for (int k = 0; k < STEPS * perStep; k++) {
-for (int column = 0; column < COLUMNS; column++) { b[k / perStep * COLUMNS + column] |= encode(right(k, column) + (precision == Precision.INT8 ? 128 : 0), k); }
-}
-for (int row = 0; row < rows; row++) {
-int[] sums = new int[5];
-int total = 0;
-for (int k = 0; k < STEPS * perStep; k++) {
-int value = left(row, k);
-total += value;
-a[row * A_ROW + k / perStep] |= encode(value > 5 ? value - (1 << GeneratedInt8.digitBits(set)) : value, k);
-for (int column = 0; column < sums.length; column++) { sums[column] += value * right(k, column); }
-}
-describeInt8Row(row * A_ROW, total);
-for (int column = 0; column < COLUMNS; column++) { expected[row * COLUMNS + column] = sums[column % sums.length] + 4f; }
-}
-return expected;
-}
+  /** Lays the operands out, and returns their product plus the bias and the old result. */
+  private float[] prepare() {
+    float[] expected = new float[rows * COLUMNS];
+    for (int k = 0; k < STEPS * perStep; k++) {
+      for (int column = 0; column < COLUMNS; column++) {
+        b[k / perStep * COLUMNS + column] |=
+            encode(right(k, column) + (precision == Precision.INT8 ? 128 : 0), k);
+      }
+    }
+    for (int row = 0; row < rows; row++) {
+      int[] sums = new int[5];
+      int total = 0;
+      for (int k = 0; k < STEPS * perStep; k++) {
+        int value = left(row, k);
+        total += value;
+        a[row * A_ROW + k / perStep] |=
+            encode(value > 5 ? value - (1 << GeneratedInt8.digitBits(set)) : value, k);
+        for (int column = 0; column < sums.length; column++) {
+          sums[column] += value * right(k, column);
+        }
+      }
+      describeInt8Row(row * A_ROW, total);
+      for (int column = 0; column < COLUMNS; column++) {
+        expected[row * COLUMNS + column] = sums[column % sums.length] + 4f;
+      }
+    }
+    return expected;
+  }
 
-/** The row's scale undoes that of the columns. */
-private void describeInt8Row(int start, int total) {
-int terms = start + 2 * PLANE;
-a[start + PLANE + OUTLIER_STEP] = 1;
-a[terms + GeneratedInt8.SCALE / 4] = Float.floatToRawIntBits(0.5f);
-a[terms + GeneratedInt8.EXCESS / 4] = 128 * total;
-a[terms + GeneratedInt8.OUTLIERS / 4] = 1;
-a[terms + GeneratedInt8.OUTLIERS / 4 + 1] = OUTLIER_STEP;
-}
+  /** The row's scale undoes that of the columns. */
+  private void describeInt8Row(int start, int total) {
+    int terms = start + 2 * PLANE;
+    a[start + PLANE + OUTLIER_STEP] = 1;
+    a[terms + GeneratedInt8.SCALE / 4] = Float.floatToRawIntBits(0.5f);
+    a[terms + GeneratedInt8.EXCESS / 4] = 128 * total;
+    a[terms + GeneratedInt8.OUTLIERS / 4] = 1;
+    a[terms + GeneratedInt8.OUTLIERS / 4 + 1] = OUTLIER_STEP;
+  }
 
-private int encode(int value, int k) {
-int width = Integer.SIZE / perStep;
-int bits = precision == Precision.INT8 ? value & 0xFF : Float.floatToRawIntBits((float) value) >>> (Integer.SIZE - width);
-return bits << (k % perStep * width);
-}
+  private int encode(int value, int k) {
+    int width = Integer.SIZE / perStep;
+    int bits =
+        precision == Precision.INT8
+            ? value & 0xFF
+            : Float.floatToRawIntBits((float) value) >>> (Integer.SIZE - width);
+    return bits << (k % perStep * width);
+  }
 }

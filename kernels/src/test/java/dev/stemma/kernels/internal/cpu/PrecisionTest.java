@@ -1,0 +1,165 @@
+package dev.stemma.kernels.internal.cpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.stemma.kernels.DeviceCase;
+import dev.stemma.kernels.DeviceCases;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Autocast;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Unary;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Products in bf16 and int8, on each instruction set that this processor has. */
+class PrecisionTest {
+  @ParameterizedTest
+  @CsvSource({"BF16, 3e-2", "INT8, 6e-2"})
+  void productsAreNearTheReference(Precision precision, double tolerance) {
+    for (Kernels kernels : TestKernels.generated()) {
+      List<DeviceCase> cases =
+          kernels == TestKernels.generated().getLast() ? DeviceCases.all() : DeviceCases.small();
+      try (Backend device = new CpuDevice(kernels, 2, precision)) {
+        Assertions.assertAll(
+            kernels.description(),
+            cases.stream()
+                .filter(
+                    c ->
+                        c.name()
+                            .matches(
+                                precision == Precision.INT8
+                                    ? "linear.* packed.*"
+                                    : "(matmul|linear).*"))
+                .map(c -> () -> c.check(device, tolerance)));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Precision.class)
+  void aRowHasTheSameBitsAloneAsInABatchAndOnAnyThreads(Precision precision) {
+    for (Kernels kernels : TestKernels.generated()) {
+      float[] x = withOutliers(11, 1801);
+      float[] weight = random(70 * 1801, 2);
+      float[] batch = linear(kernels, 3, precision, x, weight, 1801);
+      float[] alone =
+          linear(kernels, 1, precision, Arrays.copyOfRange(x, 4 * 1801, 5 * 1801), weight, 1801);
+      assertThat(alone).isEqualTo(Arrays.copyOfRange(batch, 4 * 70, 5 * 70));
+    }
+  }
+
+  /** One scale from the row's largest number would leave an error of 0.2 here. */
+  @Test
+  void int8KeepsTheSmallNumbersBesideAnOutlier() {
+    int depth = 4096;
+    float[] x = random(7 * depth, 1);
+    float[] weight = random(20 * depth, 2);
+    for (int row = 0; row < 20; row++) {
+      x[row % 7 * depth + 589] = row % 2 == 0 ? 30 : -30;
+      weight[row * depth + 589] = 0.01f;
+    }
+    for (Kernels kernels : TestKernels.generated()) {
+      assertThat(
+              relativeError(
+                  linear(kernels, 1, Precision.INT8, x, weight, depth),
+                  linear(kernels, 1, Precision.FP32, x, weight, depth)))
+          .as(kernels.description())
+          .isBetween(1e-4, 0.06);
+    }
+  }
+
+  @Test
+  void int8ClipsNoOutlier() {
+    float[] x = withOutliers(13, 515);
+    float[] weight = random(33 * 515, 2);
+    for (Kernels kernels : TestKernels.generated()) {
+      assertThat(
+              relativeError(
+                  linear(kernels, 1, Precision.INT8, x, weight, 515),
+                  linear(kernels, 1, Precision.FP32, x, weight, 515)))
+          .isBetween(1e-4, 0.03);
+    }
+  }
+
+  @Test
+  void int8KeepsZerosAndHidesNoBrokenNumber() {
+    float[] x = new float[4 * 40];
+    x[40 + 3] = Float.NaN;
+    x[80 + 39] = Float.NEGATIVE_INFINITY;
+    x[120] = Float.MIN_VALUE;
+    for (Kernels kernels : TestKernels.generated()) {
+      float[] y = linear(kernels, 1, Precision.INT8, x, random(40, 2), 40);
+      assertThat(y[0]).isZero();
+      assertThat(y[1]).isNaN();
+      assertThat(Float.isFinite(y[2])).isFalse();
+      assertThat(y[3]).isCloseTo(0, within(1e-30f));
+    }
+  }
+
+  @Test
+  void autoIsFp32UntilAJobAsksForMore() {
+    try (Backend device = TestKernels.fastest(1, Precision.AUTO);
+        Scope scope = device.scope()) {
+      Tensor x = scope.filled(1 + 0x1p-10f, 1, 1);
+      Tensor y = scope.empty(1, 1);
+      Tensor one = scope.filled(1, 1, 1);
+      try (Autocast _ = Autocast.to(device, Precision.BF16)) {
+        device.matmul(x, false, one, false, y, false);
+      }
+      boolean hasBf16 =
+          TestKernels.generated().stream().anyMatch(kernels -> kernels.bf16() != null);
+      assertThat(y.item()).isEqualTo(hasBf16 ? 1 : x.item());
+      device.matmul(x, false, one, false, y, false);
+      assertThat(y.item()).isEqualTo(x.item());
+    }
+  }
+
+  private static float[] linear(
+      Kernels kernels, int threads, Precision precision, float[] x, float[] weight, int depth) {
+    try (Backend device = new CpuDevice(kernels, threads, precision);
+        Scope scope = device.scope()) {
+      Tensor y = scope.empty(x.length / depth, weight.length / depth);
+      Tensor packed = device.pack(scope, scope.of(weight, y.columns(), depth));
+      device.linear(scope.of(x, y.rows(), depth), packed, null, Unary.IDENTITY, null, y);
+      return y.toArray();
+    }
+  }
+
+  /** Each row has its own, so a tile's rows disagree on the steps that have any. */
+  private static float[] withOutliers(int rows, int depth) {
+    float[] x = random(rows * depth, 1);
+    for (int row = 0; row < rows; row++) {
+      x[row * depth + row * 37] = 40f * (row - 5);
+      x[row * depth + depth - 1] *= 25;
+    }
+    return x;
+  }
+
+  private static float[] random(int count, int seed) {
+    Random random = new Random(seed);
+    float[] values = new float[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = random.nextFloat() - 0.5f;
+    }
+    return values;
+  }
+
+  private static double relativeError(float[] actual, float[] expected) {
+    double errors = 0;
+    double squares = 0;
+    for (int i = 0; i < actual.length; i++) {
+      errors += Math.pow(actual[i] - expected[i], 2);
+      squares += Math.pow(expected[i], 2);
+    }
+    return Math.sqrt(errors / squares);
+  }
+}
