@@ -17,7 +17,7 @@
       <artifactId>stemma-parser</artifactId>
     </dependency>
 
-    <!-- Spark has these four, and its own copies come first. So the job's jar leaves them out. -->
+    <!-- Spark has these, and its own copies come first. So the job's jar leaves them out. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
@@ -26,6 +26,11 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
       StudyCommand.Threads.class,
       StudyCommand.Scale.class,
       StudyCommand.BundledText.class,
+      StudyCommand.WorstCase.class,
       StudyCommand.StageOne.class,
       StudyCommand.NoVector.class,
       StudyCommand.Tokenizing.class,

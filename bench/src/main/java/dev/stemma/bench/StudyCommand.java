@@ -69,6 +69,19 @@ abstract class StudyCommand implements Callable<Integer> {
     }
   }
 
+  @Command(name = "worst-case", description = "The bundled model's memory on the hardest input.")
+  static final class WorstCase extends StudyCommand {
+    @Override
+    String fetchModel() {
+      return "bundled";
+    }
+
+    @Override
+    Report study() {
+      return command().worstCase();
+    }
+  }
+
   @Command(name = "stage-one", description = "Stage one's memory for ten times the data.")
   static final class StageOne extends StudyCommand {
     @Override

@@ -23,10 +23,14 @@ import dev.stemma.train.internal.data.RawText;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a user of the {@code stemma} script waits for, and the memory that it takes. */
@@ -62,6 +66,30 @@ public record CommandStudies(Path script, Settings settings, Pace pace, Machine 
     }
   }
 
+  /** The bundled model on inputs that reach each limit of a sentence. */
+  public Report worstCase() {
+    String blank = "\t_".repeat(8) + "\n";
+    Map<String, String> inputs = new LinkedHashMap<>();
+    inputs.put("40 kB of leader dots", ". ".repeat(20_000));
+    inputs.put("2,000 words of 20 pieces", rows(2_000, id -> id + "\t" + "x-".repeat(10) + blank));
+    inputs.put("4 words of 15 MiB", rows(4, id -> id + "\tř" + "x-".repeat(15 << 19) + blank));
+    inputs.put(
+        "99,000 empty nodes",
+        "1\tx" + blank + rows(99_000, id -> "1." + id + "\t_".repeat(7) + "\t1:dep\tK=V\n"));
+    List<Row> rows = new ArrayList<>();
+    try (Scratch scratch = new Scratch()) {
+      inputs.forEach(
+          (name, text) -> {
+            Disk.write(scratch.resolve("input"), text);
+            CommandRun run = CommandRun.of(script, settings, "parse", scratch.resolve("input"));
+            rows.add(Row.alone(new Series(name + ", time", "s", List.of(run.seconds()))));
+            rows.add(
+                Row.alone(new Series(name + ", peak memory", "MiB", List.of(run.peakMebibytes()))));
+          });
+    }
+    return new Report("The hardest inputs, with the bundled model", machine, rows, List.of());
+  }
+
   /** An epoch of stage one on the treebank, and on ten copies of it. */
   public Report stageOne() {
     List<Sentence> few = firstBatches(Sample.of(settings.treebank()), 240);
@@ -87,6 +115,10 @@ public record CommandStudies(Path script, Settings settings, Pace pace, Machine 
           rows,
           List.of());
     }
+  }
+
+  private static String rows(int count, IntFunction<String> row) {
+    return IntStream.rangeClosed(1, count).mapToObj(row).collect(Collectors.joining());
   }
 
   private Row segmenting(List<Sentence> sentences) {

@@ -1,5 +1,6 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.internal.io.Compression;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.FilterOutputStream;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -48,12 +50,16 @@ final class Output implements AutoCloseable {
     if (Files.isDirectory(file) || folder == null || !Files.isDirectory(folder)) {
       throw new InvalidInputException(file + ": -o needs a file in a folder that exists.");
     }
+    Optional<Compression> compression = Compression.ofName(file);
     try {
       boolean exists = Files.exists(file);
       if (exists
           && (!Files.isRegularFile(file) || OPEN_DESCRIPTOR.matcher(file.toString()).matches())) {
         return new Output(
-            file.toString(), Files.newOutputStream(file, StandardOpenOption.APPEND), null, true);
+            file.toString(),
+            compressed(Files.newOutputStream(file, StandardOpenOption.APPEND), compression),
+            null,
+            true);
       }
       if (exists && !Files.isWritable(file)) {
         throw new AccessDeniedException(file.toString()); // A rename would not ask.
@@ -65,10 +71,16 @@ final class Output implements AutoCloseable {
       if (exists && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
         Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
       }
-      return new Output(file.toString(), stream, new Replacement(draft, target), true);
+      return new Output(
+          file.toString(), compressed(stream, compression), new Replacement(draft, target), true);
     } catch (IOException e) {
       throw Disk.cannotWrite(file, e);
     }
+  }
+
+  private static OutputStream compressed(OutputStream out, Optional<Compression> compression)
+      throws IOException {
+    return compression.isPresent() ? compression.get().writing(out) : out;
   }
 
   static boolean isStandard(Path file) {

@@ -31,7 +31,9 @@ final class ParseCommand implements Runnable {
 
   private final Streams streams;
 
-  @Parameters(paramLabel = "FILE", description = "Plain, .gz or .xz (default: standard input).")
+  @Parameters(
+      paramLabel = "FILE",
+      description = "Plain, .gz, .xz or .bz2 (default: standard input).")
   private List<Path> files = new ArrayList<>();
 
   @Option(names = "--text", paramLabel = "TEXT", description = "The input itself.")
@@ -63,7 +65,10 @@ final class ParseCommand implements Runnable {
           "conllu (default), json (a sentence a line), tree (a drawing for the terminal) or svg.")
   private OutputFormat output = OutputFormat.CONLLU;
 
-  @Option(names = "-o", paramLabel = "FILE", description = "Write here, not to standard output.")
+  @Option(
+      names = "-o",
+      paramLabel = "FILE",
+      description = "Write here, compressed if the name ends in .gz, .xz or .bz2.")
   private @Nullable Path outputFile;
 
   @Option(
@@ -131,7 +136,10 @@ final class ParseCommand implements Runnable {
       try (FileParser parser =
           new FileParser(loaded, decoding, output.writer(out.stream()), display)) {
         for (Input source : inputs) {
-          parser.parse(() -> source.sentences(reading, loaded.segmenter(), parser::flush), onError);
+          parser.parse(
+              () -> source.sentences(reading, loaded.segmenter(), parser::flush),
+              inputs.size() > 1 ? source.name() : null,
+              onError);
         }
         parser.finish();
       }

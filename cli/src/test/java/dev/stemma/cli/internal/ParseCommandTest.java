@@ -54,7 +54,10 @@ class ParseCommandTest extends CommandFixture {
 
     String output = pipe(input, PARSE).succeeded();
 
-    assertThat(output.replaceAll(arcs, "$1")).isEqualTo(input.replaceAll(arcs, "$1"));
+    String copied = "# copied_columns = LEMMA UPOS XPOS FEATS DEPS\n";
+    assertThat(output).contains(copied);
+    assertThat(output.replace(copied, "").replaceAll(arcs, "$1"))
+        .isEqualTo(input.replaceAll(arcs, "$1"));
     assertThat(output).containsOnlyOnce("\t0\troot\t").doesNotContain("old");
   }
 
@@ -64,7 +67,10 @@ class ParseCommandTest extends CommandFixture {
 
     assertThat(fromText).contains("# sent_id = 2", "2\t語\t");
     assertThat(pipe("a e k h\r\né 語\r\n", PARSE, TOKENS).succeeded()).isEqualTo(fromText);
-    assertThat(run(PARSE, TOKENS, file("1", "a e k h"), file("2", "é 語")).succeeded())
+    assertThat(
+            run(PARSE, TOKENS, file("1", "a e k h"), file("2", "é 語"))
+                .succeeded()
+                .replaceAll("# newdoc.*\n", ""))
         .isEqualTo(fromText);
     assertThat(pipe("", PARSE).succeeded()).isEmpty();
   }

@@ -2,6 +2,8 @@ package dev.stemma.parser.internal;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.io.Column;
+import dev.stemma.parser.internal.io.Provenance;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Segmenter;
@@ -73,10 +75,17 @@ public record Annotator(
 
   /** A stream of sentences through the models, and then to the output. */
   public Pipeline pipeline(Decoding decoding, Consumer<Sentence> output) {
+    Set<Column> predicted = EnumSet.noneOf(Column.class);
+    Pipeline models = stages(decoding, output, predicted);
+    return ((Pipeline) s -> models.add(Provenance.before(s, predicted))).before(models);
+  }
+
+  private Pipeline stages(Decoding decoding, Consumer<Sentence> output, Set<Column> predicted) {
     if (model == null) {
       return output::accept;
     }
     if (graphModel == null || !decoding.tasks().contains(Task.GRAPH)) {
+      predicted.addAll(model.columns(decoding.tasks()));
       return new ParsingPipeline(model, decoding, output);
     }
     Set<Task> firstTasks = EnumSet.of(Task.TREE);
@@ -84,6 +93,8 @@ public record Annotator(
     if (decoding.tasks().contains(Task.TAGS)) {
       (model.settings().tags() == null ? secondTasks : firstTasks).add(Task.TAGS);
     }
+    predicted.addAll(model.columns(firstTasks));
+    predicted.addAll(graphModel.columns(secondTasks));
     Pipeline second =
         new ParsingPipeline(graphModel, new Decoding(null, false, secondTasks, true), output);
     return new ParsingPipeline(model, decoding.only(firstTasks), second::add).before(second);

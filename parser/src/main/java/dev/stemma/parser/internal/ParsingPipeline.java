@@ -1,6 +1,7 @@
 package dev.stemma.parser.internal;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
@@ -21,6 +22,12 @@ import java.util.function.Consumer;
 public final class ParsingPipeline implements Pipeline {
   private static final int WORKERS = 2;
 
+  /** Comments and MISC take memory too, though the encoder never sees them. */
+  private static final int CHARS_PER_PIECE = 1_024;
+
+  /** A batch's arc scores are [its positions, those of its longest sentence]. */
+  private static final int MOST_PAIRS = 2 << 20;
+
   private final ParserModel model;
   private final Decoding decoding;
   private final Consumer<Sentence> output;
@@ -29,7 +36,9 @@ public final class ParsingPipeline implements Pipeline {
           WORKERS, Thread.ofPlatform().daemon().name("stemma-parse-", 0).factory());
   private final Queue<CompletableFuture<List<Sentence>>> underWay = new ArrayDeque<>();
   private List<Example> batch = new ArrayList<>();
-  private long batchPieces;
+  private long batchCost;
+  private int batchPositions;
+  private int longest;
 
   /** The output is called on the thread that calls {@link #add} and {@link #drain}. */
   public ParsingPipeline(ParserModel model, Decoding decoding, Consumer<Sentence> output) {
@@ -46,13 +55,23 @@ public final class ParsingPipeline implements Pipeline {
   @Override
   public void add(Sentence sentence) {
     Example example = model.prepare(sentence);
-    if (!batch.isEmpty() && batchPieces + example.pieces() > model.piecesPerPass()) {
+    long cost = example.pieces() + chars(sentence) / CHARS_PER_PIECE;
+    int positions = sentence.words().size() + 1;
+    boolean fits =
+        batchCost + cost <= model.piecesPerPass()
+            && (long) (batchPositions + positions) * Math.max(longest, positions) <= MOST_PAIRS;
+    if (!batch.isEmpty() && !fits) {
       List<Example> full = takeBatch();
       underWay.add(CompletableFuture.supplyAsync(() -> model.parse(full, decoding), workers));
       deliverUntil(WORKERS);
     }
     batch.add(example);
-    batchPieces += example.pieces();
+    batchCost += cost;
+    batchPositions += positions;
+    longest = Math.max(longest, positions);
+    if (cost > 2L * model.piecesPerPass() || (long) positions * positions > MOST_PAIRS) {
+      drain(); // Two such at a time would double the peak of memory.
+    }
   }
 
   /** The last batch, often the only one, needs no worker. */
@@ -68,10 +87,18 @@ public final class ParsingPipeline implements Pipeline {
     workers.close();
   }
 
+  private static long chars(Sentence sentence) {
+    long[] chars = {0};
+    ConlluWriter.write(sentence, text -> chars[0] += text.length());
+    return chars[0];
+  }
+
   private List<Example> takeBatch() {
     List<Example> taken = batch;
     batch = new ArrayList<>();
-    batchPieces = 0;
+    batchCost = 0;
+    batchPositions = 0;
+    longest = 0;
     return taken;
   }
 

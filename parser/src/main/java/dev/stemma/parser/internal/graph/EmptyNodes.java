@@ -87,7 +87,7 @@ public final class EmptyNodes {
     return new EmptyNode(word, index, "_", "_", "_", "_", "_", "_", "_");
   }
 
-  private static Sentence withNodes(Sentence sentence, List<EmptyNode> nodes) {
+  static Sentence withNodes(Sentence sentence, List<EmptyNode> nodes) {
     return new Sentence(sentence.comments(), sentence.words(), sentence.multiwordTokens(), nodes);
   }
 }

@@ -1,6 +1,5 @@
 package dev.stemma.parser.internal.graph;
 
-import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.Sentence;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -24,16 +23,12 @@ public final class GraphCodec {
   }
 
   /**
-   * Replaces a sentence's DEPS and empty nodes.
+   * Replaces a sentence's DEPS, and those of its empty nodes that carry no annotation.
    *
    * @param tagged the same words, with the lemmas and features that fill the placeholders
    */
   public static Sentence decode(Sentence sentence, Sentence tagged, List<Edge> edges) {
-    Graph filled = Placeholders.fill(EmptyNodes.restore(tagged, edges));
-    List<EmptyNode> nodes = filled.sentence().emptyNodes();
-    Sentence target =
-        new Sentence(sentence.comments(), sentence.words(), sentence.multiwordTokens(), nodes);
-    return new Graph(target, filled.edges()).written();
+    return KeptNodes.join(sentence, Placeholders.fill(EmptyNodes.restore(tagged, edges))).written();
   }
 
   public static boolean isPath(Edge edge) {

@@ -1,15 +1,21 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads CoNLL-U and CoNLL-X: a sentence is the lines up to a blank one. */
+/** Reads CoNLL-U, CoNLL-U Plus and CoNLL-X: a sentence is the lines up to a blank one. */
 final class ConlluReader implements EntryReader {
   private final LineReader lines;
 
   /** The message of the refused sentence that has more parts to come. */
   private @Nullable String refusing;
+
+  private Layout layout = Layout.STANDARD;
+
+  /** A {@code # global.columns} that no sentence has taken yet. */
+  private @Nullable String header;
 
   ConlluReader(LineReader lines) {
     this.lines = lines;
@@ -21,6 +27,9 @@ final class ConlluReader implements EntryReader {
       return refusedPart(refusing, new StringBuilder(), true);
     }
     Line line = lines.nextNotBlank();
+    while (line != null && takeHeader(line)) {
+      line = lines.nextNotBlank();
+    }
     if (line == null) {
       return null;
     }
@@ -30,19 +39,36 @@ final class ConlluReader implements EntryReader {
       // A byte order mark ends the sentence too: the file joined before it lacked a blank line.
       while (line != null && !line.isBlank() && !(line.marked() && sentence.hasWords())) {
         read.add(line);
-        sentence.add(line);
+        if (sentence.hasWords() || !takeHeader(line)) {
+          sentence.add(line, layout);
+        }
         line = lines.next();
       }
       if (line != null) {
         lines.unread(line);
       }
-      return sentence.build(lines.name());
+      Entry entry = sentence.build(lines.name(), header);
+      header = null;
+      return entry;
     } catch (MalformedLineException e) {
       String message = lines.message(e.line(), e.problem());
       StringBuilder text = new StringBuilder(ConlluWriter.errorComment(message));
       read.forEach(earlier -> append(earlier, text));
       return refusedPart(message, text, false);
     }
+  }
+
+  private boolean takeHeader(Line line) {
+    if (line.fault() != null || !Layout.isHeader(line.text())) {
+      return false;
+    }
+    String problem =
+        "global.columns must name FORM, and no column twice or with '=' or '|'. Mend the line.";
+    layout =
+        Layout.of(line.text())
+            .orElseThrow(() -> new InvalidInputException(lines.message(line.number(), problem)));
+    header = layout.header();
+    return true;
   }
 
   /** Adds the sentence's next lines to {@code text}, until it ends or the part is full. */

@@ -1,7 +1,5 @@
 package dev.stemma.parser.internal.io;
 
-import static dev.stemma.parser.internal.io.Row.ABSENT;
-
 import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Sentence;
@@ -15,10 +13,16 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes CoNLL-U as UTF-8 with LF. The caller flushes it, and closes the stream. */
 public final class ConlluWriter implements SentenceWriter {
   private final Writer out;
+
+  /** The first sentence settles it, since a file has one header. */
+  private @Nullable Layout layout;
 
   public ConlluWriter(OutputStream out) {
     this.out = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8), 1 << 16);
@@ -27,25 +31,78 @@ public final class ConlluWriter implements SentenceWriter {
   /** Returns the lines of a sentence, with the blank line that ends it. */
   public static String format(Sentence sentence) {
     StringBuilder text = new StringBuilder();
-    sentence.comments().forEach(comment -> text.append(comment).append('\n'));
-    Deque<MultiwordToken> ranges = new ArrayDeque<>(sentence.multiwordTokens());
-    Deque<EmptyNode> nodes = new ArrayDeque<>(sentence.emptyNodes());
-    for (Word word : sentence.words()) {
-      while (!nodes.isEmpty() && nodes.getFirst().after() < word.id()) {
-        append(nodes.removeFirst(), text);
+    write(sentence, text::append);
+    return text.toString();
+  }
+
+  /** As {@link #format}, bit by bit. */
+  public static void write(Sentence sentence, Consumer<String> out) {
+    new Lines(Layout.STANDARD, out).write(sentence, true);
+  }
+
+  /** Hands over a sentence bit by bit, as one may be large. */
+  private record Lines(Layout layout, Consumer<String> out) {
+    void write(Sentence sentence, boolean withHeader) {
+      for (String comment : sentence.comments()) {
+        if (!Layout.isHeader(comment) || (withHeader && comment.equals(layout.header()))) {
+          out.accept(comment);
+          out.accept("\n");
+        }
       }
-      if (!ranges.isEmpty() && ranges.getFirst().first() == word.id()) {
-        append(ranges.removeFirst(), text);
+      Deque<MultiwordToken> ranges = new ArrayDeque<>(sentence.multiwordTokens());
+      Deque<EmptyNode> nodes = new ArrayDeque<>(sentence.emptyNodes());
+      for (Word word : sentence.words()) {
+        while (!nodes.isEmpty() && nodes.getFirst().after() < word.id()) {
+          write(nodes.removeFirst());
+        }
+        if (!ranges.isEmpty() && ranges.getFirst().first() == word.id()) {
+          MultiwordToken range = ranges.removeFirst();
+          row(
+              range.first() + "-" + range.last(),
+              range.form(),
+              "_\t_\t_",
+              range.features(),
+              "_\t_\t_",
+              range.misc());
+        }
+        row(Stream.of(Column.values()).map(column -> column.of(word)).toArray(String[]::new));
       }
-      append(word, text);
+      nodes.forEach(this::write);
+      out.accept("\n");
     }
-    nodes.forEach(node -> append(node, text));
-    return text.append('\n').toString();
+
+    private void write(EmptyNode n) {
+      row(
+          n.after() + "." + n.index(),
+          n.form(),
+          n.lemma(),
+          n.upos(),
+          n.xpos(),
+          n.features(),
+          "_\t_",
+          n.dependencies(),
+          n.misc());
+    }
+
+    private void row(String... cells) {
+      cells[cells.length - 1] = layout.miscAndExtras(cells[cells.length - 1]);
+      out.accept(String.join("\t", cells));
+      out.accept("\n");
+    }
   }
 
   @Override
   public void write(Sentence sentence) {
-    writeText(format(sentence));
+    boolean first = layout == null;
+    if (layout == null) {
+      layout =
+          sentence.comments().stream()
+              .filter(Layout::isHeader)
+              .findFirst()
+              .flatMap(Layout::of)
+              .orElse(Layout.STANDARD);
+    }
+    new Lines(layout, this::writeText).write(sentence, first || layout.extras().isEmpty());
   }
 
   @Override
@@ -72,55 +129,5 @@ public final class ConlluWriter implements SentenceWriter {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static void append(Word word, StringBuilder text) {
-    String head = word.head() == Word.NO_HEAD ? ABSENT : Integer.toString(word.head());
-    appendRow(
-        text,
-        Integer.toString(word.id()),
-        word.form(),
-        word.lemma(),
-        word.upos(),
-        word.xpos(),
-        word.features(),
-        head,
-        word.relation(),
-        word.dependencies(),
-        word.misc());
-  }
-
-  private static void append(MultiwordToken token, StringBuilder text) {
-    appendRow(
-        text,
-        token.first() + "-" + token.last(),
-        token.form(),
-        ABSENT,
-        ABSENT,
-        ABSENT,
-        token.features(),
-        ABSENT,
-        ABSENT,
-        ABSENT,
-        token.misc());
-  }
-
-  private static void append(EmptyNode node, StringBuilder text) {
-    appendRow(
-        text,
-        node.after() + "." + node.index(),
-        node.form(),
-        node.lemma(),
-        node.upos(),
-        node.xpos(),
-        node.features(),
-        ABSENT,
-        ABSENT,
-        node.dependencies(),
-        node.misc());
-  }
-
-  private static void appendRow(StringBuilder text, String... columns) {
-    text.append(String.join("\t", columns)).append('\n');
   }
 }

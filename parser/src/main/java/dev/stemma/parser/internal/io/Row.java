@@ -2,30 +2,14 @@ package dev.stemma.parser.internal.io;
 
 import dev.stemma.parser.Word;
 import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The ten columns of a CoNLL-U line, none of them empty. */
 final class Row {
-  /** In the order of the line. */
-  enum Column {
-    ID,
-    FORM,
-    LEMMA,
-    UPOS,
-    XPOS,
-    FEATS,
-    HEAD,
-    DEPREL,
-    DEPS,
-    MISC;
-
-    boolean allowsSpaces() {
-      return this == FORM || this == LEMMA || this == MISC;
-    }
-  }
-
   static final String ABSENT = "_";
 
   private static final Column[] COLUMNS = Column.values();
@@ -35,22 +19,13 @@ final class Row {
   private final long line;
   private final Map<Column, String> values = new EnumMap<>(Column.class);
 
-  Row(long line, String text) throws MalformedLineException {
+  Row(long line, List<String> cells) throws MalformedLineException {
     this.line = line;
-    int start = 0;
+    Iterator<String> next = cells.iterator();
     for (Column column : COLUMNS) {
-      int tab = text.indexOf('\t', start);
-      if ((tab < 0) != (column == Column.MISC)) {
-        long count = text.chars().filter(c -> c == '\t').count() + 1;
-        throw refusal(
-            "expected 10 columns but found %d. Separate columns with one tab each, and write _ in empty ones."
-                .formatted(count));
-      }
-      int end = tab < 0 ? text.length() : tab;
-      // Most columns are absent: they share one string.
-      boolean absent = end == start + 1 && text.charAt(start) == '_';
-      values.put(column, absent ? ABSENT : text.substring(start, end));
-      start = end + 1;
+      String cell = next.next();
+      values.put(
+          column, cell.equals(ABSENT) ? ABSENT : cell); // Most are absent: they share one string.
     }
     for (Column column : COLUMNS) {
       check(column, get(column));

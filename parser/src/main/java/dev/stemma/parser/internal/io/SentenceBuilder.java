@@ -1,15 +1,15 @@
 package dev.stemma.parser.internal.io;
 
-import static dev.stemma.parser.internal.io.Row.Column.DEPREL;
-import static dev.stemma.parser.internal.io.Row.Column.DEPS;
-import static dev.stemma.parser.internal.io.Row.Column.FEATS;
-import static dev.stemma.parser.internal.io.Row.Column.FORM;
-import static dev.stemma.parser.internal.io.Row.Column.HEAD;
-import static dev.stemma.parser.internal.io.Row.Column.ID;
-import static dev.stemma.parser.internal.io.Row.Column.LEMMA;
-import static dev.stemma.parser.internal.io.Row.Column.MISC;
-import static dev.stemma.parser.internal.io.Row.Column.UPOS;
-import static dev.stemma.parser.internal.io.Row.Column.XPOS;
+import static dev.stemma.parser.internal.io.Column.DEPREL;
+import static dev.stemma.parser.internal.io.Column.DEPS;
+import static dev.stemma.parser.internal.io.Column.FEATS;
+import static dev.stemma.parser.internal.io.Column.FORM;
+import static dev.stemma.parser.internal.io.Column.HEAD;
+import static dev.stemma.parser.internal.io.Column.ID;
+import static dev.stemma.parser.internal.io.Column.LEMMA;
+import static dev.stemma.parser.internal.io.Column.MISC;
+import static dev.stemma.parser.internal.io.Column.UPOS;
+import static dev.stemma.parser.internal.io.Column.XPOS;
 
 import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.MultiwordToken;
@@ -18,6 +18,7 @@ import dev.stemma.parser.Word;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Builds one sentence from its CoNLL-U lines, refusing the first that is out of place. */
 final class SentenceBuilder {
@@ -30,6 +31,7 @@ final class SentenceBuilder {
   private int emptyNodesSinceWord;
   private long lastRangeLine;
   private int chars;
+  private boolean hasRows;
 
   SentenceBuilder(long firstLine) {
     this.firstLine = firstLine;
@@ -39,7 +41,7 @@ final class SentenceBuilder {
     return !words.isEmpty();
   }
 
-  void add(Line line) throws MalformedLineException {
+  void add(Line line, Layout layout) throws MalformedLineException {
     String fault = line.fault();
     if (fault != null) {
       throw new MalformedLineException(line.number(), fault);
@@ -49,11 +51,12 @@ final class SentenceBuilder {
       throw new MalformedLineException(line.number(), Limits.SENTENCE_TOO_LARGE);
     }
     String text = withoutTrailingSpace(line.text());
-    if (line.isComment()) {
+    if (layout.isComment(text)) {
       addComment(line.number(), text);
       return;
     }
-    Row row = new Row(line.number(), text);
+    hasRows = true;
+    Row row = layout.row(line.number(), text, words.size() + 1);
     String id = row.get(ID);
     if (id.indexOf('-') > 0) {
       addRange(row);
@@ -66,7 +69,11 @@ final class SentenceBuilder {
     }
   }
 
-  Entry.Accepted build(String file) throws MalformedLineException {
+  /** A header that is still to be handed on becomes the first comment. */
+  Entry.Accepted build(String file, @Nullable String header) throws MalformedLineException {
+    if (header != null) {
+      comments.addFirst(header);
+    }
     if (lastInRange() > words.size()) {
       throw new MalformedLineException(
           lastRangeLine,
@@ -84,7 +91,7 @@ final class SentenceBuilder {
   }
 
   private void addComment(long line, String text) throws MalformedLineException {
-    if (line - firstLine > comments.size()) {
+    if (hasRows) {
       throw new MalformedLineException(
           line,
           "a comment stands among the words. Move it above them, or end the sentence with a blank line.");

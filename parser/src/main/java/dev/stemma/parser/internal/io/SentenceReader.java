@@ -9,10 +9,7 @@ import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,15 +18,13 @@ import org.jspecify.annotations.Nullable;
  * {@link InvalidInputException}.
  */
 public final class SentenceReader implements AutoCloseable {
-  private static final Pattern CONLLU_NAME = Pattern.compile("(?i)\\.conll[ux]?(\\.gz|\\.xz)?$");
-  private static final Pattern WORD_LINE = Pattern.compile("\\d+([-.]\\d+)?\t[^\t]*\t");
-
   public static final String NO_SEGMENTER =
       "the model cannot split raw text. Train it with the task 'segment', or for one sentence a line"
           + " with spaces between the words, pass --input tokens.";
 
   private final ByteSource source;
   private final EntryReader entries;
+  private final InputFormat format;
   private long lastSentenceId;
 
   private SentenceReader(ByteSource source, Reading reading, @Nullable Segmenter segmenter) {
@@ -43,16 +38,17 @@ public final class SentenceReader implements AutoCloseable {
     LineReader lines = new LineReader(source, firstLine);
     InputFormat format = reading.format();
     if (format == InputFormat.AUTO) {
-      Line other = CONLLU_NAME.matcher(source.name()).find() ? null : firstUnlikeConllu(lines);
-      if (other != null && segmenter == null) {
+      format = Sniffer.isConllu(lines) ? InputFormat.CONLLU : InputFormat.TEXT;
+      if (format == InputFormat.TEXT && segmenter == null) {
+        Line first = Objects.requireNonNull(lines.next());
         throw new InvalidInputException(
             lines.message(
-                other.number(),
+                first.number(),
                 Objects.requireNonNullElse(
-                    other.fault(), "this is not CoNLL-U, and " + NO_SEGMENTER)));
+                    first.fault(), "this is not CoNLL-U, and " + NO_SEGMENTER)));
       }
-      format = other == null ? InputFormat.CONLLU : InputFormat.TEXT;
     }
+    this.format = format;
     var options = new TextSplitter.Options(format == InputFormat.LINES, reading.withOffsets());
     this.entries =
         switch (format) {
@@ -66,10 +62,7 @@ public final class SentenceReader implements AutoCloseable {
 
   /** Returns what {@link InputFormat#AUTO} takes an input for, and uses up its first bytes. */
   public static InputFormat formatOf(ByteSource source) {
-    return CONLLU_NAME.matcher(source.name()).find()
-            || firstUnlikeConllu(new LineReader(source)) == null
-        ? InputFormat.CONLLU
-        : InputFormat.TEXT;
+    return Sniffer.isConllu(new LineReader(source)) ? InputFormat.CONLLU : InputFormat.TEXT;
   }
 
   /** Reads text that is at hand. No first characters make it an archive. */
@@ -114,6 +107,11 @@ public final class SentenceReader implements AutoCloseable {
     lastSentenceId = count;
   }
 
+  /** Never {@code AUTO}. */
+  public InputFormat format() {
+    return format;
+  }
+
   /** Returns the next entry, or null at the end of the input. */
   public @Nullable Entry next() {
     return entries.next();
@@ -133,26 +131,5 @@ public final class SentenceReader implements AutoCloseable {
       throw new InvalidInputException(name + ": " + NO_SEGMENTER);
     }
     return segmenter;
-  }
-
-  /** Looks at the first line that is not a comment, and leaves all lines unread. */
-  private static @Nullable Line firstUnlikeConllu(LineReader lines) {
-    List<Line> read = new ArrayList<>();
-    int chars = 0;
-    for (Line line = lines.nextNotBlank(); line != null; line = lines.next()) {
-      read.add(line);
-      chars += line.text().length();
-      boolean undecided = line.isBlank() || line.isComment();
-      if (!undecided
-          || !line.complete()
-          || chars > Limits.SENTENCE_CHARS
-          || read.size() > Limits.SENTENCE_LINES) {
-        break;
-      }
-    }
-    read.reversed().forEach(lines::unread);
-    return read.isEmpty() || WORD_LINE.matcher(read.getLast().text()).lookingAt()
-        ? null
-        : read.getLast();
   }
 }

@@ -13,11 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads raw text: paragraphs with blank lines between them, or one sentence a line. */
 final class TextReader implements EntryReader {
+  /** The splitter gets this much at a time, so that a long line's sentences do not pile up. */
+  private static final int SLICE_CHARS = 4_096;
+
   private final LineReader lines;
   private final boolean sentencePerLine;
   private final TextSplitter splitter;
   private final LongSupplier sentenceIds;
   private final Queue<Sentence> ready = new ArrayDeque<>();
+  private @Nullable Line reading;
+  private int position;
   private @Nullable Line faulty;
   private @Nullable RefusedTokens refusing;
   private long lineNumber;
@@ -57,7 +62,7 @@ final class TextReader implements EntryReader {
   }
 
   private void read() {
-    Line line = lines.next();
+    Line line = reading == null ? lines.next() : reading;
     ended = line == null;
     if (line == null || line.fault() != null) {
       faulty = line;
@@ -67,8 +72,15 @@ final class TextReader implements EntryReader {
       return;
     }
     lineNumber = line.number();
-    blankSoFar &= WhiteSpace.skip(line.text(), 0) == line.text().length();
-    splitter.add(line.text(), line.offset());
+    int end = Math.min(line.text().length(), position + SLICE_CHARS);
+    String slice = line.text().substring(position, end);
+    blankSoFar &= WhiteSpace.skip(slice, 0) == slice.length();
+    splitter.add(slice, line.offset() + position);
+    reading = end < line.text().length() ? line : null;
+    position = reading == null ? 0 : end;
+    if (reading != null) {
+      return;
+    }
     if (line.complete()) {
       if (sentencePerLine || blankSoFar) {
         splitter.endParagraph();

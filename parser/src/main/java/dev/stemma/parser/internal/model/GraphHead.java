@@ -12,6 +12,7 @@ import dev.stemma.parser.internal.graph.GraphCodec;
 import dev.stemma.parser.internal.graph.TreeMerge;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -35,6 +36,14 @@ final class GraphHead {
 
   /** An untrained model could otherwise ask for the labels of all pairs. */
   private static final int MOST_HEADS = 16;
+
+  /**
+   * Besides its tree, a graph has this many edges at most, or one for each word if that is more.
+   */
+  static final int MOST_EXTRA_EDGES = 256;
+
+  /** A biaffine scorer takes some 40 kB for the labels of one edge. */
+  private static final int EDGES_AT_ONCE = 2_048;
 
   private final ArcScorer scorer;
   private final Parameter bias;
@@ -103,6 +112,9 @@ final class GraphHead {
     for (int s = 0; s < sentences.count(); s++) {
       int root = sentences.start(s);
       List<Candidate> edges = new ArrayList<>();
+      List<Candidate> extra = new ArrayList<>();
+      Comparator<Candidate> bestFirst =
+          Comparator.comparingDouble(edge -> -logits.score(edge.dependent, edge.head - root));
       for (int row = root + 1; row < sentences.start(s + 1); row++) {
         int dependent = row;
         int inTree = treeHeadRows[row];
@@ -113,11 +125,16 @@ final class GraphHead {
                     head != dependent
                         && head != inTree
                         && logits.score(dependent, head - root) >= 0)
-            .boxed()
-            .sorted(Comparator.comparingDouble(head -> -logits.score(dependent, head - root)))
+            .mapToObj(head -> new Candidate(head, dependent, true))
+            .sorted(bestFirst)
             .limit(MOST_HEADS)
-            .forEach(head -> edges.add(new Candidate(head, dependent, true)));
+            .forEach(extra::add);
       }
+      extra.stream()
+          .sorted(bestFirst)
+          .limit(Math.max(MOST_EXTRA_EDGES, edges.size()))
+          .forEach(edges::add);
+      edges.sort(Comparator.comparingInt(Candidate::dependent));
       all.add(edges);
     }
     return all;
@@ -125,6 +142,20 @@ final class GraphHead {
 
   /** [edges, labels]. */
   Tensor labels(Step step, Words words, List<Candidate> edges) {
+    int atOnce = Math.max(EDGES_AT_ONCE, words.sentences().total());
+    if (step.isTraining() || edges.size() <= atOnce) {
+      return labelsAtOnce(step, words, edges);
+    }
+    FloatArrayList scores = new FloatArrayList();
+    for (List<Candidate> some : Runs.of(edges, _ -> 1, atOnce)) {
+      try (Step inner = Step.inference(step.scope().device())) {
+        scores.addElements(scores.size(), labelsAtOnce(inner, words, some).toArray());
+      }
+    }
+    return step.scope().of(scores.toFloatArray(), edges.size(), known.labels().size());
+  }
+
+  private Tensor labelsAtOnce(Step step, Words words, List<Candidate> edges) {
     return scorer.labels(
         step,
         words,

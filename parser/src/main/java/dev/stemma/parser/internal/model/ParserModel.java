@@ -3,12 +3,18 @@ package dev.stemma.parser.internal.model;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.io.Column;
+import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.Encoder;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** An encoder and the heads that read its word vectors. Threads may parse with it together. */
 public final class ParserModel implements AutoCloseable {
@@ -42,6 +48,36 @@ public final class ParserModel implements AutoCloseable {
 
   public ModelSettings settings() {
     return settings;
+  }
+
+  /** The columns that it fills for these tasks. */
+  public Set<Column> columns(Set<Task> wanted) {
+    Set<Column> columns = EnumSet.noneOf(Column.class);
+    Tagsets tags = settings.tags();
+    if (settings.labels() != null && wanted.contains(Task.TREE)) {
+      columns.addAll(Set.of(Column.HEAD, Column.DEPREL));
+    }
+    if (settings.graph() != null && wanted.contains(Task.GRAPH)) {
+      columns.add(Column.DEPS);
+    }
+    if (tags != null && wanted.contains(Task.TAGS)) {
+      Map.of(
+              Column.LEMMA,
+              tags.lemmas(),
+              Column.UPOS,
+              tags.upos(),
+              Column.XPOS,
+              tags.xpos(),
+              Column.FEATS,
+              tags.features())
+          .forEach(
+              (column, classes) -> {
+                if (!classes.isEmpty()) {
+                  columns.add(column);
+                }
+              });
+    }
+    return columns;
   }
 
   /** All parameters but the encoder's. */

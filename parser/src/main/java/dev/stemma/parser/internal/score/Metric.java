@@ -1,7 +1,9 @@
 package dev.stemma.parser.internal.score;
 
 import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.io.Column;
 import java.util.List;
+import java.util.Set;
 
 /** What can be scored, in the order of the official table. */
 public enum Metric {
@@ -47,6 +49,23 @@ public enum Metric {
       case TREE -> List.of(LAS, UAS);
       case TAGS -> List.of(ALL_TAGS, UPOS, LEMMAS);
       case SEGMENT -> List.of(WORDS, TOKENS, SENTENCES);
+    };
+  }
+
+  /** The columns whose values it compares. */
+  Set<Column> columns() {
+    return switch (this) {
+      case TOKENS, SENTENCES, WORDS -> Set.of();
+      case UPOS -> Set.of(Column.UPOS);
+      case XPOS -> Set.of(Column.XPOS);
+      case UFEATS -> Set.of(Column.FEATS);
+      case ALL_TAGS -> Set.of(Column.UPOS, Column.XPOS, Column.FEATS);
+      case LEMMAS -> Set.of(Column.LEMMA);
+      case UAS -> Set.of(Column.HEAD);
+      case LAS, CLAS -> Set.of(Column.HEAD, Column.DEPREL);
+      case MLAS -> Set.of(Column.HEAD, Column.DEPREL, Column.UPOS, Column.FEATS);
+      case BLEX -> Set.of(Column.HEAD, Column.DEPREL, Column.LEMMA);
+      case ELAS, EULAS -> Set.of(Column.DEPS);
     };
   }
 

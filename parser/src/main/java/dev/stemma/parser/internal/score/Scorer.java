@@ -4,12 +4,15 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.EmptyNodes;
 import dev.stemma.parser.internal.graph.Graph;
+import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.io.Entry;
+import dev.stemma.parser.internal.io.Provenance;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
@@ -70,10 +73,14 @@ public final class Scorer {
     Document gold = Document.of(options.collapse ? collapsed(golds) : golds);
     Document system = Document.of(options.collapse ? collapsed(systems) : systems);
     SameText.require(gold, goldPlaces, system, systemPlaces);
+    Set<Column> copied = Provenance.copied(systems);
     Scorer scorer = new Scorer(gold, system, options);
     return new Scores(
         Arrays.stream(Metric.values())
-            .collect(Collectors.toMap(Function.identity(), scorer::count)));
+            .collect(Collectors.toMap(Function.identity(), scorer::count)),
+        Arrays.stream(Metric.values())
+            .filter(metric -> !Collections.disjoint(metric.columns(), copied))
+            .collect(Collectors.toSet()));
   }
 
   private static List<Sentence> collapsed(List<Sentence> sentences) {

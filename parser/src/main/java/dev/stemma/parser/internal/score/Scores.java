@@ -9,14 +9,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The counts of every metric. */
-public record Scores(Map<Metric, Counts> counts) {
+/**
+ * The counts of every metric.
+ *
+ * @param copied the metrics that rest, wholly or in part, on a column which the parser copied from
+ *     its input and did not predict
+ */
+public record Scores(Map<Metric, Counts> counts, Set<Metric> copied) {
   private static final String ROW = "%-11s|%10s |%10s |%10s |%10s";
 
   public Scores {
     counts = Map.copyOf(counts);
+    copied = Set.copyOf(copied);
   }
 
   public Counts of(Metric metric) {
@@ -43,16 +50,25 @@ public record Scores(Map<Metric, Counts> counts) {
                   rounded(row.recall()),
                   rounded(row.f1()),
                   accuracy.isPresent() ? rounded(accuracy.getAsDouble()) : "")
+              .concat(copied.contains(metric) ? "  copied" : "")
               .stripTrailing());
     }
     return lines;
   }
 
-  /** Returns a JSON object from the official names to unrounded F1 in percent. */
+  /**
+   * Returns a JSON object from the official names to unrounded F1 in percent, with a list of the
+   * copied ones if there are any.
+   */
   public String json() {
+    String marks =
+        Arrays.stream(Metric.values())
+            .filter(copied::contains)
+            .map(metric -> '"' + metric.officialName() + '"')
+            .collect(Collectors.joining(", ", ", \"copied\": [", "]"));
     return Arrays.stream(Metric.values())
         .map(metric -> '"' + metric.officialName() + "\": " + f1(metric))
-        .collect(Collectors.joining(", ", "{", "}"));
+        .collect(Collectors.joining(", ", "{", copied.isEmpty() ? "}" : marks + "}"));
   }
 
   /** Rounds the exact binary value, as Python does; {@code %.2f} would round its decimal digits. */

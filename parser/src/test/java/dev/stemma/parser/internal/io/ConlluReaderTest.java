@@ -33,15 +33,13 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.tukaani.xz.LZMA2Options;
-import org.tukaani.xz.XZOutputStream;
 
 class ConlluReaderTest {
   private static final String CLEAN =
@@ -135,14 +133,12 @@ class ConlluReaderTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"gz", "xz"})
+  @ValueSource(strings = {"gz", "xz", "bzip2"})
   void readsJoinedArchivesAndRefusesDamagedOnes(String kind) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     for (int part = 0; part < 2; part++) {
       try (OutputStream out =
-          kind.equals("gz")
-              ? new GZIPOutputStream(bytes)
-              : new XZOutputStream(bytes, new LZMA2Options(0))) {
+          new CompressorStreamFactory().createCompressorOutputStream(kind, bytes)) {
         out.write(CLEAN.getBytes(UTF_8));
       }
     }
@@ -151,8 +147,14 @@ class ConlluReaderTest {
 
     byte[] flipped = archive.clone();
     flipped[archive.length - 40] ^= 1;
+    byte[] secondHeader = archive.clone();
+    secondHeader[archive.length / 2] ^= 1;
     for (byte[] damaged :
-        List.of(flipped, Arrays.copyOf(archive, 8), Arrays.copyOf(archive, archive.length - 30))) {
+        List.of(
+            flipped,
+            secondHeader,
+            Arrays.copyOf(archive, 8),
+            Arrays.copyOf(archive, archive.length - 30))) {
       assertThatThrownBy(() -> read(damaged, CONLLU, null))
           .isInstanceOf(InvalidInputException.class)
           .hasMessageContaining("compressed data");
@@ -185,7 +187,8 @@ class ConlluReaderTest {
   @Test
   void needsTheEncodingOfUtf16WithoutAMark() {
     byte[] bytes = CLEAN.getBytes(UTF_16LE);
-    assertThatThrownBy(() -> read(bytes, CONLLU, null)).hasMessageContaining("--encoding UTF-16LE");
+    assertThatThrownBy(() -> read(bytes, CONLLU, null))
+        .hasMessageContaining("`withEncoding(UTF-16LE)`");
     assertThat(written(read(bytes, AUTO, UTF_16LE))).isEqualTo(CLEAN);
   }
 
@@ -289,7 +292,7 @@ class ConlluReaderTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"504b0304ff", "425a6839ff", "28b52ffdff"})
+  @ValueSource(strings = {"504b0304ff", "28b52ffdff"})
   void namesArchivesThatItCannotUnpack(String start) {
     assertThatThrownBy(() -> read(HexFormat.of().parseHex(start), AUTO, null))
         .isInstanceOf(InvalidInputException.class)
