@@ -56,8 +56,9 @@ public final class LoadStudy {
         String note =
             "%d clients, %,d sentences a round and %,d words. The overload is all of them at once, on a queue of %d."
                 .formatted(CLIENTS, texts.size(), words, plan.queue);
-        return new Report(
-            "The server under load", machine, measure(server, address, batch), List.of(note));
+        List<Row> rows = new ArrayList<>(measure(server, address, batch));
+        rows.addAll(LongNeighbour.measure(address));
+        return new Report("The server under load", machine, rows, List.of(note));
       }
     }
   }

@@ -8,6 +8,7 @@ import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +27,7 @@ import picocli.CommandLine.Option;
     abbreviateSynopsis = true)
 final class ServeCommand implements Runnable {
   private static final int LAST_PORT = 65_535;
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private final Streams streams;
 
@@ -41,6 +43,12 @@ final class ServeCommand implements Runnable {
       paramLabel = "ADDRESS",
       description = "Default: 127.0.0.1, this machine only.")
   private String host = "127.0.0.1";
+
+  @Option(
+      names = "--allow-host",
+      paramLabel = "NAME",
+      description = "A further name to answer to, such as a proxy's. May be repeated.")
+  private List<String> allowedHosts = new ArrayList<>();
 
   @Option(names = "--port", paramLabel = "N", description = "Default: 8001. 0 takes a free one.")
   private int port = 8001;
@@ -99,15 +107,16 @@ final class ServeCommand implements Runnable {
   private void load(Device opened, List<ServedModel> models) {
     if (folders.isEmpty()) {
       Annotator english = BundledModel.read(folder -> Annotator.load(opened, folder));
-      models.add(new ServedModel("english", Set.of("en", "eng"), english));
+      models.add(new ServedModel("english", english));
     }
     for (Path folder : folders) {
-      models.add(new ServedModel(name(folder), Set.of(), Annotator.load(opened, folder)));
+      models.add(new ServedModel(name(folder), Annotator.load(opened, folder)));
     }
   }
 
   private void serve(List<ServedModel> models, StopSignal stop) {
-    try (Server server = new Server(models, host, port, queue, streams.err())) {
+    var settings = new Server.Settings(host, port, allowedHosts, queue, PATIENCE);
+    try (Server server = new Server(models, settings, streams.err())) {
       String names = models.stream().map(ServedModel::name).collect(Collectors.joining(", "));
       String address = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
       streams.err().println("Serving %s at http://%s:%d/".formatted(names, address, server.port()));

@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.cli.Main;
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.model.Decoding;
+import dev.stemma.parser.internal.model.DeviceTurn;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.Socket;
@@ -16,11 +22,14 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -73,9 +82,10 @@ class ServeCommandTest extends ServerFixture {
   @Test
   void everyInputGetsTheCommandLinesAnswer() {
     String tokens = parsed("a cat\nwe go .", "--input", "tokens");
-    assertThat(result("a  cat\n\nwe\tgo .", "input=horizontal&tagger&parser")).isEqualTo(tokens);
-    assertThat(result("a\tDET\ncat\n\n\nwe\ngo\n.", "input=vertical&tagger&parser"))
-        .isEqualTo(tokens);
+    assertThat(result("a  cat\nwe\tgo .", "input=horizontal&tagger&parser"))
+        .isEqualTo("# newpar\n" + tokens);
+    assertThat(result("a\tDET\ncat\n\nwe\ngo\n.", "input=vertical&tagger&parser"))
+        .isEqualTo("# newpar\n" + tokens);
     assertThat(result(tokens, "tagger&parser=scores")).isEqualTo(parsed(tokens, "--scores"));
     assertThat(result("a cat ran. we go.", "tokenizer=presegmented&tagger&parser"))
         .isEqualTo(parsed("a cat ran. we go.", "--input", "lines"));
@@ -100,6 +110,73 @@ class ServeCommandTest extends ServerFixture {
             "\tSpacesAfter=\\r\\n|TokenRange=4:5\n");
     assertThat(result(text, "tokenizer=normalized_spaces;ranges"))
         .contains("\tTokenRange=1:2\n", "\tTokenRange=4:5\n");
+  }
+
+  /** The words and paragraphs are those that UDPipe 1's readers give. */
+  @Test
+  void splitTextIsReadAsUdpipeReadsIt() {
+    String text = "a\u2003b \u2003 \u00A0 c\u00A0\nd\fe \u2028\n \nf\rg\r\n\r\nh";
+    assertThat(result(text, "input=horizontal&tagger&parser&output=vertical=paragraphs"))
+        .isEqualTo("a\u2003b\n\u2003\n \nc \n\nd\fe\n\u2028\n\n\nf\n\ng\n\n\nh\n\n");
+    assertThat(result(text, "input=horizontal&tagger&parser"))
+        .contains("\n2\t\u2003\t", "\n3\t \t");
+    assertThat(result("a\n\u2003\n\nc\n\n\nd", "input=vertical&output=horizontal=paragraphs"))
+        .isEqualTo("a \u2003\nc\n\nd\n");
+  }
+
+  @Test
+  void rareWhiteSpaceIsEscapedAsInUd() {
+    String text = "\fa\u00A0\u2028\u3000\u0085";
+    String conllu = result(text, "tokenizer");
+    assertThat(conllu)
+        .contains("\tSpacesAfter=\\u00A0\\u2028\\u3000\\u0085|SpacesBefore=\\u000C\n");
+    assertThat(result(conllu, "output=plaintext")).isEqualTo(text);
+  }
+
+  /** The tiny encoder's passes are counted, so this holds however slow a real one is. */
+  @Test
+  void oneLongSentenceGivesWayAtEachLayerOfEachPass() {
+    try (Device device = Device.open(DeviceOptions.defaults().withName("cpu").withThreads(1));
+        Annotator annotator = Annotator.load(device, Path.of(MODEL));
+        ExecutorService lane = Executors.newSingleThreadExecutor()) {
+      ToIntFunction<Integer> breaks =
+          words -> {
+            AtomicInteger count = new AtomicInteger();
+            CompletableFuture.runAsync(
+                    () -> {
+                      DeviceTurn.giveWayTo(
+                          () -> CompletableFuture.completedFuture(count.incrementAndGet()));
+                      annotator.annotate(
+                          List.of(Sentence.of(Collections.nCopies(words, ".".repeat(20)))),
+                          Decoding.DEFAULT);
+                    },
+                    lane)
+                .join();
+            return count.get();
+          };
+      // 4,000 pieces are at least three more passes, each with a break before and in the layers.
+      assertThat(breaks.applyAsInt(200) - breaks.applyAsInt(1)).isGreaterThanOrEqualTo(3 * 2);
+    }
+  }
+
+  @Test
+  void bytesThatAFormLeavesUnescapedAreUtf8() {
+    assertThat(
+            json(post(
+                    "process",
+                    FORM,
+                    BodyPublishers.ofString("data=é+😀=&input=horizontal&output=horizontal")))
+                .get("result")
+                .asText())
+        .isEqualTo("é 😀=\n");
+    String latin1 = "--b\r\nContent-Disposition: form-data; name=\"data\"\r\n\r\né\r\n--b--\r\n";
+    assertRefused(
+        post(
+            "process",
+            "multipart/form-data; boundary=b",
+            BodyPublishers.ofString(latin1, StandardCharsets.ISO_8859_1)),
+        400,
+        "UTF-8");
   }
 
   @Test
@@ -161,6 +238,8 @@ class ServeCommandTest extends ServerFixture {
           data=no+columns                     | data:1:
           data=a%0A%09b&input=vertical        | data:2: there is no word
           data=%E9&tokenizer                  | not valid UTF-8
+          tokenizer&data=100%                 | Write it as %25
+          tokenizer&data=a%C3                 | not valid UTF-8
           data=100%&tokenizer                 | Write it as %25
           """)
   void aMistakeIsPlainTextWithStatus400(String form, String message) {

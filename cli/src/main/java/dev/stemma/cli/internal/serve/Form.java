@@ -1,7 +1,7 @@
 package dev.stemma.cli.internal.serve;
 
-import java.io.ByteArrayOutputStream;
-import java.net.URLDecoder;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -10,22 +10,28 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.MultiPart;
+import org.eclipse.jetty.http.MultiPartConfig;
+import org.eclipse.jetty.http.MultiPartFormData;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.util.Attributes;
+import org.eclipse.jetty.util.Fields;
+import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request's parameters, from its query and then its body. Unlike the servlet's own, they include
- * uploaded files, and bytes that are not UTF-8 are refused rather than replaced.
+ * A request's parameters, from its query and then its body, by Jetty's parsers. Javalin's own would
+ * replace bytes that are not UTF-8, where these refuse them.
  */
 final class Form {
-  private static final Set<String> NAMES =
-      Set.of("data", "model", "tokenizer", "tagger", "parser", "input", "output");
-  private static final Pattern PAIR = Pattern.compile("([^&=]+)=?([^&]*)");
+  private static final int MOST_PARAMETERS = 1_000;
+  private static final MultiPartConfig IN_MEMORY =
+      new MultiPartConfig.Builder()
+          .maxParts(MOST_PARAMETERS)
+          .maxMemoryPartSize(Long.MAX_VALUE)
+          .build();
 
   private final Map<String, String> values = new HashMap<>();
 
@@ -39,7 +45,7 @@ final class Form {
     String type = Objects.requireNonNullElse(contentType, "");
     switch (type.split(";", 2)[0].strip().toLowerCase(Locale.ROOT)) {
       case "application/x-www-form-urlencoded", "" -> addUrlEncoded(body);
-      case "multipart/form-data" -> addParts(MultiPart.extractBoundary(type), body);
+      case "multipart/form-data" -> addParts(type, body);
       default ->
           throw new Refusal(
               "The body is not a form. Send it as application/x-www-form-urlencoded or multipart/form-data.");
@@ -72,63 +78,29 @@ final class Form {
         .collect(Collectors.toSet());
   }
 
-  /** Latin-1 carries the bytes through the decoder unchanged. */
   private void addUrlEncoded(byte[] encoded) {
-    Matcher pair = PAIR.matcher(new String(encoded, StandardCharsets.ISO_8859_1));
-    while (pair.find()) {
-      String bytes;
-      try {
-        bytes = URLDecoder.decode(pair.group(2), StandardCharsets.ISO_8859_1);
-      } catch (IllegalArgumentException _) {
-        throw new Refusal("A parameter has a '%' that starts no escape. Write it as %25.");
-      }
-      add(pair.group(1), bytes.getBytes(StandardCharsets.ISO_8859_1));
+    Fields fields = new Fields(true);
+    try {
+      UrlEncoded.decodeUtf8To(new ByteArrayInputStream(encoded), fields, -1, MOST_PARAMETERS);
+    } catch (IOException | IllegalArgumentException | IllegalStateException _) {
+      throw new Refusal(
+          "The form is not valid UTF-8, has over 1,000 parameters, or has a '%' that starts no escape. Write it as %25.");
     }
+    fields.forEach(field -> values.put(field.getName(), field.getValues().getLast()));
   }
 
-  private void addParts(@Nullable String boundary, byte[] body) {
-    Parts parts = new Parts();
-    if (boundary != null && !boundary.isEmpty()) {
-      new MultiPart.Parser(boundary, parts).parse(Content.Chunk.from(ByteBuffer.wrap(body), true));
-    }
-    if (!parts.complete) {
+  private void addParts(String type, byte[] body) {
+    Content.Source content = Content.Source.from(ByteBuffer.wrap(body));
+    try (var parts =
+        MultiPartFormData.getParts(content, new Attributes.Mapped(), type, IN_MEMORY)) {
+      for (MultiPart.Part part : parts) {
+        ByteBuffer bytes = Content.Source.asByteBuffer(part.getContentSource());
+        values.put(part.getName(), StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
+      }
+    } catch (CharacterCodingException _) {
+      throw new Refusal("A part of the form is not valid UTF-8. Convert it to UTF-8.");
+    } catch (IOException | RuntimeException _) {
       throw new Refusal("The multipart form is malformed. Check its boundary and its last line.");
-    }
-    parts.contents.forEach(this::add);
-  }
-
-  private void add(String name, byte[] value) {
-    if (NAMES.contains(name)) {
-      try {
-        values.put(
-            name, StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString());
-      } catch (CharacterCodingException _) {
-        throw new Refusal("The parameter '" + name + "' is not valid UTF-8. Convert it to UTF-8.");
-      }
-    }
-  }
-
-  private static final class Parts extends MultiPart.AbstractPartsListener {
-    private final Map<String, byte[]> contents = new HashMap<>();
-    private final ByteArrayOutputStream content = new ByteArrayOutputStream();
-    private boolean complete;
-
-    @Override
-    public void onPartContent(Content.Chunk chunk) {
-      byte[] bytes = new byte[chunk.remaining()];
-      chunk.getByteBuffer().slice().get(bytes);
-      content.writeBytes(bytes);
-    }
-
-    @Override
-    public void onPart(@Nullable String name, @Nullable String fileName, HttpFields headers) {
-      contents.put(Objects.requireNonNullElse(name, ""), content.toByteArray());
-      content.reset();
-    }
-
-    @Override
-    public void onComplete() {
-      complete = true;
     }
   }
 }

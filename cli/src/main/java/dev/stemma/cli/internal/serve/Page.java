@@ -44,9 +44,10 @@ record Page(List<ServedModel> models, Batcher batcher) {
 
   /** What {@code stemma parse --scores} writes, as CoNLL-U and as SVG. */
   ObjectNode draw(Form form) {
-    ServedModel model = ServedModel.choose(models, form.get("model"));
+    ServedModel model = ServedModel.choose(models, form.get("model", ""));
     Reading reading = new Reading(Flags.parse(InputFormat.class, form.get("input", "auto")), null);
-    Job job = new Job(model, new Decoding(null, true), new ReadText(form.data(), reading, model));
+    Source source = new ReadText(form.data(), reading, model);
+    var job = new Batcher.Job(model, new Decoding(null, true), source, form.data().length());
     List<Sentence> sentences = new ArrayList<>();
     AtomicInteger words = new AtomicInteger();
     batcher.parse(

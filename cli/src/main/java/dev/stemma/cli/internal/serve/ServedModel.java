@@ -3,28 +3,39 @@ package dev.stemma.cli.internal.serve;
 import dev.stemma.parser.internal.Annotator;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A model and what clients call it.
- *
- * @param aliases further names, which {@code /models} does not list
- */
-public record ServedModel(String name, Set<String> aliases, Annotator annotator) {
-  /** As in UDPipe, {@code czech} stands for {@code czech-pdt}, and no name for the first model. */
-  static ServedModel choose(List<ServedModel> models, @Nullable String name) {
-    if (name == null || name.isEmpty()) {
-      return models.getFirst();
-    }
-    return Stream.concat(
-            models.stream().filter(model -> model.name.equals(name)),
-            models.stream()
-                .filter(model -> model.aliases.contains(name) || model.name.startsWith(name + "-")))
+/** A model and what clients call it. */
+public record ServedModel(String name, Annotator annotator) {
+  /**
+   * As in UDPipe, no name is the first model, and {@code czech} stands for {@code czech-pdt}.
+   * Failing that, any name of a model's language will do, such as {@code cs} or {@code
+   * czech-cac-ud-2.15}.
+   */
+  static ServedModel choose(List<ServedModel> models, String name) {
+    return Stream.<Predicate<String>>of(
+            served -> name.isEmpty() || served.equals(name),
+            served -> served.startsWith(name + "-") || name.startsWith(served + "-ud-"),
+            served -> language(name).isPresent() && language(name).equals(language(served)))
+        .flatMap(fits -> models.stream().filter(model -> fits.test(model.name)))
         .findFirst()
         .orElseThrow(
             () -> Refusal.noChoice("model", name, models.stream().map(ServedModel::name).toList()));
+  }
+
+  private static Optional<Locale> language(String name) {
+    String start = name.split("[-_]", 2)[0];
+    return Stream.of(Locale.getISOLanguages())
+        .map(Locale::of)
+        .filter(
+            l ->
+                Stream.of(
+                        l.getLanguage(), l.getISO3Language(), l.getDisplayLanguage(Locale.ENGLISH))
+                    .anyMatch(start::equalsIgnoreCase))
+        .findFirst();
   }
 
   List<Stage> stages() {

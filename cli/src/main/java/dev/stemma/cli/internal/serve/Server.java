@@ -20,6 +20,8 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 
@@ -38,12 +40,22 @@ public final class Server implements AutoCloseable {
 
   private static final Duration IDLE = Duration.ofSeconds(30);
 
+  /**
+   * Where to listen, and how much to take.
+   *
+   * @param places the length of the queue
+   * @param patience how long a client may keep a shutdown waiting
+   */
+  public record Settings(
+      String host, int port, List<String> allowedHosts, int places, Duration patience) {}
+
   private interface FormHandler {
     void answer(Form form, OutputStream out) throws IOException;
   }
 
   private final Batcher batcher = new Batcher();
   private final Admission admission;
+  private final Duration patience;
   private final PrintStream err;
   private final Javalin javalin;
 
@@ -51,17 +63,17 @@ public final class Server implements AutoCloseable {
    * Starts to listen.
    *
    * @param models the default first; the caller closes them, after the server
-   * @param places the length of the queue
    * @param err hears of failures that are no client's fault
    */
-  public Server(List<ServedModel> models, String host, int port, int places, PrintStream err) {
-    this.admission = new Admission(places);
+  public Server(List<ServedModel> models, Settings settings, PrintStream err) {
+    this.admission = new Admission(settings.places);
+    this.patience = settings.patience;
     this.err = err;
     this.javalin =
         Javalin.create(
             config -> {
-              listen(config, host, port);
-              configure(config, models);
+              listen(config, settings.host, settings.port);
+              configure(config, models, new OriginGuard(settings.host, settings.allowedHosts));
             });
     try {
       javalin.start();
@@ -69,7 +81,7 @@ public final class Server implements AutoCloseable {
       batcher.close();
       throw new InvalidInputException(
           "Cannot listen on %s, port %d: %s. Choose another --host or --port."
-              .formatted(host, port, firstCause(e)),
+              .formatted(settings.host, settings.port, firstCause(e)),
           e);
     }
   }
@@ -82,7 +94,7 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() {
     try {
-      admission.drain();
+      admission.drain(patience, batcher::isParsingFor);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     } finally {
@@ -104,7 +116,7 @@ public final class Server implements AutoCloseable {
         });
   }
 
-  private void configure(JavalinConfig config, List<ServedModel> models) {
+  private void configure(JavalinConfig config, List<ServedModel> models, OriginGuard guard) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
@@ -117,6 +129,7 @@ public final class Server implements AutoCloseable {
             context
                 .header("Content-Security-Policy", POLICY)
                 .header("X-Content-Type-Options", "nosniff"));
+    config.routes.before(guard::check);
     config.routes.exception(Refusal.class, Server::refuse);
 
     Udpipe udpipe = new Udpipe(models, batcher);
@@ -155,7 +168,12 @@ public final class Server implements AutoCloseable {
     return context -> {
       HttpServletRequest request = context.req();
       Body.requireFitting(request.getContentLengthLong());
-      try (Admission.Ticket ticket = admission.enter()) {
+      EndPoint connection =
+          ServletContextRequest.getServletContextRequest(request)
+              .getConnectionMetaData()
+              .getConnection()
+              .getEndPoint();
+      try (Admission.Ticket ticket = admission.enter(connection::close)) {
         try {
           Form form =
               new Form(

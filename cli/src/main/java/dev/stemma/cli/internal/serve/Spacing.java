@@ -10,8 +10,11 @@ import dev.stemma.parser.internal.io.WhiteSpace;
 import dev.stemma.parser.internal.segment.Misc;
 import dev.stemma.parser.internal.segment.SurfaceToken;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,8 @@ final class Spacing implements Source {
   private static final String NO_SPACE = "SpaceAfter=No";
   private static final String PLAIN = " \t\r\n|\\";
   private static final String ESCAPED = "strnp\\";
+  private static final Pattern SPECIAL = Pattern.compile("[|\\\\\\p{IsWhite_Space}\\p{Cc}\uFEFF]");
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(?:([strnp\\\\])|u(\\p{XDigit}{4}))");
 
   /**
    * What is recorded.
@@ -107,16 +112,15 @@ final class Spacing implements Source {
   }
 
   private static String escaped(String plain) {
-    StringBuilder escaped = new StringBuilder();
-    for (int i = 0; i < plain.length(); i++) {
-      int special = PLAIN.indexOf(plain.charAt(i));
-      if (special < 0) {
-        escaped.append(plain.charAt(i));
-      } else {
-        escaped.append('\\').append(ESCAPED.charAt(special));
-      }
-    }
-    return escaped.toString();
+    return SPECIAL
+        .matcher(plain)
+        .replaceAll(
+            found -> {
+              char c = found.group().charAt(0);
+              int known = PLAIN.indexOf(c);
+              return Matcher.quoteReplacement(
+                  known < 0 ? "\\u%04X".formatted((int) c) : "\\" + ESCAPED.charAt(known));
+            });
   }
 
   private static String value(String misc, String key, String otherwise) {
@@ -128,14 +132,15 @@ final class Spacing implements Source {
   }
 
   private static String unescaped(String escaped) {
-    StringBuilder plain = new StringBuilder();
-    int i = 0;
-    while (i < escaped.length()) {
-      char c = escaped.charAt(i++);
-      int special = c == '\\' && i < escaped.length() ? ESCAPED.indexOf(escaped.charAt(i)) : -1;
-      plain.append(special < 0 ? c : PLAIN.charAt(special));
-      i += special < 0 ? 0 : 1;
-    }
-    return plain.toString();
+    return ESCAPE
+        .matcher(escaped)
+        .replaceAll(
+            found -> {
+              int c =
+                  found.group(1) == null
+                      ? HexFormat.fromHexDigits(found.group(2))
+                      : PLAIN.charAt(ESCAPED.indexOf(found.group(1)));
+              return Matcher.quoteReplacement(Character.toString(c));
+            });
   }
 }

@@ -11,11 +11,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * UDPipe's two formats of text that is split into words. Sentences get the comments that {@code
- * --input tokens} gives them.
+ * UDPipe's two formats of text that is split into words. As there, only spaces and tabs are white
+ * space.
  */
 final class SplitText implements Source {
-  private static final Pattern WORD = Pattern.compile("[\\P{IsWhite_Space}\\u00A0]+");
+  private static final Pattern WORD = Pattern.compile("[^ \t]+");
 
   private static final Pattern BYTE_ORDER_MARKS = Pattern.compile("^\uFEFF+");
 
@@ -42,39 +42,41 @@ final class SplitText implements Source {
   @Override
   public @Nullable Sentence next() {
     List<String> forms = new ArrayList<>();
+    boolean startsParagraph = sentences == 0;
     while (lines.hasNext()) {
-      String line = lines.next();
+      String line = BYTE_ORDER_MARKS.matcher(lines.next()).replaceFirst("");
       lineNumber++;
-      forms(BYTE_ORDER_MARKS.matcher(line).replaceFirst(""))
+      boolean isBlank = !WORD.matcher(line).find();
+      startsParagraph |= isBlank && forms.isEmpty();
+      (isBlank ? Stream.<String>empty() : forms(line))
           .limit(Limits.SENTENCE_WORDS + 1)
           .forEach(forms::add);
       if (forms.size() > Limits.SENTENCE_WORDS) {
         throw fault(
             "the sentence is over the limit of 2,000 words. Split it into shorter sentences.");
       }
-      if (!forms.isEmpty() && (!isVertical || line.isBlank())) {
+      if (!forms.isEmpty() && (!isVertical || isBlank)) {
         break;
       }
     }
-    return forms.isEmpty()
-        ? null
-        : Sentence.of(forms)
-            .withComment("sent_id", Integer.toString(++sentences))
-            .withComment("text", String.join(" ", forms));
+    if (forms.isEmpty()) {
+      return null;
+    }
+    List<String> comments = new ArrayList<>(startsParagraph ? List.of("# newpar") : List.of());
+    comments.add("# sent_id = " + ++sentences);
+    comments.add("# text = " + String.join(" ", forms));
+    return new Sentence(comments, Sentence.of(forms).words(), List.of(), List.of());
   }
 
   private Stream<String> forms(String line) {
     if (!isVertical) {
-      return WORD.matcher(line)
-          .results()
-          .map(word -> word.group().replace('\u00A0', ' ').strip())
-          .filter(form -> !form.isEmpty());
+      return WORD.matcher(line).results().map(word -> word.group().replace('\u00A0', ' '));
     }
-    String form = line.split("\t", 2)[0].strip();
-    if (form.isEmpty() && !line.isBlank()) {
+    String form = line.split("\t", 2)[0].trim();
+    if (form.isEmpty()) {
       throw fault("there is no word before the first tab. Put the word in the first column.");
     }
-    return form.isEmpty() ? Stream.empty() : Stream.of(form);
+    return Stream.of(form);
   }
 
   private InvalidInputException fault(String problem) {

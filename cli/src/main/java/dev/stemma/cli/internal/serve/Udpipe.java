@@ -2,6 +2,7 @@ package dev.stemma.cli.internal.serve;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.parser.internal.io.Reading;
@@ -33,7 +34,7 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
    * Writes the answer as it is parsed, but nothing before the whole request is known to be good.
    */
   void process(Form form, OutputStream answer) {
-    ServedModel model = ServedModel.choose(models, form.get("model"));
+    ServedModel model = ServedModel.choose(models, form.get("model", ""));
     ResultFormat format = ResultFormat.of(form.get("output", "conllu"));
     Set<Task> tasks = EnumSet.noneOf(Task.class);
     for (Stage stage : List.of(Stage.TAGGER, Stage.PARSER)) {
@@ -42,15 +43,16 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
       }
     }
     boolean scores = Form.options(form.get("parser", "")).contains("scores");
-    Source source =
-        isOn(Stage.TOKENIZER, form, model) ? rawText(form, format, model) : checked(form, model);
+    boolean isRaw = isOn(Stage.TOKENIZER, form, model);
+    int size = isRaw ? form.data().length() : checkedSize(split(form, model));
+    Source source = isRaw ? rawText(form, format, model) : split(form, model);
     write(
         answer,
         "{\"model\": \"%s\", \"acknowledgements\": [\"%s\"], \"result\": \""
             .formatted(quoted(model.name()), CREDIT));
     AtomicBoolean isFirst = new AtomicBoolean(true);
     batcher.parse(
-        new Job(model, new Decoding(null, scores).only(tasks), source),
+        new Batcher.Job(model, new Decoding(null, scores).only(tasks), source, size),
         sentence -> write(answer, quoted(format.format(sentence, isFirst.getAndSet(false)))));
     write(answer, "\"}\n");
   }
@@ -78,13 +80,13 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
         model);
   }
 
-  /** Reads the input once for its faults. Raw text can have none. */
-  private static Source checked(Form form, ServedModel model) {
-    Source trial = split(form, model);
-    while (trial.next() != null) {
-      // A bad sentence throws.
+  /** Reads the input once, for its faults and its words' length. Raw text can have no faults. */
+  private static int checkedSize(Source trial) {
+    int size = 0;
+    for (Sentence sentence; (sentence = trial.next()) != null; ) {
+      size += sentence.forms().stream().mapToInt(String::length).sum();
     }
-    return split(form, model);
+    return size;
   }
 
   private static Source split(Form form, ServedModel model) {

@@ -11,15 +11,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BatcherTest {
   private static final ServedModel COPYING =
-      new ServedModel("copying", Set.of(), new Annotator(null, null, null));
+      new ServedModel("copying", new Annotator(null, null, null));
 
   private final Map<String, Object> answers = new ConcurrentHashMap<>();
 
@@ -48,10 +50,41 @@ class BatcherTest {
         .isEqualTo(Map.of("a", List.of("a"), "b", List.of("b"), "c", List.of("c"), "", "refused"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"10, 5000", "10, 3000000", "5000, 3000000"})
+  @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aShortRequestPassesALongOneInTheMiddleOfAPart(int shortSize, int longSize)
+      throws InterruptedException {
+    CompletableFuture<Boolean> begun = new CompletableFuture<>();
+    CompletableFuture<Sentence> endless = new CompletableFuture<>();
+    Source stuck =
+        () -> {
+          begun.complete(true);
+          return endless.join();
+        };
+    Queue<Sentence> two = new ArrayDeque<>(List.of(Sentence.of(List.of("a", "b"))));
+    List<Sentence> parsed = new ArrayList<>();
+    try (Batcher batcher = new Batcher()) {
+      Thread other =
+          Thread.ofPlatform()
+              .start(
+                  () ->
+                      batcher.parse(
+                          new Batcher.Job(COPYING, Decoding.DEFAULT, stuck, longSize), _ -> {}));
+      begun.join();
+      batcher.parse(new Batcher.Job(COPYING, Decoding.DEFAULT, two::poll, shortSize), parsed::add);
+      assertThat(batcher.isParsingFor(other)).isTrue();
+      endless.complete(null);
+      other.join();
+    }
+    assertThat(parsed).hasSize(1);
+  }
+
   private void ask(Batcher batcher, String name, Source source) {
     try {
       batcher.parse(
-          new Job(COPYING, Decoding.DEFAULT, source), parsed -> answers.put(name, parsed.forms()));
+          new Batcher.Job(COPYING, Decoding.DEFAULT, source, 1),
+          parsed -> answers.put(name, parsed.forms()));
     } catch (InvalidInputException _) {
       answers.put(name, "refused");
     }

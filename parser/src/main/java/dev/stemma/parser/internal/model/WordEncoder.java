@@ -76,6 +76,10 @@ final class WordEncoder {
     List<Tensor> states = new ArrayList<>();
     Tensor attention = null;
     for (int depth = 0; depth <= layers; depth++) {
+      if (DeviceTurn.givesWay()) {
+        DeviceTurn.giveWay(step);
+        pass.advanceTo(depth);
+      }
       if (withAttention && depth == layers / 2) {
         int pieces = pass.advanceTo(depth).rows();
         Tensor toWords = pass.attend(HINT_HEAD, firstPieces(inner, groups, sentences, pieces));
