@@ -16,6 +16,7 @@ final class JCublas implements Cublas {
   private final Pointer one = scalar(1);
 
   JCublas(CUstream stream) {
+    JCudaLoader.load(JCublas2.class);
     Cublas.check("cublasCreate", JCublas2.cublasCreate(handle));
     int status = JCublas2.cublasSetStream(handle, new cudaStream_t(stream));
     if (status != 0) {

@@ -40,6 +40,7 @@ final class NativeDriver implements Driver {
 
   @Override
   public Card findCard() {
+    JCudaLoader.load(JCudaDriver.class);
     check("cuInit", JCudaDriver.cuInit(0));
     check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, 0));
     byte[] name = new byte[256];

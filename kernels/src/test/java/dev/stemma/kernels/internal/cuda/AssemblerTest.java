@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import jcuda.nvptxcompiler.JNvPTXCompiler;
 import jcuda.nvptxcompiler.nvPTXCompilerHandle;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -19,6 +20,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
 class AssemblerTest {
   private record Outcome(int status, String errors, String report) {}
+
+  @BeforeAll
+  static void load() {
+    JCudaLoader.load(JNvPTXCompiler.class);
+  }
 
   @ParameterizedTest
   @CsvSource({"BF16, sm_80", "BF16, sm_90", "FP32, sm_80", "FP32, sm_90"})
