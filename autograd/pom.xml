@@ -16,5 +16,17 @@
       <groupId>dev.stemma</groupId>
       <artifactId>stemma-tensor</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-kernels</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-kernels</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -25,5 +25,16 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-kernels</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-kernels</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -11,11 +11,6 @@
   <artifactId>stemma-kernels</artifactId>
   <description>The fast devices.</description>
 
-  <properties>
-    <!-- All of it is internal. -->
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.stemma</groupId>

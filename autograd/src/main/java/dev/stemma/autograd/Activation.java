@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Unary;
 
 /** The function that ends a layer. */
@@ -15,11 +16,21 @@ public enum Activation {
   /** The hyperbolic tangent, between -1 and 1. */
   TANH(Unary.TANH),
   /** 1 / (1 + exp(-x)), between 0 and 1. */
-  SIGMOID(Unary.SIGMOID);
+  SIGMOID(Unary.SIGMOID),
+  /** x · sigmoid(x), also called swish. */
+  SILU(Unary.IDENTITY),
+  /** GPT-2's approximation of GELU. */
+  GELU_TANH(Unary.IDENTITY);
 
-  final Unary function;
+  /** What a device applies in the last pass of a product. */
+  final Unary fused;
 
-  Activation(Unary function) {
-    this.function = function;
+  Activation(Unary fused) {
+    this.fused = fused;
+  }
+
+  /** Applies whatever {@link #fused} has left undone. */
+  Tensor afterFused(Step step, Tensor y) {
+    return this == NONE || fused != Unary.IDENTITY ? y : Elementwise.activate(step, y, this);
   }
 }

@@ -3,60 +3,71 @@ package dev.stemma.autograd;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Dropout;
-import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.Unary;
+import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
- * Operations cell by cell. Where there are two operands, one with a single row or a single column
- * is repeated to match the other.
+ * Operations element by element. Operands broadcast as in NumPy: their last axes are set level, and
+ * one of extent 1 is repeated. A matrix also suits any tensor with as many rows.
  */
 public final class Elementwise {
   private Elementwise() {}
 
   /** a + b. */
   public static Tensor add(Step step, Tensor a, Tensor b) {
-    Tensor y = binary(step, Binary.ADD, a, b);
+    Tensor y = Broadcast.binary(step, Binary.ADD, a, b);
     Consumer<Tensor> backward =
         dY -> {
-          addUnbroadcast(step, a, () -> dY);
-          addUnbroadcast(step, b, () -> dY);
+          Broadcast.addGradient(step, a, () -> dY);
+          Broadcast.addGradient(step, b, () -> dY);
         };
     return step.tape().record(y, backward, a, b);
   }
 
-  /** a - b. */
-  public static Tensor subtract(Step step, Tensor a, Tensor b) {
-    return add(step, a, scale(step, b, -1));
+  /** x plus a constant. */
+  public static Tensor add(Step step, Tensor x, float constant) {
+    return add(step, x, step.scope().filled(constant, 1));
   }
 
-  /** a · b, cell by cell. {@link Products#matmul} is the matrix product. */
-  public static Tensor multiply(Step step, Tensor a, Tensor b) {
-    Tensor y = binary(step, Binary.MULTIPLY, a, b);
+  /** a - b. */
+  public static Tensor subtract(Step step, Tensor a, Tensor b) {
+    Tensor y = Broadcast.binary(step, Binary.SUBTRACT, a, b);
     Consumer<Tensor> backward =
         dY -> {
-          addUnbroadcast(step, a, () -> binary(step, Binary.MULTIPLY, dY, b));
-          addUnbroadcast(step, b, () -> binary(step, Binary.MULTIPLY, dY, a));
+          Broadcast.addGradient(step, a, () -> dY);
+          Broadcast.addGradient(step, b, () -> scale(step, dY, -1));
+        };
+    return step.tape().record(y, backward, a, b);
+  }
+
+  /** a · b, element by element. {@link Products#matmul} is the matrix product. */
+  public static Tensor multiply(Step step, Tensor a, Tensor b) {
+    Tensor y = Broadcast.binary(step, Binary.MULTIPLY, a, b);
+    Consumer<Tensor> backward =
+        dY -> {
+          Broadcast.addGradient(step, a, () -> multiply(step, dY, b));
+          Broadcast.addGradient(step, b, () -> multiply(step, dY, a));
         };
     return step.tape().record(y, backward, a, b);
   }
 
   /** a / b. */
   public static Tensor divide(Step step, Tensor a, Tensor b) {
-    Tensor y = binary(step, Binary.DIVIDE, a, b);
+    Tensor y = Broadcast.binary(step, Binary.DIVIDE, a, b);
     Consumer<Tensor> backward =
         dY -> {
-          Tensor dA = binary(step, Binary.DIVIDE, dY, b);
-          Tensor minusY = binary(step, Binary.MULTIPLY, y, step.scope().filled(-1, 1));
-          addUnbroadcast(step, a, () -> dA);
-          addUnbroadcast(step, b, () -> binary(step, Binary.MULTIPLY, dA, minusY));
+          Tensor dA = divide(step, dY, b);
+
+          Broadcast.addGradient(step, a, () -> dA);
+          Broadcast.addGradient(step, b, () -> multiply(step, dA, scale(step, y, -1)));
         };
     return step.tape().record(y, backward, a, b);
   }
 
   /** x times a constant. */
   public static Tensor scale(Step step, Tensor x, float factor) {
+    step.check("scale", x);
     return multiply(step, x, step.scope().filled(factor, 1));
   }
 
@@ -75,16 +86,56 @@ public final class Elementwise {
     return unary(step, Unary.SQRT, x);
   }
 
+  /** The magnitude. Its slope at zero is zero. */
+  public static Tensor abs(Step step, Tensor x) {
+    step.check("abs", x);
+    Tensor zero = step.scope().filled(0, 1);
+    return multiply(step, x, subtract(step, greater(step, x, zero), greater(step, zero, x)));
+  }
+
+  /** 1 where a &gt; b, and otherwise 0. It has no gradient. */
+  public static Tensor greater(Step step, Tensor a, Tensor b) {
+    return Broadcast.binary(step, Binary.GREATER, a, b);
+  }
+
+  /** 1 where a = b, and otherwise 0. It has no gradient. */
+  public static Tensor equal(Step step, Tensor a, Tensor b) {
+    return Broadcast.binary(step, Binary.EQUAL, a, b);
+  }
+
+  /** b where the condition is 0, and otherwise a. What is not chosen may be infinite or NaN. */
+  public static Tensor where(Step step, Tensor condition, Tensor a, Tensor b) {
+    Check check = step.check("where", condition, a, b);
+    Broadcast.shape(check, a, b);
+    Broadcast.shape(check, condition, a);
+    Broadcast.shape(check, condition, b);
+    Tensor otherwise = equal(step, condition, step.scope().filled(0, 1));
+    return add(step, masked(step, a, condition), masked(step, b, otherwise));
+  }
+
   /**
    * An activation on its own. After a linear layer, let that layer apply it, which saves a pass.
    */
   public static Tensor activate(Step step, Tensor x, Activation activation) {
-    return unary(step, activation.function, x);
+    step.check("activate", x);
+    return switch (activation) {
+      case SILU -> multiply(step, x, unary(step, Unary.SIGMOID, x));
+      case GELU_TANH -> {
+        // (1 + tanh(u)) / 2 is sigmoid(2 u).
+        Tensor u = multiply(step, x, add(step, scale(step, multiply(step, x, x), 0.044715f), 1));
+        yield multiply(
+            step, x, unary(step, Unary.SIGMOID, scale(step, u, (float) Math.sqrt(8 / Math.PI))));
+      }
+      default -> unary(step, activation.fused, x);
+    };
   }
 
-  /** In training, zeroes this share of the cells and scales the rest up to keep the mean. */
+  /**
+   * In training, zeroes this share of the elements and scales the rest up to keep the mean. See
+   * {@link Step#over}.
+   */
   public static Tensor dropout(Step step, Tensor x, float rate) {
-    Dropout mask = step.nextDropout(rate);
+    Dropout mask = step.nextDropout(step.check("dropout", x), x, rate);
     if (!mask.isActive()) {
       return x;
     }
@@ -99,7 +150,14 @@ public final class Elementwise {
     return step.tape().record(y, backward, x);
   }
 
+  private static Tensor masked(Step step, Tensor x, Tensor mask) {
+    Tensor y = Broadcast.binary(step, Binary.MASK, x, mask);
+    return step.tape()
+        .record(y, dY -> Broadcast.addGradient(step, x, () -> masked(step, dY, mask)), x);
+  }
+
   private static Tensor unary(Step step, Unary f, Tensor x) {
+    step.check(f.name().toLowerCase(Locale.ROOT), x);
     Tensor y = step.emptyLike(x);
     step.backend().unary(f, x, y);
     Consumer<Tensor> backward =
@@ -109,39 +167,5 @@ public final class Elementwise {
           step.tape().accumulate(x, dX);
         };
     return step.tape().record(y, backward, x);
-  }
-
-  /** The forward pass alone, which the tape does not see. */
-  static Tensor binary(Step step, Binary f, Tensor a, Tensor b) {
-    int rows = Math.max(Checks.floats(a).rows(), Checks.floats(b).rows());
-    int columns = Math.max(a.columns(), b.columns());
-    Checks.require(
-        fits(a, rows, columns) && fits(b, rows, columns), "Cannot broadcast %s with %s", a, b);
-    Tensor y = a.size() == (long) rows * columns ? step.emptyLike(a) : step.empty(rows, columns);
-    step.backend().binary(f, a, b, y);
-    return y;
-  }
-
-  private static boolean fits(Tensor x, int rows, int columns) {
-    return (x.rows() == rows || x.rows() == 1) && (x.columns() == columns || x.columns() == 1);
-  }
-
-  /** A cell that was repeated gets the sum of its copies' gradients. */
-  private static void addUnbroadcast(Step step, Tensor x, Supplier<Tensor> dRepeated) {
-    if (!step.tape().tracks(x)) {
-      return;
-    }
-    Tensor part = dRepeated.get();
-    if (x.columns() < part.columns()) {
-      Tensor rowSums = step.empty(part.rows(), 1);
-      step.backend().reduceRows(Reduction.SUM, part, rowSums);
-      part = rowSums;
-    }
-    Tensor dX = step.tape().gradient(x);
-    if (x.rows() < part.rows()) {
-      step.backend().addColumnSums(part, dX);
-    } else {
-      step.backend().binary(Binary.ADD, dX, part, dX);
-    }
   }
 }

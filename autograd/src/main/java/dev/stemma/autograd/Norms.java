@@ -6,7 +6,7 @@ import dev.stemma.tensor.spi.Normalized;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Layer normalisation (Ba, Kiros and Hinton, 2016). */
+/** Layer normalisation (Ba, Kiros and Hinton, 2016), and its variant without centring. */
 public final class Norms {
   private Norms() {}
 
@@ -19,13 +19,10 @@ public final class Norms {
       Tensor gain,
       Tensor bias,
       float epsilon) {
-    Checks.matrix(gain, 1, x.columns());
-    Checks.matrix(bias, 1, x.columns());
-    if (residual != null) {
-      Checks.sameShape(x, residual);
-    }
+    Check check = step.check("addNorm", x, residual, gain, bias);
+    check.matrix(gain, 1, x.columns(), x).matrix(bias, 1, x.columns(), x).sameShape(x, residual);
     Tape tape = step.tape();
-    Dropout mask = step.nextDropout(dropout);
+    Dropout mask = step.nextDropout(check, x, dropout);
     Tensor y = step.emptyLike(x);
     if (!tape.tracks(x, residual, gain, bias)) {
       step.backend().addNorm(x, mask, residual, gain, bias, epsilon, null, y);
@@ -36,15 +33,32 @@ public final class Norms {
     Consumer<Tensor> backward =
         dY -> {
           Tensor dX = step.emptyLike(x);
-          Tensor dResidual = residual == null ? null : step.emptyLike(x);
+          Tensor dResidual =
+              residual != null && tape.tracks(residual) ? step.emptyLike(residual) : null;
+          boolean learns = tape.tracks(gain, bias);
           step.backend()
               .addNormBackward(
-                  dY, kept, gain, mask, dX, dResidual, tape.gradient(gain), tape.gradient(bias));
+                  dY,
+                  kept,
+                  gain,
+                  mask,
+                  dX,
+                  dResidual,
+                  learns ? tape.gradient(gain) : null,
+                  learns ? tape.gradient(bias) : null);
           tape.accumulate(x, dX);
           if (residual != null && dResidual != null) {
             tape.accumulate(residual, dResidual);
           }
         };
     return tape.record(y, backward, x, residual, gain, bias);
+  }
+
+  /** x / √(mean(x²) + epsilon) · gain, row by row (Zhang and Sennrich, 2019). */
+  public static Tensor rmsNorm(Step step, Tensor x, Tensor gain, float epsilon) {
+    step.check("rmsNorm", x, gain).matrix(gain, 1, x.columns(), x);
+    Tensor meanSquares = Reductions.mean(step, Elementwise.multiply(step, x, x), -1);
+    Tensor roots = Elementwise.sqrt(step, Elementwise.add(step, meanSquares, epsilon));
+    return Elementwise.multiply(step, Elementwise.divide(step, x, roots), gain);
   }
 }

@@ -13,16 +13,19 @@ public final class PackedWeight {
 
   /** Packs a weight [outputs, inputs] into memory of the scope. */
   public PackedWeight(Scope scope, Tensor weight) {
-    this.outputs = Checks.floats(weight).rows();
+    new Check("PackedWeight", scope.device()).floats(weight);
+    this.outputs = weight.rows();
     this.inputs = weight.columns();
     this.packed = Backend.of(scope.device()).pack(scope, weight);
   }
 
   /** As {@link Products#linear}, for inference only. */
   public Tensor linear(Step step, Tensor x, @Nullable Tensor bias, Activation activation) {
-    Checks.require(!step.isTraining(), "A packed weight has no backward pass");
+    step.check("linear")
+        .typed(packed, packed.type())
+        .require(!step.isTraining(), "has no backward pass with a packed weight");
     Tensor y = Products.linearOutput(step, x, outputs, inputs, bias);
-    step.backend().linear(x, packed, bias, activation.function, null, y);
-    return y;
+    step.backend().linear(x, packed, bias, activation.fused, null, y);
+    return activation.afterFused(step, y);
   }
 }

@@ -9,15 +9,14 @@ public final class PairScores {
   private PairScores() {}
 
   /**
-   * Scores all pairs of rows within each sequence: cell (i, j) is left[i] · right[the j-th row of
-   * i's sequence]. Cells past a sequence's end are so low that softmax gives them zero.
+   * Scores all pairs of rows within each sequence: element (i, j) is left[i] · right[the j-th row
+   * of i's sequence]. Elements past a sequence's end are so low that softmax gives them zero.
    *
    * @param left [n, size], as is right
    * @return [n, the longest length]
    */
   public static Tensor allPairs(Step step, Tensor left, Tensor right, Offsets sequences) {
-    Checks.matrix(left, sequences.total(), left.columns());
-    Checks.sameShape(left, right);
+    step.check("allPairs", left, right).packed(left, sequences).sameShape(left, right);
     Tensor scores = step.empty(left.rows(), sequences.longest());
     step.backend().pairwiseDots(left, right, sequences, scores);
     Consumer<Tensor> backward =
@@ -32,15 +31,16 @@ public final class PairScores {
   }
 
   /**
-   * Scores all labels for given pairs: cell (i, l) is (part l of left[i]) · right[i].
+   * Scores all labels for given pairs: element (i, l) is (part l of left[i]) · right[i].
    *
    * @param left [n, labels * size]
    * @param right [n, size]
    * @return [n, labels]
    */
   public static Tensor allLabels(Step step, Tensor left, Tensor right) {
-    int labels = left.columns() / Checks.floats(right).columns();
-    Checks.matrix(left, right.rows(), labels * right.columns());
+    Check check = step.check("allLabels", left, right);
+    int labels = Math.max(1, left.columns() / right.columns());
+    check.matrix(left, right.rows(), labels * right.columns(), right);
     Tensor scores = step.empty(left.rows(), labels);
     step.backend().groupedDots(left, right, scores);
     Consumer<Tensor> backward =

@@ -1,17 +1,28 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Unary;
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Matrix products. */
 public final class Products {
   private Products() {}
 
-  /** a [n, depth] · b [depth, width]. */
+  /**
+   * a [..., n, depth] · b [..., depth, width]. Where b has leading axes there is a product for each
+   * of its matrices, and those axes broadcast with a's.
+   */
   public static Tensor matmul(Step step, Tensor a, Tensor b) {
-    Checks.matrix(b, Checks.floats(a).columns(), b.columns());
-    Tensor y = step.empty(a.rows(), b.columns());
+    Check check = step.check("matmul", a, b);
+    if (b.rank() > 2 && b.rows() != a.columns()) {
+      return batched(step, check, a, b);
+    }
+    check.require(b.rows() == a.columns(), "cannot multiply %s by %s", a, b);
+    Tensor y = step.empty(Axes.withColumns(a, b.columns()));
     step.backend().matmul(a, false, b, false, y, false);
     Consumer<Tensor> backward =
         dY -> {
@@ -24,30 +35,80 @@ public final class Products {
   /** activation(x [n, inputs] · weightᵀ + bias), for a weight [outputs, inputs]. */
   public static Tensor linear(
       Step step, Tensor x, Tensor weight, @Nullable Tensor bias, Activation activation) {
-    Tensor y = linearOutput(step, x, Checks.floats(weight).rows(), weight.columns(), bias);
-    boolean needsSums = activation != Activation.NONE && step.tape().tracks(x, weight, bias);
+    step.check("linear", weight);
+    Tensor y = linearOutput(step, x, weight.rows(), weight.columns(), bias);
+    boolean needsSums = activation.fused != Unary.IDENTITY && step.tape().tracks(x, weight, bias);
     Tensor sums = needsSums ? step.emptyLike(y) : null;
-    step.backend().linear(x, weight, bias, activation.function, sums, y);
+    step.backend().linear(x, weight, bias, activation.fused, sums, y);
     Consumer<Tensor> backward =
         dY -> {
           if (sums != null) {
-            step.backend().unaryBackward(activation.function, sums, dY, dY);
+            step.backend().unaryBackward(activation.fused, sums, dY, dY);
           }
-          if (bias != null) {
+          if (bias != null && step.tape().tracks(bias)) {
             step.backend().addColumnSums(dY, step.tape().gradient(bias));
           }
           addProduct(step, x, dY, false, weight, false);
           addProduct(step, weight, dY, true, x, false);
         };
-    return step.tape().record(y, backward, x, weight, bias);
+    return activation.afterFused(step, step.tape().record(y, backward, x, weight, bias));
   }
 
   static Tensor linearOutput(Step step, Tensor x, int outputs, int inputs, @Nullable Tensor bias) {
-    Checks.matrix(x, x.rows(), inputs);
-    if (bias != null) {
-      Checks.matrix(bias, 1, outputs);
+    int[] weight = {outputs, inputs};
+    step.check("linear", x, bias)
+        .require(x.columns() == inputs, "cannot apply a weight %s to %s", weight, x)
+        .matrix(bias, 1, outputs, weight);
+    return step.empty(Axes.withColumns(x, outputs));
+  }
+
+  private static Tensor batched(Step step, Check check, Tensor left, Tensor right) {
+    int rank = Math.max(left.rank(), right.rank());
+    int[] leftShape = Axes.padded(left.shape(), rank);
+    int[] batch =
+        Axes.broadcast(
+            Arrays.copyOf(leftShape, rank - 2), Arrays.copyOf(right.shape(), right.rank() - 2));
+    check.require(
+        batch != null && left.columns() == right.size(-2), "cannot multiply %s by %s", left, right);
+    Tensor a =
+        Shapes.expand(
+            step,
+            left,
+            matrices(Objects.requireNonNull(batch), leftShape[rank - 2], left.columns()));
+    Tensor b = Shapes.expand(step, right, matrices(batch, left.columns(), right.columns()));
+    Tensor y = step.empty(Axes.withColumns(a, b.columns()));
+    multiplyEach(step, a, false, b, false, y, false);
+    Consumer<Tensor> backward =
+        dY -> {
+          if (step.tape().tracks(a)) {
+            multiplyEach(step, dY, false, b, true, step.tape().gradient(a), true);
+          }
+          if (step.tape().tracks(b)) {
+            multiplyEach(step, a, true, dY, false, step.tape().gradient(b), true);
+          }
+        };
+    return step.tape().record(y, backward, a, b);
+  }
+
+  private static int[] matrices(int[] batch, int rows, int columns) {
+    return IntStream.concat(IntStream.of(batch), IntStream.of(rows, columns)).toArray();
+  }
+
+  private static void multiplyEach(
+      Step step,
+      Tensor a,
+      boolean transposeA,
+      Tensor b,
+      boolean transposeB,
+      Tensor c,
+      boolean add) {
+    for (int i = 0; i < c.rows() / c.size(-2); i++) {
+      step.backend().matmul(matrix(a, i), transposeA, matrix(b, i), transposeB, matrix(c, i), add);
     }
-    return step.empty(x.rows(), outputs);
+  }
+
+  private static Tensor matrix(Tensor x, long index) {
+    return x.view(index * x.size(-2) * x.columns(), x.size(-2), x.columns());
   }
 
   /** Adds a · b to the gradient of x, with no temporary in between. */

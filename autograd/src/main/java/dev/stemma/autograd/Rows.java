@@ -2,9 +2,8 @@ package dev.stemma.autograd;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Operations that pick and average whole rows. */
 public final class Rows {
@@ -12,19 +11,20 @@ public final class Rows {
 
   /** Row i of the result is row {@code rows[i]} of x. */
   public static Tensor gather(Step step, Tensor x, int... rows) {
-    return pool(step, x, Arrays.stream(rows).mapToObj(r -> new int[] {r}).toArray(int[][]::new));
+    Check check = step.check("gather", x).require(rows.length > 0, "needs a row of %s", x);
+    int count = x.rows();
+    IntStream.of(rows).forEach(row -> check.index(row, count, x));
+    return SparseMatrix.picking(rows).times(step, x, x.columns(), true, rows.length, x.columns());
   }
 
   /** Row i of the result is the mean of the rows {@code groups[i]} of x, or zero if none. */
   public static Tensor pool(Step step, Tensor x, int[][] groups) {
-    SparseMatrix means = SparseMatrix.averaging(groups, Checks.floats(x).rows());
-    Tensor y = step.empty(groups.length, x.columns());
-    if (Arrays.stream(groups).anyMatch(group -> group.length == 0)) {
-      step.backend().fill(y, 0);
-    }
-    means.multiply(step, x, y, false);
-    return step.tape()
-        .record(y, dY -> means.transposed().multiply(step, dY, step.tape().gradient(x), true), x);
+    Check check = step.check("pool", x).require(groups.length > 0, "needs a group of %s", x);
+    int count = x.rows();
+    Stream.of(groups).flatMapToInt(IntStream::of).forEach(row -> check.index(row, count, x));
+    boolean fillsAll = Stream.of(groups).allMatch(group -> group.length > 0);
+    return SparseMatrix.averaging(groups)
+        .times(step, x, x.columns(), fillsAll, groups.length, x.columns());
   }
 
   /**
@@ -32,18 +32,18 @@ public final class Rows {
    * to [n, (2 * radius + 1) * width]. A linear layer on this is a convolution.
    */
   public static Tensor windows(Step step, Tensor x, Offsets sequences, int radius) {
-    Checks.matrix(x, sequences.total(), x.columns());
-    Checks.require(radius >= 0, "A window's radius cannot be %s", radius);
-    List<int[]> neighbours = new ArrayList<>();
+    step.check("windows", x)
+        .packed(x, sequences)
+        .require(radius >= 0, "takes no radius %s", radius);
+    IntStream.Builder neighbours = IntStream.builder();
     for (int s = 0; s < sequences.count(); s++) {
       for (int i = 0; i < sequences.length(s); i++) {
         for (int j = i - radius; j <= i + radius; j++) {
-          boolean inside = j >= 0 && j < sequences.length(s);
-          neighbours.add(inside ? new int[] {sequences.start(s) + j} : new int[0]);
+          neighbours.add(j >= 0 && j < sequences.length(s) ? sequences.start(s) + j : -1);
         }
       }
     }
-    Tensor stacked = pool(step, x, neighbours.toArray(int[][]::new));
-    return Shapes.reshape(step, stacked, x.rows(), (2 * radius + 1) * x.columns());
+    return SparseMatrix.picking(neighbours.build().toArray())
+        .times(step, x, x.columns(), false, x.rows(), (2 * radius + 1) * x.columns());
   }
 }

@@ -1,85 +1,178 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Strided;
-import dev.stemma.tensor.spi.Unary;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
-/** Operations that move cells without changing them. */
+/** Operations that move elements without changing them. The last axis is also -1, and so on. */
 public final class Shapes {
   private Shapes() {}
 
-  /** The same cells, in the same order, under another shape. */
+  /** The same elements, in the same order, under another shape. */
   public static Tensor reshape(Step step, Tensor x, int... shape) {
-    Tensor y = Checks.floats(x).view(0, shape);
-    Checks.require(y.size() == x.size(), "Cannot reshape %s to %s", x, y);
-    Consumer<Tensor> backward =
-        dY -> {
-          Tensor dX = step.emptyLike(x);
-          step.backend().unary(Unary.IDENTITY, dY.view(0, x.shape()), dX);
-          step.tape().accumulate(x, dX);
-        };
-    return step.tape().record(y, backward, x);
+    long size = IntStream.of(shape).asLongStream().reduce(1, Math::multiplyExact);
+    step.check("reshape", x).require(size == x.size(), "cannot turn %s into %s", x, shape);
+    return step.tape().record(x.view(0, shape), dY -> step.tape().addCopy(x, dY), x);
   }
 
   /** [rows, columns] to [columns, rows], as a copy. */
   public static Tensor transpose(Step step, Tensor x) {
+    step.check("transpose", x);
+    return permute(step, x.rank() == 2 ? x : reshape(step, x, x.rows(), x.columns()), 1, 0);
+  }
+
+  /** Axis i of the result is axis {@code order[i]} of x. It is a copy. */
+  public static Tensor permute(Step step, Tensor x, int... order) {
+    Check check = step.check("permute", x);
+    int[] axes = IntStream.of(order).map(axis -> check.axis(x, axis)).toArray();
+    check.require(
+        axes.length == x.rank() && IntStream.of(axes).distinct().count() == x.rank(),
+        "needs each axis of %s once, not %s",
+        x,
+        order);
+    int[] back = new int[axes.length];
+    IntStream.range(0, axes.length).forEach(i -> back[axes[i]] = i);
     return step.tape()
-        .record(transposed(step, x), dY -> step.tape().accumulate(x, transposed(step, dY)), x);
+        .record(
+            Axes.permuted(step, x, axes),
+            dY -> step.tape().accumulate(x, Axes.permuted(step, dY, back)),
+            x);
+  }
+
+  /** Repeats x along its axes of extent 1, and along new ones in front. */
+  public static Tensor expand(Step step, Tensor x, int... shape) {
+    step.check("expand", x)
+        .require(
+            Arrays.equals(Axes.broadcast(x.shape(), shape), shape),
+            "cannot repeat %s to %s",
+            x,
+            shape);
+    return Arrays.equals(x.shape(), shape)
+        ? x
+        : step.tape()
+            .record(
+                Axes.expanded(step, x, shape), dY -> Broadcast.addGradient(step, x, () -> dY), x);
   }
 
   /** Some consecutive columns. {@link Rows#gather} picks rows. */
   public static Tensor slice(Step step, Tensor x, int firstColumn, int columns) {
-    Tensor y = columnsOf(step, x, firstColumn, columns);
+    return slice(step, withRows(step, x), -1, firstColumn, columns);
+  }
+
+  /** So many consecutive places along an axis, as a copy. */
+  public static Tensor slice(Step step, Tensor x, int axis, int first, int count) {
+    Check check =
+        step.check("slice", x).require(count > 0, "cannot take %s places of %s", count, x);
+    int along = check.axis(x, axis);
+    check.index(first, x.size(along), x);
+    check.index(first + count - 1L, x.size(along), x);
     Consumer<Tensor> backward =
         dY -> {
           Tensor dX = step.scope().filled(0, x.shape());
-          copyInto(step, dY, dX, firstColumn);
+          copyInto(step, dY, dX, along, first);
           step.tape().accumulate(x, dX);
         };
-    return step.tape().record(y, backward, x);
+    return step.tape().record(partOf(step, x, along, first, count), backward, x);
   }
 
   /** Tensors with equally many rows, side by side. */
   public static Tensor concatenate(Step step, Tensor first, Tensor... rest) {
-    Tensor[] parts = Stream.concat(Stream.of(first), Stream.of(rest)).toArray(Tensor[]::new);
-    Tensor y = step.empty(first.rows(), Stream.of(parts).mapToInt(Tensor::columns).sum());
+    List<Tensor> parts = new ArrayList<>(List.of(withRows(step, first)));
+    for (Tensor part : rest) {
+      step.check("concatenate", part).matrix(part, first.rows(), part.columns(), first);
+      int[] shape = Axes.withColumns(first, part.columns());
+      parts.add(Arrays.equals(part.shape(), shape) ? part : reshape(step, part, shape));
+    }
+    return concatenate(step, parts, -1);
+  }
+
+  /** Tensors that differ only along an axis, one after the other along it. */
+  public static Tensor concatenate(Step step, List<Tensor> parts, int axis) {
+    Tensor[] inputs = parts.toArray(Tensor[]::new);
+    Check check = step.check("concatenate", inputs).require(inputs.length > 0, "needs a tensor");
+    int along = check.axis(inputs[0], axis);
+    int[] shape = Axes.with(inputs[0].shape(), along, 0);
+    for (Tensor part : inputs) {
+      boolean fits =
+          part.rank() == shape.length
+              && Arrays.equals(Axes.with(part.shape(), along, shape[along]), shape);
+      check.require(fits, "cannot join %s and %s along axis %s", inputs[0], part, axis);
+      shape[along] += part.size(along);
+    }
+    Tensor y = step.empty(shape);
     int filled = 0;
-    for (Tensor part : parts) {
-      Checks.matrix(part, y.rows(), part.columns());
-      copyInto(step, part, y, filled);
-      filled += part.columns();
+    for (Tensor part : inputs) {
+      copyInto(step, part, y, along, filled);
+      filled += part.size(along);
     }
     Consumer<Tensor> backward =
         dY -> {
-          int column = 0;
-          for (Tensor part : parts) {
-            step.tape().accumulate(part, columnsOf(step, dY, column, part.columns()));
-            column += part.columns();
+          int first = 0;
+          for (Tensor part : inputs) {
+            if (step.tape().tracks(part)) {
+              step.tape().accumulate(part, partOf(step, dY, along, first, part.size(along)));
+            }
+            first += part.size(along);
           }
         };
-    return step.tape().record(y, backward, parts);
+    return step.tape().record(y, backward, inputs);
   }
 
-  private static Tensor transposed(Step step, Tensor x) {
-    Tensor y = step.empty(Checks.floats(x).columns(), x.rows());
-    step.backend()
-        .copy(Strided.columnsOf(x, 0).transposed(), Strided.columnsOf(y, 0), y.rows(), y.columns());
+  /**
+   * x in another element type, rounded to the nearest or, for I32, towards zero. It is converted on
+   * the host. Gradients pass through the float types unchanged, in fp32.
+   */
+  public static Tensor cast(Step step, Tensor x, ElementType type) {
+    step.check("cast").typed(x, x.type());
+    if (x.type() == type) {
+      return x;
+    }
+    Tensor y = step.scope().allocate(type, x.shape());
+    if (x.type() == ElementType.I32) {
+      int[] ints = x.toIntArray();
+      float[] floats = new float[ints.length];
+      IntStream.range(0, ints.length).forEach(i -> floats[i] = (float) ints[i]);
+      y.set(floats);
+      return y;
+    }
+    float[] floats = x.toArray();
+    if (type == ElementType.I32) {
+      y.setInts(IntStream.range(0, floats.length).map(i -> (int) floats[i]).toArray());
+      return y;
+    }
+    y.set(floats);
+    return step.tape().record(y, dY -> step.tape().addCopy(x, dY), x);
+  }
+
+  /** A vector as a matrix of one row. */
+  private static Tensor withRows(Step step, Tensor x) {
+    return x.rank() < 2 ? reshape(step, x, 1, x.columns()) : x;
+  }
+
+  private static Tensor partOf(Step step, Tensor x, int axis, int first, int count) {
+    Tensor y = step.empty(Axes.with(x.shape(), axis, count));
+    copy(step, from(x, axis, first), from(y, axis, 0), y, axis);
     return y;
   }
 
-  private static Tensor columnsOf(Step step, Tensor x, int firstColumn, int columns) {
-    Objects.checkFromIndexSize(firstColumn, columns, Checks.floats(x).columns());
-    Tensor y = step.empty(x.rows(), columns);
-    step.backend()
-        .copy(Strided.columnsOf(x, firstColumn), Strided.columnsOf(y, 0), x.rows(), columns);
-    return y;
+  private static void copyInto(Step step, Tensor part, Tensor whole, int axis, int first) {
+    copy(step, from(part, axis, 0), from(whole, axis, first), part, axis);
   }
 
-  private static void copyInto(Step step, Tensor part, Tensor whole, int firstColumn) {
-    Strided target = Strided.columnsOf(whole, firstColumn);
-    step.backend().copy(Strided.columnsOf(part, 0), target, part.rows(), part.columns());
+  private static void copy(Step step, Strided from, Strided to, Tensor part, int axis) {
+    step.backend()
+        .copy(
+            from, to, Axes.span(part.shape(), 0, axis), Axes.span(part.shape(), axis, part.rank()));
+  }
+
+  /** As a matrix whose rows are the axes before this one. */
+  private static Strided from(Tensor x, int axis, long first) {
+    return new Strided(
+        x, first * Axes.stride(x.shape(), axis), Axes.span(x.shape(), axis, x.rank()), 1);
   }
 }

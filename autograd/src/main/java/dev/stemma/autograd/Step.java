@@ -1,6 +1,7 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
@@ -8,6 +9,9 @@ import dev.stemma.tensor.spi.Dropout;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +29,24 @@ public final class Step implements AutoCloseable {
   private final Tape tape;
   private final @Nullable SplittableRandom random;
 
+  private final int @Nullable [] places;
+  private final @Nullable Offsets sequences;
+  private @Nullable Tensor rowIndices;
+
   private Step(Device device, @Nullable SplittableRandom random) {
     this.scope = device.scope();
     this.tape = new Tape(scope);
     this.random = random;
+    this.places = null;
+    this.sequences = null;
+  }
+
+  private Step(Step whole, int @Nullable [] places, @Nullable Offsets sequences) {
+    this.scope = whole.scope;
+    this.tape = whole.tape;
+    this.random = whole.random;
+    this.places = places;
+    this.sequences = sequences;
   }
 
   /** A step that records a tape and drops out. The seed and the step's number fix its masks. */
@@ -51,16 +69,67 @@ public final class Step implements AutoCloseable {
     return scope;
   }
 
+  /**
+   * This same step, for tensors whose rows are these sequences. Its dropout gives a sequence a mask
+   * by its {@link #place} alone, whatever else is in the pass. Attention and encoders do so
+   * unasked.
+   */
+  public Step over(Offsets rows) {
+    return rows.equals(sequences) ? this : new Step(this, places, rows);
+  }
+
+  /**
+   * This same step, for a part of a batch: its sequences have these places in the whole. Give all
+   * parts the same seed and number, and splitting the batch changes no mask.
+   */
+  public Step withPlaces(int... placesInBatch) {
+    return new Step(this, placesInBatch.clone(), null);
+  }
+
+  /** The place of one of this pass's sequences in the whole batch. By default they count from 0. */
+  public int place(int sequence) {
+    return places == null ? sequence : places[sequence];
+  }
+
+  /**
+   * Makes y the result of an operation of one's own on x.
+   *
+   * @param y computed where the tape does not see it: from {@link Tensor#detached}, or by a kernel
+   * @param backward gives the gradient of x from that of y. It may use any operation, with this
+   *     step.
+   */
+  public Tensor record(Tensor y, Tensor x, UnaryOperator<Tensor> backward) {
+    return record(y, List.of(x), dY -> List.of(backward.apply(dY)));
+  }
+
+  /** The same for several inputs. {@code backward} gives a gradient for each, in their order. */
+  public Tensor record(Tensor y, List<Tensor> inputs, Function<Tensor, List<Tensor>> backward) {
+    Tensor[] x = inputs.toArray(Tensor[]::new);
+    Check check = check("record", x).floats(y);
+    Consumer<Tensor> accumulate =
+        dY -> {
+          List<Tensor> dX = backward.apply(dY);
+          check.require(
+              dX.size() == x.length, "got %s gradients for %s inputs", dX.size(), x.length);
+          for (int i = 0; i < x.length; i++) {
+            check.floats(dX.get(i)).sameShape(x[i], dX.get(i));
+            tape.addCopy(x[i], dX.get(i));
+          }
+        };
+    return tape.record(y.detached(), accumulate, x);
+  }
+
   /** Has {@link #backward} add the loss's gradient by {@code value} to {@code gradient}. */
   public void watch(Tensor value, Tensor gradient) {
-    Checks.require(isTraining(), "An inference step records no gradients");
-    Checks.sameShape(value, gradient);
+    check("watch", value, gradient)
+        .require(isTraining(), "needs a training step")
+        .sameShape(value, gradient);
     tape.watch(value, gradient);
   }
 
-  /** Runs the tape in reverse from a loss of one cell. A step can do so once. */
+  /** Runs the tape in reverse from a loss of one element. A step can do so once. */
   public void backward(Tensor loss) {
-    Checks.require(loss.size() == 1, "A loss has one cell, unlike %s", loss);
+    check("backward", loss).require(loss.size() == 1, "takes a loss of one element, not %s", loss);
     tape.backward(loss);
   }
 
@@ -94,17 +163,49 @@ public final class Step implements AutoCloseable {
     return tape;
   }
 
-  /** The next mask of the random stream. */
-  Dropout nextDropout(float rate) {
-    return random == null || rate == 0 ? Dropout.NONE : new Dropout(rate, random.nextInt());
+  /** Begins an operation's checks with those of its float operands. */
+  Check check(String operation, @Nullable Tensor... operands) {
+    return new Check(operation, scope.device()).floats(operands);
   }
 
-  /** Room for a result. No operation takes a tensor without cells, so none makes one. */
+  /** The next mask of the random stream, for the rows of x. */
+  Dropout nextDropout(Check check, Tensor x, float rate) {
+    if (random == null || rate == 0) {
+      return Dropout.NONE;
+    }
+    if (sequences != null) {
+      check.packed(x, sequences);
+      if (rowIndices == null) {
+        int count = places == null ? sequences.count() : places.length;
+        check.require(
+            count == sequences.count(), "has %s sequences and %s places", sequences.count(), count);
+        rowIndices = rowIndices(sequences);
+      }
+    }
+    return new Dropout(rate, random.nextInt(), rowIndices);
+  }
+
+  private Tensor rowIndices(Offsets rows) {
+    int[] indices = new int[rows.total()];
+    for (int s = 0; s < rows.count(); s++) {
+      int first = new SplittableRandom(place(s)).nextInt();
+      for (int i = 0; i < rows.length(s); i++) {
+        indices[rows.start(s) + i] = first + i * Dropout.POSITION_STEP;
+      }
+    }
+    return scope.ofInts(indices);
+  }
+
+  /** Room for a result. No operation takes a tensor without elements, so none makes one. */
   Tensor empty(int... shape) {
-    return Checks.floats(scope.empty(shape));
+    Tensor result = scope.empty(shape);
+    if (result.size() == 0) {
+      throw new IllegalArgumentException("No operation gives a result of " + result);
+    }
+    return result;
   }
 
   Tensor emptyLike(Tensor tensor) {
-    return empty(Checks.floats(tensor).shape());
+    return empty(tensor.shape());
   }
 }

@@ -29,16 +29,16 @@ final class Tape {
   }
 
   void watch(Tensor value, Tensor gradient) {
-    Checks.require(
-        tracked.add(value) || gradient.equals(gradients.get(value)),
-        "%s has a gradient already: it is watched, or computed from a tensor that is",
-        value);
+    if (!tracked.add(value) && !gradient.equals(gradients.get(value))) {
+      throw new IllegalArgumentException(
+          value + " has a gradient already: it is watched, or computed from a tensor that is");
+    }
     gradients.put(value, gradient);
   }
 
   /** Whether any of these was computed from a watched tensor. */
   boolean tracks(@Nullable Tensor... tensors) {
-    return Arrays.stream(tensors).anyMatch(tracked::contains);
+    return !tracked.isEmpty() && Arrays.stream(tensors).anyMatch(tracked::contains);
   }
 
   /**
@@ -46,7 +46,7 @@ final class Tape {
    * closure may overwrite the gradient that it is given, but not keep it.
    */
   Tensor record(Tensor output, Consumer<Tensor> backward, @Nullable Tensor... inputs) {
-    if (tracks(inputs)) {
+    if (!spent && tracks(inputs)) { // Operations inside a closure are not recorded.
       tracked.add(output);
       entries.add(new Entry(output, backward));
     }
@@ -57,7 +57,9 @@ final class Tape {
     if (spent) {
       throw new IllegalStateException("This step has already run backward");
     }
-    Checks.require(tracks(loss), "The loss depends on no watched tensor");
+    if (!tracks(loss)) {
+      throw new IllegalArgumentException("The loss depends on no watched tensor");
+    }
     spent = true;
     accumulate(loss, scope.filled(1, loss.shape()));
     for (Entry entry : entries.reversed()) {
@@ -81,6 +83,16 @@ final class Tape {
       gradients.put(x, dX);
       newGradients.add(dX);
     }
+  }
+
+  /** As {@link #accumulate}, for as many elements that are still someone else's. */
+  void addCopy(Tensor x, Tensor dX) {
+    Tensor part = dX.view(0, x.shape());
+    if (!hasGradient(x) && tracks(x)) {
+      part = scope.empty(x.shape());
+      part.copyFrom(dX);
+    }
+    accumulate(x, part);
   }
 
   boolean hasGradient(Tensor x) {

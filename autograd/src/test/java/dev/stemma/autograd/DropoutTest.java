@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DropoutTest {
-  private static final int CELLS = 10_000;
+  private static final int ELEMENTS = 10_000;
 
   private final Device device = Device.open(DeviceOptions.defaults().withName("reference"));
 
@@ -54,9 +54,9 @@ class DropoutTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 64, 384, 768})
-  void neighbouringCellsAndRowsAreIndependent(int distance) {
+  void neighbouringElementsAndRowsAreIndependent(int distance) {
     float[] mask = masks(3, 0, 0.5f).getFirst();
-    assertThat(share(i -> mask[i] == mask[(i + distance) % CELLS])).isCloseTo(0.5, within(0.02));
+    assertThat(share(i -> mask[i] == mask[(i + distance) % ELEMENTS])).isCloseTo(0.5, within(0.02));
   }
 
   @Test
@@ -74,7 +74,8 @@ class DropoutTest {
 
   @Test
   void attentionDropsWeightsAfterTheSoftmax() {
-    // Equal scores give every key 1/16, and one-hot values show each weight in a cell of its own.
+    // Equal scores give every key 1/16, and one-hot values show each weight in an element of its
+    // own.
     int n = 16;
     float[] qkv = new float[n * 3 * n];
     for (int row = 0; row < n; row++) {
@@ -88,10 +89,35 @@ class DropoutTest {
     }
   }
 
+  @Test
+  void splittingABatchChangesNoMask() {
+    int[] lengths = {5, 2, 9, 3};
+    List<Float> inParts = new ArrayList<>(dropped(lengths, 0));
+    inParts.addAll(dropped(lengths, 1, 2));
+    inParts.addAll(dropped(lengths, 3));
+
+    assertThat(inParts).isEqualTo(dropped(lengths, 0, 1, 2, 3));
+    assertThat(dropped(new int[] {4, 4}, 0)).isNotEqualTo(dropped(new int[] {4, 4}, 1));
+  }
+
+  /** Some of a batch's sequences, after each of the three kinds of dropout. */
+  private List<Float> dropped(int[] lengths, int... places) {
+    try (Step whole = Step.training(device, 1, 0)) {
+      Offsets sequences =
+          Offsets.of(whole.scope(), IntStream.of(places).map(p -> lengths[p]).toArray());
+      Step step = whole.withPlaces(places).over(sequences);
+      Tensor qkv = Elementwise.dropout(step, step.scope().filled(1, sequences.total(), 24), 0.3f);
+      Tensor ones = step.scope().filled(1, 8);
+      Tensor attended = SelfAttention.attend(step, qkv, sequences, 2, 0.3f);
+      float[] y = Norms.addNorm(step, attended, 0.3f, null, ones, ones, 1e-5f).toArray();
+      return IntStream.range(0, y.length).mapToObj(i -> y[i]).toList();
+    }
+  }
+
   /** The first two masks of a step. */
   private List<float[]> masks(long seed, long number, float rate) {
     try (Step step = Step.training(device, seed, number)) {
-      Tensor ones = step.scope().filled(1, CELLS);
+      Tensor ones = step.scope().filled(1, ELEMENTS);
       return Stream.generate(() -> Elementwise.dropout(step, ones, rate).toArray())
           .limit(2)
           .toList();
@@ -99,6 +125,6 @@ class DropoutTest {
   }
 
   private static double share(IntPredicate condition) {
-    return IntStream.range(0, CELLS).filter(condition).count() / (double) CELLS;
+    return IntStream.range(0, ELEMENTS).filter(condition).count() / (double) ELEMENTS;
   }
 }

@@ -1,8 +1,14 @@
 package dev.stemma.autograd;
 
 import dev.stemma.autograd.SelfAttention.RelativeTerms;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A use of every operation. Inputs and results come from bench/peers/framework_fixtures.py. */
@@ -12,9 +18,7 @@ final class OperationCases {
 
   private OperationCases() {}
 
-  interface Computation {
-    Tensor apply(Step step, Tensor[] x);
-  }
+  interface Computation extends BiFunction<Step, Tensor[], Tensor> {}
 
   private interface BinaryOperation {
     Tensor apply(Step step, Tensor a, Tensor b);
@@ -44,13 +48,25 @@ final class OperationCases {
             broadcasts("divide", Elementwise::divide),
             Stream.of(Activation.values()).flatMap(OperationCases::activated),
             general(),
+            overAxes(),
+            indexed(),
+            losses(),
+            attention(),
             fused())
         .flatMap(cases -> cases);
   }
 
   private static Stream<Case> broadcasts(String name, BinaryOperation f) {
     return Stream.concat(
-        Stream.of("alike", "by a row", "of a column", "by a cell", "of a column by a row")
+        Stream.of(
+                "alike",
+                "by a row",
+                "of a column",
+                "by a cell",
+                "of a column by a row",
+                "by a middle axis",
+                "of crossed axes",
+                "by all rows")
             .map(kind -> new Case(name + " " + kind, (s, x) -> f.apply(s, x[0], x[1]))),
         Stream.of(new Case(name + " itself", (s, x) -> f.apply(s, x[0], x[0]))));
   }
@@ -88,6 +104,128 @@ final class OperationCases {
         new Case("windows", (s, x) -> Rows.windows(s, x[0], sequences(s), 2)));
   }
 
+  private static Stream<Case> overAxes() {
+    Stream<Case> eachAxis =
+        Stream.of(0, 1, -1)
+            .flatMap(
+                axis ->
+                    Stream.of(
+                        new Case("sum " + axis, (s, x) -> Reductions.sum(s, x[0], axis)),
+                        new Case("mean " + axis, (s, x) -> Reductions.mean(s, x[0], axis)),
+                        new Case("max " + axis, (s, x) -> Reductions.max(s, x[0], axis)),
+                        new Case(
+                            "argmax " + axis,
+                            (s, x) ->
+                                Shapes.cast(s, Reductions.argmax(s, x[0], axis), ElementType.F32)),
+                        new Case("softmax " + axis, (s, x) -> Reductions.softmax(s, x[0], axis)),
+                        new Case(
+                            "logSoftmax " + axis, (s, x) -> Reductions.logSoftmax(s, x[0], axis)),
+                        new Case("slice " + axis, (s, x) -> Shapes.slice(s, x[0], axis, 1, 2)),
+                        new Case(
+                            "select " + axis, (s, x) -> Indexing.select(s, x[0], axis, 2, 0, 2)),
+                        new Case(
+                            "concatenate " + axis,
+                            (s, x) -> Shapes.concatenate(s, List.of(x[0], x[1], x[0]), axis))));
+    Stream<Case> products =
+        Stream.of("batched", "broadcast", "of a matrix", "by a matrix")
+            .map(kind -> new Case("matmul " + kind, (s, x) -> Products.matmul(s, x[0], x[1])));
+    return Stream.of(
+            eachAxis,
+            products,
+            Stream.of(
+                new Case("permute", (s, x) -> Shapes.permute(s, x[0], 0, 2, 1, 3)),
+                new Case("permute five", (s, x) -> Shapes.permute(s, x[0], -1, 3, 0, 2, 1)),
+                new Case("expand", (s, x) -> Shapes.expand(s, x[0], 2, 3, 2, 4)),
+                new Case(
+                    "linear of three axes",
+                    (s, x) -> Products.linear(s, x[0], x[1], x[2], Activation.NONE)),
+                new Case("rmsNorm", (s, x) -> Norms.rmsNorm(s, x[0], x[1], EPSILON)),
+                new Case(
+                    "rotate",
+                    (s, x) -> new Rotary(s, new int[] {0, 1, 7}, 2, 6, 100).rotate(s, x[0]))))
+        .flatMap(cases -> cases);
+  }
+
+  private static Stream<Case> indexed() {
+    return Stream.of(
+        new Case("add a constant", (s, x) -> Elementwise.add(s, x[0], 1.5f)),
+        new Case("abs", (s, x) -> Elementwise.abs(s, x[0])),
+        new Case("greater", (s, x) -> Elementwise.greater(s, x[0], x[1])),
+        new Case("equal", (s, x) -> Elementwise.equal(s, Reductions.max(s, x[0], 0), x[0])),
+        new Case(
+            "where",
+            (s, x) -> Elementwise.where(s, s.scope().of(new float[] {2, 0, -1}, 3, 1), x[0], x[1])),
+        new Case(
+            "take", (s, x) -> Indexing.take(s, x[0], new int[] {5, Indexing.NOTHING, 0, 5}, 2, 2)),
+        new Case("gather along an axis", (s, x) -> Indexing.gather(s, x[0], 1, indices(s))),
+        new Case("scatterAdd", (s, x) -> Indexing.scatterAdd(s, x[0], 1, indices(s), x[1])),
+        new Case(
+            "cast BF16",
+            (s, x) -> Shapes.cast(s, Shapes.cast(s, x[0], ElementType.BF16), ElementType.F32)));
+  }
+
+  private static Tensor indices(Step step) {
+    return step.scope().ofInts(2, 0, 2, 1, 0, 0, 1, 2).view(0, 2, 2, 2);
+  }
+
+  private static Stream<Case> losses() {
+    int[] classes = {2, Losses.SKIP, 0, 2};
+    float[] weights = {0.5f, 1, 2};
+    float[] targets = {1, 0, Losses.SKIP, 0.25f, Losses.SKIP, 1};
+    return Stream.of(
+        new Case(
+            "crossEntropy weighted", (s, x) -> Losses.crossEntropy(s, x[0], classes, weights, 0)),
+        new Case(
+            "crossEntropy smoothed", (s, x) -> Losses.crossEntropy(s, x[0], classes, null, 0.2f)),
+        new Case(
+            "crossEntropy with both",
+            (s, x) -> Losses.crossEntropy(s, x[0], classes, weights, 0.2f)),
+        new Case("crossEntropy of distributions", (s, x) -> Losses.crossEntropy(s, x[0], x[1])),
+        new Case(
+            "binaryCrossEntropy weighted",
+            (s, x) -> Losses.binaryCrossEntropy(s, x[0], s.scope().of(targets, 2, 3), x[1])),
+        new Case("squaredError", (s, x) -> Losses.squaredError(s, x[0], x[1])),
+        new Case("absoluteError", (s, x) -> Losses.absoluteError(s, x[0], x[1])));
+  }
+
+  /** Each kind is x[0], x[1] and x[2] as q, k and v, and what else it needs. */
+  private static Stream<Case> attention() {
+    Map<String, BiFunction<Step, Tensor[], Attention>> kinds = new LinkedHashMap<>();
+    Function<Step, Attention> plain = s -> Attention.over(sequences(s), 2);
+    kinds.put("scaled", (s, _) -> plain.apply(s).withScale(0.9f));
+    kinds.put("causal", (s, _) -> plain.apply(s).causal());
+    kinds.put("sliding", (s, _) -> plain.apply(s).withWindow(1, 2));
+    kinds.put("biased", (s, x) -> plain.apply(s).withBias(x[3]));
+    kinds.put(
+        "crossed",
+        (s, x) -> plain.apply(s).withKeys(Offsets.of(s.scope(), 2, 5, 1)).withBias(x[3]));
+    kinds.put(
+        "cached",
+        (s, _) ->
+            plain.apply(s).withKeys(Offsets.of(s.scope(), 3, 3, 5)).causal().withWindow(2, 9));
+    kinds.put(
+        "by distance",
+        (s, x) ->
+            plain
+                .apply(s)
+                .withWindow(1, 2)
+                .withRelative(new RelativeTerms(x[3], x[4], segments(s), x[5])));
+    return kinds.entrySet().stream()
+        .flatMap(
+            kind ->
+                Stream.of(
+                    new Case(
+                        "attend " + kind.getKey(),
+                        (s, x) -> kind.getValue().apply(s, x).attend(s, x[0], x[1], x[2])),
+                    new Case(
+                        "weights " + kind.getKey(),
+                        (s, x) -> kind.getValue().apply(s, x).weights(s, x[0], x[1], 1))));
+  }
+
+  private static Tensor segments(Step step) {
+    return step.scope().ofInts(0, 0, 1, 0, 0, 0, 0, 2);
+  }
+
   private static Stream<Case> fused() {
     float[] targets = {1, 0, Losses.SKIP, 0.25f, Losses.SKIP, 1};
     return Stream.of(
@@ -111,8 +249,7 @@ final class OperationCases {
   }
 
   private static Tensor attendRelative(Step step, Tensor[] x, float dropout) {
-    Tensor segments = step.scope().ofInts(0, 0, 1, 0, 0, 0, 0, 2);
-    RelativeTerms terms = new RelativeTerms(x[1], x[2], segments, x[3]);
+    RelativeTerms terms = new RelativeTerms(x[1], x[2], segments(step), x[3]);
     return SelfAttention.attend(step, x[0], sequences(step), 2, dropout, terms);
   }
 

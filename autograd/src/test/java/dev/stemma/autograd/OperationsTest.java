@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.autograd.OperationCases.Case;
 import dev.stemma.autograd.OperationCases.Computation;
+import dev.stemma.kernels.internal.cuda.EmulatedCuda;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
@@ -18,57 +20,91 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every operation on the reference device, by which all other devices are judged. */
+/** Every operation, on every device: the GPU is the PTX interpreter. */
 class OperationsTest {
-  private final Device device = Device.open(DeviceOptions.defaults().withName("reference"));
-  private final Scope scope = device.lastingScope();
+  private static final Map<String, Device> DEVICES = new HashMap<>();
+
   private final NamedTensors fixture =
       Safetensors.open(Path.of("src/test/resources/operations.safetensors"));
+  private final Device device = device("reference");
+  private final Scope scope = device.scope();
+
+  private static Device device(String name) {
+    return DEVICES.computeIfAbsent(
+        name,
+        _ ->
+            name.equals("cuda")
+                ? new EmulatedCuda(Precision.FP32).device()
+                : Device.open(
+                    DeviceOptions.defaults().withName(name).withPrecision(Precision.FP32)));
+  }
 
   @AfterEach
   void close() {
     fixture.close();
-    device.close();
+    scope.close();
+  }
+
+  @AfterAll
+  static void closeDevices() {
+    DEVICES.values().forEach(Device::close);
+    DEVICES.clear();
+  }
+
+  static Stream<Arguments> casesOnDevices() {
+    return Stream.of("reference", "cpu", "cuda")
+        .flatMap(name -> OperationCases.all().map(each -> Arguments.of(each, name)));
   }
 
   @ParameterizedTest
-  @MethodSource("dev.stemma.autograd.OperationCases#all")
-  void resultsArePyTorchs(Case operation) {
-    try (Step step = Step.inference(device)) {
-      assertMatchesFixture(operation, operation.computation().apply(step, inputs(operation)));
+  @MethodSource("casesOnDevices")
+  void resultsAndGradientsArePyTorchs(Case operation, String deviceName) {
+    float tolerance = deviceName.equals("reference") ? 2e-6f : 1e-5f;
+    try (Step step = Step.inference(device(deviceName))) {
+      Tensor y = operation.computation().apply(step, inputs(step.scope(), operation));
+      assertMatches(y, operation + ".y", tolerance);
     }
-    if (!operation.drops()) {
-      try (Step step = Step.training(device, 0, 0)) {
-        Tensor[] x = inputs(operation);
-        Stream.of(x).forEach(input -> step.watch(input, scope.filled(0, input.shape())));
-        assertMatchesFixture(operation, operation.computation().apply(step, x));
-      }
+    if (operation.drops() || !fixture.names().contains(operation + ".dY")) {
+      return;
+    }
+    try (Step step = Step.training(device(deviceName), 0, 0)) {
+      Tensor[] x = inputs(step.scope(), operation);
+      Tensor[] dX = Stream.of(x).map(t -> step.scope().filled(0, t.shape())).toArray(Tensor[]::new);
+      IntStream.range(0, x.length).forEach(i -> step.watch(x[i], dX[i]));
+      Tensor y = operation.computation().apply(step, x);
+      assertMatches(y, operation + ".y", tolerance);
+      Tensor dY = read(step.scope(), operation + ".dY").view(0, y.shape());
+      step.backward(Reductions.sum(step, Elementwise.multiply(step, y, dY)));
+      IntStream.range(0, x.length).forEach(i -> assertMatches(dX[i], operation + ".d" + i, 1e-5f));
     }
   }
 
   @ParameterizedTest
   @MethodSource("dev.stemma.autograd.OperationCases#all")
   void gradientsMatchFiniteDifferences(Case operation) {
-    GradientCheck.verify(device, operation.computation(), inputs(operation));
+    GradientCheck.verify(operation.computation(), inputs(scope, operation));
   }
 
   @Test
   void theCheckNoticesAMissingGradient() {
     Computation halfSeen = (s, x) -> Elementwise.multiply(s, x[0], x[0].view(0, 2));
     Tensor[] x = {scope.of(new float[] {1, 2}, 2)};
-    assertThatThrownBy(() -> GradientCheck.verify(device, halfSeen, x))
-        .isInstanceOf(AssertionError.class);
+    assertThatThrownBy(() -> GradientCheck.verify(halfSeen, x)).isInstanceOf(AssertionError.class);
   }
 
   @Test
@@ -86,8 +122,34 @@ class OperationsTest {
     assertThat(OperationCases.all().map(Case::operation).collect(Collectors.toSet()))
         .hasSameElementsAs(operations);
     // A case stands for a name, so a new overload must be looked at and then added here.
-    assertThat(operations.stream().filter(name -> Collections.frequency(operations, name) > 1))
-        .containsExactly("attend", "attend");
+    assertThat(
+            operations.stream()
+                .sorted()
+                .filter(name -> Collections.frequency(operations, name) > 1))
+        .containsExactly(
+            "add",
+            "add",
+            "attend",
+            "attend",
+            "attend",
+            "attend",
+            "binaryCrossEntropy",
+            "binaryCrossEntropy",
+            "concatenate",
+            "concatenate",
+            "crossEntropy",
+            "crossEntropy",
+            "crossEntropy",
+            "gather",
+            "gather",
+            "mean",
+            "mean",
+            "slice",
+            "slice",
+            "softmax",
+            "softmax",
+            "sum",
+            "sum");
   }
 
   /**
@@ -112,7 +174,7 @@ class OperationsTest {
       scope.of(new float[] {.3f, -.5f, .2f, .6f, .1f, -.4f, -.2f, .4f, .5f}, 3, 3),
       scope.of(new float[] {-.1f, .4f, .6f, -.3f, .5f, .2f, .3f, -.6f, .1f}, 3, 3)
     };
-    GradientCheck.verify(device, graph, x);
+    GradientCheck.verify(graph, x);
   }
 
   static IntStream seeds() {
@@ -136,32 +198,35 @@ class OperationsTest {
 
   private static boolean isOperation(Method method) {
     return Modifier.isPublic(method.getModifiers())
-        && Modifier.isStatic(method.getModifiers())
+        && method.getDeclaringClass() != PackedWeight.class
         && List.of(method.getParameterTypes()).contains(Step.class);
   }
 
-  private void assertMatchesFixture(Case operation, Tensor y) {
-    Tensor expected = read(operation.name() + ".y");
+  private void assertMatches(Tensor y, String name, float tolerance) {
+    Tensor expected = read(scope, name);
+    if (expected.rank() > 2) {
+      assertThat(y.shape()).as(name).isEqualTo(expected.shape());
+    }
     assertThat(List.of(y.rows(), y.columns())).containsExactly(expected.rows(), expected.columns());
     float[] actual = y.toArray();
     float[] wanted = expected.toArray();
     for (int i = 0; i < wanted.length; i++) {
       assertThat(actual[i])
-          .as("cell %s", i)
-          .isCloseTo(wanted[i], within(2e-6f * (1 + Math.abs(wanted[i]))));
+          .as("element %s of %s", i, name)
+          .isCloseTo(wanted[i], within(tolerance * (1 + Math.abs(wanted[i]))));
     }
   }
 
-  private Tensor[] inputs(Case operation) {
+  private Tensor[] inputs(Scope owner, Case operation) {
     return Stream.iterate(0, i -> i + 1)
         .map(i -> operation.name() + "." + i)
         .takeWhile(fixture.names()::contains)
-        .map(this::read)
+        .map(name -> read(owner, name))
         .toArray(Tensor[]::new);
   }
 
-  private Tensor read(String name) {
-    Tensor tensor = scope.empty(fixture.shape(name));
+  private Tensor read(Scope owner, String name) {
+    Tensor tensor = owner.empty(fixture.shape(name));
     fixture.read(name, tensor);
     return tensor;
   }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.kernels.internal.cuda.EmulatedCuda;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -57,7 +59,7 @@ class StepTest {
   }
 
   @Test
-  void backwardRunsOnceFromOneCellThatDependsOnAWatchedTensor() {
+  void backwardRunsOnceFromOneElementThatDependsOnAWatchedTensor() {
     try (Step step = Step.training(device, 0, 0)) {
       Tensor constant = Reductions.sum(step, x);
       step.watch(x, dX);
@@ -67,7 +69,7 @@ class StepTest {
           .withMessageContaining("no watched tensor");
       assertThatIllegalArgumentException()
           .isThrownBy(() -> step.backward(x))
-          .withMessageContaining("one cell");
+          .withMessageContaining("one element");
       step.backward(loss);
       assertThatIllegalStateException().isThrownBy(() -> step.backward(loss));
       assertThat(dX.toArray()).containsExactly(1, 1, 1);
@@ -155,6 +157,69 @@ class StepTest {
   }
 
   @Test
+  void anErrorNamesTheOperationAndBothSides() {
+    try (Step s = Step.inference(device)) {
+      Tensor m = s.scope().empty(2, 4);
+      assertThatThrownBy(() -> Products.matmul(s, m, m))
+          .hasMessage("matmul cannot multiply F32[2, 4] by F32[2, 4]");
+      assertThatThrownBy(() -> Elementwise.subtract(s, m, x))
+          .hasMessage("subtract cannot broadcast F32[2, 4] with F32[3]");
+      assertThatThrownBy(() -> Elementwise.exp(s, Shapes.cast(s, x, ElementType.BF16)))
+          .hasMessage("exp takes F32 elements, not BF16[3]");
+    }
+  }
+
+  @Test
+  void tensorsOfAnotherDeviceAreRefused() {
+    try (EmulatedCuda cuda = new EmulatedCuda(DeviceOptions.Precision.FP32);
+        Step s = Step.training(cuda.device(), 0, 0)) {
+      Tensor own = s.scope().filled(1, 1, 3);
+      Offsets one = Offsets.of(lasting, 1);
+      List<Runnable> mistakes =
+          List.of(
+              () -> Elementwise.add(s, own, x),
+              () -> Elementwise.exp(s, x),
+              () -> Products.linear(s, own, x, null, Activation.NONE),
+              () -> new PackedWeight(lasting, x).linear(s, own, null, Activation.NONE),
+              () -> new PackedWeight(s.scope(), x),
+              () -> Rows.gather(s, x, 0),
+              () -> Norms.addNorm(s, own, 0, null, own, x, 1),
+              () -> SelfAttention.attend(s, own, one, 1, 0),
+              () -> PairScores.allPairs(s, own, own, one),
+              () -> Losses.binaryCrossEntropy(s, own, x),
+              () -> own.copyFrom(x),
+              () -> s.watch(own, dX));
+      for (Runnable mistake : mistakes) {
+        assertThatIllegalArgumentException()
+            .isThrownBy(mistake::run)
+            .withMessageMatching("\\w+ runs on the cuda device, but .* is on the reference device");
+      }
+    }
+  }
+
+  @Test
+  void aBackwardOfOnesOwnMayReturnWhatItIsGiven() {
+    GradientCheck.verify(
+        (s, in) ->
+            s.record(
+                Elementwise.add(s, in[0].detached(), in[1].detached()),
+                List.of(in),
+                dY -> List.of(dY, dY)),
+        x,
+        lasting.filled(2, 3));
+  }
+
+  @Test
+  void theCheckFindsAWrongBackwardOfOnesOwn() {
+    assertThatThrownBy(
+            () ->
+                GradientCheck.verify(
+                    (s, in) -> s.record(Elementwise.scale(s, in[0], 2), in[0], dY -> dY), x))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("element 0 of input 0");
+  }
+
+  @Test
   void wrongShapesNeverReachTheDevice() {
     try (Step s = Step.inference(device)) {
       Tensor m = s.scope().filled(1, 2, 3);
@@ -188,7 +253,26 @@ class StepTest {
               () -> PairScores.allLabels(s, m, s.scope().filled(1, 2, 2)),
               () -> Losses.crossEntropy(s, m, 0),
               () -> Losses.crossEntropy(s, m, 0, 3),
-              () -> Losses.binaryCrossEntropy(s, m, tall));
+              () -> Losses.binaryCrossEntropy(s, m, tall),
+              () -> Losses.squaredError(s, m, x),
+              () -> Losses.crossEntropy(s, m, new int[2], new float[2], 0),
+              () -> Reductions.max(s, m, 2),
+              () -> Shapes.permute(s, m, 0, 0),
+              () -> Shapes.expand(s, m, 4, 3),
+              () -> Shapes.concatenate(s, List.of(m, tall), 0),
+              () -> Products.matmul(s, s.scope().empty(2, 1, 3), s.scope().empty(3, 3, 1)),
+              () -> Elementwise.where(s, m, m, tall),
+              () -> Indexing.gather(s, m, 1, ids),
+              () -> Indexing.select(s, m, 0, 2),
+              () -> Norms.rmsNorm(s, tall, x, 1),
+              () -> new Rotary(s, new int[3], 1, 4, 10).rotate(s, tall),
+              () -> Attention.over(three, 1).attend(s, tall, tall, qkv),
+              () -> Attention.over(three, 1).withBias(m).attend(s, qkv),
+              () ->
+                  Attention.over(three, 3)
+                      .withKeys(Offsets.of(s.scope(), 2))
+                      .causal()
+                      .attend(s, s.scope().empty(3, 3), m, m));
       for (int i = 0; i < mistakes.size(); i++) {
         assertThatThrownBy(mistakes.get(i)::run, "mistake %s", i)
             .isInstanceOfAny(IllegalArgumentException.class, IndexOutOfBoundsException.class)

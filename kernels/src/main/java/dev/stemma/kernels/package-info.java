@@ -1,4 +1,4 @@
-/** The fast devices. */
+/** The fast devices, which {@code Device.open} finds, and GPU kernels of one's own. */
 @NullMarked
 package dev.stemma.kernels;
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /**
- * One use of an operation, which must leave the same cells on any device as on the reference.
+ * One use of an operation, which must leave the same elements on any device as on the reference.
  *
  * @param name starts with the operation's
  * @param body makes its tensors and calls the operation
@@ -16,7 +16,7 @@ public record DeviceCase(String name, BiConsumer<Backend, Operands> body) {
   /**
    * Throws an AssertionError unless inputs, outputs and guards all match the reference's.
    *
-   * @param tolerance relative to a cell's magnitude plus its tensor's mean magnitude
+   * @param tolerance relative to an element's magnitude plus its tensor's mean magnitude
    */
   public void check(Backend device, double tolerance) {
     try (Backend reference = new ReferenceDevice();

@@ -34,7 +34,7 @@ public final class DeviceCases {
 
   private DeviceCases() {}
 
-  /** Cases of a few thousand cells at most, which even an emulated device gets through. */
+  /** Cases of a few thousand elements at most, which even an emulated device gets through. */
   public static List<DeviceCase> small() {
     DeviceCases list = new DeviceCases();
     list.onMatrices(1, 1);
@@ -45,6 +45,9 @@ public final class DeviceCases {
     list.attention(1, 1, 1);
     list.attention(2, 5, 3, 1, 7);
     list.attention(1, 32, 2, 9);
+    list.windows(2, 5, 1, 0, new int[] {3, 1}, new int[] {3, 2});
+    list.windows(1, 8, 60, 0, new int[] {19, 2}, new int[] {19, 7});
+    list.windows(1, 4, 3, 17, new int[] {21, 2}, new int[] {5, 40});
     list.arcs(1, 1);
     list.arcs(19, 4, 1, 9);
     list.labels(1, 1, 1);
@@ -70,6 +73,8 @@ public final class DeviceCases {
     list.attention(3, 32, 21, 5, 60, 1, 16);
     list.attention(2, 64, 33, 8);
     list.attention(1, 12, 290, 2);
+    list.windows(2, 32, 9, 9, new int[] {150, 7}, new int[] {150, 7});
+    list.windows(1, 72, 200, 0, new int[] {70, 1}, new int[] {90, 33});
     list.arcs(500, 17, 1, 40, 6);
     list.arcs(9, 310, 3);
     list.labels(45, 50, 100);
@@ -121,6 +126,15 @@ public final class DeviceCases {
                 Strided.columnsOf(t.output(width, n), 0).transposed(),
                 n,
                 width));
+    add(
+        "copy matrices in reverse" + shape,
+        (d, t) ->
+            d.copy(
+                new Strided(t.random(n, 2, width), width, -width, 2 * width, 1),
+                new Strided(t.output(2, width, n), 0, width * n, 1, n),
+                2,
+                n,
+                width));
     for (boolean add : NO_AND_YES) {
       add(
           "segmentSum" + shape + (add ? " adding" : ""),
@@ -166,6 +180,9 @@ public final class DeviceCases {
           });
     }
     add(
+        "dropout by rows" + shape,
+        (d, t) -> d.dropout(t.random(n, width), byRows(t, n), t.output(n, width)));
+    add(
         "dropout none" + shape,
         (d, t) -> d.dropout(t.random(n, width), Dropout.NONE, t.output(n, width)));
   }
@@ -174,14 +191,22 @@ public final class DeviceCases {
     int[] whole = {n, width};
     int[] row = {width};
     int[] column = {n, 1};
-    int[] cell = {1};
-    int[][][] pairs = {{whole, row}, {column, whole}, {whole, cell}, {row, column}};
+    int[] element = {1};
+    int[][][] pairs = {{whole, row}, {column, whole}, {whole, element}, {row, column}};
     for (Binary f : Binary.values()) {
       for (int[][] pair : pairs) {
         add(
             "binary " + f + shape + " of " + Arrays.deepToString(pair),
             (d, t) -> d.binary(f, t.random(pair[0]), t.between(1, 2, pair[1]), t.output(whole)));
       }
+      add(
+          "binary " + f + shape + " of few values",
+          (d, t) ->
+              d.binary(
+                  f,
+                  t.among(new float[] {0, 1, 2}, whole),
+                  t.among(new float[] {f == Binary.DIVIDE ? 4 : 0, 1, -2}, whole),
+                  t.output(whole)));
       for (boolean first : NO_AND_YES) {
         add(
             "binary " + f + shape + " in place of " + (first ? "a" : "b"),
@@ -200,10 +225,34 @@ public final class DeviceCases {
           "reduceRows " + f + shape,
           (d, t) -> d.reduceRows(f, t.between(-3, -1, n, width), t.output(n)));
     }
+    add("argmaxRows" + shape, (d, t) -> d.argmaxRows(t.random(n, width), t.intOutput(n)));
+    add(
+        "argmaxRows with ties" + shape,
+        (d, t) ->
+            d.argmaxRows(
+                t.among(new float[] {Float.NEGATIVE_INFINITY, -2, -1}, n, width), t.intOutput(n)));
     add("addColumnSums" + shape, (d, t) -> d.addColumnSums(t.random(n, width), t.random(width)));
   }
 
   private void norms(String shape, int n, int width) {
+    add(
+        "addNormBackward frozen, with dropout by rows" + shape,
+        (d, t) -> {
+          Dropout dropout = byRows(t, n);
+          Tensor gain = t.random(width);
+          Normalized kept = new Normalized(t.output(n, width), t.output(n));
+          d.addNorm(
+              t.random(n, width),
+              dropout,
+              null,
+              gain,
+              t.random(width),
+              1e-2f,
+              kept,
+              t.output(n, width));
+          d.addNormBackward(
+              t.random(n, width), kept, gain, dropout, t.output(n, width), null, null, null);
+        });
     for (Dropout dropout : List.of(Dropout.NONE, DROPOUT)) {
       for (boolean residual : NO_AND_YES) {
         String how = shape + describe(dropout) + (residual ? " residual" : "");
@@ -359,7 +408,7 @@ public final class DeviceCases {
                           t.intsBetween(0, 3, n),
                           t.random(n, heads))
                       : null;
-              return new AttentionInputs(
+              return AttentionInputs.ofQkv(
                   t.between(-2, 2, n, 3 * width), sequences, heads, dropout, terms);
             };
         add(
@@ -370,22 +419,86 @@ public final class DeviceCases {
     }
   }
 
+  /** Separate q, k and v, with their own lengths and a window; with a bias and dropout, or not. */
+  private void windows(int heads, int size, int before, int after, int[] queries, int[] keys) {
+    int n = IntStream.of(queries).sum();
+    int m = IntStream.of(keys).sum();
+    int longest = IntStream.of(keys).max().orElseThrow();
+    for (boolean biased : NO_AND_YES) {
+      add(
+          "attentionBackward %dx%d %s on %s, -%d to %d%s"
+              .formatted(
+                  heads,
+                  size,
+                  Arrays.toString(queries),
+                  Arrays.toString(keys),
+                  before,
+                  after,
+                  biased ? " bias" : ""),
+          (d, t) -> {
+            int width = heads * size;
+            // Exact in bf16, whose rounding would drown the bias's small gradients.
+            Tensor kv = t.among(new float[] {-1, -0.5f, -0.125f, 0.25f, 0.75f, 1}, m, 2 * width);
+            Offsets asking = t.offsets(queries);
+            int[] indices = new int[n];
+            Arrays.setAll(indices, row -> 77 + row * Dropout.POSITION_STEP);
+            AttentionInputs inputs =
+                new AttentionInputs(
+                    Strided.columnsOf(t.random(n, width), 0),
+                    Strided.columnsOf(kv, width),
+                    Strided.columnsOf(kv, 0),
+                    heads,
+                    size,
+                    asking,
+                    t.offsets(keys),
+                    0.3f,
+                    before,
+                    after,
+                    biased ? t.random(n, heads, longest) : null,
+                    null,
+                    biased ? new Dropout(0.3f, 5, t.ints(indices)) : Dropout.NONE);
+            Tensor dKv = t.output(m, 2 * width);
+            attendAndReturn(
+                d,
+                t,
+                inputs,
+                new AttentionInputs.Gradients(
+                    Strided.columnsOf(t.output(n, width), 0),
+                    Strided.columnsOf(dKv, width),
+                    Strided.columnsOf(dKv, 0),
+                    biased ? t.output(n, heads, longest) : null,
+                    null));
+          });
+    }
+  }
+
   private static void attendAndReturn(Backend device, Operands t, AttentionInputs inputs) {
-    int n = inputs.sequences().total();
-    Tensor y = t.output(n, inputs.width());
-    Tensor logSums = t.output(n, inputs.heads());
-    device.attention(inputs, y, logSums);
+    int n = inputs.queries().total();
     AttentionInputs.Relative terms = inputs.relative();
-    device.attentionBackward(
-        inputs,
-        y,
-        logSums,
-        t.random(y.shape()),
-        t.output(inputs.qkv().shape()),
+    var dTerms =
         terms == null
             ? null
             : new AttentionInputs.RelativeGradients(
-                t.output(y.shape()), t.output(terms.keys().shape()), t.output(logSums.shape())));
+                t.output(n, inputs.width()),
+                t.output(terms.keys().shape()),
+                t.output(n, inputs.heads()));
+    attendAndReturn(
+        device,
+        t,
+        inputs,
+        AttentionInputs.Gradients.ofQkv(t.output(n, 3 * inputs.width()), dTerms));
+  }
+
+  private static void attendAndReturn(
+      Backend device, Operands t, AttentionInputs inputs, AttentionInputs.Gradients gradients) {
+    Tensor y = t.output(inputs.queries().total(), inputs.width());
+    Tensor logSums = t.output(y.rows(), inputs.heads());
+    device.attention(inputs, y, logSums);
+    device.attentionBackward(inputs, y, logSums, t.random(y.shape()), gradients);
+  }
+
+  private static Dropout byRows(Operands t, int rows) {
+    return new Dropout(0.3f, 7, t.intsBetween(Integer.MIN_VALUE, Integer.MAX_VALUE, rows));
   }
 
   private void arcs(int size, int... lengths) {
@@ -468,6 +581,10 @@ public final class DeviceCases {
     for (Reduction f : Reduction.values()) {
       add("reduceRows " + f + " NaN", (d, t) -> d.reduceRows(f, t.withNan(n, width), t.output(n)));
     }
+    add("argmaxRows NaN", (d, t) -> d.argmaxRows(t.withNan(n, width), t.intOutput(n)));
+    add(
+        "binary MASK NaN",
+        (d, t) -> d.binary(Binary.MASK, t.withNan(n, width), zeros(t, width), t.output(n, width)));
     add(
         "linear NaN",
         (d, t) ->
@@ -477,7 +594,8 @@ public final class DeviceCases {
         "attention NaN",
         (d, t) ->
             d.attention(
-                new AttentionInputs(t.withNan(5, width), t.offsets(1, 3, 1), 1, Dropout.NONE, null),
+                AttentionInputs.ofQkv(
+                    t.withNan(5, width), t.offsets(1, 3, 1), 1, Dropout.NONE, null),
                 t.output(5, width / 3),
                 t.output(5, 1)));
     add(

@@ -21,6 +21,7 @@ class DeviceCasesTest {
     Set<String> housekeeping = Set.of("of", "pool", "upload", "download", "synchronize", "pack");
     List<String> operations =
         Stream.of(Backend.class.getDeclaredMethods())
+            .filter(method -> !method.isSynthetic())
             .map(Method::getName)
             .filter(name -> !housekeeping.contains(name))
             .toList();
@@ -31,7 +32,7 @@ class DeviceCasesTest {
 
   @ParameterizedTest
   @ValueSource(floats = {1.001f, Float.NaN, Float.POSITIVE_INFINITY})
-  void aWrongCellFails(float wrong) {
+  void aWrongElementFails(float wrong) {
     try (Backend device = new ReferenceDevice()) {
       DeviceCase faulty =
           new DeviceCase(
@@ -43,7 +44,7 @@ class DeviceCasesTest {
               });
 
       assertThatThrownBy(() -> faulty.check(device, DeviceCases.FP32_TOLERANCE))
-          .hasMessageContaining("cell 2");
+          .hasMessageContaining("element 2");
     }
   }
 }

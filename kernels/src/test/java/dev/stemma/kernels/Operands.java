@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /**
  * Makes the tensors of one {@link DeviceCase}: the same ones on every device. Each lies between
- * guard cells, and is aligned to its cells only.
+ * guard elements, and is aligned to its elements only.
  */
 public final class Operands {
   /** Odd, so that no tensor is aligned, and longer than any vector. */
@@ -24,6 +24,7 @@ public final class Operands {
   private final Scope scope;
   private final Random random;
   private final List<Tensor> guarded = new ArrayList<>();
+  private final List<Tensor> intOutputs = new ArrayList<>();
   private boolean nanExpected;
 
   Operands(Scope scope, long seed) {
@@ -37,12 +38,26 @@ public final class Operands {
 
   /** A tensor that the operation must write before it reads. */
   public Tensor output(int... shape) {
-    float[] cells = new float[size(shape)];
-    Arrays.fill(cells, UNWRITTEN);
-    return of(cells, shape);
+    float[] elements = new float[size(shape)];
+    Arrays.fill(elements, UNWRITTEN);
+    return of(elements, shape);
   }
 
-  /** Cells between -1 and 1. */
+  /** Indices that the operation must write. */
+  public Tensor intOutput(int count) {
+    int[] unwritten = new int[count + 2 * GUARD];
+    Arrays.fill(unwritten, -1);
+    intOutputs.add(scope.ofInts(unwritten));
+    return intOutputs.getLast().view(GUARD, count);
+  }
+
+  /** Each element is one of these. */
+  public Tensor among(float[] values, int... shape) {
+    return of(
+        floats(random.ints(size(shape), 0, values.length).mapToDouble(i -> values[i])), shape);
+  }
+
+  /** Elements between -1 and 1. */
   public Tensor random(int... shape) {
     return between(-1, 1, shape);
   }
@@ -51,7 +66,7 @@ public final class Operands {
     return of(floats(random.doubles(size(shape), low, high)), shape);
   }
 
-  /** Random cells, with a NaN in the middle that must reach whatever depends on it. */
+  /** Random elements, with a NaN in the middle that must reach whatever depends on it. */
   public Tensor withNan(int... shape) {
     nanExpected = true;
     Tensor tensor = random(shape);
@@ -60,20 +75,20 @@ public final class Operands {
   }
 
   public Tensor of(float[] values, int... shape) {
-    float[] cells = new float[values.length + 2 * GUARD];
-    Arrays.fill(cells, UNWRITTEN);
-    System.arraycopy(values, 0, cells, GUARD, values.length);
-    Tensor whole = scope.of(cells, cells.length);
+    float[] elements = new float[values.length + 2 * GUARD];
+    Arrays.fill(elements, UNWRITTEN);
+    System.arraycopy(values, 0, elements, GUARD, values.length);
+    Tensor whole = scope.of(elements, elements.length);
     guarded.add(whole);
     return whole.view(GUARD, shape);
   }
 
   /** Indices, between guards that are far outside any tensor. */
   public Tensor ints(int... values) {
-    int[] cells = new int[values.length + 2 * GUARD];
-    Arrays.fill(cells, Integer.MAX_VALUE);
-    System.arraycopy(values, 0, cells, GUARD, values.length);
-    return scope.ofInts(cells).view(GUARD, values.length);
+    int[] elements = new int[values.length + 2 * GUARD];
+    Arrays.fill(elements, Integer.MAX_VALUE);
+    System.arraycopy(values, 0, elements, GUARD, values.length);
+    return scope.ofInts(elements).view(GUARD, values.length);
   }
 
   public Tensor intsBetween(int low, int end, int count) {
@@ -90,6 +105,13 @@ public final class Operands {
 
   /** Fails unless the guards are whole and each tensor is close to the reference's. */
   void assertCloseTo(Operands reference, double tolerance) {
+    for (int t = 0; t < intOutputs.size(); t++) {
+      int wrong =
+          Arrays.mismatch(intOutputs.get(t).toIntArray(), reference.intOutputs.get(t).toIntArray());
+      if (wrong >= 0) {
+        throw new AssertionError("Index " + (wrong - GUARD) + " is not the reference's");
+      }
+    }
     for (int t = 0; t < guarded.size(); t++) {
       float[] actual = guarded.get(t).toArray();
       float[] expected = reference.guarded.get(t).toArray();
@@ -99,7 +121,7 @@ public final class Operands {
           boolean guard = i < GUARD || i >= expected.length - GUARD;
           throw new AssertionError(
               "Tensor %d (in order of making), %s %d: expected %s but found %s"
-                  .formatted(t, guard ? "guard" : "cell", i - GUARD, expected[i], actual[i]));
+                  .formatted(t, guard ? "guard" : "element", i - GUARD, expected[i], actual[i]));
         }
       }
     }
@@ -123,15 +145,15 @@ public final class Operands {
     return Math.abs(actual - expected) <= tolerance * (Math.abs(expected) + typical);
   }
 
-  private static boolean isUnwritten(float cell) {
-    return Float.floatToRawIntBits(cell) == Float.floatToRawIntBits(UNWRITTEN);
+  private static boolean isUnwritten(float element) {
+    return Float.floatToRawIntBits(element) == Float.floatToRawIntBits(UNWRITTEN);
   }
 
   /** A sum that cancels keeps the rounding of its terms, so errors are set against this too. */
-  private static double typicalMagnitude(float[] cells) {
+  private static double typicalMagnitude(float[] elements) {
     double mean =
-        IntStream.range(0, cells.length)
-            .mapToDouble(i -> Math.abs(cells[i]))
+        IntStream.range(0, elements.length)
+            .mapToDouble(i -> Math.abs(elements[i]))
             .filter(magnitude -> magnitude < 1e3) // Not masks, infinities or guards.
             .average()
             .orElse(0);

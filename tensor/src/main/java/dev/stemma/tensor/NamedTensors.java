@@ -18,7 +18,8 @@ public interface NamedTensors extends AutoCloseable {
   int[] shape(String name);
 
   /**
-   * Copies a tensor's cells, in row-major order, to a float tensor of as many cells on any device.
+   * Copies a tensor's elements, in row-major order, to a float tensor of as many elements on any
+   * device.
    *
    * @throws InvalidInputException if it is missing, of another size, or not of F32, F16, BF16 or
    *     Stemma's scaled 8 bits

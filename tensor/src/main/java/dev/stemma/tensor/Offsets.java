@@ -1,5 +1,7 @@
 package dev.stemma.tensor;
 
+import java.util.stream.IntStream;
+
 /** Where each sequence of a packed batch lies: they follow one another, with no padding. */
 public final class Offsets {
   private final int[] starts;
@@ -49,6 +51,11 @@ public final class Offsets {
   /** The rows of all sequences together. */
   public int total() {
     return starts[starts.length - 1];
+  }
+
+  /** For each row, its position in its sequence, counted from 0. */
+  public int[] positions() {
+    return IntStream.range(0, count()).flatMap(s -> IntStream.range(0, length(s))).toArray();
   }
 
   /** Each sequence's first row and then {@link #total}, in the device's memory. */

@@ -16,11 +16,11 @@ import java.nio.file.StandardOpenOption;
 import java.util.Map;
 
 /**
- * Reads and writes the safetensors format: a JSON header, then each tensor's little-endian cells.
- * Cells move in small pieces, so a file of any size costs little memory.
+ * Reads and writes the safetensors format: a JSON header, then each tensor's little-endian
+ * elements. Elements move in small pieces, so a file of any size costs little memory.
  */
 public final class Safetensors {
-  private static final int PIECE_CELLS = 1 << 18;
+  private static final int PIECE_ELEMENTS = 1 << 18;
 
   private Safetensors() {}
 
@@ -45,12 +45,12 @@ public final class Safetensors {
                 StandardOpenOption.WRITE,
                 StandardOpenOption.TRUNCATE_EXISTING)) {
       writeFully(out, header);
-      MemorySegment buffer = arena.allocate(ValueLayout.JAVA_FLOAT, PIECE_CELLS);
+      MemorySegment buffer = arena.allocate(ValueLayout.JAVA_FLOAT, PIECE_ELEMENTS);
       for (Tensor tensor : tensors.values()) {
-        for (long first = 0; first < tensor.size(); first += PIECE_CELLS) {
-          int cells = (int) Math.min(PIECE_CELLS, tensor.size() - first);
-          MemorySegment piece = buffer.asSlice(0, (long) cells * Float.BYTES);
-          tensor.block().backend().download(tensor.view(first, cells), piece);
+        for (long first = 0; first < tensor.size(); first += PIECE_ELEMENTS) {
+          int elements = (int) Math.min(PIECE_ELEMENTS, tensor.size() - first);
+          MemorySegment piece = buffer.asSlice(0, (long) elements * Float.BYTES);
+          tensor.block().backend().download(tensor.view(first, elements), piece);
           writeFully(out, littleEndian(piece));
         }
       }

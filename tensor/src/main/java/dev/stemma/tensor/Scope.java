@@ -38,23 +38,29 @@ public final class Scope implements AutoCloseable {
     return backend;
   }
 
-  /** A tensor whose cells hold anything until they are written. */
+  /** A tensor whose elements hold anything until they are written. */
   public Tensor allocate(ElementType type, int... shape) {
     if (closed) {
       throw new IllegalStateException("This scope is closed");
     }
-    long bytes = Math.multiplyExact(Math.max(1, Tensor.sizeOf(shape)), type.bytes());
-    Block block = reserve(Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT);
+    long bytes = aligned(Math.multiplyExact(Math.max(1, Tensor.sizeOf(shape)), type.bytes()));
+    // The scales of an 8-bit tensor follow its elements.
+    int[] rows = {type == ElementType.I8 ? Tensor.rowsOf(shape) : 0};
+    Block block = reserve(bytes + aligned((long) rows[0] * Float.BYTES));
     liveBlocks.add(block);
-    return new Tensor(block, block.offset, type, shape);
+    Tensor scales =
+        type == ElementType.I8
+            ? new Tensor(block, block.offset + bytes, ElementType.F32, rows, null)
+            : null;
+    return new Tensor(block, block.offset, type, shape, scales);
   }
 
-  /** A float tensor whose cells hold anything until they are written. */
+  /** A float tensor whose elements hold anything until they are written. */
   public Tensor empty(int... shape) {
     return allocate(ElementType.F32, shape);
   }
 
-  /** A float tensor with this value in every cell. */
+  /** A float tensor with this value in every element. */
   public Tensor filled(float value, int... shape) {
     Tensor tensor = empty(shape);
     backend.fill(tensor, value);
@@ -106,6 +112,10 @@ public final class Scope implements AutoCloseable {
     chunks.clear();
   }
 
+  private static long aligned(long bytes) {
+    return Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
+  }
+
   private void recycle(Block block) {
     block.released = true;
     releasedBySize.computeIfAbsent(block.bytes, _ -> new ArrayDeque<>()).push(block);
@@ -138,6 +148,7 @@ public final class Scope implements AutoCloseable {
     private final long bytes;
     private final long serial = allocations++;
     private boolean released;
+    boolean readOnly;
 
     private Block(Memory memory, long offset, long bytes) {
       this.memory = memory;
@@ -147,6 +158,12 @@ public final class Scope implements AutoCloseable {
 
     Backend backend() {
       return backend;
+    }
+
+    void requireWritable() {
+      if (readOnly) {
+        throw new IllegalStateException("This tensor is read-only, as frozen parameters are");
+      }
     }
 
     Memory memory() {

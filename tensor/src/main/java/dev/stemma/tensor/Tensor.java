@@ -1,14 +1,18 @@
 package dev.stemma.tensor;
 
+import dev.stemma.tensor.internal.Devices;
+import dev.stemma.tensor.spi.Unary;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A dense row-major array in a device's memory, alive until its {@link Scope} closes.
  *
- * <p>Operations see every tensor as a matrix: the last dimension is its columns, and all the others
- * together are its rows. So a vector is one row.
+ * <p>Operations that take no axis work along the last. Its extent is the {@link #columns}, and all
+ * the others together are the {@link #rows}. So a vector is one row.
  */
 public final class Tensor {
   private final Scope.Block block;
@@ -16,8 +20,11 @@ public final class Tensor {
   private final ElementType type;
   private final int[] shape;
   private final long size;
+  private final @Nullable Tensor scales;
 
-  Tensor(Scope.Block block, long byteOffset, ElementType type, int[] shape) {
+  Tensor(
+      Scope.Block block, long byteOffset, ElementType type, int[] shape, @Nullable Tensor scales) {
+    this.scales = scales;
     this.block = block;
     this.byteOffset = byteOffset;
     this.type = type;
@@ -36,7 +43,12 @@ public final class Tensor {
     return size;
   }
 
-  /** What the cells hold. */
+  /** The device whose memory holds this. */
+  public Device device() {
+    return block.backend();
+  }
+
+  /** What the elements hold. */
   public ElementType type() {
     return type;
   }
@@ -46,13 +58,27 @@ public final class Tensor {
     return shape.clone();
   }
 
-  /** The number of cells. */
+  /** The number of axes. */
+  public int rank() {
+    return shape.length;
+  }
+
+  /** The extent of an axis. The last is also -1, the one before it -2, and so on. */
+  public int size(int axis) {
+    return shape[Objects.checkIndex(axis < 0 ? axis + shape.length : axis, shape.length)];
+  }
+
+  /** The number of elements. */
   public long size() {
     return size;
   }
 
   /** The product of all extents but the last. */
   public int rows() {
+    return rowsOf(shape);
+  }
+
+  static int rowsOf(int[] shape) {
     int rows = 1;
     for (int axis = 0; axis < shape.length - 1; axis++) {
       rows = Math.multiplyExact(rows, shape[axis]);
@@ -66,58 +92,124 @@ public final class Tensor {
   }
 
   /**
-   * The cells from {@code firstCell} on, under another shape. Memory is shared, and no tape knows
-   * of the view.
+   * The elements from {@code firstElement} on, under another shape. Memory is shared, and no tape
+   * knows of the view.
    */
-  public Tensor view(long firstCell, int... viewShape) {
-    Objects.checkFromIndexSize(firstCell, sizeOf(viewShape), size);
-    return new Tensor(block, byteOffset + firstCell * type.bytes(), type, viewShape);
+  public Tensor view(long firstElement, int... viewShape) {
+    Objects.checkFromIndexSize(firstElement, sizeOf(viewShape), size);
+    Tensor view =
+        new Tensor(block, byteOffset + firstElement * type.bytes(), type, viewShape, null);
+    if (scales == null) {
+      return view;
+    }
+    if (view.columns() != columns() || firstElement % columns() != 0) {
+      throw new IllegalArgumentException("A view of " + this + " takes whole rows, unlike " + view);
+    }
+    Tensor ofRows = scales.view(firstElement / columns(), view.rows());
+    return new Tensor(block, view.byteOffset, type, viewShape, ofRows);
   }
 
-  /** Overwrites all cells. */
+  /** The same memory as a constant: no gradient flows through it. */
+  public Tensor detached() {
+    return view(0, shape);
+  }
+
+  /** What each row of an {@link ElementType#I8} tensor is multiplied by: [rows], in fp32. */
+  public Tensor scales() {
+    if (scales == null) {
+      throw new IllegalStateException(this + " has no scales");
+    }
+    return scales;
+  }
+
+  /** Overwrites all elements, rounded to the tensor's type. */
   public void set(float... values) {
-    require(ElementType.F32, values.length);
-    block.backend().upload(MemorySegment.ofArray(values), this);
+    require(type != ElementType.I32, values.length, "floats");
+    upload(
+        switch (type) {
+          case BF16 -> NarrowFloats.toBf16(values);
+          case I8 -> NarrowFloats.toI8(values, scales(), columns());
+          default -> MemorySegment.ofArray(values);
+        });
   }
 
-  /** Overwrites all cells of an index tensor. */
+  /** Overwrites all elements of an index tensor. */
   public void setInts(int... values) {
-    require(ElementType.I32, values.length);
-    block.backend().upload(MemorySegment.ofArray(values), this);
+    require(type == ElementType.I32, values.length, "ints");
+    upload(MemorySegment.ofArray(values));
   }
 
-  /** Copies the cells to the heap, waiting for the device if need be. */
+  /**
+   * Overwrites all elements with those of an fp32 tensor of the same device, and records nothing.
+   */
+  public void copyFrom(Tensor source) {
+    require(type == ElementType.F32 && source.type == type, source.size, "floats of " + source);
+    Devices.requireSame("copyFrom", device(), source);
+    block.requireWritable();
+    block.backend().unary(Unary.IDENTITY, source, this);
+  }
+
+  /** Copies the elements to the heap, waiting for the device if need be. */
   public float[] toArray() {
-    require(ElementType.F32, size);
-    float[] values = new float[Math.toIntExact(size)];
-    block.backend().download(this, MemorySegment.ofArray(values));
-    return values;
+    require(type != ElementType.I32, size, "floats");
+    int count = Math.toIntExact(size);
+    return switch (type) {
+      case BF16 -> NarrowFloats.fromBf16(download(new short[count], MemorySegment::ofArray));
+      case I8 ->
+          NarrowFloats.fromI8(
+              download(new byte[count], MemorySegment::ofArray), scales(), columns());
+      default -> download(new float[count], MemorySegment::ofArray);
+    };
   }
 
-  /** The value of a tensor that has one cell. */
+  /** As {@link #toArray}, for an index tensor. */
+  public int[] toIntArray() {
+    require(type == ElementType.I32, size, "ints");
+    return download(new int[Math.toIntExact(size)], MemorySegment::ofArray);
+  }
+
+  /** The value of a tensor that has one element. */
   public float item() {
-    require(ElementType.F32, 1);
+    require(type != ElementType.I32, 1, "float");
     return toArray()[0];
   }
 
-  /** The cells themselves, on a device that computes in host memory. Do not keep it. */
+  /** The elements themselves, on a device that computes in host memory. Do not keep it. */
   public MemorySegment segment() {
-    return block.memory().segment().asSlice(byteOffset, size * type.bytes());
+    MemorySegment bytes = block.memory().segment().asSlice(byteOffset, size * type.bytes());
+    return block.readOnly ? bytes.asReadOnly() : bytes;
   }
 
-  /** Where the first cell lies in the device's address space. */
+  /** Where the first element lies in the device's address space. */
   public long address() {
     return block.memory().address() + byteOffset;
+  }
+
+  /**
+   * From now on, refuses writes to this tensor and to all others that are views of the same one.
+   */
+  public void makeReadOnly() {
+    block.readOnly = true;
   }
 
   Scope.Block block() {
     return block;
   }
 
-  private void require(ElementType expectedType, long expectedSize) {
-    if (type != expectedType || size != expectedSize) {
+  private void upload(MemorySegment bytes) {
+    block.requireWritable();
+    block.backend().upload(bytes, this);
+  }
+
+  private <A> A download(A array, Function<A, MemorySegment> bytesOf) {
+    block.backend().download(this, bytesOf.apply(array));
+    return array;
+  }
+
+  private void require(boolean rightType, long expectedSize, String expected) {
+    if (!rightType || size != expectedSize) {
       throw new IllegalArgumentException(
-          "Expected " + expectedSize + " cells of " + expectedType + ", but this is " + this);
+          "Expected " + expectedSize + " " + expected + ", but this is " + this);
     }
   }
 

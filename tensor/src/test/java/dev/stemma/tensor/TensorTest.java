@@ -20,6 +20,23 @@ class TensorTest {
   }
 
   @Test
+  void narrowTypesRoundWhatTheyAreGiven() {
+    try (Device own = Device.open(DeviceOptions.defaults().withName("reference"))) {
+      Tensor halves = own.scope().allocate(ElementType.BF16, 4);
+      halves.set(1 + 0x1p-8f, 1 + 0x3p-8f, -3, Float.NaN);
+      assertThat(halves.toArray()).containsExactly(1, 1 + 0x1p-6f, -3, Float.NaN);
+
+      Tensor bytes = own.scope().allocate(ElementType.I8, 3, 2);
+      bytes.set(0, 0, -254, 3.2f, 1.4f, 127);
+      assertThat(bytes.scales().toArray()).containsExactly(0, 2, 1);
+      assertThat(bytes.toArray()).containsExactly(0, 0, -254, 4, 1, 127);
+      assertThat(bytes.view(2, 1, 2).toArray()).containsExactly(-254, 4);
+      assertThatIllegalArgumentException().isThrownBy(() -> bytes.view(1, 2));
+      assertThat(bytes.device()).isSameAs(own);
+    }
+  }
+
+  @Test
   void everyShapeIsAMatrix() {
     assertThat(Stream.of(scope.empty(), scope.empty(5), scope.empty(2, 3, 4)))
         .map(tensor -> tensor.rows() + "x" + tensor.columns())
@@ -36,7 +53,7 @@ class TensorTest {
   }
 
   @Test
-  void viewsShareCellsAndStayInside() {
+  void viewsShareElementsAndStayInside() {
     Tensor tensor = scope.of(new float[] {0, 1, 2, 3, 4, 5}, 2, 3);
     Tensor view = tensor.view(1, 2, 2);
     view.view(2, 2).set(8, 9);

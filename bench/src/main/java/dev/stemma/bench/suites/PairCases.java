@@ -65,7 +65,7 @@ public record PairCases(Shapes shapes) {
           AttentionInputs.RelativeGradients dTerms = terms == null ? null : gradientsOf(f, terms);
           Tensor qkv = f.input(n, 3 * shapes.hidden());
           var inputs =
-              new AttentionInputs(qkv, sentences, shapes.heads(), new Dropout(0.1f, 1), terms);
+              AttentionInputs.ofQkv(qkv, sentences, shapes.heads(), new Dropout(0.1f, 1), terms);
           Tensor y = f.output(n, shapes.hidden());
           Tensor logSums = f.output(n, shapes.heads());
           Tensor dY = f.input(y.shape());
@@ -74,7 +74,9 @@ public record PairCases(Shapes shapes) {
               f,
               (relative ? 6 : 4) * Shapes.pairs(shapes.pieces()) * shapes.hidden(),
               () -> f.device.attention(inputs, y, logSums),
-              () -> f.device.attentionBackward(inputs, y, logSums, dY, dQkv, dTerms));
+              () ->
+                  f.device.attentionBackward(
+                      inputs, y, logSums, dY, AttentionInputs.Gradients.ofQkv(dQkv, dTerms)));
         });
   }
 

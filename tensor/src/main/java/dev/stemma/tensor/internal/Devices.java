@@ -3,6 +3,7 @@ package dev.stemma.tensor.internal;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider;
@@ -62,6 +63,22 @@ public final class Devices {
       sayOnce("Using the slow reference device. Put stemma-kernels on the class path for speed.");
     }
     return new ReferenceDevice();
+  }
+
+  /** Another device's address would be read as one of this device's own. */
+  @SuppressWarnings("ReferenceEquality") // A device that wraps another has tensors of its own.
+  public static void requireSame(String operation, Device device, Tensor operand) {
+    Device other = operand.device();
+    if (other != device) {
+      throw new IllegalArgumentException(
+          "%s runs on the %s device, but %s is on %s %s device"
+              .formatted(
+                  operation,
+                  device.name(),
+                  operand,
+                  other.name().equals(device.name()) ? "another" : "the",
+                  other.name()));
+    }
   }
 
   private static void sayOnce(String message) {

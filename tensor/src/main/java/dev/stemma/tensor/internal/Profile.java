@@ -97,7 +97,7 @@ public final class Profile {
     return "matmul " + ((boolean) arguments[1] ? "T" : "N") + ((boolean) arguments[3] ? "T" : "N");
   }
 
-  /** Each cell of the left matrix is multiplied and added once for each column of the result. */
+  /** Each element of the left matrix is multiplied and added once for each column of the result. */
   private static double flops(Method method, Object[] arguments) {
     return switch (method.getName()) {
       case "matmul" -> 2.0 * ((Tensor) arguments[0]).size() * ((Tensor) arguments[4]).columns();

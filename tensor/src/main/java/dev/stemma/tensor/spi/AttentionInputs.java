@@ -5,18 +5,38 @@ import dev.stemma.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The inputs of self-attention over packed sequences. For one head, and rows i and j of one
- * sequence, the weight of j for i is the softmax over j of {@code scale() * (q[i] · k[j] + relative
- * terms)}, times its dropout factor.
+ * The inputs of attention over packed sequences. For one head, a query i and a key j of the same
+ * sequence, the weight of j is the softmax over j of {@code scale * (q[i] · k[j] + relative terms)
+ * + bias}, times its dropout factor.
  *
- * @param qkv [n, 3 * width]: all heads' queries, then their keys, then their values
+ * <p>The dropout index of that weight is the query's row index + {@code head * HEAD_STEP + j}. A
+ * row without an index has {@code row * POSITION_STEP}.
+ *
+ * @param q [queries.total, heads * headSize]: columns of a tensor, from a multiple of headSize on
+ * @param k [keys.total, heads * headSize], likewise, as is v
+ * @param scale above zero
+ * @param before with {@code after}: how far a query sees from its {@link #position}. Every query
+ *     sees a key, and neither is above the longest length of queries and of keys together.
+ * @param bias [queries.total, heads, keys.longest]
+ * @param relative only where there is no bias, and the keys have the queries' lengths
  */
 public record AttentionInputs(
-    Tensor qkv, Offsets sequences, int heads, Dropout dropout, @Nullable Relative relative) {
-
+    Strided q,
+    Strided k,
+    Strided v,
+    int heads,
+    int headSize,
+    Offsets queries,
+    Offsets keys,
+    float scale,
+    int before,
+    int after,
+    @Nullable Tensor bias,
+    @Nullable Relative relative,
+    Dropout dropout) {
   /**
-   * XLNet's terms: {@code queries[i] · keys[reach() + j - i]} within each head, plus {@code
-   * segmentScores[i, head]} where i and j differ in segment.
+   * Relative positions (Shaw et al., 2018) and segments: {@code queries[i] · keys[reach() + j - i]}
+   * within each head, plus {@code segmentScores[i, head]} where i and j differ in segment.
    *
    * @param queries [n, width]
    * @param keys [2 * reach + 1, width], one for each distance; reach ≥ the longest length - 1
@@ -33,23 +53,71 @@ public record AttentionInputs(
   /** Where the gradients of {@link Relative}'s tensors go, shaped as those are. */
   public record RelativeGradients(Tensor queries, Tensor keys, Tensor segmentScores) {}
 
+  /**
+   * Where the gradients go, laid out as the inputs are. Together q, k and v cover their tensors.
+   * The bias's is given if it is wanted, and the relative terms' if there are any.
+   */
+  public record Gradients(
+      Strided q,
+      Strided k,
+      Strided v,
+      @Nullable Tensor bias,
+      @Nullable RelativeGradients relative) {
+    /** The counterpart of {@link AttentionInputs#ofQkv}. */
+    public static Gradients ofQkv(Tensor dQkv, @Nullable RelativeGradients relative) {
+      return new Gradients(third(dQkv, 0), third(dQkv, 1), third(dQkv, 2), null, relative);
+    }
+
+    /** Zeroes what a kernel only adds to or writes in part: the bias and the relative keys. */
+    public void clearSums(Backend device) {
+      if (bias != null) {
+        device.fill(bias, 0);
+      }
+      if (relative != null) {
+        device.fill(relative.keys(), 0);
+      }
+    }
+  }
+
+  /**
+   * Self-attention of all to all, on [n, 3 * width]: all heads' queries, then keys, then values.
+   */
+  public static AttentionInputs ofQkv(
+      Tensor qkv, Offsets sequences, int heads, Dropout dropout, @Nullable Relative relative) {
+    int size = qkv.columns() / 3 / heads;
+    return new AttentionInputs(
+        third(qkv, 0),
+        third(qkv, 1),
+        third(qkv, 2),
+        heads,
+        size,
+        sequences,
+        sequences,
+        (float) (1 / Math.sqrt(size)),
+        sequences.longest(),
+        sequences.longest(),
+        null,
+        relative,
+        dropout);
+  }
+
   /** The columns of all heads. */
   public int width() {
-    return qkv.columns() / 3;
+    return heads * headSize;
   }
 
-  /** The columns of one head. */
-  public int headSize() {
-    return width() / heads;
+  /** Where a sequence's query stands among its keys: the last query is at the last key. */
+  public int position(int sequence, int query) {
+    return query + keys.length(sequence) - queries.length(sequence);
   }
 
-  /** What the products are multiplied by. */
-  public float scale() {
-    return (float) (1 / Math.sqrt(headSize()));
+  /** Whether a sequence's query sees one of its keys. */
+  public boolean sees(int sequence, int query, int key) {
+    int distance = key - position(sequence, query);
+    return distance >= -before && distance <= after;
   }
 
-  /** The dropout index of the weight that a row of the batch gives to its sequence's first key. */
-  public int firstDropoutIndex(int row, int head) {
-    return (row * heads + head) * sequences.longest();
+  private static Strided third(Tensor qkv, int part) {
+    return Strided.columnsOf(qkv, part * qkv.columns() / 3);
   }
 }

@@ -9,16 +9,17 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operations that every device implements.
+ * The operations of a device. It must implement the general ones. A fused one is a faster spelling
+ * of those, and its default is composed of them.
  *
  * <p>Callers check shapes, so implementations trust them; no dimension is zero. Tensors are F32
- * unless said otherwise, and aligned only to their cells. An output is overwritten and never read,
- * unless the operation "adds to" it. It shares no memory with an input, unless "in place" is
+ * unless said otherwise, and aligned only to their elements. An output is overwritten and never
+ * read, unless the operation "adds to" it. It shares no memory with an input, unless "in place" is
  * allowed. {@code dX} is the gradient of the loss by {@code x}. Operations take effect in order,
  * though perhaps after they return. On the CPU, equal inputs give equal bits.
  */
 public interface Backend extends Device {
-  /** The score of an arc to a head that does not exist. Finite, so sums and products stay so. */
+  /** The score of a pair that does not exist. Finite, so sums and products stay so. */
   float MASKED = -1e9f;
 
   /** The operations of a device. */
@@ -59,11 +60,16 @@ public interface Backend extends Device {
 
   // General operations
 
-  /** Sets every cell. */
+  /** Sets every element. */
   void fill(Tensor x, float value);
 
-  /** Copies a matrix. */
-  void copy(Strided from, Strided to, int rows, int columns);
+  /** Copies matrices of one shape. */
+  void copy(Strided from, Strided to, int matrices, int rows, int columns);
+
+  /** Copies one matrix. */
+  default void copy(Strided from, Strided to, int rows, int columns) {
+    copy(from, to, 1, rows, columns);
+  }
 
   /** y = f(x), in place if wished. */
   void unary(Unary f, Tensor x, Tensor y);
@@ -77,25 +83,28 @@ public interface Backend extends Device {
    */
   void binary(Binary f, Tensor a, Tensor b, Tensor y);
 
-  /** Reduces each row of x [n, width] to one cell of y [n]. */
+  /** Reduces each row of x [n, width] to one element of y [n]. */
   void reduceRows(Reduction f, Tensor x, Tensor y);
+
+  /** Writes to y, I32 [n], each row's first column that holds a NaN, or else the maximum. */
+  void argmaxRows(Tensor x, Tensor y);
 
   /** Adds the rows of x [n, width] to y [width]. */
   void addColumnSums(Tensor x, Tensor y);
 
-  /** Multiplies each cell by its dropout factor, in place if wished. */
+  /** Multiplies each element by its dropout factor, in place if wished. */
   void dropout(Tensor x, Dropout dropout, Tensor y);
 
   /**
    * Writes or adds weighted sums of source rows to target rows, leaving other rows as they are.
-   * This is embedding lookup, pooling and, with the mix transposed, the backward pass of both.
+   * This is embedding lookup, pooling and, with the segments transposed, the backward pass of both.
    */
-  void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add);
-
-  // Matrix products
+  void segmentSum(Tensor source, RowSegments segments, Tensor target, boolean add);
 
   /** Writes or adds a · b to c, with at most one of the two transposed first. */
   void matmul(Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add);
+
+  // Fused operations
 
   /**
    * y [n, out] = f(x [n, in] · weightᵀ + bias [out]).
@@ -103,13 +112,20 @@ public interface Backend extends Device {
    * @param weight [out, in], or what {@link #pack} made of that
    * @param preactivation if given, receives the argument of f
    */
-  void linear(
+  default void linear(
       Tensor x,
       Tensor weight,
       @Nullable Tensor bias,
       Unary f,
       @Nullable Tensor preactivation,
-      Tensor y);
+      Tensor y) {
+    Tensor sums = preactivation == null ? y : preactivation;
+    matmul(x, false, weight, true, sums, false);
+    if (bias != null) {
+      binary(Binary.ADD, sums, bias, sums);
+    }
+    unary(f, sums, y);
+  }
 
   /**
    * A weight [out, in] that will not change, in the form that {@link #linear} reads fastest. Its
@@ -119,14 +135,12 @@ public interface Backend extends Device {
     return weight;
   }
 
-  // Fused operations
-
   /**
    * y = LayerNorm(dropout(x) + residual) · gain + bias, row by row.
    *
    * @param kept if given, receives what the backward pass needs
    */
-  void addNorm(
+  default void addNorm(
       Tensor x,
       Dropout dropout,
       @Nullable Tensor residual,
@@ -134,83 +148,105 @@ public interface Backend extends Device {
       Tensor bias,
       float epsilon,
       @Nullable Normalized kept,
-      Tensor y);
+      Tensor y) {
+    Composed.addNorm(this, x, dropout, residual, gain, bias, epsilon, kept, y);
+  }
 
-  /** Writes dX, and dResidual if given. Adds to dGain and dBias. */
-  void addNormBackward(
+  /**
+   * Writes dX, and dResidual if given. Adds to dGain and dBias, of which both or neither are given.
+   */
+  default void addNormBackward(
       Tensor dY,
       Normalized kept,
       Tensor gain,
       Dropout dropout,
       Tensor dX,
       @Nullable Tensor dResidual,
-      Tensor dGain,
-      Tensor dBias);
+      @Nullable Tensor dGain,
+      @Nullable Tensor dBias) {
+    Composed.addNormBackward(this, dY, kept, gain, dropout, dX, dResidual, dGain, dBias);
+  }
 
   /**
    * Writes each head's weighted sum of values to y [n, width].
    *
    * @param logSums [n, heads]: receives the log of each softmax's denominator
    */
-  void attention(AttentionInputs inputs, Tensor y, Tensor logSums);
+  default void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
+    ComposedAttention.forEach(this, inputs, head -> head.forward(y, logSums));
+  }
 
-  /** Writes dQkv, and all of dRelative, which is given when the inputs have relative terms. */
-  void attentionBackward(
+  /** Writes all the gradients. */
+  default void attentionBackward(
       AttentionInputs inputs,
       Tensor y,
       Tensor logSums,
       Tensor dY,
-      Tensor dQkv,
-      AttentionInputs.@Nullable RelativeGradients dRelative);
+      AttentionInputs.Gradients gradients) {
+    gradients.clearSums(this);
+    ComposedAttention.forEach(this, inputs, head -> head.backward(dY, gradients));
+  }
 
   /**
-   * The biaffine product at all arcs. With left = dependents · W already taken by {@link #linear},
-   * scores[i, j] = left[i] · right[the j-th row of i's sentence], and {@link #MASKED} past the
-   * sentence's end.
+   * A batched product over packed sequences: scores[i, j] = left[i] · right[the j-th row of i's
+   * sequence], and {@link #MASKED} past the sequence's end.
    *
    * @param left [n, size], as is right
    * @param scores [n, the longest length]
    */
-  void pairwiseDots(Tensor left, Tensor right, Offsets sentences, Tensor scores);
+  default void pairwiseDots(Tensor left, Tensor right, Offsets sequences, Tensor scores) {
+    Composed.pairwiseDots(this, left, right, sequences, scores);
+  }
 
-  /** Writes dLeft and dRight. Cells of dScores past a sentence's end are ignored. */
-  void pairwiseDotsBackward(
-      Tensor left, Tensor right, Offsets sentences, Tensor dScores, Tensor dLeft, Tensor dRight);
+  /** Writes dLeft and dRight. Elements of dScores past a sequence's end are ignored. */
+  default void pairwiseDotsBackward(
+      Tensor left, Tensor right, Offsets sequences, Tensor dScores, Tensor dLeft, Tensor dRight) {
+    Composed.pairwiseDotsBackward(this, left, right, sequences, dScores, dLeft, dRight);
+  }
 
   /**
-   * The biaffine product at chosen arcs: scores[i, l] = (part l of left[i]) · right[i].
+   * scores[i, g] = (group g of left[i]) · right[i].
    *
-   * @param left [n, labels * size]: dependents · W for each label
-   * @param right [n, size]: each dependent's head
-   * @param scores [n, labels]
+   * @param left [n, groups * size]
+   * @param right [n, size]
+   * @param scores [n, groups]
    */
-  void groupedDots(Tensor left, Tensor right, Tensor scores);
+  default void groupedDots(Tensor left, Tensor right, Tensor scores) {
+    Composed.groupedDots(this, left, right, scores);
+  }
 
   /** Writes dLeft and dRight. */
-  void groupedDotsBackward(Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight);
+  default void groupedDotsBackward(
+      Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight) {
+    Composed.groupedDotsBackward(this, left, right, dScores, dLeft, dRight);
+  }
 
   /**
    * losses[i] = -log softmax(logits[i])[targets[i]], and that loss's gradient in row i of dLogits.
    *
    * @param targets I32 [n]; a negative one gives a loss and a gradient of zero
    */
-  void softmaxCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits);
+  default void softmaxCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
+    Composed.softmaxCrossEntropy(this, logits, targets, losses, dLogits);
+  }
 
   /**
    * losses[i] = the binary cross-entropies of row i, summed, and that loss's gradient in dLogits.
    *
-   * @param targets shaped as logits, from 0 to 1; a negative cell counts for nothing
+   * @param targets shaped as logits, from 0 to 1; a negative element counts for nothing
    */
-  void sigmoidCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits);
-
-  // Optimiser
+  default void sigmoidCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
+    Composed.sigmoidCrossEntropy(this, logits, targets, losses, dLogits);
+  }
 
   /**
-   * Adds the squares of x's cells to total [1].
+   * Adds the squares of x's elements to total [1].
    *
    * @param rows I32, distinct: if given, only these rows count
    */
-  void addSquares(Tensor x, @Nullable Tensor rows, Tensor total);
+  default void addSquares(Tensor x, @Nullable Tensor rows, Tensor total) {
+    Composed.addSquares(this, x, rows, total);
+  }
 
   /**
    * One clipped AdamW update, which also sets the gradients that it used to zero.
@@ -218,5 +254,8 @@ public interface Backend extends Device {
    * @param rows I32, distinct: if given, other rows are left alone
    * @param squaredNorm [1]: of all the model's gradients
    */
-  void adamW(AdamStep step, AdamStep.State state, @Nullable Tensor rows, Tensor squaredNorm);
+  default void adamW(
+      AdamStep step, AdamStep.State state, @Nullable Tensor rows, Tensor squaredNorm) {
+    Composed.adamW(this, step, state, rows, squaredNorm);
+  }
 }

@@ -1,10 +1,23 @@
 package dev.stemma.tensor.spi;
 
+import dev.stemma.tensor.Tensor;
+import org.jspecify.annotations.Nullable;
+
 /**
- * A dropout mask that is never stored. Whether a cell survives is a hash of the key and the cell's
- * index, so backward passes, resumed runs and all devices see the same mask.
+ * A dropout mask that is never stored. Whether an element survives is a hash of the key and the
+ * element's index, so backward passes, resumed runs and all devices see the same mask.
+ *
+ * @param rowIndices I32 [rows]: the index of each row's first element, which within a sequence
+ *     rises by {@link #POSITION_STEP} a row. Without them an element's index is its offset in the
+ *     tensor.
  */
-public record Dropout(float rate, int key) {
+public record Dropout(float rate, int key, @Nullable Tensor rowIndices) {
+  /** Between the indices of two rows. Irrational shares of 2³² keep their runs of indices apart. */
+  public static final int POSITION_STEP = 0x6A09E667;
+
+  /** Between the indices of two heads of attention. */
+  public static final int HEAD_STEP = 0xBB67AE85;
+
   /** Drops nothing. */
   public static final Dropout NONE = new Dropout(0, 0);
 
@@ -24,12 +37,17 @@ public record Dropout(float rate, int key) {
     }
   }
 
+  /** A mask by each element's offset in the tensor. */
+  public Dropout(float rate, int key) {
+    this(rate, key, null);
+  }
+
   /** Whether anything is dropped. */
   public boolean isActive() {
     return rate > 0;
   }
 
-  /** Cells whose 24-bit hash is below this are dropped. */
+  /** Elements whose 24-bit hash is below this are dropped. */
   public int threshold() {
     return (int) (rate * (1 << 24));
   }

@@ -24,6 +24,24 @@ public abstract class HostBackend implements Backend {
             });
   }
 
+  /** Work on the items from {@code from} up to {@code to}. */
+  @FunctionalInterface
+  public interface Range {
+    /** Does that work. Other ranges may run at the same time. */
+    void run(int from, int to);
+  }
+
+  /**
+   * Shares items among the device's threads, and returns when all are done. This is how a CPU
+   * kernel of one's own uses every core. The work may not call the device.
+   *
+   * @param elementsEach about how many elements an item covers, so that small jobs stay on one
+   *     thread
+   */
+  public void parallelFor(int items, long elementsEach, Range range) {
+    range.run(0, items);
+  }
+
   @Override
   public final MemoryPool pool() {
     return pool;

@@ -1,6 +1,6 @@
 package dev.stemma.tensor.spi;
 
-/** Ways to make one cell of many. */
+/** Ways to make one element of many. */
 public enum Reduction {
   /** The sum. */
   SUM,

@@ -1,6 +1,6 @@
 package dev.stemma.tensor.spi;
 
-/** Functions of one cell. */
+/** Functions of one element. */
 public enum Unary {
   /** x. */
   IDENTITY,

@@ -92,7 +92,7 @@ class LearnerTest extends TrainingFixture {
     return interfering(
         operation,
         arguments -> {
-          if (((AttentionInputs) arguments[0]).qkv().rows() > pieces) {
+          if (((AttentionInputs) arguments[0]).queries().total() > pieces) {
             throw new OutOfDeviceMemoryException("full");
           }
         });

@@ -4,8 +4,8 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Dropout;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Attention for a block of one sequence's queries under one head.
@@ -19,11 +19,13 @@ final class AttentionBlock {
 
   private final Worker worker;
   private final AttentionInputs inputs;
-  private final Matrix qkv;
+  private final Matrix q;
+  private final Matrix k;
+  private final Matrix v;
   private final Matrix y;
   private final Matrix logSums;
   private final int size;
-  private final int width;
+
   private final float scale;
 
   // Working memory.
@@ -31,11 +33,14 @@ final class AttentionBlock {
   private final long panel; // [size, queries]
   private final long scores; // [keys, queries]
   private final long dScores; // [keys, queries]
-  private final long byDistance; // [keys + queries - 1, queries]
+  private final long byDistance; // [keys + queries - 1, queries], or the bias
 
   // Where the block is.
+  private int sequence;
   private int head;
   private int column;
+  private int skippedKeys;
+  private int position; // The first query's, counted from the block's first key.
   private int firstKey;
   private int keys;
   private int firstQuery;
@@ -46,13 +51,15 @@ final class AttentionBlock {
   AttentionBlock(Worker worker, AttentionInputs inputs, Tensor y, Tensor logSums) {
     this.worker = worker;
     this.inputs = inputs;
-    this.qkv = Matrix.of(inputs.qkv());
+    this.q = Matrix.of(inputs.q());
+    this.k = Matrix.of(inputs.k());
+    this.v = Matrix.of(inputs.v());
     this.y = Matrix.of(y);
     this.logSums = Matrix.of(logSums);
     this.size = inputs.headSize();
-    this.width = inputs.width();
+
     this.scale = inputs.scale();
-    long longest = inputs.sequences().longest();
+    long longest = inputs.keys().longest();
     long row = QUERIES * FLOAT;
     perQuery = worker.scratch.reserve((2 + size + 3 * longest + QUERIES) * QUERIES);
     panel = perQuery + 2 * row;
@@ -61,14 +68,18 @@ final class AttentionBlock {
     byDistance = dScores + longest * row;
   }
 
-  /** Turns to the queries from the sequence's {@code first} on. */
+  /** Turns to the queries from the sequence's {@code first} on, and the keys that they see. */
   void moveTo(int sequence, int head, int first) {
     this.head = head;
     column = head * size;
-    firstKey = inputs.sequences().start(sequence);
-    keys = inputs.sequences().length(sequence);
-    firstQuery = firstKey + first;
-    queries = Math.min(QUERIES, keys - first);
+    this.sequence = sequence;
+    firstQuery = inputs.queries().start(sequence) + first;
+    queries = Math.min(QUERIES, inputs.queries().length(sequence) - first);
+    skippedKeys = Math.max(0, inputs.position(sequence, first) - inputs.before());
+    position = inputs.position(sequence, first) - skippedKeys;
+    firstKey = inputs.keys().start(sequence) + skippedKeys;
+    keys =
+        Math.min(inputs.keys().length(sequence) - skippedKeys, position + queries + inputs.after());
     lanes = Packing.grouped(queries);
     stride = lanes * FLOAT;
   }
@@ -80,10 +91,10 @@ final class AttentionBlock {
       NativeMemory.set(logSums.at(firstQuery + i, head), NativeMemory.get(perQuery + i * FLOAT));
     }
     drop(scores);
-    weighRows(scores, keys, qkv, firstKey, 2 * width + column, y);
+    weighRows(scores, keys, v, firstKey, y);
   }
 
-  void backward(Matrix dY, Matrix dQkv, AttentionInputs.@Nullable RelativeGradients dRelative) {
+  void backward(Matrix dY, AttentionInputs.Gradients gradients) {
     long expected = perQuery + stride;
     worker.ops.fill(0, perQuery, 2 * lanes);
     for (int i = 0; i < queries; i++) {
@@ -94,58 +105,109 @@ final class AttentionBlock {
     }
     score();
     worker.softmax.again(scores, keys, lanes, scale, perQuery);
-    dotRows(qkv, firstKey, 2 * width + column, keys, dY, dScores);
+    dotRows(v, firstKey, keys, dY, dScores);
     drop(dScores);
     worker.softmax.backward(scores, dScores, keys, lanes, scale, expected);
     drop(scores);
 
-    boolean add = firstQuery > firstKey;
-    weighQueries(scores, keys, dY, dQkv.at(firstKey, 2 * width + column), dQkv.rowStride(), add);
-    weighQueries(dScores, keys, qkv, dQkv.at(firstKey, width + column), dQkv.rowStride(), add);
-    weighRows(dScores, keys, qkv, firstKey, width + column, dQkv);
-    if (dRelative != null) {
-      relativeBackward(Objects.requireNonNull(inputs.relative()), dRelative);
+    Matrix dK = Matrix.of(gradients.k());
+    Matrix dV = Matrix.of(gradients.v());
+    boolean add = firstQuery > inputs.queries().start(sequence);
+    if (!add && keys < inputs.keys().length(sequence)) {
+      for (int row = inputs.keys().start(sequence);
+          row < inputs.keys().start(sequence + 1);
+          row++) {
+        worker.ops.fill(0, dK.at(row, column), size);
+        worker.ops.fill(0, dV.at(row, column), size);
+      }
+    }
+    weighQueries(scores, keys, dY, dV.at(firstKey, column), dV.rowStride(), add);
+    weighQueries(dScores, keys, q, dK.at(firstKey, column), dK.rowStride(), add);
+    weighRows(dScores, keys, k, firstKey, Matrix.of(gradients.q()));
+    if (gradients.bias() != null) {
+      biasBackward(gradients.bias());
+    }
+    if (gradients.relative() != null) {
+      relativeBackward(Objects.requireNonNull(inputs.relative()), gradients.relative());
     }
   }
 
+  /** The scores before they are scaled. */
   private void score() {
-    dotRows(qkv, firstKey, width + column, keys, qkv, scores);
-    AttentionInputs.Relative relative = inputs.relative();
-    if (relative != null) {
-      addRelativeTerms(relative);
+    dotRows(k, firstKey, keys, q, scores);
+    if (inputs.relative() != null) {
+      addRelativeTerms(inputs.relative());
+    }
+    if (inputs.bias() != null) {
+      addBias(biasOf(inputs.bias()));
+    }
+    // Key j is seen by the queries from j - position - after to j - position + before.
+    for (int j = 0; j < position + queries - 1 - inputs.before(); j++) {
+      hide(j, Math.max(0, j - position + inputs.before() + 1), queries);
+    }
+    for (int j = Math.max(0, position + inputs.after() + 1); j < keys; j++) {
+      hide(j, 0, Math.min(queries, j - position - inputs.after()));
+    }
+  }
+
+  private void hide(int key, int fromQuery, int toQuery) {
+    worker.ops.fill(
+        Float.NEGATIVE_INFINITY, scores + key * stride + fromQuery * FLOAT, toQuery - fromQuery);
+  }
+
+  /** [the block's queries, its keys] within a bias or its gradient. */
+  private Matrix biasOf(Tensor bias) {
+    long row = bias.columns() * FLOAT;
+    long first =
+        bias.address() + ((long) firstQuery * inputs.heads() + head) * row + skippedKeys * FLOAT;
+    return new Matrix(first, inputs.heads() * row, FLOAT);
+  }
+
+  private void addBias(Matrix bias) {
+    worker.packing.transpose(bias.address(), bias.rowStride(), queries, keys, byDistance, stride);
+    worker.ops.addScaled(scores, 1 / scale, byDistance, scores, keys * lanes);
+  }
+
+  private void biasBackward(Tensor dBias) {
+    Matrix to = biasOf(dBias);
+    for (int i = 0; i < queries; i++) {
+      for (int j = 0; j < keys; j++) {
+        NativeMemory.set(to.at(i, j), NativeMemory.get(dScores + j * stride + i * FLOAT) / scale);
+      }
     }
   }
 
   private void drop(long block) {
-    if (inputs.dropout().isActive()) {
-      int first = inputs.firstDropoutIndex(firstQuery, head);
-      int step = inputs.firstDropoutIndex(firstQuery + 1, head) - first;
+    Dropout dropout = inputs.dropout();
+    if (dropout.isActive()) {
+      int step = Dropout.POSITION_STEP;
+      int first =
+          Elementwise.dropoutIndex(dropout, firstQuery, step)
+              + head * Dropout.HEAD_STEP
+              + skippedKeys;
       for (int j = 0; j < keys; j++) {
-        worker.ops.dropout(
-            block + j * stride, inputs.dropout(), first + j, step, block + j * stride, lanes);
+        worker.ops.dropout(block + j * stride, dropout, first + j, step, block + j * stride, lanes);
       }
     }
   }
 
   /** block[j, i] = row j of x · the block's row i of {@code byQuery}. */
-  private void dotRows(
-      Matrix x, int firstRow, int firstColumn, int rows, Matrix byQuery, long block) {
+  private void dotRows(Matrix x, int firstRow, int rows, Matrix byQuery, long block) {
     worker.packing.transpose(
         byQuery.at(firstQuery, column), byQuery.rowStride(), queries, size, panel, stride);
     worker
         .product
-        .of(x.at(firstRow, firstColumn), x.rowStride(), FLOAT, rows, size)
+        .of(x.at(firstRow, column), x.rowStride(), FLOAT, rows, size)
         .times(panel, stride, lanes)
         .writeTo(block, stride);
   }
 
   /** The block's row i of {@code byQuery} = Σ block[j, i] · row j of x. */
-  private void weighRows(
-      long block, int rows, Matrix x, int firstRow, int firstColumn, Matrix byQuery) {
+  private void weighRows(long block, int rows, Matrix x, int firstRow, Matrix byQuery) {
     worker
         .product
         .of(block, FLOAT, stride, queries, rows)
-        .times(x.at(firstRow, firstColumn), x.rowStride(), size)
+        .times(x.at(firstRow, column), x.rowStride(), size)
         .writeTo(byQuery.at(firstQuery, column), byQuery.rowStride());
   }
 
@@ -173,7 +235,6 @@ final class AttentionBlock {
     dotRows(
         Matrix.of(relative.keys()),
         firstDistance(relative),
-        column,
         keys + queries - 1,
         Matrix.of(relative.queries()),
         byDistance);
@@ -214,12 +275,7 @@ final class AttentionBlock {
     int first = firstDistance(relative);
     Matrix dKeys = Matrix.of(gradients.keys());
     weighRows(
-        byDistance,
-        distances,
-        Matrix.of(relative.keys()),
-        first,
-        column,
-        Matrix.of(gradients.queries()));
+        byDistance, distances, Matrix.of(relative.keys()), first, Matrix.of(gradients.queries()));
     weighQueries(
         byDistance,
         distances,

@@ -106,8 +106,18 @@ final class CpuDevice extends HostBackend {
   }
 
   @Override
-  public void copy(Strided from, Strided to, int rows, int columns) {
-    elementwise.copy(from, to, rows, columns);
+  public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
+    elementwise.copy(from, to, matrices, rows, columns);
+  }
+
+  @Override
+  public void parallelFor(int items, long elementsEach, Range range) {
+    workers.split(items, elementsEach, (_, from, to) -> range.run(from, to));
+  }
+
+  @Override
+  public void argmaxRows(Tensor x, Tensor y) {
+    Comparisons.argmaxRows(workers, x, y);
   }
 
   @Override
@@ -188,9 +198,11 @@ final class CpuDevice extends HostBackend {
       Dropout dropout,
       Tensor dX,
       @Nullable Tensor dResidual,
-      Tensor dGain,
-      Tensor dBias) {
-    norms.addParameterGradients(dY, kept, dGain, dBias);
+      @Nullable Tensor dGain,
+      @Nullable Tensor dBias) {
+    if (dGain != null && dBias != null) {
+      norms.addParameterGradients(dY, kept, dGain, dBias);
+    }
     norms.backward(dY, kept, gain, dropout, dX, dResidual);
   }
 
@@ -205,12 +217,9 @@ final class CpuDevice extends HostBackend {
       Tensor y,
       Tensor logSums,
       Tensor dY,
-      Tensor dQkv,
-      AttentionInputs.@Nullable RelativeGradients dRelative) {
-    if (dRelative != null) {
-      fill(dRelative.keys(), 0);
-    }
-    attention.backward(inputs, y, logSums, dY, dQkv, dRelative);
+      AttentionInputs.Gradients gradients) {
+    gradients.clearSums(this);
+    attention.backward(inputs, y, logSums, dY, gradients);
   }
 
   @Override

@@ -64,7 +64,30 @@ final class Elementwise {
             worker.activations.backward(f, in + offset, dOut + offset, dIn + offset, n));
   }
 
+  /** The dropout index of a row's first element. Without row indices, rows are so far apart. */
+  static int dropoutIndex(Dropout dropout, int row, int step) {
+    Tensor indices = dropout.rowIndices();
+    return indices == null
+        ? row * step
+        : NativeMemory.getInt(indices.address() + (long) row * Integer.BYTES);
+  }
+
   void dropout(Tensor x, Dropout dropout, Tensor y) {
+    if (dropout.rowIndices() != null) {
+      Matrix source = Matrix.of(x);
+      Matrix target = Matrix.of(y);
+      int width = x.columns();
+      workers.split(
+          x.rows(),
+          width,
+          (worker, from, to) -> {
+            for (int row = from; row < to; row++) {
+              int first = dropoutIndex(dropout, row, width);
+              worker.ops.dropout(source.row(row), dropout, first, 1, target.row(row), width);
+            }
+          });
+      return;
+    }
     long in = x.address();
     long out = y.address();
     forRuns(
@@ -112,19 +135,23 @@ final class Elementwise {
     return spare;
   }
 
-  void copy(Strided from, Strided to, int rows, int columns) {
+  void copy(Strided from, Strided to, int matrices, int rows, int columns) {
     Matrix source = Matrix.of(from);
     Matrix target = Matrix.of(to);
     workers.split(
-        rows,
+        Math.multiplyExact(matrices, rows),
         columns,
         (worker, first, end) -> {
-          for (int row = first; row < end; row++) {
+          for (int line = first; line < end; line++) {
+            long in = source.row(line % rows) + line / rows * FLOAT * from.matrixStride();
+            long out = target.row(line % rows) + line / rows * FLOAT * to.matrixStride();
             if (source.columnStride() == FLOAT && target.columnStride() == FLOAT) {
-              worker.ops.copy(source.row(row), target.row(row), columns);
+              worker.ops.copy(in, out, columns);
             } else {
-              for (int column = 0; column < columns; column++) {
-                NativeMemory.set(target.at(row, column), NativeMemory.get(source.at(row, column)));
+              for (int c = 0; c < columns; c++) {
+                NativeMemory.set(
+                    out + c * target.columnStride(),
+                    NativeMemory.get(in + c * source.columnStride()));
               }
             }
           }

@@ -3,7 +3,6 @@ package dev.stemma.kernels.internal.cpu;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
-import org.jspecify.annotations.Nullable;
 
 /** Shares out attention by sequence and head. {@link AttentionBlock} does the arithmetic. */
 final class FusedAttention {
@@ -14,7 +13,7 @@ final class FusedAttention {
   }
 
   void forward(AttentionInputs inputs, Tensor y, Tensor logSums) {
-    Offsets sequences = inputs.sequences();
+    Offsets sequences = inputs.queries();
     int heads = inputs.heads();
     workers.split(
         sequences.count() * heads,
@@ -37,14 +36,13 @@ final class FusedAttention {
       Tensor y,
       Tensor logSums,
       Tensor dY,
-      Tensor dQkv,
-      AttentionInputs.@Nullable RelativeGradients dRelative) {
-    Offsets sequences = inputs.sequences();
+      AttentionInputs.Gradients gradients) {
+    Offsets sequences = inputs.queries();
     int heads = inputs.heads();
     // All sequences add to the gradient of a head's relative keys, so one thread takes them all.
-    int together = dRelative == null ? 1 : sequences.count();
+    int together = gradients.relative() == null ? 1 : sequences.count();
     Matrix dOut = Matrix.of(dY);
-    Matrix dIn = Matrix.of(dQkv);
+
     workers.split(
         sequences.count() / together * heads,
         2L * together * cost(inputs),
@@ -54,7 +52,7 @@ final class FusedAttention {
             for (int s = pair / heads; s < pair / heads + together; s++) {
               for (int first = 0; first < sequences.length(s); first += AttentionBlock.QUERIES) {
                 block.moveTo(s, pair % heads, first);
-                block.backward(dOut, dIn, dRelative);
+                block.backward(dOut, gradients);
               }
             }
           }
@@ -62,7 +60,7 @@ final class FusedAttention {
   }
 
   private static long cost(AttentionInputs inputs) {
-    long length = inputs.sequences().total() / inputs.sequences().count();
-    return length * (length + 16) * inputs.headSize() / 8;
+    long length = inputs.queries().total() / inputs.queries().count();
+    return length * (inputs.keys().total() / inputs.keys().count() + 16L) * inputs.headSize() / 8;
   }
 }

@@ -40,7 +40,8 @@ final class Norms {
           for (int row = from; row < to; row++) {
             long sum = in.row(row);
             if (dropout.isActive()) {
-              worker.ops.dropout(sum, dropout, row * width, 1, spare, width);
+              worker.ops.dropout(
+                  sum, dropout, Elementwise.dropoutIndex(dropout, row, width), 1, spare, width);
               sum = spare;
             }
             if (skipped != null) {
@@ -87,7 +88,13 @@ final class Norms {
             worker.ops.shiftAndScale(
                 spare, -mean, NativeMemory.get(deviations + row * FLOAT), dSum.row(row), width);
             if (dropout.isActive()) {
-              worker.ops.dropout(dSum.row(row), dropout, row * width, 1, dIn.row(row), width);
+              worker.ops.dropout(
+                  dSum.row(row),
+                  dropout,
+                  Elementwise.dropoutIndex(dropout, row, width),
+                  1,
+                  dIn.row(row),
+                  width);
             } else if (dResidual != null) {
               worker.ops.copy(dSum.row(row), dIn.row(row), width);
             }

@@ -46,6 +46,7 @@ public interface VectorOps {
       case SUBTRACT -> addScaled(a, -1, b, y, n);
       case MULTIPLY -> multiply(a, b, y, n);
       case DIVIDE -> divide(a, b, y, n);
+      case GREATER, EQUAL, MASK -> Comparisons.binary(f, a, b, y, n);
     }
   }
 }

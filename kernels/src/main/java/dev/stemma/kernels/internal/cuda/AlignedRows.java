@@ -5,7 +5,9 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Strided;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Gives the kernels of tiles.ptx what they need: rows that start on 16-byte boundaries and are
@@ -17,9 +19,10 @@ final class AlignedRows implements AutoCloseable {
   private final Backend device;
   private final Scope scratch;
   private final int size;
+  private final Map<Tensor, Tensor> copies = new HashMap<>();
   private final List<Runnable> copiesBack = new ArrayList<>();
 
-  /** For tensors that consist of runs of {@code size} cells, such as the heads of attention. */
+  /** For tensors that consist of runs of {@code size} elements, such as the heads of attention. */
   AlignedRows(Gpu gpu, Backend device, int size) {
     this.gpu = gpu;
     this.device = device;
@@ -37,10 +40,21 @@ final class AlignedRows implements AutoCloseable {
     return scratch.empty(shape);
   }
 
+  /** The bytes from row to row of x, as the kernels see it. */
+  int pitch(Tensor x) {
+    return x.columns() / size * size() * Float.BYTES;
+  }
+
+  /** Where some columns begin in a row, as the kernels see it, in elements. */
+  long offset(Strided columns) {
+    return columns.first() / size * size();
+  }
+
   Tensor input(Tensor x) {
-    if (fits(x)) {
-      return x;
-    }
+    return fits(x) ? x : copies.computeIfAbsent(x, this::paddedInput);
+  }
+
+  private Tensor paddedInput(Tensor x) {
     Tensor padded = temporary(runs(x), size());
     gpu.launch(Kernel.PAD_ROWS)
         .reads(x)
@@ -52,9 +66,10 @@ final class AlignedRows implements AutoCloseable {
 
   /** Where to write y. It gets there with {@link #finish}. */
   Tensor output(Tensor y) {
-    if (fits(y)) {
-      return y;
-    }
+    return fits(y) ? y : copies.computeIfAbsent(y, this::paddedOutput);
+  }
+
+  private Tensor paddedOutput(Tensor y) {
     Tensor padded = temporary(runs(y), size());
     copiesBack.add(
         () -> device.copy(Strided.columnsOf(padded, 0), new Strided(y, 0, size, 1), runs(y), size));

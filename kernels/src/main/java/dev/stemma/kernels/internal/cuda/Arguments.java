@@ -22,7 +22,7 @@ final class Arguments {
     F32
   }
 
-  private static final int MOST = 24;
+  private static final int MOST = 32;
   private static final long SLOT = 8;
 
   private final MemorySegment values = Arena.ofAuto().allocate(JAVA_LONG, MOST);
@@ -61,6 +61,9 @@ final class Arguments {
   }
 
   private long next(Type type) {
+    if (types.size() == MOST) {
+      throw new IllegalArgumentException("A kernel takes at most " + MOST + " arguments");
+    }
     types.add(type);
     return (types.size() - 1) * SLOT;
   }

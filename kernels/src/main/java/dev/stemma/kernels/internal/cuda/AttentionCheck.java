@@ -19,7 +19,7 @@ final class AttentionCheck {
   private static final int ROWS = 19;
   private static final int SIZE = 8;
 
-  /** For cells of about 1, several times what bf16 explains. */
+  /** For elements of about 1, several times what bf16 explains. */
   private static final float TOLERANCE = 0.03f;
 
   private AttentionCheck() {}
@@ -41,21 +41,27 @@ final class AttentionCheck {
     try (Scope scope = device.scope()) {
       Tensor qkv = randomRows(scope, random, 3 * SIZE);
       AttentionInputs inputs =
-          new AttentionInputs(qkv, Offsets.of(scope, ROWS - 2, 2), 1, new Dropout(0.25f, 1), null);
+          AttentionInputs.ofQkv(
+              qkv, Offsets.of(scope, ROWS - 2, 2), 1, new Dropout(0.25f, 1), null);
       Tensor y = scope.empty(ROWS, SIZE);
       Tensor logSums = scope.empty(ROWS, 1);
       Tensor dQkv = scope.empty(qkv.shape());
       device.attention(inputs, y, logSums);
-      device.attentionBackward(inputs, y, logSums, randomRows(scope, random, SIZE), dQkv, null);
+      device.attentionBackward(
+          inputs,
+          y,
+          logSums,
+          randomRows(scope, random, SIZE),
+          AttentionInputs.Gradients.ofQkv(dQkv, null));
       return dQkv.toArray();
     }
   }
 
   private static Tensor randomRows(Scope scope, Random random, int columns) {
-    float[] cells = new float[ROWS * columns];
-    for (int i = 0; i < cells.length; i++) {
-      cells[i] = random.nextFloat(-1, 1);
+    float[] elements = new float[ROWS * columns];
+    for (int i = 0; i < elements.length; i++) {
+      elements[i] = random.nextFloat(-1, 1);
     }
-    return scope.of(cells, ROWS, columns);
+    return scope.of(elements, ROWS, columns);
   }
 }

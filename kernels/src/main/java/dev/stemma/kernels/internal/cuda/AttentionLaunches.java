@@ -4,6 +4,8 @@ import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Strided;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -26,53 +28,47 @@ final class AttentionLaunches implements AutoCloseable {
     this.gpu = gpu;
     this.device = device;
     this.inputs = inputs;
-    this.sequences = inputs.sequences();
+    this.sequences = inputs.queries();
     this.aligned = new AlignedRows(gpu, device, inputs.headSize());
   }
 
   void forward(Tensor y, Tensor logSums) {
-    Tensor qkv = aligned.input(inputs.qkv());
-    AttentionInputs.Relative relative = alignedRelative();
-    Tensor terms = relative == null ? null : terms(relative);
+    Tensor terms = terms();
     Tensor output = aligned.output(y);
-    attend(gpu.launch(Kernel.ATTENTION).reads(qkv).reads(terms).writes(output).writes(logSums));
+    attend(launch(Kernel.ATTENTION, terms).writes(output).writes(logSums), sequences);
     aligned.finish();
   }
 
-  void backward(
-      Tensor y,
-      Tensor logSums,
-      Tensor dY,
-      Tensor dQkv,
-      AttentionInputs.@Nullable RelativeGradients dRelative) {
-    Tensor qkv = aligned.input(inputs.qkv());
+  void backward(Tensor y, Tensor logSums, Tensor dY, AttentionInputs.Gradients to) {
     Tensor output = aligned.input(y);
     Tensor dOutput = aligned.input(dY);
-    Tensor dInput = aligned.output(dQkv);
     Tensor expected = aligned.temporary(logSums.shape());
-    AttentionInputs.Relative relative = alignedRelative();
-    Tensor terms = relative == null ? null : terms(relative);
-    Tensor dTerms = terms == null ? null : aligned.temporary(terms.shape());
+    Tensor terms = terms();
+    Tensor dTerms =
+        terms == null || to.relative() == null ? to.bias() : aligned.temporary(terms.shape());
+    if (dTerms != null && (to.bias() != null || hasWindow())) {
+      device.fill(dTerms, 0);
+    }
     attend(
-        gpu.launch(Kernel.ATTENTION_BACKWARD_QUERIES)
-            .reads(qkv)
-            .reads(terms)
+        launch(Kernel.ATTENTION_BACKWARD_QUERIES, terms)
             .reads(output)
             .reads(logSums)
             .reads(dOutput)
             .writes(expected)
             .writes(dTerms)
-            .writes(dInput));
+            .writes(aligned.output(to.q().tensor()), aligned.offset(to.q())),
+        sequences);
     attend(
-        gpu.launch(Kernel.ATTENTION_BACKWARD_KEYS)
-            .reads(qkv)
-            .reads(terms)
+        launch(Kernel.ATTENTION_BACKWARD_KEYS, terms)
             .reads(logSums)
             .reads(dOutput)
             .reads(expected)
-            .writes(dInput));
-    if (relative != null && dTerms != null) {
-      termsBackward(relative, dTerms, Objects.requireNonNull(dRelative));
+            .writes(aligned.output(to.k().tensor()), aligned.offset(to.k()))
+            .writes(aligned.output(to.v().tensor()), aligned.offset(to.v())),
+        inputs.keys());
+    if (to.relative() != null) {
+      termsBackward(
+          Objects.requireNonNull(alignedRelative()), Objects.requireNonNull(dTerms), to.relative());
     }
     aligned.finish();
   }
@@ -93,7 +89,16 @@ final class AttentionLaunches implements AutoCloseable {
             given.segmentScores());
   }
 
-  private Tensor terms(AttentionInputs.Relative relative) {
+  private boolean hasWindow() {
+    return Math.min(inputs.before(), inputs.after()) < sequences.longest();
+  }
+
+  /** What is added to the products of queries and keys: the bias, or the relative terms. */
+  private @Nullable Tensor terms() {
+    AttentionInputs.Relative relative = alignedRelative();
+    if (relative == null) {
+      return inputs.bias();
+    }
     Tensor terms = aligned.temporary(sequences.total(), inputs.heads(), sequences.longest());
     Launch launch =
         gpu.launch(Kernel.RELATIVE_TERMS)
@@ -140,8 +145,33 @@ final class AttentionLaunches implements AutoCloseable {
     return Objects.requireNonNull(inputs.relative()).reach();
   }
 
-  private void attend(Launch launch) {
-    withShape(launch).floats(inputs.scale()).dropout(inputs.dropout()).run(tiles(units(TWO_SLABS)));
+  /** Begins a launch with the parameters that all three kernels start with. */
+  private Launch launch(Kernel kernel, @Nullable Tensor terms) {
+    List<Strided> operands = List.of(inputs.q(), inputs.k(), inputs.v());
+    operands.forEach(x -> aligned.input(x.tensor())); // Padding is a launch of its own.
+    Launch launch = gpu.launch(kernel);
+    for (Strided x : operands) {
+      launch
+          .address(aligned.input(x.tensor()).address() + aligned.offset(x) * Float.BYTES)
+          .ints(aligned.pitch(x.tensor()));
+    }
+    return launch.reads(terms);
+  }
+
+  /** Adds the parameters that they end with, and runs a warp for each tile of these rows. */
+  private void attend(Launch launch, Offsets rows) {
+    launch
+        .reads(sequences.starts())
+        .reads(inputs.keys().starts())
+        .ints(
+            inputs.heads(),
+            aligned.size(),
+            inputs.keys().longest(),
+            inputs.before(),
+            inputs.after())
+        .floats(inputs.scale(), inputs.relative() == null ? 1 / inputs.scale() : 1)
+        .dropout(inputs.dropout())
+        .run(Grid.ofTiles(rows.count(), rows.longest(), units(TWO_SLABS)));
   }
 
   private Launch withShape(Launch launch) {

@@ -34,7 +34,7 @@ final class Bf16Copies {
     this.usualBytes = usualBytes;
   }
 
-  /** The cells from row to row of a copy: whole 16-byte chunks, as tensor cores like them. */
+  /** The elements from row to row of a copy: whole 16-byte chunks, as tensor cores like them. */
   static int pitch(int columns) {
     return Math.ceilDiv(columns, 8) * 8;
   }
@@ -69,7 +69,7 @@ final class Bf16Copies {
     return copy.address;
   }
 
-  /** Forgets the copies of all tensors that share a cell with this one. */
+  /** Forgets the copies of all tensors that share an element with this one. */
   void forget(Tensor changed) {
     long start = changed.address();
     Map.Entry<Long, Copy> below = bySourceStart.lowerEntry(start);

@@ -30,7 +30,7 @@ final class CudaDevice implements Backend, EventTimer {
 
   /** The rows and columns by which a kernel walks over a tensor. */
   private record Walk(int rows, int columns) {
-    /** For work on single cells. As one long row, a tensor is whole quads whatever its width. */
+    /** For work on single elements. As one long row, a tensor is whole quads whatever its width. */
     static Walk flat(Tensor x) {
       return x.size() <= Integer.MAX_VALUE ? new Walk(1, (int) x.size()) : byRows(x);
     }
@@ -66,6 +66,10 @@ final class CudaDevice implements Backend, EventTimer {
   @Override
   public String description() {
     return description;
+  }
+
+  Gpu gpu() {
+    return gpu;
   }
 
   @Override
@@ -110,13 +114,13 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void copy(Strided from, Strided to, int rows, int columns) {
+  public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
     gpu.launch(Kernel.COPY_STRIDED)
         .address(from.tensor().address() + from.first() * Float.BYTES)
-        .ints(from.rowStride(), from.columnStride())
+        .ints(from.matrixStride(), from.rowStride(), from.columnStride())
         .writes(to.tensor(), to.first())
-        .ints(to.rowStride(), to.columnStride(), rows, columns)
-        .run(Grid.ofQuads(rows, columns));
+        .ints(to.matrixStride(), to.rowStride(), to.columnStride(), matrices, rows, columns)
+        .run(Grid.ofQuads(Math.multiplyExact(matrices, rows), columns));
   }
 
   @Override
@@ -170,6 +174,15 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
+  public void argmaxRows(Tensor x, Tensor y) {
+    gpu.launch(Kernel.ARGMAX_ROWS)
+        .reads(x)
+        .writes(y)
+        .ints(x.rows(), x.columns())
+        .run(Grid.ofWarps(x.rows()));
+  }
+
+  @Override
   public void addColumnSums(Tensor x, Tensor y) {
     addColumnSums(x, null, y);
   }
@@ -185,7 +198,7 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void dropout(Tensor x, Dropout dropout, Tensor y) {
-    Walk walk = Walk.flat(x);
+    Walk walk = dropout.rowIndices() == null ? Walk.flat(x) : Walk.byRows(x);
     gpu.launch(Kernel.DROPOUT)
         .reads(x)
         .writes(y)
@@ -195,17 +208,17 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add) {
+  public void segmentSum(Tensor source, RowSegments segments, Tensor target, boolean add) {
     gpu.launch(Kernel.SEGMENT_SUM)
         .reads(source)
-        .reads(mix.targets())
-        .reads(mix.starts())
-        .reads(mix.sources())
-        .reads(mix.weights())
+        .reads(segments.targets())
+        .reads(segments.starts())
+        .reads(segments.sources())
+        .reads(segments.weights())
         .writes(target)
-        .ints(mix.groups(), target.columns())
+        .ints(segments.groups(), target.columns())
         .flag(add)
-        .run(Grid.ofQuads(mix.groups(), target.columns()));
+        .run(Grid.ofQuads(segments.groups(), target.columns()));
   }
 
   @Override
@@ -265,10 +278,12 @@ final class CudaDevice implements Backend, EventTimer {
       Dropout dropout,
       Tensor dX,
       @Nullable Tensor dResidual,
-      Tensor dGain,
-      Tensor dBias) {
-    addColumnSums(dY, kept.rows(), dGain);
-    addColumnSums(dY, null, dBias);
+      @Nullable Tensor dGain,
+      @Nullable Tensor dBias) {
+    if (dGain != null && dBias != null) {
+      addColumnSums(dY, kept.rows(), dGain);
+      addColumnSums(dY, null, dBias);
+    }
     gpu.launch(Kernel.ADD_NORM_BACKWARD)
         .reads(dY)
         .reads(kept.rows())
@@ -294,33 +309,32 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor y,
       Tensor logSums,
       Tensor dY,
-      Tensor dQkv,
-      AttentionInputs.@Nullable RelativeGradients dRelative) {
+      AttentionInputs.Gradients gradients) {
     try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs)) {
-      launches.backward(y, logSums, dY, dQkv, dRelative);
+      launches.backward(y, logSums, dY, gradients);
     }
   }
 
   @Override
-  public void pairwiseDots(Tensor left, Tensor right, Offsets sentences, Tensor scores) {
+  public void pairwiseDots(Tensor left, Tensor right, Offsets sequences, Tensor scores) {
     try (AlignedRows aligned = new AlignedRows(gpu, this, left.columns())) {
       Tensor dependents = aligned.input(left);
       Tensor heads = aligned.input(right);
-      int longest = sentences.longest();
+      int longest = sequences.longest();
       gpu.launch(Kernel.PAIRWISE_DOTS)
           .reads(dependents)
           .reads(heads)
           .writes(scores)
-          .reads(sentences.starts())
+          .reads(sequences.starts())
           .ints(aligned.size(), longest)
           .floats(MASKED)
-          .run(Grid.ofTiles(sentences.count(), longest, Math.ceilDiv(longest, Grid.TILE)));
+          .run(Grid.ofTiles(sequences.count(), longest, Math.ceilDiv(longest, Grid.TILE)));
     }
   }
 
   @Override
   public void pairwiseDotsBackward(
-      Tensor left, Tensor right, Offsets sentences, Tensor dScores, Tensor dLeft, Tensor dRight) {
+      Tensor left, Tensor right, Offsets sequences, Tensor dScores, Tensor dLeft, Tensor dRight) {
     try (AlignedRows aligned = new AlignedRows(gpu, this, left.columns())) {
       Tensor dependents = aligned.input(left);
       Tensor heads = aligned.input(right);
@@ -333,9 +347,9 @@ final class CudaDevice implements Backend, EventTimer {
           .reads(dScores)
           .writes(dDependents)
           .writes(dHeads)
-          .reads(sentences.starts())
-          .ints(aligned.size(), sentences.longest())
-          .run(Grid.ofTiles(sentences.count(), sentences.longest(), 2 * slabs));
+          .reads(sequences.starts())
+          .ints(aligned.size(), sequences.longest())
+          .run(Grid.ofTiles(sequences.count(), sequences.longest(), 2 * slabs));
       aligned.finish();
     }
   }

@@ -3,7 +3,7 @@ package dev.stemma.kernels.internal.cuda;
 import java.lang.foreign.MemorySegment;
 
 /**
- * All that the device asks of NVIDIA's driver: one card, one stream and one module. {@link
+ * All that the device asks of NVIDIA's driver: one card, one stream and its modules. {@link
  * NativeDriver} is the real one, and the tests put an interpreter of PTX here.
  *
  * <p>A call that fails throws {@link CudaException}. Those after {@link #open} need {@link
@@ -19,7 +19,13 @@ interface Driver extends AutoCloseable {
     }
   }
 
-  /** A kernel of the module. */
+  /** Compiled PTX. It lasts until {@link #close}. */
+  interface LoadedModule {
+    /** A kernel whose launches get this much shared memory, beyond what it declares with a size. */
+    Entry entry(String name, int sharedBytes);
+  }
+
+  /** A kernel of a module. */
   interface Entry {
     /** The arguments are copied before this returns. */
     void launch(Grid grid, Arguments arguments);
@@ -57,10 +63,7 @@ interface Driver extends AutoCloseable {
 
   void copyToHost(long address, MemorySegment pinned);
 
-  void loadModule(String ptx);
-
-  /** A kernel whose launches get this much shared memory, beyond what it declares with a size. */
-  Entry entry(String name, int sharedBytes);
+  LoadedModule loadModule(String ptx);
 
   Event createEvent();
 

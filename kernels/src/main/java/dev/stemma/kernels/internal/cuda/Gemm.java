@@ -6,9 +6,9 @@ import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 /** A way to multiply row-major matrices on the card, in one precision. */
 interface Gemm extends AutoCloseable {
   /**
-   * A matrix of fp32 cells, or of bf16 cells as {@code round_to_bf16} leaves them.
+   * A matrix of fp32 elements, or of bf16 elements as {@code round_to_bf16} leaves them.
    *
-   * @param pitch the cells from row to row, as it is stored
+   * @param pitch the elements from row to row, as it is stored
    */
   record Operand(long address, int pitch, boolean transposed) {}
 

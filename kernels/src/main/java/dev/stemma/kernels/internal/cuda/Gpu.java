@@ -6,6 +6,8 @@ import dev.stemma.tensor.spi.Memory;
 import dev.stemma.tensor.spi.MemoryPool;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -23,6 +25,7 @@ final class Gpu implements AutoCloseable {
 
   private final Driver driver;
   private final Map<Kernel, Driver.Entry> entries = new EnumMap<>(Kernel.class);
+  private final Map<List<String>, Driver.Entry> usersEntries = new HashMap<>();
   private final Arguments arguments = new Arguments();
   private final MemoryPool pool = new MemoryPool(this::allocate);
   private final StagingRing ring;
@@ -35,9 +38,9 @@ final class Gpu implements AutoCloseable {
   Gpu(Driver driver, String module) {
     this.driver = driver;
     driver.makeCurrent();
-    driver.loadModule(module);
+    Driver.LoadedModule loaded = driver.loadModule(module);
     for (Kernel kernel : Kernel.values()) {
-      entries.put(kernel, driver.entry(kernel.entryName(), kernel.sharedBytes()));
+      entries.put(kernel, loaded.entry(kernel.entryName(), kernel.sharedBytes()));
     }
     ring = new StagingRing(driver);
     copies = new Bf16Copies(pool, Math.min(driver.freeBytes() / 16, MOST_FOR_COPIES));
@@ -57,6 +60,15 @@ final class Gpu implements AutoCloseable {
   Launch launch(Kernel kernel) {
     enter();
     return new Launch(Objects.requireNonNull(entries.get(kernel)), arguments, copies);
+  }
+
+  /** The same for a kernel of another module, which is compiled on its first use. */
+  Launch launch(String ptx, String name) {
+    enter();
+    Driver.Entry entry =
+        usersEntries.computeIfAbsent(
+            List.of(ptx, name), _ -> driver.loadModule(ptx).entry(name, 0));
+    return new Launch(entry, arguments, copies);
   }
 
   void upload(MemorySegment from, Tensor to) {

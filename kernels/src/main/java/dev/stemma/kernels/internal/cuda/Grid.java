@@ -18,7 +18,7 @@ record Grid(int x, int y, int z, int width, int height) {
     return new Grid(blocks, 1, 1, BLOCK, 1);
   }
 
-  /** This many warps, as {@code my_warp} expects. */
+  /** This many warps, as {@code global_warp_id} expects. */
   static Grid ofWarps(int warps) {
     return new Grid(Math.ceilDiv(warps, WARPS), 1, 1, WARP, WARPS);
   }

@@ -22,10 +22,10 @@ final class Launch {
     return address(tensor == null ? 0 : tensor.address());
   }
 
-  /** A tensor that the kernel writes to, from {@code firstCell} on. */
-  Launch writes(Tensor tensor, long firstCell) {
+  /** A tensor that the kernel writes to, from {@code firstElement} on. */
+  Launch writes(Tensor tensor, long firstElement) {
     copies.forget(tensor);
-    return address(tensor.address() + firstCell * tensor.type().bytes());
+    return address(tensor.address() + firstElement * tensor.type().bytes());
   }
 
   Launch writes(@Nullable Tensor tensor) {
@@ -55,9 +55,11 @@ final class Launch {
     return ints(value ? 1 : 0);
   }
 
-  /** The parameters key, threshold and boost. */
+  /** The parameters rowIndices, key, threshold and dropoutScale. */
   Launch dropout(Dropout dropout) {
-    return ints(dropout.key(), dropout.threshold()).floats(dropout.scale());
+    return reads(dropout.rowIndices())
+        .ints(dropout.key(), dropout.threshold())
+        .floats(dropout.scale());
   }
 
   void run(Grid grid) {

@@ -33,7 +33,7 @@ final class NativeDriver implements Driver {
   private final CUdevice device = new CUdevice();
   private final CUcontext context = new CUcontext();
   private final CUstream stream = new CUstream();
-  private final CUmodule module = new CUmodule();
+
   private final Map<Long, CUdeviceptr> allocations = new HashMap<>();
   // What close must undo, the latest first.
   private final Deque<Runnable> undo = new ArrayDeque<>();
@@ -113,14 +113,15 @@ final class NativeDriver implements Driver {
   }
 
   @Override
-  public void loadModule(String ptx) {
+  public LoadedModule loadModule(String ptx) {
+    CUmodule module = new CUmodule();
     byte[] image = (ptx + '\0').getBytes(StandardCharsets.US_ASCII);
     check("cuModuleLoadData", JCudaDriver.cuModuleLoadData(module, image));
     onClose("cuModuleUnload", () -> JCudaDriver.cuModuleUnload(module));
+    return (name, sharedBytes) -> entry(module, name, sharedBytes);
   }
 
-  @Override
-  public Entry entry(String name, int sharedBytes) {
+  private Entry entry(CUmodule module, String name, int sharedBytes) {
     CUfunction function = new CUfunction();
     check("cuModuleGetFunction", JCudaDriver.cuModuleGetFunction(function, module, name));
     if (sharedBytes > 0) {

@@ -19,7 +19,7 @@ final class ProductCheck {
   private ProductCheck() {}
 
   static void run(Backend device, Precision precision) throws Unavailable {
-    // In fp32 the cells of A have 15 bits, of which TF32 would keep 11.
+    // In fp32 the elements of A have 15 bits, of which TF32 would keep 11.
     float fraction = precision == Precision.FP32 ? 0x1p-12f : 0;
     float[] a = new float[M * DEPTH];
     float[] b = new float[DEPTH * N];
@@ -30,9 +30,9 @@ final class ProductCheck {
     for (int i = 0; i < b.length; i++) {
       b[i] = i % 5 - 1;
     }
-    for (int cell = 0; cell < expected.length; cell++) {
+    for (int element = 0; element < expected.length; element++) {
       for (int k = 0; k < DEPTH; k++) {
-        expected[cell] += 3 * a[cell / N * DEPTH + k] * b[k * N + cell % N];
+        expected[element] += 3 * a[element / N * DEPTH + k] * b[k * N + element % N];
       }
     }
     try (Scope scope = device.scope()) {

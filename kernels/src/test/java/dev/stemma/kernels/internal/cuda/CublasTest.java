@@ -21,7 +21,7 @@ class CublasTest {
   private FakeCublas library;
 
   @ParameterizedTest
-  @EnumSource(Precision.class)
+  @EnumSource(names = {"BF16", "FP32"})
   void rowMajorProductsComeOutOfAColumnMajorLibrary(Precision precision) {
     try (EmulatedCuda cuda = open(precision)) {
       DeviceCases.small().stream()

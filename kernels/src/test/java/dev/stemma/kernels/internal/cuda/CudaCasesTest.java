@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The shipped kernels and launch code, run by the interpreter, against the reference device. */
 class CudaCasesTest {
   @ParameterizedTest
-  @EnumSource(Precision.class)
+  @EnumSource(names = {"BF16", "FP32"})
   void theSmallCasesPassAndLaunchEveryKernel(Precision precision) {
     List<String> launched = check(precision, DeviceCases.small().stream());
 
@@ -34,7 +34,7 @@ class CudaCasesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Precision.class)
+  @EnumSource(names = {"BF16", "FP32"})
   void theLargeProductsPass(Precision precision) {
     check(precision, DeviceCases.large().stream().filter(Tolerances::dependsOnPrecision));
   }
@@ -48,7 +48,7 @@ class CudaCasesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Precision.class)
+  @EnumSource(names = {"BF16", "FP32"})
   void alignedTensorsPassWithNoPaddedCopy(Precision precision) {
     Stream<DeviceCase> cases =
         Stream.concat(TileCases.all().stream(), Stream.of(TileCases.products(131, 133, 70)));

@@ -39,7 +39,7 @@ final class EmulatedDriver implements Driver {
   private final Deque<Runnable> stream = new ArrayDeque<>();
   private final List<MemorySegment> pinned = new ArrayList<>();
   private final ThreadLocal<Boolean> current = ThreadLocal.withInitial(() -> false);
-  private PtxModule module;
+  private final List<PtxModule> modules = new ArrayList<>();
   private long queued;
   private int waits;
   private boolean open;
@@ -114,7 +114,9 @@ final class EmulatedDriver implements Driver {
         "copyToDevice",
         () -> {
           for (long at = 0; at < from.byteSize(); at += 4) {
-            memory.set(address + at, from.get(JAVA_INT, at));
+            MemorySegment word = MemorySegment.ofArray(new int[1]);
+            MemorySegment.copy(from, at, word, 0, Math.min(4, from.byteSize() - at));
+            memory.set(address + at, word.get(JAVA_INT, 0));
           }
         });
   }
@@ -126,25 +128,32 @@ final class EmulatedDriver implements Driver {
         "copyToHost",
         () -> {
           for (long at = 0; at < to.byteSize(); at += 4) {
-            to.set(JAVA_INT, at, memory.get(address + at));
+            MemorySegment word = MemorySegment.ofArray(new int[] {memory.get(address + at)});
+            MemorySegment.copy(word, 0, to, at, Math.min(4, to.byteSize() - at));
           }
         });
   }
 
   @Override
-  public void loadModule(String ptx) {
+  public LoadedModule loadModule(String ptx) {
     enter("loadModule");
-    module = new PtxModule(ptx);
+    int module = modules.size();
+    modules.add(new PtxModule(ptx));
+    return (name, sharedBytes) -> entry(module, name, sharedBytes);
   }
 
-  @Override
-  public Entry entry(String name, int sharedBytes) {
+  /** Puts other code behind the kernels of the device's own module. */
+  void replaceModule(String ptx) {
+    modules.set(0, new PtxModule(ptx));
+  }
+
+  private Entry entry(int module, String name, int sharedBytes) {
     enter("entry");
-    if (!module.names().contains(name)) {
+    if (!modules.get(module).names().contains(name)) {
       throw new CudaException("entry", "CUDA_ERROR_NOT_FOUND");
     }
     return (grid, arguments) -> {
-      Program program = module.program(name);
+      Program program = modules.get(module).program(name);
       long[] values = read(arguments, name, program);
       KernelRun run =
           new KernelRun(

@@ -131,9 +131,9 @@ final class FakeCublas implements SymbolLookup {
             for (int j = 0; j < n; j++) {
               float sum = 0;
               for (int l = 0; l < k; l++) {
-                sum += cell(left, i, l) * cell(right, l, j);
+                sum += element(left, i, l) * element(right, l, j);
               }
-              sum = scale * sum + (keep == 0 ? 0 : keep * cell(out, i, j));
+              sum = scale * sum + (keep == 0 ? 0 : keep * element(out, i, j));
               driver.memory.set(out.address + 4 * (i + (long) j * ldc), Float.floatToIntBits(sum));
             }
           }
@@ -143,7 +143,7 @@ final class FakeCublas implements SymbolLookup {
 
   private record Matrix(long address, int type, int leading, boolean transposed, int bits) {}
 
-  private float cell(Matrix x, long row, long column) {
+  private float element(Matrix x, long row, long column) {
     long index = x.transposed ? column + row * x.leading : row + column * x.leading;
     if (x.type == CUDA_R_32F) {
       return Float.intBitsToFloat(driver.memory.get(x.address + 4 * index) & x.bits);

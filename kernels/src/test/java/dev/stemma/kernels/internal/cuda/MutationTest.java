@@ -31,12 +31,14 @@ class MutationTest {
           Map.entry(" sum4,", " max4,"),
           Map.entry(" natural_exp,", " natural_log,"),
           Map.entry(" natural_log,", " natural_exp,"),
-          Map.entry(" sum_lanes,", " max_lanes,"),
+          Map.entry(" warp_sum,", " warp_max,"),
           Map.entry(" scale4, (%scale", " scale4, (1.0"),
+          Map.entry(" scale4, (%termScale", " scale4, (1.0"),
+          Map.entry("%products, %termScale,", "%products, 1.0,"),
           Map.entry(" scale4, (%dScore", " scale4, (1.0"),
           Map.entry(" dot4, (%sum", " dot4, (0.0"),
           Map.entry(" add_scaled4, (%dHead", " add_scaled4, (%head"),
-          Map.entry("keep4, (%top, %count", "keep4, (%top, 4"),
+          Map.entry("mask4, (%top, %count", "mask4, (%top, 4"),
           Map.entry("%right, %pitch, %heads, %size", "%right, %pitch, %heads, 4"),
           Map.entry("%top, %bottom, %others", "%bottom, %top, %others"),
           Map.entry("%low, %v.y, %v.x", "%low, %v.x, %v.x"),
@@ -45,13 +47,18 @@ class MutationTest {
           Map.entry("(%top, %aTop, %v)", "(%top, %aBottom, %v)"));
 
   private static final DeviceCase ATTENTION = TileCases.attention(1, 8, true, 18, 2);
+  private static final DeviceCase BIASED =
+      DeviceCases.small().stream()
+          .filter(c -> c.name().endsWith("-60 to 0 bias"))
+          .findFirst()
+          .orElseThrow();
   private static final DeviceCase ARCS = TileCases.arcs(8, 18, 2);
   private static final DeviceCase LABELS = TileCases.labels(2, 3, 132);
 
   static Stream<Object[]> files() {
     return Stream.of(
-        new Object[] {"attention.ptx", Precision.FP32, ATTENTION},
-        new Object[] {"attention_backward.ptx", Precision.FP32, ATTENTION},
+        new Object[] {"attention.ptx", Precision.FP32, BIASED},
+        new Object[] {"attention_backward.ptx", Precision.FP32, BIASED},
         new Object[] {"attention_relative.ptx", Precision.FP32, ATTENTION},
         new Object[] {"pairwise_dots.ptx", Precision.FP32, ARCS},
         new Object[] {"grouped_dots.ptx", Precision.FP32, LABELS},
@@ -73,7 +80,7 @@ class MutationTest {
           (change, text) -> {
             List<Ptx.Source> mutated = new ArrayList<>(sources);
             mutated.set(place, new Ptx.Source(file, text));
-            cuda.driver.loadModule(Ptx.module(mutated));
+            cuda.driver.replaceModule(Ptx.module(mutated));
             // Only wrong numbers count. A Fault would mean that the mutant did not even run.
             assertThatThrownBy(
                     () -> cuda.check(witness, DeviceCases.FP32_TOLERANCE), "%s survives", change)

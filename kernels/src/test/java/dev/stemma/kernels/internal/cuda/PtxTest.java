@@ -81,7 +81,7 @@ class PtxTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Precision.class)
+  @EnumSource(names = {"BF16", "FP32"})
   void theDriverGetsOnlyAscii(Precision precision) {
     assertThat(EmulatedCuda.module(precision).chars().max().orElseThrow()).isLessThan(128);
   }

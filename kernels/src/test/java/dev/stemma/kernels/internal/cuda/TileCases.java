@@ -49,7 +49,7 @@ final class TileCases {
               new AttentionInputs.RelativeGradients(
                   output(t, n, width), output(t, distances, width), t.output(n, heads));
           AttentionInputs inputs =
-              new AttentionInputs(
+              AttentionInputs.ofQkv(
                   input(t, n, 3 * width),
                   t.offsets(lengths),
                   heads,
@@ -63,12 +63,13 @@ final class TileCases {
               y,
               logSums,
               input(t, n, width),
-              output(t, n, 3 * width),
-              relative ? dTerms : null);
+              AttentionInputs.Gradients.ofQkv(output(t, n, 3 * width), relative ? dTerms : null));
         });
   }
 
-  /** Forward and backward, on cells that bf16 holds exactly. So both precisions must be exact. */
+  /**
+   * Forward and backward, on elements that bf16 holds exactly. So both precisions must be exact.
+   */
   static DeviceCase arcs(int size, int... lengths) {
     int n = IntStream.of(lengths).sum();
     int longest = IntStream.of(lengths).max().orElseThrow();
@@ -119,7 +120,7 @@ final class TileCases {
     return aligned(t.output(1 + rows * columns), rows, columns);
   }
 
-  /** The guard before an operand ends one cell short of a boundary. */
+  /** The guard before an operand ends one element short of a boundary. */
   private static Tensor aligned(Tensor operand, int rows, int columns) {
     Tensor view = operand.view(1, rows, columns);
     assertThat(view.address() % 16).isZero();
@@ -127,11 +128,11 @@ final class TileCases {
   }
 
   private static Tensor coarse(Tensor x) {
-    float[] cells = x.toArray();
-    for (int i = 0; i < cells.length; i++) {
-      cells[i] = Math.round(128 * cells[i]) / 128f;
+    float[] elements = x.toArray();
+    for (int i = 0; i < elements.length; i++) {
+      elements[i] = Math.round(128 * elements[i]) / 128f;
     }
-    x.set(cells);
+    x.set(elements);
     return x;
   }
 }

@@ -2,9 +2,8 @@ package dev.stemma.tensor.internal.reference;
 
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Unary;
-import java.util.Arrays;
 
-/** The functions of cells, and their derivatives. */
+/** The functions of elements, and their derivatives. */
 public final class ScalarFunctions {
   private ScalarFunctions() {}
 
@@ -43,13 +42,10 @@ public final class ScalarFunctions {
       case SUBTRACT -> a - b;
       case MULTIPLY -> a * b;
       case DIVIDE -> a / b;
+      case GREATER -> a > b ? 1 : 0;
+      case EQUAL -> a == b ? 1 : 0;
+      case MASK -> b == 0 ? 0 : a;
     };
-  }
-
-  /** log Σ exp(x), without overflow. */
-  static double logSumExp(double[] values) {
-    double max = Arrays.stream(values).max().orElseThrow();
-    return max + Math.log(Arrays.stream(values).map(x -> Math.exp(x - max)).sum());
   }
 
   private static double normalDensity(double x) {

@@ -32,6 +32,8 @@ final class Arithmetic {
     comparison("eq", "u64", (a, b, _) -> bit(a == b));
     comparison("ne", "u64", (a, b, _) -> bit(a != b));
     comparison("lt", "f32", (a, b, _) -> bit(real(a) < real(b)));
+    comparison("eq", "f32", (a, b, _) -> bit(real(a) == real(b)));
+    comparison("nan", "f32", (a, b, _) -> bit(Float.isNaN(real(a)) || Float.isNaN(real(b))));
     comparison("gt", "f32", (a, b, _) -> bit(real(a) > real(b)));
     comparison("ge", "f32", (a, b, _) -> bit(real(a) >= real(b)));
     TABLE.put("set.ne.f32.b32", (a, b, _) -> bits((int) a != (int) b ? 1 : 0));

@@ -29,6 +29,7 @@ final class Decoder {
           Map.entry("ld.global.v4.f32", Kind.LOAD_GLOBAL),
           Map.entry("ld.global.nc.v4.f32", Kind.LOAD_CONSTANT),
           Map.entry("st.global.f32", Kind.STORE_GLOBAL),
+          Map.entry("st.global.u32", Kind.STORE_GLOBAL),
           Map.entry("st.global.v2.b32", Kind.STORE_GLOBAL),
           Map.entry("st.global.v4.f32", Kind.STORE_GLOBAL),
           Map.entry("red.global.add.f32", Kind.ADD_ATOMICALLY),
@@ -80,7 +81,10 @@ final class Decoder {
   private void read(String line) {
     int comment = line.indexOf("//");
     String code = (comment < 0 ? line : line.substring(0, comment)).strip();
-    if (code.startsWith(".visible")) {
+    if (code.isEmpty()) {
+      return;
+    }
+    if (code.startsWith(".visible") || code.startsWith(".param")) {
       for (Matcher parameter = PARAMETER.matcher(code); parameter.find(); ) {
         parameters.put(parameter.group(2), parameterTypes.size());
         parameterTypes.add(parameter.group(1));

@@ -13,7 +13,7 @@ class StrictnessTest {
       """
       .visible .entry trial(.param .u64 data)
       {
-      .shared .align 16 .f32 cells[256];
+      .shared .align 16 .f32 elements[256];
       .reg .pred %p;
       .reg .b32 %thread, %own, %other, %r<4>;
       .reg .b64 %first, %global;
@@ -21,7 +21,7 @@ class StrictnessTest {
       ld.param.u64 %first, [data];
       mov.u32 %thread, %tid.x;
       mad.wide.s32 %global, %thread, 16, %first;
-      mad.lo.s32 %own, %thread, 16, cells;
+      mad.lo.s32 %own, %thread, 16, elements;
       xor.b32 %other, %own, 512;
       setp.lt.u32 %p, %thread, 5;
       mov.f32 %f0, 1.0;
@@ -103,7 +103,7 @@ class StrictnessTest {
 
     trips("race on shared", FILL, BARRIER, FILL, READ_OTHER);
     trips("race on shared", FILL, BARRIER, READ_OTHER, FILL);
-    trips("race on shared", "st.shared.f32 [cells], %f0;");
+    trips("race on shared", "st.shared.f32 [elements], %f0;");
     trips("race on shared", FILL, MATRICES);
     trips("race on shared", COPY, BARRIER, WAIT, MATRICES);
   }

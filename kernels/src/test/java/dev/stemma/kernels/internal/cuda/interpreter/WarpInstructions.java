@@ -29,7 +29,7 @@ final class WarpInstructions {
     }
   }
 
-  /** Lanes 8q to 8q + 7 give the rows of matrix q, and every lane gets two cells of each. */
+  /** Lanes 8q to 8q + 7 give the rows of matrix q, and every lane gets two elements of each. */
   void loadMatrices(Instruction ldmatrix, boolean transposed, SharedMemory shared) {
     for (int lane = 0; lane < LANES; lane++) {
       int address = (int) (registers.get(ldmatrix.sources[0], lane) + ldmatrix.offset);
