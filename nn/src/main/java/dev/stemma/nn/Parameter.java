@@ -69,7 +69,7 @@ public final class Parameter {
   /** The packed value if the parameters are frozen. */
   @Nullable PackedWeight packed() {
     if (packed == null && owner.isFrozen()) {
-      packed = new PackedWeight(owner.scope(), value());
+      packed = owner.pack(names.getFirst(), value());
     }
     return packed;
   }

@@ -1,10 +1,13 @@
 package dev.stemma.nn;
 
+import dev.stemma.autograd.PackedWeight;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Autocast;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,7 @@ public final class Parameters implements AutoCloseable {
   private @Nullable Tensor values;
   private @Nullable Tensor gradients;
   private boolean frozen;
+  private @Nullable Function<String, Precision> arithmetic;
 
   /** An empty set, which holds no memory until it is filled. */
   public Parameters(Device device) {
@@ -112,6 +117,15 @@ public final class Parameters implements AutoCloseable {
     frozen = true;
   }
 
+  /**
+   * As {@link #freeze()}, with each linear layer's arithmetic chosen by the name of its weight.
+   * {@code AUTO} is the faster of bf16 and fp32.
+   */
+  public void freeze(Function<String, Precision> arithmetic) {
+    freeze();
+    this.arithmetic = arithmetic;
+  }
+
   /** Frees the values and the gradients. */
   @Override
   public void close() {
@@ -131,8 +145,13 @@ public final class Parameters implements AutoCloseable {
     return parameter;
   }
 
-  Scope scope() {
-    return scope;
+  PackedWeight pack(String name, Tensor weight) {
+    if (arithmetic == null) {
+      return new PackedWeight(scope, weight);
+    }
+    try (Autocast _ = Autocast.to(scope.device(), arithmetic.apply(name))) {
+      return new PackedWeight(scope, weight);
+    }
   }
 
   boolean isFrozen() {

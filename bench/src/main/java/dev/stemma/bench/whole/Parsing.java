@@ -9,6 +9,7 @@ import dev.stemma.parser.internal.io.SentenceReader;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import java.io.IOException;
@@ -26,7 +27,9 @@ public final class Parsing {
 
   public Parsing(Device device, String encoder, Labels labels) {
     model = Models.untrained(device, encoder, labels);
-    model.freeze();
+    // As if a training had found that int8 holds every weight.
+    model.freeze(
+        PrecisionRecord.arithmetic(device, new PrecisionRecord.Finding(List.of(), 0, 0, 0)));
   }
 
   /** Reads, tokenizes, scores, decodes trees, and writes a file beside the input. Returns words. */

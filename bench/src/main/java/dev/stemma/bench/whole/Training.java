@@ -3,6 +3,7 @@ package dev.stemma.bench.whole;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.internal.Learner;
 import dev.stemma.train.internal.Optimization;
 import java.util.List;
@@ -12,18 +13,22 @@ public final class Training {
   /** More than any benchmark takes, so the rates rise for 50 steps and then hardly fall. */
   private static final int STEPS = 1_000_000;
 
+  private final Device device;
   private final Learner learner;
   private long steps;
 
   /** With {@code lazy}, AdamW updates only the word embeddings that a batch has used. */
   public Training(Device device, String encoder, Labels labels, boolean lazy) {
+    this.device = device;
     Optimization optimization = new Optimization(STEPS, 5e-5, 1e-3, 50.0 / STEPS, 5, lazy);
     learner = new Learner(Models.untrained(device, encoder, labels), optimization, 1);
   }
 
   /** Tokenizes, runs forward and backward, clips and updates. Returns the loss. */
   public float step(List<Sentence> batch) {
-    return learner.learn(batch, steps++).loss();
+    try (Autocast _ = Autocast.fastest(device)) {
+      return learner.learn(batch, steps++).loss();
+    }
   }
 
   /** Returns the words learnt from. */

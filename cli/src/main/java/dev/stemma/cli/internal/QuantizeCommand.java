@@ -1,9 +1,15 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.io.Treebanks;
+import dev.stemma.parser.internal.precision.Calibration;
 import dev.stemma.parser.internal.store.Quantizer;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -19,10 +25,21 @@ final class QuantizeCommand implements Runnable {
   @Option(names = "--out", required = true, paramLabel = "DIR", description = "A new folder.")
   private Path out;
 
+  @Option(
+      names = "--dev",
+      paramLabel = "FILE",
+      description =
+          "Gold CoNLL-U, on which to find the layers that may compute in int8 (default: keep what the model has recorded).")
+  private List<Path> dev = new ArrayList<>();
+
   @Override
   public void run() {
+    List<Sentence> gold = Treebanks.read(dev, null, Set.of());
     try (Device device = Device.open(DeviceOptions.defaults().withName("cpu"))) {
       Quantizer.copy(device, model, out);
+      if (!dev.isEmpty()) {
+        Calibration.record(device, out, gold);
+      }
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
@@ -127,15 +128,16 @@ public record Annotator(
   }
 
   private static Annotator read(Device device, Path files) {
+    PrecisionRecord record = PrecisionRecord.of(files);
     Segmenter segmenter = SegmenterFiles.areIn(files) ? SegmenterFiles.read(device, files) : null;
     try {
       ParserModel model = null;
       if (segmenter == null || ModelFolder.hasParser(files)) {
         model = ModelFolder.read(device, files, EncoderOptions.defaults());
-        model.freeze();
+        model.freeze(PrecisionRecord.arithmetic(device, record.parser()));
       }
       if (segmenter != null) {
-        segmenter.parameters().freeze();
+        segmenter.parameters().freeze(PrecisionRecord.arithmetic(device, record.segmenter()));
       }
       return new Annotator(segmenter, model, null);
     } catch (RuntimeException e) {

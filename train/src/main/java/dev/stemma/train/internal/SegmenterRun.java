@@ -7,6 +7,7 @@ import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.DivergedException;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
@@ -34,7 +35,8 @@ record SegmenterRun(GoldCorpus corpus, List<Sentence> dev, Method method, @Nulla
       return;
     }
     Path earlier = from == null ? null : ModelFolder.open(from);
-    try (Segmenter old =
+    try (Autocast _ = Autocast.fastest(device);
+        Segmenter old =
             earlier != null && SegmenterFiles.areIn(earlier)
                 ? SegmenterFiles.read(device, earlier)
                 : null;

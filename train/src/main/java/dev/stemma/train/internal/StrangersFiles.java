@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 final class StrangersFiles {
   private static final Pattern MODEL_FILE =
       Pattern.compile(
-          "(config|parser|segmenter|training|vocab|added_tokens|special_tokens_map|tokenizer.*)\\.json"
+          "(config|parser|precision|segmenter|training|vocab|added_tokens|special_tokens_map|tokenizer.*)\\.json"
               + "|(vocab|merges)\\.txt|.*\\.(safetensors|model)");
 
   private StrangersFiles() {}

@@ -28,6 +28,7 @@ public final class Trainer {
   private final TrainingListener listener;
 
   public Trainer(Device device, TrainingListener listener) {
+    RunPrecision.requireTrainable(device);
     this.device = device;
     this.listener = listener;
   }
@@ -133,6 +134,7 @@ public final class Trainer {
             files ->
                 earlierModel(stage)
                     .ifPresent(from -> ModelFolder.copyParser(ModelFolder.open(from), files)));
+        RunPrecision.calibrate(device, stage, folder, listener);
         folder.finish();
       }
     }

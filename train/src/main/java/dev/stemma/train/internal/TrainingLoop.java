@@ -6,6 +6,7 @@ import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.DivergedException;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Evaluation;
@@ -64,10 +65,11 @@ final class TrainingLoop {
       TrainingListener listener) {
     Method method = stage.method();
     Path saved = folder.checkpoint().exists() ? folder.checkpoint().open() : null;
-    try (ParserModel model =
-        saved == null
-            ? stage.origin().model(device, method, stage.corpus().survey())
-            : ModelFolder.read(device, saved, method.encoderOptions())) {
+    try (Autocast _ = RunPrecision.begin(device, folder);
+        ParserModel model =
+            saved == null
+                ? stage.origin().model(device, method, stage.corpus().survey())
+                : ModelFolder.read(device, saved, method.encoderOptions())) {
       Encoder encoder = model.encoder();
       int layers = encoder.layerCount();
       int hidden = encoder.hiddenSize();
@@ -81,6 +83,7 @@ final class TrainingLoop {
         new TrainingLoop(stage, plan, learner, folder, checkpointSteps, listener).goOn(from);
       }
     }
+    RunPrecision.calibrate(device, stage, folder, listener);
     folder.finish();
   }
 

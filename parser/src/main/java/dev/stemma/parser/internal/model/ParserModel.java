@@ -7,6 +7,7 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.Encoder;
@@ -15,6 +16,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** An encoder and the heads that read its word vectors. Threads may parse with it together. */
 public final class ParserModel implements AutoCloseable {
@@ -91,9 +93,9 @@ public final class ParserModel implements AutoCloseable {
   }
 
   /** Ends training for good, so that the device may pack the weights. */
-  public void freeze() {
-    encoder.parameters().freeze();
-    heads.freeze();
+  public void freeze(Function<String, Precision> arithmetic) {
+    encoder.parameters().freeze(arithmetic);
+    heads.freeze(name -> arithmetic.apply("heads." + name));
   }
 
   public Example prepare(Sentence sentence) {

@@ -1,16 +1,5 @@
 package dev.stemma.parser.internal.precision;
 
-import dev.stemma.tensor.Device;
-import dev.stemma.tensor.DeviceOptions.Precision;
-import dev.stemma.tensor.DeviceOptions;
-import dev.stemma.tensor.spi.Autocast;
-import dev.stemma.tensor.spi.Backend;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoding;
@@ -20,91 +9,131 @@ import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.PrecisionRecord.Finding;
 import dev.stemma.parser.internal.store.SegmenterFiles;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.spi.Autocast;
+import dev.stemma.tensor.spi.Backend;
 import dev.stemma.transformer.EncoderOptions;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
-
-/** Compares a saved model in int8 with itself in fp32, to find the weights that int8 cannot hold. */
-public final class Calibration {
-/** Such a sample shows a loss of about a tenth of a point. */
-public static final int WORDS = 10_000;
-
-/** Each trial parses the sample. What is still in doubt after these stays in higher precision. */
-private static final int MOST_TRIALS = 24;
-
-/** Loads a network with these arithmetics, and runs it on the sample. */
-interface Network {
-Answers answer(Function<String, Precision> arithmetic);
-}
-
-private Calibration() {}
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Adds the record to a model's folder. Where the CPU has no int8, the record names no network.
- *
- * @param gold annotated sentences, of which a sample is taken
+ * Compares a saved model in int8 with itself in fp32, to find the weights that int8 cannot hold.
  */
-public static PrecisionRecord record(Device device, Path folder, List<Sentence> gold) {
-PrecisionRecord record;
-if (device.name().equals("cuda")) {
-try (Device cpu = Device.open(DeviceOptions.defaults().withName("cpu"))) { record = compare(cpu, folder, gold); }
-} else { record = compare(device, folder, gold); }
-record.addTo(folder);
-return record;
-}
+public final class Calibration {
+  /** Such a sample shows a loss of about a tenth of a point. */
+  public static final int WORDS = 10_000;
 
-private static PrecisionRecord compare(Device device, Path folder, List<Sentence> gold) {
-if (!Backend.of(device).hasInt8()) { return PrecisionRecord.NONE; }
-Path files = ModelFolder.open(folder);
-List<Sentence> sample = sample(gold);
-// With the forms alone, an answer that the model does not give is not taken for a right one.
-List<Sentence> bare = sample.stream().map(sentence -> Sentence.of(sentence.forms())).toList();
-Network parser = arithmetic -> {
-try (ParserModel model = ModelFolder.read(device, files, EncoderOptions.defaults())) {
-model.freeze(arithmetic);
-return Answers.ofParses(sample, ParsingPipeline.parseAll(model, Decoding.DEFAULT, bare));
-}
-};
-Network segmenter = arithmetic -> {
-try (Segmenter model = SegmenterFiles.read(device, files)) {
-model.parameters().freeze(arithmetic);
-return Answers.ofSegmenter(sample, model);
-}
-};
-try (Autocast _ = Autocast.to(device, Precision.FP32)) {
-return new PrecisionRecord(ModelFolder.hasParser(files) ? search(parser, words(sample)) : null, SegmenterFiles.areIn(files) ? search(segmenter, words(sample)) : null);
-}
-}
+  /** Each trial parses the sample. What is still in doubt after these stays in higher precision. */
+  private static final int MOST_TRIALS = 24;
 
-/** Moves groups of weights to int8, all at first, and halves each group that does harm. */
-static @Nullable Finding search(Network network, int words) {
-Set<String> higher = Collections.synchronizedSet(new LinkedHashSet<>());
-Answers exact = network.answer(name -> { higher.add(name); return Precision.FP32; });
-if (!exact.isAnyRight()) { return null; }
-Answers accepted = exact;
-Deque<List<String>> groups = new ArrayDeque<>(List.of(List.copyOf(higher)));
-for (int trial = 0; trial < MOST_TRIALS && !groups.isEmpty(); trial++) {
-List<String> group = groups.removeFirst();
-Answers answers = network.answer(name -> higher.contains(name) && !group.contains(name) ? Precision.AUTO : Precision.INT8);
-if (!answers.isWorseThan(exact)) {
-group.forEach(higher::remove);
-accepted = answers;
-} else if (group.size() > 1) {
-groups.addLast(group.subList(0, group.size() / 2));
-groups.addLast(group.subList(group.size() / 2, group.size()));
-}
-}
-return new Finding(List.copyOf(higher), words, exact.countNotIn(accepted), accepted.countNotIn(exact));
-}
+  /** Loads a network with these arithmetics, and runs it on the sample. */
+  interface Network {
+    Answers answer(Function<String, Precision> arithmetic);
+  }
 
-/** Evenly from all parts of the data, whose genres may differ. */
-private static List<Sentence> sample(List<Sentence> gold) {
-int count = Math.clamp(Math.ceilDiv((long) gold.size() * WORDS, Math.max(1, words(gold))), 0, gold.size());
-return IntStream.range(0, count).mapToObj(i -> gold.get((int) ((long) i * gold.size() / count))).toList();
-}
+  private Calibration() {}
 
-private static int words(List<Sentence> sentences) { return sentences.stream().mapToInt(sentence -> sentence.words().size()).sum(); }
+  /**
+   * Adds the record to a model's folder. Where the CPU has no int8, the record names no network.
+   *
+   * @param gold annotated sentences, of which a sample is taken
+   */
+  public static PrecisionRecord record(Device device, Path folder, List<Sentence> gold) {
+    PrecisionRecord record;
+    if (device.name().equals("cuda")) {
+      try (Device cpu = Device.open(DeviceOptions.defaults().withName("cpu"))) {
+        record = compare(cpu, folder, gold);
+      }
+    } else {
+      record = compare(device, folder, gold);
+    }
+    record.addTo(folder);
+    return record;
+  }
+
+  private static PrecisionRecord compare(Device device, Path folder, List<Sentence> gold) {
+    if (!Backend.of(device).hasInt8()) {
+      return PrecisionRecord.NONE;
+    }
+    Path files = ModelFolder.open(folder);
+    List<Sentence> sample = sample(gold);
+    // With the forms alone, an answer that the model does not give is not taken for a right one.
+    List<Sentence> bare = sample.stream().map(sentence -> Sentence.of(sentence.forms())).toList();
+    Network parser =
+        arithmetic -> {
+          try (ParserModel model = ModelFolder.read(device, files, EncoderOptions.defaults())) {
+            model.freeze(arithmetic);
+            return Answers.ofParses(
+                sample, ParsingPipeline.parseAll(model, Decoding.DEFAULT, bare));
+          }
+        };
+    Network segmenter =
+        arithmetic -> {
+          try (Segmenter model = SegmenterFiles.read(device, files)) {
+            model.parameters().freeze(arithmetic);
+            return Answers.ofSegmenter(sample, model);
+          }
+        };
+    try (Autocast _ = Autocast.to(device, Precision.FP32)) {
+      return new PrecisionRecord(
+          ModelFolder.hasParser(files) ? search(parser, words(sample)) : null,
+          SegmenterFiles.areIn(files) ? search(segmenter, words(sample)) : null);
+    }
+  }
+
+  /** Moves groups of weights to int8, all at first, and halves each group that does harm. */
+  static @Nullable Finding search(Network network, int words) {
+    Set<String> higher = Collections.synchronizedSet(new LinkedHashSet<>());
+    Answers exact =
+        network.answer(
+            name -> {
+              higher.add(name);
+              return Precision.FP32;
+            });
+    if (!exact.isAnyRight()) {
+      return null;
+    }
+    Answers accepted = exact;
+    Deque<List<String>> groups = new ArrayDeque<>(List.of(List.copyOf(higher)));
+    for (int trial = 0; trial < MOST_TRIALS && !groups.isEmpty(); trial++) {
+      List<String> group = groups.removeFirst();
+      Answers answers =
+          network.answer(
+              name ->
+                  higher.contains(name) && !group.contains(name) ? Precision.AUTO : Precision.INT8);
+      if (!answers.isWorseThan(exact)) {
+        group.forEach(higher::remove);
+        accepted = answers;
+      } else if (group.size() > 1) {
+        groups.addLast(group.subList(0, group.size() / 2));
+        groups.addLast(group.subList(group.size() / 2, group.size()));
+      }
+    }
+    return new Finding(
+        List.copyOf(higher), words, exact.countNotIn(accepted), accepted.countNotIn(exact));
+  }
+
+  /** Evenly from all parts of the data, whose genres may differ. */
+  private static List<Sentence> sample(List<Sentence> gold) {
+    int count =
+        Math.clamp(
+            Math.ceilDiv((long) gold.size() * WORDS, Math.max(1, words(gold))), 0, gold.size());
+    return IntStream.range(0, count)
+        .mapToObj(i -> gold.get((int) ((long) i * gold.size() / count)))
+        .toList();
+  }
+
+  private static int words(List<Sentence> sentences) {
+    return sentences.stream().mapToInt(sentence -> sentence.words().size()).sum();
+  }
 }

@@ -39,13 +39,16 @@ public final class ModelFolder {
 
   /** Loads a model for parsing alone. */
   public static ParserModel load(Device device, Path folder) {
-    ParserModel model =
-        SealedFolder.whileUnchanged(
-            folder,
-            () -> read(device, open(folder), EncoderOptions.defaults()),
-            ParserModel::close);
-    model.freeze();
-    return model;
+    return SealedFolder.whileUnchanged(
+        folder,
+        () -> {
+          Path files = open(folder);
+          var arithmetic = PrecisionRecord.arithmetic(device, PrecisionRecord.of(files).parser());
+          ParserModel model = read(device, files, EncoderOptions.defaults());
+          model.freeze(arithmetic);
+          return model;
+        },
+        ParserModel::close);
   }
 
   /** Loads a name on the hub or a folder, which is checked if a run of ours wrote it. */

@@ -1,5 +1,7 @@
 package dev.stemma.parser.internal.store;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.Backend;
@@ -8,50 +10,59 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 
 /**
  * {@code precision.json}: which of a folder's weights may be multiplied in int8. A network that it
  * does not mention has not been tried in int8.
  */
-public record PrecisionRecord(@JsonSetter(nulls = Nulls.SET) @Nullable Finding parser, @JsonSetter(nulls = Nulls.SET) @Nullable Finding segmenter) {
-static final String FILE = "precision.json";
+public record PrecisionRecord(
+    @JsonSetter(nulls = Nulls.SET) @Nullable Finding parser,
+    @JsonSetter(nulls = Nulls.SET) @Nullable Finding segmenter) {
+  static final String FILE = "precision.json";
 
-public static final PrecisionRecord NONE = new PrecisionRecord(null, null);
+  public static final PrecisionRecord NONE = new PrecisionRecord(null, null);
 
-/**
- * What a comparison with fp32 found for one network.
- *
- * @param higherPrecision the weights that int8 cannot hold
- * @param words the size of the sample
- * @param lost the answers that were right in fp32 and are wrong now
- * @param gained those that were wrong and are right
- */
-public record Finding(List<String> higherPrecision, int words, int lost, int gained) {}
+  /**
+   * What a comparison with fp32 found for one network.
+   *
+   * @param higherPrecision the weights that int8 cannot hold
+   * @param words the size of the sample
+   * @param lost the answers that were right in fp32 and are wrong now
+   * @param gained those that were wrong and are right
+   */
+  public record Finding(List<String> higherPrecision, int words, int lost, int gained) {}
 
-/** Reads files that have been checked. */
-public static PrecisionRecord of(Path files) {
-return Manifest.read(files).sha256().containsKey(FILE) ? Records.read(files.resolve(FILE), PrecisionRecord.class) : NONE;
-}
+  /** Reads files that have been checked. */
+  public static PrecisionRecord of(Path files) {
+    return Manifest.read(files).sha256().containsKey(FILE)
+        ? Records.read(files.resolve(FILE), PrecisionRecord.class)
+        : NONE;
+  }
 
-/** The arithmetic of each of a network's weights on a device, by the weight's name. */
-public static Function<String, Precision> arithmetic(Device device, @Nullable Finding finding) {
-Backend backend = Backend.of(device);
-Precision asked = backend.precision();
-if (finding == null || asked == Precision.FP32 || asked == Precision.BF16) {
-Precision all = asked == Precision.AUTO && backend instanceof HostBackend ? Precision.FP32 : asked;
-return _ -> all;
-}
-return name -> finding.higherPrecision.contains(name) ? Precision.AUTO : Precision.INT8;
-}
+  /** The arithmetic of each of a network's weights on a device, by the weight's name. */
+  public static Function<String, Precision> arithmetic(Device device, @Nullable Finding finding) {
+    Backend backend = Backend.of(device);
+    Precision asked = backend.precision();
+    if (finding == null || asked == Precision.FP32 || asked == Precision.BF16) {
+      Precision all =
+          asked == Precision.AUTO && backend instanceof HostBackend ? Precision.FP32 : asked;
+      return _ -> all;
+    }
+    return name -> finding.higherPrecision.contains(name) ? Precision.AUTO : Precision.INT8;
+  }
 
-/** Adds this to a model's folder, in place of any other record. */
-public void addTo(Path folder) {
-if (equals(of(ModelFolder.open(folder)))) { return; }
-SealedFolder.replace(folder, files -> {
-Manifest.read(folder).sha256().keySet().stream().filter(name -> !name.equals(FILE)).forEach(name -> Disk.copy(folder.resolve(name), files.resolve(name)));
-Records.write(files.resolve(FILE), this);
-});
-}
+  /** Adds this to a model's folder, in place of any other record. */
+  public void addTo(Path folder) {
+    if (equals(of(ModelFolder.open(folder)))) {
+      return;
+    }
+    SealedFolder.replace(
+        folder,
+        files -> {
+          Manifest.read(folder).sha256().keySet().stream()
+              .filter(name -> !name.equals(FILE))
+              .forEach(name -> Disk.copy(folder.resolve(name), files.resolve(name)));
+          Records.write(files.resolve(FILE), this);
+        });
+  }
 }

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Copies a model with its weights in 8 bits. It still computes in floats, once loaded. */
+/** Copies a model with its weights in 8 bits. */
 public final class Quantizer {
   private Quantizer() {}
 

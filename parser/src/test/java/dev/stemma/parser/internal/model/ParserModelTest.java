@@ -11,6 +11,7 @@ import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.Backend;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -65,7 +66,7 @@ class ParserModelTest {
         IntStream.of(3, 1, 30, 8).mapToObj(n -> TinyModels.randomSentence(random, n)).toList();
     List<Sentence> alone = input.stream().map(sentence -> parse(model, sentence)).toList();
 
-    model.freeze();
+    model.freeze(_ -> Precision.FP32);
     List<Sentence> together = ParsingPipeline.parseAll(model, SCORED, input);
 
     for (int s = 0; s < input.size(); s++) {

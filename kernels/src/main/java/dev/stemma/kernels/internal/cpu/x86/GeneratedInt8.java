@@ -52,13 +52,17 @@ final class GeneratedInt8 implements Int8Kernels {
   /** Their number, and then the steps. */
   static final int OUTLIERS = 20;
 
-  /** The low digit reaches this many times the root mean square. */
-  private static final float REACH = Float.parseFloat(System.getProperty("reach", "6"));
-
-  /** And the largest number is at most this many times that, so that two digits hold it. */
+  /**
+   * The largest number is at most this many times what the low digit reaches, so that two digits
+   * hold it.
+   */
   private static final float SPAN = 60;
 
   private final int highestDigit;
+
+  /** The low digit reaches this many times the root mean square. */
+  private final float reach;
+
   private final MicroKernel microKernel;
   private final NativeFunction measure;
   private final NativeFunction scale;
@@ -69,6 +73,7 @@ final class GeneratedInt8 implements Int8Kernels {
 
   GeneratedInt8(InstructionSet set) {
     highestDigit = (1 << (digitBits(set) - 1)) - 1;
+    reach = set.hasVnni() ? Float.parseFloat(System.getProperty("reach", "5")) : 3.5f;
     microKernel = new GeneratedMicroKernel(set, Precision.INT8);
     measure = FormulaTrial.compile(measure(), set.lanes);
     scale = FormulaTrial.compile(scale(), set.lanes);
@@ -196,7 +201,7 @@ final class GeneratedInt8 implements Int8Kernels {
     for (int row = rows; row < MicroKernel.ROWS; row++) {
       ops.fill(0, to + row * toRow + plane, steps);
     }
-    chooseScales(from, fromRow, rows, depth, REACH * REACH / depth, highestDigit, terms, toRow);
+    chooseScales(from, fromRow, rows, depth, reach * reach / depth, highestDigit, terms, toRow);
     digits.call(
         depth,
         rows,
