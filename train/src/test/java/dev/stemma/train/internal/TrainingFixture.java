@@ -132,7 +132,12 @@ abstract class TrainingFixture {
 
   double las(Path model) {
     List<Sentence> gold = Treebanks.read(List.of(dev), null);
-    try (Parser parser = Parser.load(model, DeviceOptions.defaults().withName("cpu"))) {
+    // In the arithmetic that a run's own scores have.
+    Backend backend = Backend.of(device);
+    DeviceOptions.Precision trained =
+        backend.setArithmetic(backend.setArithmetic(DeviceOptions.Precision.AUTO));
+    try (Parser parser =
+        Parser.load(model, DeviceOptions.defaults().withName("cpu").withPrecision(trained))) {
       return Scorer.score(gold, parser.parseAll(gold), Scorer.Options.OFFICIAL).f1(Metric.LAS);
     }
   }
