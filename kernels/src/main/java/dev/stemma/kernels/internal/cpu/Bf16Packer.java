@@ -95,7 +95,7 @@ final class Bf16Packer extends Packer {
   private void round(
       Worker worker, long from, long fromRow, int rows, int depth, long to, long toRow) {
     for (int row = 0; depth % (2 * GROUP) != 0 && row < rows; row++) {
-      worker.ops.fill(0, to + row * toRow + depth / (2 * GROUP) * GROUP * FLOAT, GROUP);
+      worker.ops.fill(0, to + row * toRow + (depth / 2 & -GROUP) * FLOAT, GROUP);
     }
     kernels.round(from, fromRow, rows, depth, to, toRow);
   }

@@ -27,7 +27,9 @@ class PrecisionTest {
   void productsAreNearTheReference(Precision precision, double tolerance) {
     for (Kernels kernels : TestKernels.generated()) {
       List<DeviceCase> cases =
-          kernels == TestKernels.generated().getLast() ? DeviceCases.all() : DeviceCases.small();
+          kernels.equals(TestKernels.generated().getLast())
+              ? DeviceCases.all()
+              : DeviceCases.small();
       try (Backend device = new CpuDevice(kernels, 2, precision)) {
         Assertions.assertAll(
             kernels.description(),
