@@ -15,6 +15,13 @@
     <dependency>
       <groupId>dev.stemma</groupId>
       <artifactId>stemma-parser</artifactId>
+      <exclusions>
+        <!-- Spark has the full library, whose classes have the same names. -->
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-javalite</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
 
     <!-- Spark has these, and its own copies come first. So the job's jar leaves them out. -->
@@ -129,10 +136,21 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <artifact>org.jcuda:*-natives</artifact>
+                  <includes>
+                    <include>lib/libJCudaDriver-*</include>
+                    <include>lib/libJCublas2-*</include>
+                  </includes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.stemma.spark.ParseJob</mainClass>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/NOTICE-stemma</resource>
+                  <file>${project.basedir}/../dist/NOTICE</file>
                 </transformer>
               </transformers>
             </configuration>
@@ -148,4 +166,37 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For S3Test: S3A, with the parts of Amazon's SDK that it calls. The whole is 600 MB. -->
+    <profile>
+      <id>external</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>3.5.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>bundle</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>s3-transfer-manager</artifactId>
+          <version>2.35.4</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache-client</artifactId>
+          <version>2.35.4</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

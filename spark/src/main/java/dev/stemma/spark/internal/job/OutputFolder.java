@@ -36,9 +36,7 @@ record OutputFolder(Storage storage, Path root) implements Serializable {
     String refusal =
         Storage.name(root) + ": the folder cannot be made. Check the path and its permissions.";
     try {
-      if (!storage.of(root).mkdirs(shardRejects())) {
-        throw new InvalidInputException(refusal);
-      }
+      storage.of(root).create(marker(), false).close();
     } catch (IOException e) {
       throw new InvalidInputException(refusal, e);
     }
@@ -46,7 +44,7 @@ record OutputFolder(Storage storage, Path root) implements Serializable {
 
   /** Else each machine of a cluster would write to a folder of its own. */
   void requireShared() throws IOException {
-    if (!storage.of(root).exists(unfinished())) {
+    if (!storage.of(root).exists(marker())) {
       throw new InvalidInputException(
           Storage.name(root)
               + ": an executor cannot see this folder. Name one on storage that all machines share.");
@@ -85,6 +83,11 @@ record OutputFolder(Storage storage, Path root) implements Serializable {
 
   private Path unfinished() {
     return new Path(root, "_unfinished");
+  }
+
+  /** An empty file, because on an object store a folder exists only by what is in it. */
+  private Path marker() {
+    return new Path(shardRejects(), "start");
   }
 
   private Path shardRejects() {

@@ -45,6 +45,9 @@ record ShardParser(
     spark
         .createDataFrame(rows, schema)
         .write()
+        // Each task moves its one file into place. By default the driver would then move them all
+        // again, which on an object store means copying them one after another.
+        .option("mapreduce.fileoutputcommitter.algorithm.version", 2)
         .options(gzip ? Map.of("compression", "gzip") : Map.<String, String>of())
         .parquet(output.sentences().toString());
   }

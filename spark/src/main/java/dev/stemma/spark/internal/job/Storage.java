@@ -17,6 +17,7 @@ import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.util.VersionInfo;
 import org.apache.spark.util.SerializableConfiguration;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,16 @@ record Storage(SerializableConfiguration configuration) implements Serializable 
           "'%s' is no path that Spark can use (%s). Name a file or a folder."
               .formatted(typed, e.getMessage()),
           e);
+    } catch (RuntimeException e) {
+      if (e.getCause() instanceof ClassNotFoundException) {
+        throw new InvalidInputException(
+            typed
+                + ": Spark has no connector for this storage. For S3, use spark-submit --packages org.apache.hadoop:hadoop-aws:"
+                + VersionInfo.getVersion()
+                + ".",
+            e);
+      }
+      throw e;
     }
   }
 
