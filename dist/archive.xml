@@ -15,6 +15,10 @@
       <source>${project.build.directory}/completion.sh</source>
     </file>
     <file>
+      <source>${project.build.directory}/jcuda-natives-${jcuda.version}.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>../LICENSE</source>
     </file>
     <file>
@@ -41,6 +45,9 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>org.jcuda:*-natives</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -48,8 +48,27 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.7.1</version>
+        <configuration>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
         <executions>
           <execution>
+            <id>natives</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>natives.xml</descriptor>
+              </descriptors>
+              <finalName>jcuda-natives-${jcuda.version}</finalName>
+            </configuration>
+          </execution>
+          <execution>
+            <id>archive</id>
             <phase>package</phase>
             <goals>
               <goal>single</goal>
@@ -59,9 +78,6 @@
                 <descriptor>archive.xml</descriptor>
               </descriptors>
               <finalName>stemma-${project.version}</finalName>
-              <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
           </execution>
         </executions>

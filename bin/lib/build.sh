@@ -8,10 +8,11 @@
 source "$ROOT/bin/lib/jdk.sh"
 # shellcheck source=bin/lib/jvm.sh
 source "$ROOT/bin/lib/jvm.sh"
+# shellcheck source=bin/lib/maven.sh
+source "$ROOT/bin/lib/maven.sh"
 
 maven() {
-  has mvn || fail "building needs Maven 3.8 or later, and mvn is not on the PATH." \
-    "Install it with 'apt-get install maven' or 'brew install maven', or from maven.apache.org."
+  require_maven
   local flags="-XX:+UseSerialGC -XX:TieredStopAtLevel=1" store
   [[ ${MAVEN_OPTS:-}${JAVA_TOOL_OPTIONS:-} != *+Use*GC* ]] || flags=
   flags+=" --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow"
@@ -32,7 +33,7 @@ package() {
   # In full, since Maven would fetch the other plugins to look for a prefix.
   local copy=org.apache.maven.plugins:maven-dependency-plugin:copy-dependencies
   mkdir -p "$folder/sources" "$folder/lib"
-  (cd "$ROOT" && tar -cf - pom.xml ./*/pom.xml ./*/"$sources") | tar -xf - -C "$folder/sources"
+  (cd "$ROOT" && tar -cf - pom.xml dist/NOTICE ./*/pom.xml ./*/"$sources") | tar -xf - -C "$folder/sources"
   if ! (cd "$folder/sources" && maven --quiet --projects "$module" --also-make -DskipTests \
     -DincludeScope=runtime "-DoutputDirectory=$folder/lib" \
     package "$copy") >"$folder/maven.log" 2>&1; then
@@ -63,6 +64,7 @@ rebuild() {
   local module=$1 builds=$2
   shift 2
   is_current "$builds" && return
+  require_maven
   say "building $module (only on first use and after the sources change)"
   [[ ! -f $builds/current ]] || remove_unused_builds "$builds"
   BUILD=$(mktemp -d "$builds/build.XXXXXX")

@@ -2,7 +2,9 @@
 # Finds or installs a JDK. Like all of bin/, it runs on the bash 3.2 of macOS.
 
 readonly JDK_VERSION=25
-readonly CACHE=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/stemma
+# Programs are run from here, so it is never a shared folder. Bash knows ~ even without HOME.
+CACHE=${XDG_CACHE_HOME:-~/.cache}/stemma
+readonly CACHE
 
 say() { printf 'stemma: %s\n' "$*" >&2; }
 
@@ -55,31 +57,40 @@ find_jdk() {
     "${CONDA_PREFIX:-}/lib/jvm" "$CACHE/jdk"
 }
 
-# install_temurin FOLDER
-install_temurin() {
-  local os arch url expected actual
-  case $(uname -s) in Darwin) os=mac ;; *) os=linux ;; esac
-  case $(uname -m) in x86_64) arch=x64 ;; arm64) arch=aarch64 ;; *) arch=$(uname -m) ;; esac
-  mkdir -p "$1" &&
-    url=$(curl -fsS -o /dev/null -w '%{redirect_url}' \
-      "https://api.adoptium.net/v3/binary/latest/$JDK_VERSION/ga/$os/$arch/jdk/hotspot/normal/eclipse") &&
-    expected=$(curl -fsSL --retry 3 "$url.sha256.txt") &&
-    curl -fsSL --retry 3 -o "$1/jdk.tar.gz" "$url" || return
-  if has sha256sum; then actual=$(sha256sum <"$1/jdk.tar.gz"); else actual=$(shasum -a 256 <"$1/jdk.tar.gz"); fi
-  if [[ ${actual%% *} != "${expected%% *}" ]]; then
-    say "$url does not match its published checksum."
+# As on Alpine, where programs that were built for glibc do not run.
+is_musl() { [[ $(ldd --version 2>&1) == *musl* ]]; }
+
+# unpack URL SHA256 FOLDER
+unpack() {
+  local actual archive=$3/download.tar.gz
+  mkdir -p "$3" && curl -fsSL --retry 3 -o "$archive" "$1" || return
+  if has sha256sum; then actual=$(sha256sum <"$archive"); else actual=$(shasum -a 256 <"$archive"); fi
+  if [[ ${actual%% *} != "$2" ]]; then
+    say "$1 does not match its checksum."
     return 1
   fi
-  tar -xzf "$1/jdk.tar.gz" -C "$1" --strip-components=1 && rm "$1/jdk.tar.gz"
+  tar -xzf "$archive" -C "$3" --strip-components=1 && rm "$archive"
 }
 
-# install_conda_jdk FOLDER
-install_conda_jdk() {
+# install_temurin FOLDER
+install_temurin() {
+  local os arch url expected
+  case $(uname -s) in Darwin) os=mac ;; *) os=linux ;; esac
+  if is_musl; then os=alpine-linux; fi
+  case $(uname -m) in x86_64) arch=x64 ;; arm64) arch=aarch64 ;; *) arch=$(uname -m) ;; esac
+  url=$(curl -fsS -o /dev/null -w '%{redirect_url}' \
+    "https://api.adoptium.net/v3/binary/latest/$JDK_VERSION/ga/$os/$arch/jdk/hotspot/normal/eclipse") &&
+    expected=$(curl -fsSL --retry 3 "$url.sha256.txt") &&
+    unpack "$url" "${expected%% *}" "$1"
+}
+
+# install_from_conda FOLDER ARGUMENT...: conda-forge builds for glibc alone.
+install_from_conda() {
   local client
   client=$(type -p micromamba mamba conda | head -n 1)
-  [[ $client ]] &&
+  [[ $client ]] && ! is_musl &&
     "$client" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
-      "openjdk=$JDK_VERSION" >/dev/null
+      "${@:2}" >/dev/null
 }
 
 install_jdk() {
@@ -87,7 +98,7 @@ install_jdk() {
   say "found no JDK $JDK_VERSION or later; installing one in $CACHE"
   local folder
   folder=$(mktemp -d "$CACHE/jdk-$JDK_VERSION.XXXXXX")
-  install_conda_jdk "$folder/conda" || install_temurin "$folder/temurin" || true
+  install_from_conda "$folder/conda" "openjdk=$JDK_VERSION" || install_temurin "$folder/temurin" || true
   if ! first_recent_jdk "$folder"/{conda/lib/jvm,temurin,temurin/Contents/Home}; then
     rm -rf "$folder"
     fail "could not install a JDK. Install JDK $JDK_VERSION or later and set JAVA_HOME to it."
