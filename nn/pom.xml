@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>stemma-nn</artifactId>
-  <description>Layers, named parameters, initialisers, AdamW and schedules.</description>
+  <description>Layers, named parameters, initialisers, optimisers, schedules and LoRA.</description>
 
   <dependencies>
     <dependency>

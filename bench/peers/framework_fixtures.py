@@ -2,12 +2,13 @@
 
 operations.safetensors holds each case of OperationCases.java: its inputs `<case>.0`, `<case>.1`...
 its result `<case>.y`, and for the gradient `<case>.dY` of that the gradients `<case>.d0`...
-adamw.safetensors holds the runs of AdamWTest.java.
+adamw.safetensors holds the runs of OptimizersTest.java.
 """
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -306,19 +307,22 @@ TARGETS = torch.tensor([2, 0, 1])
 FACTORS = [0.5, 1, 1, 0.75, 0.5, 0.25]
 
 
-def adamw_run(lazy: bool, start: dict[str, Tensor]) -> dict[str, Tensor]:
+def optimizer_run(kind: str, start: dict[str, Tensor]) -> dict[str, Tensor]:
     """Trains an embedding and a norm at one rate and a linear layer at another."""
     p = {name: value.clone().requires_grad_() for name, value in start.items()}
     table = p["table.weight"]
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": [table], "lr": 0.05},
-            {"params": [p["norm.weight"], p["norm.bias"]], "lr": 0.05, "weight_decay": 0},
-            {"params": [p["out.weight"]], "lr": 0.2},
-            {"params": [p["out.bias"]], "lr": 0.2, "weight_decay": 0},
-        ],
-        betas=(0.8, 0.95),
-        weight_decay=0.1,
+    p["norm.weight"].requires_grad_(kind != "groups")
+    own = {"lr": 0.01, "weight_decay": 0.5} if kind == "groups" else {"lr": 0.2}
+    groups: list[dict[str, Any]] = [
+        {"params": [table], "lr": 0.05},
+        {"params": [p["norm.weight"], p["norm.bias"]], "lr": 0.05, "weight_decay": 0},
+        {"params": [p["out.weight"]], **own},
+        {"params": [p["out.bias"]], "lr": 0.2, "weight_decay": 0},
+    ]
+    optimizer = (
+        torch.optim.SGD(groups, momentum=0.7, weight_decay=0.1)
+        if kind == "sgd"
+        else torch.optim.AdamW(groups, betas=(0.8, 0.95), weight_decay=0.1)
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: (FACTORS + [0])[step])
     norms = []
@@ -329,14 +333,15 @@ def adamw_run(lazy: bool, start: dict[str, Tensor]) -> dict[str, Tensor]:
         F.cross_entropy(logits, TARGETS, reduction="sum").backward()
         norms.append(torch.nn.utils.clip_grad_norm_(p.values(), 6.0))
         # The lazy optimiser is the dense one with its work on the unused rows undone.
-        unused = [row for row in range(len(table)) if lazy and row not in ids]
+        unused = [row for row in range(len(table)) if kind == "lazy" and row not in ids]
         moments = [m for m in optimizer.state[table].values() if m.shape == table.shape]
         kept = [(x, x[unused].clone()) for x in [table.data, *moments]]
         optimizer.step()
         schedule.step()
         for x, rows in kept:
             x[unused] = rows
-    assert min(norms) < 6 < max(norms), "some steps must be clipped, and some not"
+    if kind != "groups":  # That run is not about clipping.
+        assert min(norms) < 6 < max(norms), "some steps must be clipped, and some not"
     return {name: value.detach() for name, value in p.items()} | {"norms": torch.stack(norms)}
 
 
@@ -349,8 +354,8 @@ def adamw() -> dict[str, Tensor]:
         "out.bias": signed(3),
     }
     tensors = dict(start)
-    for name in ["dense", "lazy"]:
-        tensors |= {f"{name}/{k}": v for k, v in adamw_run(name == "lazy", start).items()}
+    for name in ["dense", "lazy", "sgd", "groups"]:
+        tensors |= {f"{name}/{k}": v for k, v in optimizer_run(name, start).items()}
     return tensors
 
 

@@ -1,171 +1,153 @@
 package dev.stemma.nn;
 
+import dev.stemma.nn.Spans.Span;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.Backend;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adam with decoupled weight decay (Loshchilov and Hutter, 2019), after clipping by norm. */
-public final class AdamW implements AutoCloseable {
-  private final Device device;
-  private final Builder settings;
-  private final Scope scope;
-  private final List<Group> groups = new ArrayList<>();
+public final class AdamW implements Optimizer {
+  private final Backend device;
+  private final OptimizerSettings settings;
+  private final float beta1;
+  private final float beta2;
+  private final boolean lazy;
+  private final Spans spans;
   private long updates;
 
-  /** Parameters that share a rate, and their moments, laid out as their values are. */
-  private record Group(Parameters parameters, double rate, Tensor first, Tensor second) {
-    AdamStep.State state(UnaryOperator<Tensor> part) {
-      return new AdamStep.State(
-          part.apply(parameters.values()),
-          part.apply(parameters.gradients()),
-          part.apply(first),
-          part.apply(second));
-    }
-  }
+  /** What one kernel call updates: a span, or some of its rows. */
+  private record Work(Span span, @Nullable Tensor rows) {}
 
-  /** What one kernel call updates. */
-  private record Span(AdamStep.State state, @Nullable Tensor rows, double rate, float decay) {}
-
-  private AdamW(Device device, Builder settings) {
-    this.device = device;
-    this.settings = settings;
-    this.scope = device.lastingScope();
-    settings.rates.forEach(
-        (parameters, rate) -> {
-          int[] shape = parameters.gradients().shape();
-          groups.add(new Group(parameters, rate, scope.filled(0, shape), scope.filled(0, shape)));
-        });
+  private AdamW(Device device, Builder builder) {
+    this.device = Backend.of(device);
+    this.settings = builder.settings;
+    this.beta1 = builder.beta1;
+    this.beta2 = builder.beta2;
+    this.lazy = builder.lazy;
+    this.spans = new Spans(device, settings, List.of("m", "v"), true);
   }
 
   /** Starts from PyTorch's defaults: betas 0.9 and 0.999, decay 0.01, no clipping. */
   public static Builder builder() {
-    return new Builder();
+    return builder(OptimizerSettings.of().withWeightDecay(0.01));
   }
 
-  /**
-   * Moves the parameters against their gradients, and sets those to zero.
-   *
-   * @return the norm of all gradients before clipping. If it is not finite, neither are the
-   *     parameters now.
-   */
+  /** Starts from these settings, and betas of 0.9 and 0.999. */
+  public static Builder builder(OptimizerSettings settings) {
+    return new Builder(settings);
+  }
+
+  @Override
   public float update() {
-    Backend backend = Backend.of(device);
-    double factor = settings.schedule.factor(updates++);
     try (Scope temporary = device.scope()) {
-      List<Span> spans = spans(temporary);
+      List<Work> all = spans.all().stream().flatMap(span -> work(temporary, span)).toList();
       Tensor squaredNorm = temporary.filled(0, 1);
-      spans.forEach(span -> backend.addSquares(span.state.gradients(), span.rows, squaredNorm));
-      for (Span span : spans) {
-        AdamStep step =
+      all.forEach(work -> device.addSquares(work.span.gradients(), work.rows, squaredNorm));
+      double factor = settings.schedule().factor(updates++);
+      for (Work work : all) {
+        Span span = work.span;
+        device.adamW(
             new AdamStep(
-                (float) (span.rate * factor),
-                settings.beta1,
-                settings.beta2,
+                (float) (span.rate() * factor),
+                beta1,
+                beta2,
                 1e-8f,
-                span.decay,
-                settings.maxNorm,
-                updates);
-        backend.adamW(step, span.state, span.rows, squaredNorm);
+                span.decay(),
+                (float) settings.clipNorm(),
+                updates),
+            new AdamStep.State(
+                span.weights(), span.gradients(), span.state().get(0), span.state().get(1)),
+            work.rows,
+            squaredNorm);
       }
       return (float) Math.sqrt(squaredNorm.item());
     }
   }
 
-  /** Forgets the backward passes since the last update. */
+  @Override
   public void discardGradients() {
-    for (Group group : groups) {
-      Backend.of(device).fill(group.parameters.gradients(), 0);
-      group.parameters.ofKind(Parameter.Kind.TABLE).forEach(table -> table.touchedRows.clear());
-    }
+    spans.zeroGradients();
   }
 
-  /** The moments by name. With the parameters and the count of updates, they are all the state. */
+  /** The running means of each gradient and of its square, under its name with .m and .v. */
   public Map<String, Tensor> moments() {
-    Map<String, Tensor> moments = new LinkedHashMap<>();
-    for (int i = 0; i < groups.size(); i++) {
-      Group group = groups.get(i);
-      String prefix = i + ".";
-      group.parameters.byName(group.first).forEach((n, m) -> moments.put(prefix + n + ".m", m));
-      group.parameters.byName(group.second).forEach((n, v) -> moments.put(prefix + n + ".v", v));
-    }
-    return moments;
+    return spans.state();
   }
 
-  /** Goes on from saved {@link #moments}, as they were after that many updates. */
+  @Override
+  public Map<String, Tensor> state() {
+    return moments();
+  }
+
+  @Override
   public void restore(NamedTensors saved, long updatesDone) {
-    moments().forEach(saved::read);
+    state().forEach(saved::read);
     updates = updatesDone;
   }
 
-  /** Frees the moments. The parameters stay. */
   @Override
   public void close() {
-    scope.close();
+    spans.close();
   }
 
-  private List<Span> spans(Scope temporary) {
-    List<Span> spans = new ArrayList<>();
-    for (Group group : groups) {
-      addWhole(spans, group, Parameter.Kind.WEIGHT, settings.decay);
-      addWhole(spans, group, Parameter.Kind.BIAS, 0);
-      for (Parameter table : group.parameters.ofKind(Parameter.Kind.TABLE)) {
-        int[] touched = table.touchedRows.stream().toArray();
-        table.touchedRows.clear();
-        if (!settings.lazy || touched.length > 0) {
-          Tensor rows = settings.lazy ? temporary.ofInts(touched) : null;
-          spans.add(new Span(group.state(table::within), rows, group.rate, settings.decay));
-        }
-      }
+  private Stream<Work> work(Scope temporary, Span span) {
+    if (!lazy || !span.isTable()) {
+      return Stream.of(new Work(span, null));
     }
-    return spans;
-  }
-
-  private static void addWhole(List<Span> spans, Group group, Parameter.Kind kind, float decay) {
-    List<Parameter> members = group.parameters.ofKind(kind);
-    if (!members.isEmpty()) {
-      long first = members.getFirst().firstCell;
-      int cells = (int) (members.getLast().firstCell + members.getLast().size() - first);
-      spans.add(new Span(group.state(flat -> flat.view(first, cells)), null, group.rate, decay));
+    BitSet touched = span.parameter().touchedRows;
+    if (span.parameter().isShared) { // Then only the gradient itself says which rows it has.
+      Tensor squares = temporary.empty(span.gradients().rows(), 1);
+      device.groupedDots(span.gradients(), span.gradients(), squares);
+      float[] ofRow = squares.toArray();
+      IntStream.range(0, ofRow.length).filter(row -> ofRow[row] != 0).forEach(touched::set);
     }
+    int[] rows = touched.stream().toArray();
+    touched.clear();
+    return rows.length == 0 ? Stream.of() : Stream.of(new Work(span, temporary.ofInts(rows)));
   }
 
   /** The settings of an optimiser. */
   public static final class Builder {
-    private final Map<Parameters, Double> rates = new LinkedHashMap<>();
-    private Schedule schedule = Schedule.constant();
+    private OptimizerSettings settings;
     private float beta1 = 0.9f;
     private float beta2 = 0.999f;
-    private float decay = 0.01f;
-    private float maxNorm = Float.MAX_VALUE;
     private boolean lazy;
 
-    private Builder() {}
+    private Builder(OptimizerSettings settings) {
+      this.settings = settings;
+    }
 
     /** Adds parameters to train, at their own peak rate. */
     public Builder train(Parameters parameters, double rate) {
-      require(rate >= 0 && Double.isFinite(rate), "A rate cannot be " + rate);
-      rates.put(parameters, rate);
+      return train(ParameterGroup.of(parameters, rate));
+    }
+
+    /** Adds a group. A parameter that is in several follows the last. */
+    public Builder train(ParameterGroup group) {
+      settings = settings.with(group);
       return this;
     }
 
     /** Scales all rates, update by update. The default is {@link Schedule#constant}. */
     public Builder schedule(Schedule schedule) {
-      this.schedule = schedule;
+      settings = settings.withSchedule(schedule);
       return this;
     }
 
     /** How slowly the means of the gradient and of its square forget, each in [0, 1). */
     public Builder betas(double first, double second) {
-      require(Math.min(first, second) >= 0 && Math.max(first, second) < 1, "Betas lie in [0, 1)");
+      if (!(Math.min(first, second) >= 0 && Math.max(first, second) < 1)) {
+        throw new IllegalArgumentException("Betas lie in [0, 1)");
+      }
       this.beta1 = (float) first;
       this.beta2 = (float) second;
       return this;
@@ -173,21 +155,19 @@ public final class AdamW implements AutoCloseable {
 
     /** Applies to weights and embeddings, not to biases and norms. */
     public Builder weightDecay(double decay) {
-      require(decay >= 0 && Double.isFinite(decay), "A weight decay cannot be " + decay);
-      this.decay = (float) decay;
+      settings = settings.withWeightDecay(decay);
       return this;
     }
 
     /** Scales all gradients down together when their norm passes this. */
     public Builder clipNorm(double maxNorm) {
-      require(maxNorm > 0, "Gradients cannot be clipped to a norm of " + maxNorm);
-      this.maxNorm = (float) maxNorm;
+      settings = settings.withClipNorm(maxNorm);
       return this;
     }
 
     /**
-     * Updates only those rows of each {@link Embedding} that were used. This is faster, and another
-     * optimiser: unused rows neither decay nor coast on their momentum.
+     * Updates only those rows of each {@link Embedding} that were looked up or have a gradient.
+     * This is faster, and another optimiser: unused rows neither decay nor coast on their momentum.
      */
     public Builder lazyEmbeddings(boolean lazy) {
       this.lazy = lazy;
@@ -196,21 +176,7 @@ public final class AdamW implements AutoCloseable {
 
     /** An optimiser with moments of zero. The parameters must have their values by now. */
     public AdamW build(Device device) {
-      Builder snapshot =
-          builder()
-              .schedule(schedule)
-              .betas(beta1, beta2)
-              .weightDecay(decay)
-              .clipNorm(maxNorm)
-              .lazyEmbeddings(lazy);
-      snapshot.rates.putAll(rates);
-      return new AdamW(device, snapshot);
-    }
-
-    private static void require(boolean condition, String message) {
-      if (!condition) {
-        throw new IllegalArgumentException(message);
-      }
+      return new AdamW(device, this);
     }
   }
 }

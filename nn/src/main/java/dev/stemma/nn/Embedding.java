@@ -14,9 +14,14 @@ public final class Embedding {
     this.table = names.declare("weight", Parameter.Kind.TABLE, initializer, ids, width);
   }
 
+  /** The table, for {@link Linear#tiedTo} or any other use. */
+  public Parameter weight() {
+    return table;
+  }
+
   /** [ids.length, width]. */
   public Tensor apply(Step step, int... ids) {
-    Tensor vectors = Rows.gather(step, table.in(step), ids);
+    Tensor vectors = Rows.gather(step, table.watched(step), ids);
     if (step.isTraining()) {
       Arrays.stream(ids).forEach(table.touchedRows::set);
     }

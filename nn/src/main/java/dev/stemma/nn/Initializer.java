@@ -8,31 +8,31 @@ import org.apache.commons.math3.linear.QRDecomposition;
 /** Gives a new parameter its first values. */
 @FunctionalInterface
 public interface Initializer {
-  /** The cells of a matrix, row by row. */
+  /** The elements of a matrix, row by row. */
   float[] sample(int rows, int columns, RandomGenerator random);
 
-  /** The same value in every cell. */
+  /** The same value in every element. */
   static Initializer constant(float value) {
     return (rows, columns, _) -> {
-      float[] cells = new float[Math.multiplyExact(rows, columns)];
-      Arrays.fill(cells, value);
-      return cells;
+      float[] elements = new float[Math.multiplyExact(rows, columns)];
+      Arrays.fill(elements, value);
+      return elements;
     };
   }
 
-  /** Zero in every cell. */
+  /** Zero in every element. */
   static Initializer zeros() {
     return constant(0);
   }
 
-  /** Independent Gaussian cells with mean zero and this standard deviation. */
+  /** Independent Gaussian elements with mean zero and this standard deviation. */
   static Initializer normal(double deviation) {
     return (rows, columns, random) -> {
-      float[] cells = new float[Math.multiplyExact(rows, columns)];
-      for (int i = 0; i < cells.length; i++) {
-        cells[i] = (float) random.nextGaussian(0, deviation);
+      float[] elements = new float[Math.multiplyExact(rows, columns)];
+      for (int i = 0; i < elements.length; i++) {
+        elements[i] = (float) random.nextGaussian(0, deviation);
       }
-      return cells;
+      return elements;
     };
   }
 
@@ -45,7 +45,7 @@ public interface Initializer {
       }
       // Q = tall · R⁻¹, row by row: the decomposition's own Q is square in the longer side.
       double[][] r = new QRDecomposition(new Array2DRowRealMatrix(tall, false)).getR().getData();
-      float[] cells = new float[rows * columns];
+      float[] elements = new float[rows * columns];
       for (int i = 0; i < tall.length; i++) {
         double[] rest = tall[i];
         for (int j = 0; j < rest.length; j++) {
@@ -55,10 +55,10 @@ public interface Initializer {
           }
           // R's signs make the result uniform over all orthogonal matrices.
           double value = q * Math.signum(r[j][j]);
-          cells[rows >= columns ? i * columns + j : j * columns + i] = (float) value;
+          elements[rows >= columns ? i * columns + j : j * columns + i] = (float) value;
         }
       }
-      return cells;
+      return elements;
     };
   }
 }

@@ -1,6 +1,7 @@
 package dev.stemma.nn;
 
 import dev.stemma.autograd.Activation;
+import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.PackedWeight;
 import dev.stemma.autograd.Products;
 import dev.stemma.autograd.Step;
@@ -17,7 +18,7 @@ public final class Linear {
    */
   public Linear(Names names, int inputs, int outputs, Initializer initializer) {
     this(
-        names.weight("weight", initializer, outputs, inputs),
+        declared(names, inputs, outputs, initializer),
         names.bias("bias", Initializer.zeros(), outputs));
   }
 
@@ -28,7 +29,21 @@ public final class Linear {
 
   /** Declares only {@code weight} [outputs, inputs]. */
   public static Linear withoutBias(Names names, int inputs, int outputs, Initializer initializer) {
-    return new Linear(names.weight("weight", initializer, outputs, inputs), null);
+    return new Linear(declared(names, inputs, outputs, initializer), null);
+  }
+
+  /**
+   * A layer with no bias, whose weight [outputs, inputs] is declared elsewhere, as a language
+   * model's last layer shares its embeddings. The gradients of both uses add up.
+   */
+  public static Linear tiedTo(Parameter weight) {
+    weight.isLinear = false; // Merging an adapter would change the other use too.
+    return new Linear(weight, null);
+  }
+
+  /** The weight [outputs, inputs]. */
+  public Parameter weight() {
+    return weight;
   }
 
   /** [n, inputs] to [n, outputs]. */
@@ -38,10 +53,25 @@ public final class Linear {
 
   /** With an activation, which costs no further pass over the result. */
   public Tensor apply(Step step, Tensor x, Activation activation) {
+    if (weight.adapter == null) {
+      return unadapted(step, x, activation);
+    }
+    Tensor sums =
+        Elementwise.add(step, unadapted(step, x, Activation.NONE), weight.adapter.apply(step, x));
+    return activation == Activation.NONE ? sums : Elementwise.activate(step, sums, activation);
+  }
+
+  private Tensor unadapted(Step step, Tensor x, Activation activation) {
     Tensor shift = bias == null ? null : bias.in(step);
-    PackedWeight packed = weight.packed();
+    PackedWeight packed = step.isTraining() ? null : weight.packed();
     return packed == null
         ? Products.linear(step, x, weight.in(step), shift, activation)
         : packed.linear(step, x, shift, activation);
+  }
+
+  private static Parameter declared(Names names, int inputs, int outputs, Initializer initializer) {
+    Parameter weight = names.weight("weight", initializer, outputs, inputs);
+    weight.isLinear = true;
+    return weight;
   }
 }

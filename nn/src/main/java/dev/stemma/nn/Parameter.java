@@ -1,13 +1,14 @@
 package dev.stemma.nn;
 
 import dev.stemma.autograd.PackedWeight;
+import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
 import dev.stemma.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A tensor that training changes: a part of its {@link Parameters}' flat buffers. */
@@ -22,13 +23,68 @@ public final class Parameter {
     TABLE
   }
 
-  final List<String> names;
+  /** One tensor of a checkpoint: the whole parameter, or one of those that are stacked in it. */
+  final class Part {
+    final String name;
+    private final int index;
+    boolean trainable = true;
+    long gradientOffset;
+    private @Nullable Tensor value;
+    private @Nullable Tensor gradient;
+
+    private Part(String name, int index) {
+      this.name = name;
+      this.index = index;
+    }
+
+    Parameter parameter() {
+      return Parameter.this;
+    }
+
+    long size() {
+      return Parameter.this.size() / parts.size();
+    }
+
+    long offset() {
+      return firstElement + index * size();
+    }
+
+    Tensor value() {
+      if (value == null) {
+        value = owner.values().view(offset(), shape);
+      }
+      return value;
+    }
+
+    Tensor gradient() {
+      if (gradient == null) {
+        Tensor flat = owner.gradients(); // This sets the offset.
+        gradient = flat.view(gradientOffset, shape);
+      }
+      return gradient;
+    }
+  }
+
+  final List<Part> parts = new ArrayList<>();
   final Kind kind;
   final Initializer initializer;
+
+  final Parameters owner;
+
+  /** The rows of a table that lookups have used since the last update. */
   final BitSet touchedRows = new BitSet();
-  private final Parameters owner;
+
+  /** Whether a gradient may have come by another way than a lookup. */
+  boolean isShared;
+
+  /** Whether a {@link Linear} declared this as its weight. */
+  boolean isLinear;
+
+  /** What a {@link Lora} adds to that layer's output, given its input. */
+  @Nullable BiFunction<Step, Tensor, Tensor> adapter;
+
   private final int[] shape;
-  long firstCell;
+  long firstElement;
   private @Nullable Tensor value;
   private @Nullable Tensor gradient;
   private @Nullable PackedWeight packed;
@@ -36,46 +92,75 @@ public final class Parameter {
   /** With several names, it is that many tensors of a checkpoint, one below the other. */
   Parameter(Parameters owner, List<String> names, Kind kind, Initializer initializer, int[] shape) {
     this.owner = owner;
-    this.names = names;
+    names.forEach(name -> parts.add(new Part(name, parts.size())));
     this.kind = kind;
     this.initializer = initializer;
     this.shape = shape.clone();
   }
 
-  /** The value, for use in a step. A training step adds its gradient to {@link #gradient}. */
+  /** The value, for use in a step. Unless it is frozen, training adds to its {@link #gradient}. */
   public Tensor in(Step step) {
-    if (step.isTraining()) {
-      step.watch(value(), gradient());
-    }
-    return value();
+    isShared |= step.isTraining();
+    return watched(step);
   }
 
   /** The value, which no tape sees. To compute with it, use {@link #in}. */
   public Tensor value() {
     if (value == null) {
-      value = within(owner.values());
+      value = owner.values().view(firstElement, stackedShape());
     }
     return value;
   }
 
   /** The sum of the backward passes since the optimiser's last update. */
   public Tensor gradient() {
+    isShared = true;
+    return wholeGradient();
+  }
+
+  Tensor watched(Step step) {
+    if (!step.isTraining() || parts.stream().noneMatch(part -> part.trainable)) {
+      return value();
+    }
+    if (parts.stream().allMatch(part -> part.trainable)) {
+      step.watch(value(), wholeGradient());
+      return value();
+    }
+    parts.stream()
+        .filter(part -> part.trainable)
+        .forEach(part -> step.watch(part.value(), part.gradient()));
+    return Shapes.concatenate(step, parts.stream().map(Part::value).toList(), 0);
+  }
+
+  private Tensor wholeGradient() {
+    for (Part part : parts) {
+      if (!part.trainable) {
+        throw new IllegalStateException(part.name + " is frozen, and has no gradient");
+      }
+    }
     if (gradient == null) {
-      gradient = within(owner.gradients());
+      Tensor flat = owner.gradients(); // This sets the offset.
+      gradient = flat.view(parts.getFirst().gradientOffset, stackedShape());
     }
     return gradient;
+  }
+
+  void forgetGradient() {
+    gradient = null;
+    parts.forEach(part -> part.gradient = null);
+    touchedRows.clear();
   }
 
   /** The packed value if the parameters are frozen. */
   @Nullable PackedWeight packed() {
     if (packed == null && owner.isFrozen()) {
-      packed = owner.pack(names.getFirst(), value());
+      packed = owner.pack(parts.getFirst().name, value());
     }
     return packed;
   }
 
   long size() {
-    return Arrays.stream(shape).asLongStream().reduce(names.size(), Math::multiplyExact);
+    return Arrays.stream(shape).asLongStream().reduce(parts.size(), Math::multiplyExact);
   }
 
   /** The shape under each name. */
@@ -83,19 +168,9 @@ public final class Parameter {
     return shape.clone();
   }
 
-  /** This parameter's cells of a flat buffer. */
-  Tensor within(Tensor flat) {
+  int[] stackedShape() {
     int[] stacked = shape.clone();
-    stacked[0] *= names.size();
-    return flat.view(firstCell, stacked);
-  }
-
-  /** This parameter's cells of a flat buffer, name by name. */
-  Map<String, Tensor> partsWithin(Tensor flat) {
-    Map<String, Tensor> parts = new LinkedHashMap<>();
-    for (String name : names) {
-      parts.put(name, flat.view(firstCell + parts.size() * (size() / names.size()), shape));
-    }
-    return parts;
+    stacked[0] *= parts.size();
+    return stacked;
   }
 }

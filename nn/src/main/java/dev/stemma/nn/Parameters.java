@@ -10,6 +10,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Autocast;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class Parameters implements AutoCloseable {
   private final List<Parameter> declared = new ArrayList<>();
   private final Set<String> declaredNames = new HashSet<>();
   private @Nullable Tensor values;
+  private Scope gradientScope;
   private @Nullable Tensor gradients;
   private boolean frozen;
   private @Nullable Function<String, Precision> arithmetic;
@@ -40,6 +42,7 @@ public final class Parameters implements AutoCloseable {
   /** An empty set, which holds no memory until it is filled. */
   public Parameters(Device device) {
     this.scope = device.lastingScope();
+    this.gradientScope = device.lastingScope();
   }
 
   /** Where layers declare their parameters. */
@@ -49,12 +52,11 @@ public final class Parameters implements AutoCloseable {
 
   /** Gives every parameter fresh values. */
   public void initialize(long seed) {
-    Tensor flat = allocateValues();
+    allocateValues();
     RandomGenerator random = new SplittableRandom(seed);
-    for (Parameter parameter : declared) {
-      for (Tensor part : parameter.partsWithin(flat).values()) {
-        part.set(parameter.initializer.sample(part.rows(), part.columns(), random));
-      }
+    for (Parameter.Part part : parts()) {
+      Tensor value = part.value();
+      value.set(part.parameter().initializer.sample(value.rows(), value.columns(), random));
     }
   }
 
@@ -74,7 +76,7 @@ public final class Parameters implements AutoCloseable {
     List<String> misshapen = new ArrayList<>();
     for (Parameter parameter : declared) {
       String expected = Arrays.toString(parameter.partShape());
-      for (String name : parameter.names) {
+      for (String name : parameter.parts.stream().map(part -> part.name).toList()) {
         if (!source.names().contains(name)) {
           missing.add(name);
         } else if (!Arrays.equals(source.shape(name), parameter.partShape())) {
@@ -94,17 +96,36 @@ public final class Parameters implements AutoCloseable {
               + ": the weights do not fit the model. Check that they belong with its configuration."
               + problems);
     }
-    byName(allocateValues()).forEach(source::read);
+    allocateValues();
+    valuesByName().forEach(source::read);
   }
 
   /** The values by name, as a checkpoint holds them. */
   public Map<String, Tensor> valuesByName() {
-    return byName(values());
+    return byName(_ -> true, Parameter.Part::value);
   }
 
-  /** The gradients by name. */
+  /** The gradients by name, of all that is not frozen. */
   public Map<String, Tensor> gradientsByName() {
-    return byName(gradients());
+    requireNotFrozen();
+    declared.forEach(parameter -> parameter.isShared = true);
+    return byName(part -> part.trainable, Parameter.Part::gradient);
+  }
+
+  /**
+   * Makes constants of the parameters with these names: they get no gradient, and no optimiser
+   * moves them. Gradients so far are dropped, so build optimisers afterwards.
+   *
+   * @throws IllegalArgumentException if no name matches
+   */
+  public void freezeByName(Predicate<String> names) {
+    setTrainable(names, false);
+  }
+
+  /** Undoes {@link #freezeByName} for these names, on the same terms. */
+  public void unfreezeByName(Predicate<String> names) {
+    requireNotFrozen();
+    setTrainable(names, true);
   }
 
   /** The number of values in all parameters. */
@@ -112,9 +133,16 @@ public final class Parameters implements AutoCloseable {
     return declared.stream().mapToLong(Parameter::size).sum();
   }
 
-  /** Promises that the values stay as they are, so that layers may pack them for inference. */
+  /**
+   * Freezes all parameters for good, so that layers may pack them for inference. A write to one
+   * then throws.
+   */
   public void freeze() {
     frozen = true;
+    parts().forEach(part -> part.trainable = false);
+    if (values != null) {
+      values.makeReadOnly();
+    }
   }
 
   /**
@@ -130,15 +158,17 @@ public final class Parameters implements AutoCloseable {
   @Override
   public void close() {
     scope.close();
+    gradientScope.close();
   }
 
   Parameter add(Parameter parameter) {
     if (values != null) {
-      throw new IllegalStateException("Declare " + parameter.names + " before filling parameters");
+      throw new IllegalStateException(
+          "Declare " + parameter.parts.getFirst().name + " before filling parameters");
     }
-    for (String name : parameter.names) {
-      if (!declaredNames.add(name)) {
-        throw new IllegalArgumentException(name + " is declared twice");
+    for (Parameter.Part part : parameter.parts) {
+      if (!declaredNames.add(part.name)) {
+        throw new IllegalArgumentException(part.name + " is declared twice");
       }
     }
     declared.add(parameter);
@@ -158,8 +188,27 @@ public final class Parameters implements AutoCloseable {
     return frozen;
   }
 
-  List<Parameter> ofKind(Parameter.Kind kind) {
-    return declared.stream().filter(parameter -> parameter.kind == kind).toList();
+  Device device() {
+    return scope.device();
+  }
+
+  List<Parameter.Part> parts() {
+    return declared.stream().flatMap(parameter -> parameter.parts.stream()).toList();
+  }
+
+  /** In the order of the flat buffers. */
+  List<Parameter> laidOut() {
+    return declared.stream().sorted(Comparator.comparing(parameter -> parameter.kind)).toList();
+  }
+
+  /** The parts with these names, of which there must be one. */
+  List<Parameter.Part> matching(Predicate<String> names) {
+    List<Parameter.Part> found = parts().stream().filter(part -> names.test(part.name)).toList();
+    if (found.isEmpty() && !declared.isEmpty()) {
+      throw new IllegalArgumentException(
+          "No parameter has such a name. One that exists is " + parts().getLast().name);
+    }
+    return found;
   }
 
   Tensor values() {
@@ -169,40 +218,54 @@ public final class Parameters implements AutoCloseable {
     return values;
   }
 
+  /** Laid out as the values are, less the frozen ones. */
   Tensor gradients() {
     requireNotFrozen();
     if (gradients == null) {
-      gradients = scope.filled(0, values().shape());
+      long leftOut = 0;
+      for (Parameter parameter : laidOut()) {
+        for (Parameter.Part part : parameter.parts) {
+          part.gradientOffset = part.offset() - leftOut;
+          leftOut += part.trainable ? 0 : part.size() / ALIGNMENT * ALIGNMENT;
+        }
+      }
+      gradients = gradientScope.filled(0, (int) (values().size() - leftOut));
     }
     return gradients;
   }
 
-  Map<String, Tensor> byName(Tensor flat) {
+  private void setTrainable(Predicate<String> names, boolean trainable) {
+    matching(names).forEach(part -> part.trainable = trainable);
+    declared.forEach(Parameter::forgetGradient);
+    gradients = null;
+    gradientScope.close();
+    gradientScope = device().lastingScope();
+  }
+
+  private Map<String, Tensor> byName(
+      Predicate<Parameter.Part> wanted, Function<Parameter.Part, Tensor> tensor) {
     Map<String, Tensor> tensors = new LinkedHashMap<>();
-    declared.forEach(parameter -> tensors.putAll(parameter.partsWithin(flat)));
+    parts().stream().filter(wanted).forEach(part -> tensors.put(part.name, tensor.apply(part)));
     return tensors;
   }
 
-  private Tensor allocateValues() {
+  private void allocateValues() {
     requireNotFrozen();
     if (values == null) {
-      long cells = 0;
-      for (Parameter.Kind kind : Parameter.Kind.values()) {
-        for (Parameter parameter : ofKind(kind)) {
-          parameter.firstCell = cells;
-          cells += Math.ceilDiv(parameter.size(), ALIGNMENT) * ALIGNMENT;
-        }
+      long elements = 0;
+      for (Parameter parameter : laidOut()) {
+        parameter.firstElement = elements;
+        elements += Math.ceilDiv(parameter.size(), ALIGNMENT) * ALIGNMENT;
       }
-      if (cells > Integer.MAX_VALUE) {
+      if (elements > Integer.MAX_VALUE) {
         throw new InvalidInputException(
-            "The model has " + cells + " parameters, and the limit is 2^31. Use a smaller one.");
+            "The model has " + elements + " parameters, and the limit is 2^31. Use a smaller one.");
       }
-      values = scope.filled(0, (int) cells);
+      values = scope.filled(0, (int) elements);
     }
-    return values;
   }
 
-  private void requireNotFrozen() {
+  void requireNotFrozen() {
     if (frozen) {
       throw new IllegalStateException("These parameters are frozen");
     }

@@ -1,4 +1,4 @@
-/** Layers, named parameters, initialisers, AdamW and schedules. */
+/** Layers, named parameters, initialisers, optimisers, schedules and LoRA. */
 @NullMarked
 package dev.stemma.nn;
 

@@ -17,10 +17,10 @@ class InitializerTest {
 
   @Test
   void normalHasItsDeviation() {
-    float[] cells = Initializer.normal(0.02).sample(100, 100, random);
-    double[] values = IntStream.range(0, cells.length).mapToDouble(i -> cells[i]).toArray();
-    assertThat(Arrays.stream(values).sum() / cells.length).isCloseTo(0, within(6e-4));
-    assertThat(Math.sqrt(Arrays.stream(values).map(v -> v * v).sum() / cells.length))
+    float[] elements = Initializer.normal(0.02).sample(100, 100, random);
+    double[] values = IntStream.range(0, elements.length).mapToDouble(i -> elements[i]).toArray();
+    assertThat(Arrays.stream(values).sum() / elements.length).isCloseTo(0, within(6e-4));
+    assertThat(Math.sqrt(Arrays.stream(values).map(v -> v * v).sum() / elements.length))
         .isCloseTo(0.02, within(6e-4));
   }
 
@@ -28,13 +28,13 @@ class InitializerTest {
   @ParameterizedTest
   @CsvSource({"1, 1", "1, 5", "40, 40", "7, 20", "20, 7", "100000, 2"})
   void orthogonalHasOrthonormalRowsOrColumns(int rows, int columns) {
-    float[] cells = Initializer.orthogonal().sample(rows, columns, random);
+    float[] elements = Initializer.orthogonal().sample(rows, columns, random);
     IntBinaryOperator at = rows < columns ? (v, i) -> v * columns + i : (v, i) -> i * columns + v;
     for (int a = 0; a < Math.min(rows, columns); a++) {
       for (int b = 0; b <= a; b++) {
         double product = 0;
         for (int i = 0; i < Math.max(rows, columns); i++) {
-          product += cells[at.applyAsInt(a, i)] * cells[at.applyAsInt(b, i)];
+          product += elements[at.applyAsInt(a, i)] * elements[at.applyAsInt(b, i)];
         }
         assertThat(product).isCloseTo(a == b ? 1 : 0, within(1e-5));
       }

@@ -66,7 +66,7 @@ class ParametersTest {
   }
 
   @Test
-  void parametersOfAllKindsKeepTheirOwnCells() {
+  void parametersOfAllKindsKeepTheirOwnElements() {
     names.bias("a", Initializer.constant(1), 65);
     var _ = new Embedding(names.under("b"), 3, 7, Initializer.constant(2));
     names.weight("c", Initializer.constant(3), 8, 8);

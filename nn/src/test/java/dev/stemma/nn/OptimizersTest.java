@@ -2,6 +2,7 @@ package dev.stemma.nn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.autograd.Losses;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The runs of bench/peers/framework_fixtures.py. */
-class AdamWTest {
+class OptimizersTest {
   private static final int[][] IDS = {
     {0, 1, 1}, {2, 0, 4}, {1, 1, 1}, {4, 2, 0}, {0, 1, 2}, {2, 2, 4}
   };
@@ -40,9 +41,16 @@ class AdamWTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"reference, dense", "reference, lazy", "cpu, dense", "cpu, lazy"})
+  @CsvSource({
+    "reference, dense",
+    "reference, lazy",
+    "cpu, dense",
+    "cpu, lazy",
+    "cpu, sgd",
+    "cpu, groups"
+  })
   void followsPyTorch(String device, String kind) {
-    try (Run run = new Run(device, kind.equals("lazy"))) {
+    try (Run run = new Run(device, kind)) {
       float[] norms = new float[IDS.length];
       for (int i = 0; i < IDS.length; i++) {
         norms[i] = run.train(i);
@@ -60,13 +68,13 @@ class AdamWTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void resumesBitForBit(boolean lazy, @TempDir Path folder) {
-    try (Run unbroken = new Run("cpu", lazy);
-        Run resumed = new Run("cpu", lazy)) {
+  @ValueSource(strings = {"dense", "lazy", "sgd", "groups"})
+  void resumesBitForBit(String kind, @TempDir Path folder) {
+    try (Run unbroken = new Run("cpu", kind);
+        Run resumed = new Run("cpu", kind)) {
       IntStream.range(0, 3).forEach(unbroken::train);
       Map<String, Tensor> state = unbroken.values();
-      state.putAll(unbroken.optimizer.moments());
+      state.putAll(unbroken.optimizer.state());
       Safetensors.write(folder.resolve("state"), state);
       try (NamedTensors saved = Safetensors.open(folder.resolve("state"))) {
         resumed.load(saved);
@@ -80,8 +88,8 @@ class AdamWTest {
 
   @Test
   void discardedGradientsLeaveNoTrace() {
-    try (Run disturbed = new Run("reference", true);
-        Run plain = new Run("reference", true)) {
+    try (Run disturbed = new Run("reference", "lazy");
+        Run plain = new Run("reference", "lazy")) {
       disturbed.backward(3, 4, 2);
       disturbed.optimizer.discardGradients();
       disturbed.train(0);
@@ -92,8 +100,8 @@ class AdamWTest {
 
   @Test
   void aLazyUpdateCoversEveryBackwardPassSinceTheLast() {
-    try (Run lazy = new Run("reference", true);
-        Run dense = new Run("reference", false)) {
+    try (Run lazy = new Run("reference", "lazy");
+        Run dense = new Run("reference", "dense")) {
       for (Run run : List.of(lazy, dense)) {
         run.backward(3, 4, 2);
         run.train(0);
@@ -103,8 +111,52 @@ class AdamWTest {
   }
 
   @Test
+  void aLazyUpdateCoversAGradientThatCameByNoLookup() {
+    try (Run lazy = new Run("reference", "lazy");
+        Run dense = new Run("reference", "dense")) {
+      for (Run run : List.of(lazy, dense)) {
+        run.backward(0, 1, 2);
+        Tensor gradient = run.body.gradientsByName().get("table.weight");
+        gradient.view(12, 8).set(1, 2, 3, 4, 0, 0, 0, -1);
+        run.optimizer.update();
+        assertThat(gradient.toArray()).containsOnly(0);
+      }
+      assertSameValues(lazy, dense);
+    }
+  }
+
+  @Test
+  void lookingAtTheGradientsLeavesALazyUpdateLazy() {
+    try (Run watched = new Run("reference", "lazy");
+        Run plain = new Run("reference", "lazy")) {
+      watched.body.gradientsByName();
+      watched.train(0);
+      plain.train(0);
+      assertSameValues(watched, plain);
+    }
+  }
+
+  @Test
+  void theMomentsKeepTheNamesThatCheckpointsHave() {
+    try (Run run = new Run("reference", "dense")) {
+      assertThat(((AdamW) run.optimizer).moments())
+          .hasSize(10)
+          .containsKeys("0.table.weight.m", "0.norm.bias.v", "1.out.weight.m");
+    }
+  }
+
+  @Test
+  void parametersOfAnotherDeviceAreRefused() {
+    try (Run run = new Run("cpu", "dense");
+        Run other = new Run("reference", "dense")) {
+      assertThatThrownBy(() -> AdamW.builder().train(run.body, 1).build(other.device))
+          .hasMessageMatching(".* the reference device, but .* the cpu device");
+    }
+  }
+
+  @Test
   void aWarmStepAllocatesNothing() {
-    try (Run run = new Run("cpu", true)) {
+    try (Run run = new Run("cpu", "lazy")) {
       run.train(0);
       long cold = Backend.of(run.device).pool().allocations();
       IntStream.range(1, 6).forEach(run::train);
@@ -115,7 +167,7 @@ class AdamWTest {
   @ParameterizedTest
   @ValueSource(strings = {"reference", "cpu"})
   void theNormShowsAGradientThatIsNotFinite(String device) {
-    try (Run run = new Run(device, false)) {
+    try (Run run = new Run(device, "dense")) {
       run.head.gradientsByName().get("out.bias").set(0, Float.NaN, 0);
       assertThat(run.optimizer.update()).isNaN();
     }
@@ -123,7 +175,7 @@ class AdamWTest {
 
   @Test
   void settingsThatWouldSilentlyRuinARunAreRefused() {
-    try (Run run = new Run("reference", false)) {
+    try (Run run = new Run("reference", "dense")) {
       AdamW.Builder builder = AdamW.builder();
       assertThatIllegalArgumentException().isThrownBy(() -> builder.train(run.body, -1e-3));
       assertThatIllegalArgumentException().isThrownBy(() -> builder.train(run.body, Double.NaN));
@@ -147,12 +199,12 @@ class AdamWTest {
     final Device device;
     final Parameters body;
     final Parameters head;
-    final AdamW optimizer;
+    final Optimizer optimizer;
     private final Embedding table;
     private final LayerNorm norm;
     private final Linear out;
 
-    Run(String deviceName, boolean lazy) {
+    Run(String deviceName, String kind) {
       device = Device.open(DeviceOptions.defaults().withName(deviceName));
       body = new Parameters(device);
       head = new Parameters(device);
@@ -160,16 +212,24 @@ class AdamWTest {
       norm = new LayerNorm(body.names().under("norm"), 4, 0.01f);
       out = new Linear(head.names().under("out"), 4, 3, Initializer.zeros());
       load(fixture);
+      OptimizerSettings settings =
+          OptimizerSettings.of(ParameterGroup.of(body, 0.05), ParameterGroup.of(head, 0.2))
+              .withWeightDecay(0.1)
+              .withClipNorm(6)
+              .withSchedule(Schedule.warmUpThenDecay(6, 1 / 3.0));
+      if (kind.equals("groups")) {
+        body.freezeByName("norm.weight"::equals);
+        settings =
+            settings.with(
+                ParameterGroup.of(head, 0.01).only("out.weight"::equals).withWeightDecay(0.5));
+      }
       optimizer =
-          AdamW.builder()
-              .train(body, 0.05)
-              .train(head, 0.2)
-              .betas(0.8, 0.95)
-              .weightDecay(0.1)
-              .clipNorm(6)
-              .schedule(Schedule.warmUpThenDecay(6, 1 / 3.0))
-              .lazyEmbeddings(lazy)
-              .build(device);
+          kind.equals("sgd")
+              ? new Sgd(device, settings, 0.7)
+              : AdamW.builder(settings)
+                  .betas(0.8, 0.95)
+                  .lazyEmbeddings(kind.equals("lazy"))
+                  .build(device);
     }
 
     void load(NamedTensors source) {

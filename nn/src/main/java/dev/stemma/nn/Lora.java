@@ -1,0 +1,121 @@
+package dev.stemma.nn;
+
+import dev.stemma.autograd.Activation;
+import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Products;
+import dev.stemma.autograd.Shapes;
+import dev.stemma.autograd.Step;
+import dev.stemma.nn.Parameter.Part;
+import dev.stemma.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * Low-rank adaptation (Hu et al., 2021). A model stays frozen, and each chosen linear layer acts as
+ * if its weight were W + (alpha / rank) · B A, for two thin matrices that are trained.
+ */
+public final class Lora implements AutoCloseable {
+  private record Adapter(Parameter down, Parameter up) {}
+
+  private final Parameters model;
+  private final Parameters parameters;
+  private final Map<Part, Adapter> adapters = new LinkedHashMap<>();
+  private final float scale;
+
+  private Lora(Parameters model, List<Part> weights, int rank, float scale) {
+    this.model = model;
+    this.parameters = new Parameters(model.device());
+    this.scale = scale;
+    for (Part weight : weights) {
+      Names names = new Names(parameters, List.of(weight.name.replaceFirst("weight$", "")));
+      int[] shape = weight.parameter().partShape();
+      Initializer small = Initializer.normal(1 / Math.sqrt(3.0 * shape[1]));
+      adapters.put(
+          weight,
+          new Adapter(
+              names.weight("lora_A.weight", small, rank, shape[1]),
+              names.weight("lora_B.weight", Initializer.zeros(), shape[0], rank)));
+    }
+  }
+
+  /**
+   * Freezes a model and adapts its linear layers. B starts at zero, so at first nothing changes.
+   *
+   * @param weights chooses among the names of those layers' weights, such as {@code
+   *     encoder.layer.0.attention.self.query.weight}
+   */
+  public static Lora attach(
+      Parameters model, Predicate<String> weights, int rank, double alpha, long seed) {
+    List<Part> chosen =
+        model.matching(weights).stream().filter(part -> part.parameter().isLinear).toList();
+    if (chosen.isEmpty() || chosen.stream().anyMatch(part -> part.parameter().adapter != null)) {
+      throw new IllegalArgumentException(
+          "Choose weights of linear layers that have no adapter yet");
+    }
+    Lora lora = new Lora(model, chosen, rank, (float) (alpha / rank));
+    lora.parameters.initialize(seed);
+    model.freezeByName(_ -> true);
+    for (Part part : chosen) {
+      part.parameter().adapter = (step, x) -> lora.change(step, part.parameter(), x);
+    }
+    return lora;
+  }
+
+  /** A and B, to train, save or load. They are named as the layer, with lora_A and lora_B. */
+  public Parameters parameters() {
+    return parameters;
+  }
+
+  /**
+   * Adds the adapters to the model's own weights, and takes them off. The model then computes the
+   * same with no extra work, and is saved as an ordinary checkpoint.
+   */
+  public void merge() {
+    model.requireNotFrozen();
+    adapters.forEach(
+        (weight, adapter) -> {
+          try (Step step = Step.inference(model.device())) {
+            Tensor change = Products.matmul(step, adapter.up.value(), adapter.down.value());
+            weight
+                .value()
+                .copyFrom(
+                    Elementwise.add(step, weight.value(), Elementwise.scale(step, change, scale)));
+          }
+        });
+    detach();
+  }
+
+  /** Takes the adapters off, unless they were merged, and frees them. The model stays frozen. */
+  @Override
+  public void close() {
+    detach();
+    parameters.close();
+  }
+
+  private void detach() {
+    adapters.keySet().forEach(part -> part.parameter().adapter = null);
+    adapters.clear();
+  }
+
+  /**
+   * A stacked layer gets its parts' changes side by side, with zeros for one that has no adapter.
+   */
+  private Tensor change(Step step, Parameter weight, Tensor x) {
+    List<Tensor> changes = new ArrayList<>();
+    for (Part part : weight.parts) {
+      Adapter adapter = adapters.get(part);
+      if (adapter == null) {
+        changes.add(step.scope().filled(0, x.rows(), weight.partShape()[0]));
+      } else {
+        Tensor thin = Products.linear(step, x, adapter.down.in(step), null, Activation.NONE);
+        Tensor scaled =
+            Shapes.reshape(step, Elementwise.scale(step, thin, scale), x.rows(), thin.columns());
+        changes.add(Products.linear(step, scaled, adapter.up.in(step), null, Activation.NONE));
+      }
+    }
+    return changes.size() == 1 ? changes.getFirst() : Shapes.concatenate(step, changes, 1);
+  }
+}
