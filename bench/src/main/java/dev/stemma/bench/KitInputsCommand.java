@@ -2,7 +2,6 @@ package dev.stemma.bench;
 
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.transformer.Tokenizer;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.io.IOException;
@@ -34,7 +33,7 @@ final class KitInputsCommand implements Callable<Integer> {
     List<Sentence> all = Sample.of(options.treebank).sentences();
     Stream<Sentence> half = IntStream.range(0, all.size() / 2).mapToObj(i -> all.get(2 * i));
     Files.writeString(
-        data.resolve("slice.conllu"), half.map(ConlluWriter::format).collect(Collectors.joining()));
+        data.resolve("slice.conllu"), half.map(Sentence::toConllu).collect(Collectors.joining()));
     Path licence = options.treebank.resolveSibling("LICENSE.txt");
     if (Files.exists(licence)) {
       Files.copy(licence, data.resolve("LICENSE.txt"));

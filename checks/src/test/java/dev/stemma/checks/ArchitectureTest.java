@@ -1,20 +1,29 @@
 package dev.stemma.checks;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.Console;
 import java.io.FileDescriptor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules that hold the modules apart. */
 class ArchitectureTest {
@@ -25,6 +34,8 @@ class ArchitectureTest {
   private static final String PROGRAMS =
       "dev\\.stemma\\.(cli|bench|examples|spark\\.ParseJob|spark\\.internal\\.job)\\b.*";
 
+  private static final String TRAINING_COMMANDS =
+      "dev\\.stemma\\.cli\\.internal\\.(Train|Pretrain|Experiment).*";
   private static final Pattern TEST_CLASS = Pattern.compile(".*/test(-classes)?/dev/stemma/.*");
 
   private static final JavaClasses CLASSES =
@@ -66,6 +77,47 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAPackage("dev.stemma..internal..")
         .check(CLASSES);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cli", "spark"})
+  void theCommandsSeeOnlyWhatUsersSee(String module) {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(module))
+        .and()
+        .haveNameNotMatching(TRAINING_COMMANDS)
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.stemma..internal..")
+                .and(resideOutsideOfPackages(packages(module))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void readersRunNoNetwork() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.stemma.parser.internal.io..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..internal.model..", "..internal.segment..", "dev.stemma.nn..")
+        .check(CLASSES);
+  }
+
+  /** The JVM's flags and Docker's are not ours. */
+  @ParameterizedTest
+  @ValueSource(strings = {"tensor", "kernels", "autograd", "nn", "transformer", "parser"})
+  void noLibraryMessageNamesAFlag(String module) throws IOException {
+    Pattern flag =
+        Pattern.compile("\"[^\"\n]*(?<![\\w-])--(?!add-modules|enable-native|gpus)[a-z].*");
+    try (Stream<Path> files = Files.walk(Repository.ROOT.resolve(module + "/src/main/java"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        assertThat(flag.matcher(Files.readString(file)).results().map(MatchResult::group))
+            .as(file.toString())
+            .isEmpty();
+      }
+    }
   }
 
   @Test

@@ -1,29 +1,24 @@
 package dev.stemma.parser;
 
 import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.internal.Guard;
+import dev.stemma.parser.internal.ParsingPipeline;
+import dev.stemma.parser.internal.Splitting;
+import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.Limits;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
-import dev.stemma.parser.internal.io.TextLines;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.store.BundledModel;
+import dev.stemma.parser.internal.model.DeviceTurn;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Function;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -41,25 +36,17 @@ import java.util.stream.Stream;
  * <p>It fills the columns of its {@link #tasks} from the forms alone, and keeps all else.
  */
 public final class Parser implements AutoCloseable {
-  private static final Reading RAW_TEXT =
-      new Reading(InputFormat.TEXT, StandardCharsets.UTF_8, true);
+  /** The most words that a sentence may have. */
+  public static final int MAX_WORDS = Limits.SENTENCE_WORDS;
 
-  /** A stream is parsed in batches of about this many words. */
-  private static final int STREAMED_WORDS = 8_192;
-
-  private final Device device;
   private final Annotator annotator;
-  private final ReadWriteLock use = new ReentrantReadWriteLock();
-  private boolean closed;
+  private final Lease lease;
+  private final ParseOptions options;
 
-  private Parser(DeviceOptions options, Function<Device, Annotator> loader) {
-    device = Device.open(options);
-    try {
-      annotator = loader.apply(device);
-    } catch (RuntimeException | Error e) {
-      device.close();
-      throw e;
-    }
+  private Parser(Annotator annotator, Lease lease, ParseOptions options) {
+    this.annotator = annotator;
+    this.lease = lease;
+    this.options = options;
   }
 
   /**
@@ -73,8 +60,7 @@ public final class Parser implements AutoCloseable {
 
   /** As {@link #english()}, on a device of the caller's choice. */
   public static Parser english(DeviceOptions options) {
-    return new Parser(
-        options, device -> BundledModel.read(folder -> Annotator.load(device, folder)));
+    return onOwnDevice(SavedModel.english(), options);
   }
 
   /**
@@ -88,7 +74,40 @@ public final class Parser implements AutoCloseable {
 
   /** As {@link #load(Path)}, on a device of the caller's choice. */
   public static Parser load(Path folder, DeviceOptions options) {
-    return new Parser(options, device -> Annotator.load(device, folder));
+    return onOwnDevice(SavedModel.at(folder), options);
+  }
+
+  /** Loads a model on a device that other parsers may share, and that the caller closes last. */
+  public static Parser load(SavedModel model, Device device) {
+    return of(model.load(device), () -> {});
+  }
+
+  /**
+   * As {@link #load(SavedModel, Device)}, for two models that were trained apart. The second one's
+   * graph joins the first one's tree. It also gives the tags and the segmenter if the first has
+   * none.
+   */
+  public static Parser load(SavedModel trees, SavedModel graphs, Device device) {
+    Annotator first = trees.load(device, Task.TREE);
+    try {
+      return of(first.withGraphsOf(graphs.load(device, Task.GRAPH)), () -> {});
+    } catch (RuntimeException | Error e) {
+      first.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Lowers the priority of this thread's parses, for good. Before each layer of the encoder they
+   * ask for more urgent work, and leave the device to other threads until that is done.
+   */
+  public static void giveWayTo(Supplier<Future<?>> urgent) {
+    DeviceTurn.giveWayTo(urgent);
+  }
+
+  /** Returns this parser with other options. The two share their models, and close together. */
+  public Parser with(ParseOptions options) {
+    return new Parser(annotator, lease, options);
   }
 
   /** Returns what this model predicts. */
@@ -104,22 +123,36 @@ public final class Parser implements AutoCloseable {
    *     unpaired surrogate
    */
   public List<Sentence> parse(String text) {
-    try (Stream<Sentence> parsed =
-        parse(() -> SentenceReader.of(text, "The text", RAW_TEXT, annotator.segmenter()))) {
-      return parsed.toList();
-    }
+    return parse(Input.ofText(text, "The text").withFormat(InputFormat.TEXT)).toList();
+  }
+
+  /** As {@link #parse(Input)}, for UTF-8 text or CoNLL-U. */
+  public Stream<Sentence> parse(Path file) {
+    return parse(Input.of(file));
   }
 
   /**
-   * As {@link #parse(String)}, for a file of any size: UTF-8 text or CoNLL-U, plain, gzip or xz.
-   * Close the stream, which throws {@link InvalidInputException} at the first bad line.
+   * Parses an input of any size, lazily. Close the stream, which throws {@link
+   * InvalidInputException} at the first bad line.
    */
-  public Stream<Sentence> parse(Path file) {
-    Reading reading = new Reading(InputFormat.AUTO, null, true);
-    return parse(
-        () ->
-            SentenceReader.open(
-                TextLines.open(file), file.toString(), reading, annotator.segmenter()));
+  public Stream<Sentence> parse(Input input) {
+    return parseEntries(split(input)).map(Entry::sentence);
+  }
+
+  /**
+   * Parses inputs one after another into a writer, which the caller then finishes. Each of several
+   * starts a document, and their sentences are numbered through. Whenever a pipe has nothing more
+   * for now, all that it has sent is answered and flushed.
+   */
+  public void parse(List<Input> inputs, SentenceWriter writer) {
+    lease.run(
+        () -> {
+          try (var pipeline =
+              new ParsingPipeline(annotator, options.decoding, Guard.NONE, writer::write)) {
+            feed(inputs, pipeline, writer);
+          }
+          return inputs;
+        });
   }
 
   /**
@@ -134,13 +167,10 @@ public final class Parser implements AutoCloseable {
   /** As {@link #parse(Sentence)} for each sentence in order, but faster. */
   public List<Sentence> parseAll(List<Sentence> sentences) {
     for (int i = 0; i < sentences.size(); i++) {
-      if (sentences.get(i).words().size() > Limits.SENTENCE_WORDS) {
-        throw new InvalidInputException(
-            "Sentence %d is over the limit of %d words. Split it into shorter sentences."
-                .formatted(i + 1, Limits.SENTENCE_WORDS));
-      }
+      requireFitting(sentences.get(i), i + 1);
     }
-    return whileOpen(() -> List.copyOf(annotator.annotate(sentences, Decoding.DEFAULT)));
+    return List.copyOf(
+        lease.run(() -> ParsingPipeline.parseAll(annotator, options.decoding, sentences)));
   }
 
   /**
@@ -148,60 +178,91 @@ public final class Parser implements AutoCloseable {
    * input.
    */
   public Stream<Sentence> parseAll(Stream<Sentence> sentences) {
-    Iterator<Sentence> source = sentences.iterator();
-    Queue<Sentence> parsed = new ArrayDeque<>();
-    Supplier<Optional<Sentence>> next =
+    return parseEntries(sentences).map(Entry::sentence);
+  }
+
+  /** As {@link #parseAll(Stream)}, with each {@link Rejected} handed on in its place. */
+  public Stream<Entry> parseEntries(Stream<? extends Entry> entries) {
+    Iterator<? extends Entry> source = entries.iterator();
+    Queue<Entry> parsed = new ArrayDeque<>();
+    ParsingPipeline pipeline = new ParsingPipeline(annotator, options.decoding, lease, parsed::add);
+    AtomicLong count = new AtomicLong();
+    BooleanSupplier step =
         () -> {
-          if (parsed.isEmpty()) {
-            parsed.addAll(parseAll(nextBatch(source)));
+          if (!source.hasNext()) {
+            pipeline.drain();
+            return false;
           }
-          return Optional.ofNullable(parsed.poll());
+          pipeline.add(requireFitting(source.next(), count.incrementAndGet()));
+          return true;
         };
-    return Pulled.stream(next).onClose(sentences::close);
+    return Pulled.stream(parsed, step).onClose(pipeline::close).onClose(entries::close);
+  }
+
+  /** As {@link Input#entries}, for raw text too, which it splits into sentences and words. */
+  public Stream<Entry> split(Input input) {
+    return input.entries(annotator.segmenter(), options.offsets, lease);
   }
 
   /** Waits for parses under way, then frees the memory and ends the threads. */
   @Override
   public void close() {
-    use.writeLock().lock();
+    lease.close();
+  }
+
+  private void feed(List<Input> inputs, ParsingPipeline pipeline, SentenceWriter writer) {
+    Splitting splitting =
+        new Splitting(
+            annotator.segmenter(),
+            options.offsets,
+            entry -> pipeline.add(options.keepsRejected ? entry : entry.sentence()));
+    Runnable answer =
+        () -> {
+          splitting.flush();
+          pipeline.drain();
+          writer.flush();
+        };
     try {
-      if (!closed) {
-        closed = true;
-        annotator.close();
-        device.close();
+      for (Input input : inputs) {
+        try (ItemReader reader = input.begin(splitting, inputs.size() > 1, answer)) {
+          while (splitting.take(reader.next())) {
+            // Each entry goes down the pipeline.
+          }
+        }
       }
-    } finally {
-      use.writeLock().unlock();
+    } catch (InvalidInputException fault) {
+      pipeline.drain();
+      throw fault;
     }
+    pipeline.drain();
   }
 
-  private Stream<Sentence> parse(Supplier<SentenceReader> input) {
-    SentenceReader reader = input.get();
-    Stream<Sentence> sentences =
-        Pulled.stream(
-            () -> whileOpen(() -> Optional.ofNullable(reader.next()).map(Entry::sentence)));
-    return parseAll(sentences.onClose(reader::close));
-  }
-
-  private static List<Sentence> nextBatch(Iterator<Sentence> source) {
-    List<Sentence> batch = new ArrayList<>();
-    int words = 0;
-    while (words < STREAMED_WORDS && source.hasNext()) {
-      batch.add(source.next());
-      words += batch.getLast().words().size();
-    }
-    return batch;
-  }
-
-  private <T> T whileOpen(Supplier<T> work) {
-    use.readLock().lock();
+  private static Parser onOwnDevice(SavedModel model, DeviceOptions options) {
+    Device device = Device.open(options);
     try {
-      if (closed) {
-        throw new IllegalStateException("This parser is closed");
-      }
-      return work.get();
-    } finally {
-      use.readLock().unlock();
+      return of(model.load(device), device::close);
+    } catch (RuntimeException | Error e) {
+      device.close();
+      throw e;
     }
+  }
+
+  private static Parser of(Annotator annotator, Runnable afterClosing) {
+    Lease lease =
+        new Lease(
+            () -> {
+              annotator.close();
+              afterClosing.run();
+            });
+    return new Parser(annotator, lease, ParseOptions.defaults());
+  }
+
+  private static Entry requireFitting(Entry entry, long position) {
+    if (entry instanceof Sentence sentence && sentence.words().size() > MAX_WORDS) {
+      throw new InvalidInputException(
+          "Sentence %d is over the limit of %d words. Split it into shorter sentences."
+              .formatted(position, MAX_WORDS));
+    }
+    return entry;
   }
 }

@@ -1,44 +1,45 @@
 package dev.stemma.parser;
 
-import java.util.Optional;
+import java.util.Queue;
 import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** An ordered stream of what a source gives until it runs dry. It is never read ahead. */
-final class Pulled<T> implements Spliterator<T> {
-  private final Supplier<Optional<T>> source;
+/** An ordered stream of what a producer puts in a queue. It runs only while the queue is empty. */
+final class Pulled<T> extends Spliterators.AbstractSpliterator<T> {
+  private final Queue<T> ready;
+  private final BooleanSupplier producer;
+  private boolean more = true;
 
-  private Pulled(Supplier<Optional<T>> source) {
-    this.source = source;
+  private Pulled(Queue<T> ready, BooleanSupplier producer) {
+    super(Long.MAX_VALUE, ORDERED | NONNULL);
+    this.ready = ready;
+    this.producer = producer;
   }
 
-  static <T> Stream<T> stream(Supplier<Optional<T>> source) {
-    return StreamSupport.stream(new Pulled<>(source), false);
+  /** The producer takes one step, and tells whether there is another. */
+  static <T> Stream<T> stream(Queue<T> ready, BooleanSupplier producer) {
+    return StreamSupport.stream(new Pulled<>(ready, producer), false);
   }
 
   @Override
   public boolean tryAdvance(Consumer<? super T> action) {
-    Optional<T> next = source.get();
-    next.ifPresent(action);
-    return next.isPresent();
+    while (ready.isEmpty() && more) {
+      more = producer.getAsBoolean();
+    }
+    if (ready.isEmpty()) {
+      return false;
+    }
+    action.accept(ready.remove());
+    return true;
   }
 
   @Override
   public @Nullable Spliterator<T> trySplit() {
     return null;
-  }
-
-  @Override
-  public long estimateSize() {
-    return Long.MAX_VALUE;
-  }
-
-  @Override
-  public int characteristics() {
-    return ORDERED | NONNULL;
   }
 }

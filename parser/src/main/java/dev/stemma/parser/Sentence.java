@@ -1,6 +1,6 @@
 package dev.stemma.parser;
 
-import dev.stemma.parser.internal.io.ConlluWriter;
+import dev.stemma.parser.internal.io.ConlluFormat;
 import dev.stemma.parser.internal.segment.Misc;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
@@ -21,7 +21,8 @@ public record Sentence(
     List<String> comments,
     List<Word> words,
     List<MultiwordToken> multiwordTokens,
-    List<EmptyNode> emptyNodes) {
+    List<EmptyNode> emptyNodes)
+    implements Entry {
   private static final Pattern LINE_BREAK = Pattern.compile("\\R");
 
   /** Copies the lists, and refuses parts that do not fit together. */
@@ -102,9 +103,16 @@ public record Sentence(
     return new Sentence(lines, words, multiwordTokens, emptyNodes);
   }
 
-  /** Returns this sentence's lines of CoNLL-U, with the blank line that ends them. */
+  @Override
+  public Sentence sentence() {
+    return this;
+  }
+
+  @Override
   public String toConllu() {
-    return ConlluWriter.format(this);
+    StringBuilder text = new StringBuilder();
+    ConlluFormat.writePlain(this, text::append);
+    return text.toString();
   }
 
   private static boolean hasKey(String comment, String key) {

@@ -1,11 +1,8 @@
 package dev.stemma.parser;
 
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
+import dev.stemma.parser.internal.Guard;
+import dev.stemma.parser.internal.segment.Segmenter;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,7 +16,7 @@ public final class Conllu {
             .lines()
             .map(l -> l.startsWith("#") ? l : l.replaceAll(" +", "\t"))
             .collect(Collectors.joining("\n"));
-    return all(SentenceReader.of(text, "test", new Reading(InputFormat.CONLLU, null), null));
+    return Input.ofText(text, "test").withFormat(InputFormat.CONLLU).sentences().toList();
   }
 
   /** From lines of "FORM LEMMA FEATS DEPS", with an id first if it is an empty node's. */
@@ -36,12 +33,8 @@ public final class Conllu {
     return read(text.toString()).getFirst();
   }
 
-  public static List<Sentence> all(SentenceReader reader) {
-    try (reader) {
-      return Stream.generate(reader::next)
-          .takeWhile(Objects::nonNull)
-          .map(Entry::sentence)
-          .toList();
-    }
+  /** Splits raw text with offsets, as a parser does. */
+  public static Stream<Entry> split(Input input, Segmenter segmenter) {
+    return input.entries(segmenter, true, Guard.NONE);
   }
 }

@@ -15,7 +15,6 @@ import dev.stemma.parser.internal.segment.SegmenterSettings;
 import dev.stemma.parser.internal.tags.Edit;
 import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.internal.tags.Tagsets;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
 import java.util.List;

@@ -3,6 +3,8 @@ package dev.stemma.parser;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
@@ -11,7 +13,6 @@ import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.Sha256;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
@@ -146,7 +147,10 @@ class ParserTest {
       int perBatch = model.piecesPerPass() / model.prepare(sentence).pieces();
       try (ParsingPipeline pipeline =
           new ParsingPipeline(
-              model, new Decoding(TreeAlgorithm.MST, false), _ -> held.decrementAndGet())) {
+              new Annotator(null, model, null),
+              Decoding.DEFAULT,
+              Guard.NONE,
+              _ -> held.decrementAndGet())) {
         for (int i = 0; i < 6 * perBatch; i++) {
           held.incrementAndGet();
           pipeline.add(sentence);

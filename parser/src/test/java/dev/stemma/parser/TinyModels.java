@@ -6,7 +6,6 @@ import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.model.Pooling;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.Encoder;

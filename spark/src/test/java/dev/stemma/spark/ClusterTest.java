@@ -2,7 +2,7 @@ package dev.stemma.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.InputFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;

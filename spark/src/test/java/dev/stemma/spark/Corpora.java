@@ -3,16 +3,15 @@ package dev.stemma.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.nn.Initializer;
-import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.FileParser;
-import dev.stemma.parser.internal.io.ConlluWriter;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
-import dev.stemma.parser.internal.io.TextLines;
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.OutputFormat;
+import dev.stemma.parser.ParseOptions;
+import dev.stemma.parser.Parser;
+import dev.stemma.parser.internal.io.Item;
+import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.Treebanks;
-import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.segment.Features;
 import dev.stemma.parser.internal.segment.Passage;
 import dev.stemma.parser.internal.segment.Segmenter;
@@ -23,11 +22,10 @@ import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.parser.internal.tags.Edit;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -82,35 +80,27 @@ final class Corpora {
 
   /** What {@code stemma parse --on-error keep} writes, by the class that does its work. */
   static List<String> parsedByCommandLine(Path model, InputFormat format, List<Path> files) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try (Device device = Device.open();
-        Annotator annotator = Annotator.load(device, model);
-        FileParser parser =
-            new FileParser(
-                annotator, Decoding.DEFAULT, new ConlluWriter(out), new FileParser.Listener() {})) {
-      for (Path file : files) {
-        parser.parse(
-            () ->
-                SentenceReader.open(
-                    TextLines.open(file),
-                    file.toString(),
-                    new Reading(format, null),
-                    annotator.segmenter()),
-            FileParser.OnError.KEEP);
-      }
-      parser.finish();
+    List<Entry> entries = new ArrayList<>();
+    try (Parser parser = Parser.load(model)) {
+      parser
+          .with(ParseOptions.defaults().withOffsets(false).withRejectedKept(true))
+          .parse(
+              files.stream().map(file -> Input.of(file).withFormat(format)).toList(), entries::add);
     }
-    return sentences(out.toString(StandardCharsets.UTF_8));
+    return sentences(
+        OutputFormat.CONLLU
+            .format(entries)
+            .replace("`withEncoding(windows-1252)`", "--encoding windows-1252"));
   }
 
   /** Checks a job's CoNLL-U and its rejects. Only the numbering of sentences may differ. */
   static void assertSameParses(Path out, List<String> expected) throws IOException {
     StringBuilder shards = new StringBuilder();
     for (Path shard : list(out.resolve("sentences"))) {
-      try (SentenceReader reader = SentenceReader.open(shard, InputFormat.CONLLU, null)) {
-        for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-          Treebanks.check((Entry.Accepted) entry); // As stage one does.
-          shards.append(ConlluWriter.format(entry.sentence()));
+      try (ItemReader reader = Treebanks.open(shard, null)) {
+        while (reader.next() instanceof Item.Found found) {
+          Treebanks.check(found); // As stage one does.
+          shards.append(found.sentence().toConllu());
         }
       }
     }

@@ -6,11 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
-import dev.stemma.parser.internal.io.ConlluWriter;
-import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.spark.internal.job.JobCommand;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -194,7 +193,7 @@ class LocalSparkTest {
             .collectAsList();
 
     try (Parser parser = Parser.load(model)) {
-      List<String> expected = parser.parse(text).stream().map(ConlluWriter::format).toList();
+      List<String> expected = parser.parse(text).stream().map(Sentence::toConllu).toList();
       assertThat(column(rows.subList(0, rows.size() - 1), "conllu"))
           .hasSizeGreaterThan(1)
           .isEqualTo(expected);
@@ -294,7 +293,7 @@ class LocalSparkTest {
             i ->
                 Sentence.of(List.of(lines.get(i).split(" ", -1)))
                     .withComment("sent_id", "s" + seed + "-" + i))
-        .map(ConlluWriter::format)
+        .map(Sentence::toConllu)
         .collect(Collectors.joining());
   }
 }

@@ -3,7 +3,7 @@ package dev.stemma.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.InputFormat;
 import dev.stemma.spark.internal.job.JobCommand;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;

@@ -2,7 +2,6 @@ package dev.stemma.train;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -34,7 +33,7 @@ public final class Toy {
         add(words, "w", verb, "punct", random);
       }
       words.replaceAll(word -> word.withArc(word.head(), relabel.apply(word.relation())));
-      text.append(ConlluWriter.format(new Sentence(List.of(), words, List.of(), List.of())));
+      text.append(new Sentence(List.of(), words, List.of(), List.of()).toConllu());
     }
     try {
       return Files.writeString(file, text);

@@ -2,10 +2,9 @@ package dev.stemma.train;
 
 import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Word;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.io.Treebanks;
-import dev.stemma.parser.internal.segment.SurfaceToken;
 import dev.stemma.parser.internal.store.Disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +24,7 @@ public final class ToyText {
         file,
         trees.stream()
             .map(ToyText::annotated)
-            .map(ConlluWriter::format)
+            .map(Sentence::toConllu)
             .collect(Collectors.joining()));
     return file;
   }

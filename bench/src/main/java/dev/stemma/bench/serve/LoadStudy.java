@@ -6,7 +6,7 @@ import dev.stemma.bench.report.Row;
 import dev.stemma.bench.report.Series;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.segment.SurfaceToken;
+import dev.stemma.parser.SurfaceToken;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;

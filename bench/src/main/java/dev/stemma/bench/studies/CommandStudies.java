@@ -12,6 +12,7 @@ import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Runs;
 import dev.stemma.parser.internal.segment.Segmenter;
@@ -133,7 +134,7 @@ public record CommandStudies(Path script, Settings settings, Pace pace, Machine 
           Contender.local(
               "parsing tokens",
               pace,
-              () -> Sample.words(english.annotate(sentences, Decoding.DEFAULT)));
+              () -> Sample.words(ParsingPipeline.parseAll(english, Decoding.DEFAULT, sentences)));
       Race race = Race.run(List.of(splitting, parsing), "words/s", settings, pace);
       return Row.shareOf(
           race.of(splitting.name()).timePerWord(), race.of(parsing.name()).timePerWord());

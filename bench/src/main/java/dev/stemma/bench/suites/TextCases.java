@@ -1,9 +1,10 @@
 package dev.stemma.bench.suites;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.io.Treebanks;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
+import dev.stemma.parser.internal.tree.BestTree;
 import dev.stemma.transformer.Tokenizer;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.util.Arrays;
@@ -56,7 +57,7 @@ final class TextCases {
           IntFunction<int[]> decode =
               i -> {
                 int length = sentences.get(i).words().size() + 1;
-                return algorithm.decode(scores.get(i), 0, length, length);
+                return BestTree.decode(algorithm, scores.get(i), 0, length, length);
               };
           return counting(sentences, () -> Arrays.setAll(heads, decode));
         });

@@ -1,11 +1,11 @@
 package dev.stemma.bench.whole;
 
+import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.model.Pooling;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;

@@ -1,16 +1,18 @@
 package dev.stemma.bench.whole;
 
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SentenceWriter;
+import dev.stemma.parser.TreeAlgorithm;
+import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
-import dev.stemma.parser.internal.io.ConlluWriter;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.SentenceReader;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.PrecisionRecord;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,6 +20,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /** Parsing with packed weights. The model lives until its device is closed. */
 public final class Parsing {
@@ -34,27 +38,23 @@ public final class Parsing {
 
   /** Reads, tokenizes, scores, decodes trees, and writes a file beside the input. Returns words. */
   public long fileToFile(Path input) {
-    long words = 0;
-    try (SentenceReader reader = SentenceReader.open(input, InputFormat.CONLLU, null);
-        OutputStream out = Files.newOutputStream(Path.of(input + ".parsed"))) {
-      ConlluWriter writer = new ConlluWriter(out);
-      try (ParsingPipeline pipeline = new ParsingPipeline(model, DECODING, writer::write)) {
-        for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-          Sentence sentence =
-              switch (entry) {
-                case Entry.Accepted accepted -> accepted.sentence();
-                case Entry.Refused refused -> throw refused.toException();
-              };
-          words += sentence.words().size();
-          pipeline.add(sentence);
-        }
-        pipeline.drain();
-      }
-      writer.flush();
+    AtomicLong words = new AtomicLong();
+    try (Stream<Sentence> in = Input.of(input).withFormat(InputFormat.CONLLU).sentences();
+        OutputStream file = Files.newOutputStream(Path.of(input + ".parsed"));
+        SentenceWriter out = SentenceWriter.of(file, "the output", OutputFormat.CONLLU);
+        var pipeline =
+            new ParsingPipeline(
+                new Annotator(null, model, null), DECODING, Guard.NONE, out::write)) {
+      in.forEach(
+          sentence -> {
+            words.addAndGet(sentence.words().size());
+            pipeline.add(sentence);
+          });
+      pipeline.drain();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return words;
+    return words.get();
   }
 
   /** Parses each sentence alone, as a server does under light load. Returns the words. */

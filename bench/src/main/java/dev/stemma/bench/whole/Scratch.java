@@ -1,10 +1,9 @@
 package dev.stemma.bench.whole;
 
+import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.store.Disk;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,14 +27,8 @@ public final class Scratch implements AutoCloseable {
 
   /** Writes a CoNLL-U file. */
   public Path write(String name, List<Sentence> sentences) {
-    try (OutputStream out = Files.newOutputStream(resolve(name))) {
-      ConlluWriter writer = new ConlluWriter(out);
-      sentences.forEach(writer::write);
-      writer.flush();
-      return resolve(name);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Disk.write(resolve(name), OutputFormat.CONLLU.format(sentences));
+    return resolve(name);
   }
 
   @Override

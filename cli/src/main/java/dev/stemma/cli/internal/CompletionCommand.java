@@ -1,16 +1,17 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.train.internal.Flags;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Spec;
 
-/** {@code stemma completion}. Picocli's own script would spell choices as Java's constants. */
+/**
+ * {@code stemma completion}. Picocli's own script completes no item of a list such as {@code
+ * tree,tags}.
+ */
 @Command(name = "completion", description = "Prints a script for tab completion in bash and zsh.")
 final class CompletionCommand implements Runnable {
   private final Streams streams;
@@ -27,9 +28,7 @@ final class CompletionCommand implements Runnable {
     List<String> cases = new ArrayList<>();
     root.subcommands().forEach((name, line) -> cases.addAll(cases(name, line.getCommandSpec())));
     String firstWords = String.join(" ", root.subcommands().keySet()) + " " + flags(root);
-    try (Output out = Output.open(null, streams)) {
-      out.printLine(script(firstWords, cases));
-    }
+    streams.printLine(script(firstWords, cases));
   }
 
   private static String script(String firstWords, List<String> cases) {
@@ -80,8 +79,8 @@ final class CompletionCommand implements Runnable {
   }
 
   private static List<String> choices(OptionSpec flag) {
-    if (flag.auxiliaryTypes()[0].getEnumConstants() instanceof Enum<?>[] constants) {
-      return Stream.of(constants).map(Flags::of).toList();
+    if (flag.auxiliaryTypes()[0].getEnumConstants() != null) {
+      return Choices.all(flag.auxiliaryTypes()[0]);
     }
     List<String> choices = new ArrayList<>();
     if (flag.completionCandidates() != null) {

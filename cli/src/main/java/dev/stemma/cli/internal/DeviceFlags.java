@@ -2,7 +2,7 @@ package dev.stemma.cli.internal;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
-import dev.stemma.tensor.internal.Profile;
+import dev.stemma.tensor.Profile;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;

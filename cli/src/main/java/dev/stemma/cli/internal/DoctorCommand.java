@@ -1,7 +1,6 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.internal.Devices;
 import dev.stemma.tensor.spi.DeviceProvider;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,15 +22,14 @@ final class DoctorCommand implements Runnable {
 
   @Override
   public void run() {
-    try (Output out = Output.open(null, streams)) {
-      out.printLine(row("stemma", Stemma.version()));
-      out.printLine(row("JDK", properties("java.vendor", "java.runtime.version", "java.home")));
-      out.printLine(row("system", properties("os.name", "os.arch")));
-      for (DeviceProvider provider : Devices.providers()) {
-        out.printLine(row(provider.name(), condition(provider)));
-      }
-      device.use(streams, opened -> out.printLine(row("in use", opened.name())));
+
+    streams.printLine(row("stemma", Stemma.version()));
+    streams.printLine(row("JDK", properties("java.vendor", "java.runtime.version", "java.home")));
+    streams.printLine(row("system", properties("os.name", "os.arch")));
+    for (DeviceProvider provider : DeviceProvider.all()) {
+      streams.printLine(row(provider.name(), condition(provider)));
     }
+    device.use(streams, opened -> streams.printLine(row("in use", opened.name())));
   }
 
   private String condition(DeviceProvider provider) {

@@ -1,21 +1,16 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.parser.internal.io.TextLines;
-import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.SavedModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer;
-import dev.stemma.transformer.internal.LineEmbedder;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,7 +43,7 @@ final class EmbedCommand implements Runnable {
   private @Nullable Integer layers;
 
   @Option(names = "--encoding", paramLabel = "NAME", description = "Of the text (default: UTF-8).")
-  private @Nullable Charset encoding;
+  private Charset encoding = StandardCharsets.UTF_8;
 
   @Mixin private DeviceFlags device;
 
@@ -58,46 +53,34 @@ final class EmbedCommand implements Runnable {
 
   @Override
   public void run() {
-    Input input = Input.of(List.of(file), streams).getFirst();
-    try (Output out = Output.open(null, streams)) {
-      if (idsOnly) {
-        Tokenizer tokenizer = ModelFolder.loadTokenizer(encoderName);
-        forEachLine(
-            input,
-            () -> {},
-            (line, _) ->
-                out.printLine("{\"ids\": " + Arrays.toString(tokenizer.encode(line)) + "}"));
-      } else {
-        device.use(streams, opened -> embed(opened, input, out));
-      }
+    Input input = streams.input(file).withEncoding(encoding);
+
+    if (idsOnly) {
+      Tokenizer tokenizer = SavedModel.loadTokenizer(encoderName);
+      input.forEachLine(
+          (line, _) ->
+              streams.printLine("{\"ids\": " + Arrays.toString(tokenizer.encode(line)) + "}"),
+          () -> {});
+    } else {
+      device.use(streams, opened -> embed(opened, input));
     }
   }
 
-  private void embed(Device opened, Input input, Output out) {
+  private void embed(Device opened, Input input) {
     EncoderOptions all = EncoderOptions.defaults();
     try (Encoder encoder =
-        ModelFolder.loadEncoder(
+        SavedModel.loadEncoder(
             opened, encoderName, layers == null ? all : all.withLayers(layers))) {
       encoder.parameters().freeze();
-      LineEmbedder embedder = new LineEmbedder(opened, encoder, out::printLine);
+      LineEmbedder embedder = new LineEmbedder(opened, encoder, streams::printLine);
       try {
-        forEachLine(
-            input,
-            embedder::flush,
-            (line, number) -> embedder.add(line, input.name() + ":" + number));
+        input.forEachLine(
+            (line, number) -> embedder.add(line, input.name() + ":" + number), embedder::flush);
       } catch (InvalidInputException fault) {
         embedder.flush();
         throw fault;
       }
       embedder.flush();
-    }
-  }
-
-  private void forEachLine(Input input, Runnable beforeWaiting, ObjLongConsumer<String> action) {
-    try (InputStream in = input.open(beforeWaiting)) {
-      TextLines.forEach(in, input.name(), encoding, action);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + input.name() + ": " + e.getMessage(), e);
     }
   }
 }

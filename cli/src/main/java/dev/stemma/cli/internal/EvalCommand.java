@@ -1,7 +1,7 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.parser.internal.score.Scorer;
-import dev.stemma.parser.internal.score.Scores;
+import dev.stemma.parser.score.Scorer;
+import dev.stemma.parser.score.Scores;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,8 +53,7 @@ final class EvalCommand implements Runnable {
   public void run() {
     Scores scores =
         Scorer.score(gold, system, encoding, new Scorer.Options(noPunctuation, subtypes, collapse));
-    try (Output out = Output.open(null, streams)) {
-      (json ? List.of(scores.json()) : scores.table()).forEach(out::printLine);
-    }
+
+    (json ? List.of(scores.json()) : scores.table()).forEach(streams::printLine);
   }
 }

@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.OptionSpec;
  * in backticks: {@code `withEncoding`} is {@code --encoding}, {@code `resume()`} is {@code
  * --resume}, and {@code `withFormat(TOKENS)`} is {@code --input tokens}.
  */
-final class FlagNames {
+public final class FlagNames {
   private static final Pattern SETTING =
       Pattern.compile("`(?:with)?([A-Za-z]+)(?:\\(([\\w.-]*)\\))?`");
 
@@ -30,7 +30,7 @@ final class FlagNames {
 
   private FlagNames() {}
 
-  static String in(String message) {
+  public static String in(String message) {
     return SETTING.matcher(message).replaceAll(FlagNames::flag);
   }
 

@@ -1,20 +1,22 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.FileParser;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.output.OutputFormat;
-import dev.stemma.parser.internal.store.BundledModel;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.OutputFormat;
+import dev.stemma.parser.ParseOptions;
+import dev.stemma.parser.Parser;
+import dev.stemma.parser.SavedModel;
+import dev.stemma.parser.SentenceWriter;
+import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,6 +30,11 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     abbreviateSynopsis = true)
 final class ParseCommand implements Runnable {
+
+  enum OnError {
+    FAIL,
+    KEEP
+  }
 
   private final Streams streams;
 
@@ -69,7 +76,7 @@ final class ParseCommand implements Runnable {
       names = "-o",
       paramLabel = "FILE",
       description = "Write here, compressed if the name ends in .gz, .xz or .bz2.")
-  private @Nullable Path outputFile;
+  private Path outputFile = Path.of("-");
 
   @Option(
       names = "--algorithm",
@@ -89,10 +96,10 @@ final class ParseCommand implements Runnable {
       names = "--on-error",
       paramLabel = "ACTION",
       description = "At a bad sentence: fail (default), or keep it under an error comment.")
-  private FileParser.OnError onError = FileParser.OnError.FAIL;
+  private OnError onError = OnError.FAIL;
 
   @Option(names = "--encoding", paramLabel = "NAME", description = "Of the input (default: UTF-8).")
-  private @Nullable Charset encoding;
+  private Charset encoding = StandardCharsets.UTF_8;
 
   @Mixin private DeviceFlags device;
 
@@ -105,45 +112,44 @@ final class ParseCommand implements Runnable {
     if (text != null && !files.isEmpty()) {
       throw new InvalidInputException("There are both files and --text. Give one or the other.");
     }
-    List<Input> inputs = text == null ? Input.of(files, streams) : List.of(Input.of(text));
+    List<Path> named = files.isEmpty() ? List.of(Path.of("-")) : files;
+    Stream<Input> sources =
+        text == null ? named.stream().map(streams::input) : Stream.of(Input.ofText(text, "--text"));
+    List<Input> inputs =
+        sources.map(source -> source.withFormat(input).withEncoding(encoding)).toList();
+    boolean toStandard = Set.of("-", "/dev/stdout").contains(outputFile.toString());
     device.use(
         streams,
         opened -> {
-          try (Output out = Output.open(outputFile, streams);
-              Annotator loaded = load(opened)) {
-            parse(loaded, inputs, out);
-            out.commit();
+          try (SentenceWriter out =
+                  toStandard
+                      ? SentenceWriter.of(streams.out(), Streams.OUT, output)
+                      : SentenceWriter.open(outputFile, output);
+              Parser parser = load(opened).with(options());
+              StatusLine status = new StatusLine(streams)) {
+            var display =
+                new ParsingDisplay(out, status, named, !(toStandard && streams.outIsTerminal()));
+            parser.parse(
+                inputs.stream().map(source -> source.withProgress(display::read)).toList(),
+                display);
+            display.finish();
           }
         });
   }
 
-  private Annotator load(Device opened) {
-    Function<Path, Annotator> loader =
-        folder ->
-            graphModel == null
-                ? Annotator.load(opened, folder)
-                : Annotator.load(opened, folder, graphModel);
-    return model == null ? BundledModel.read(loader) : loader.apply(model);
+  private Parser load(Device opened) {
+    SavedModel first = model == null ? SavedModel.english() : SavedModel.at(model);
+    return graphModel == null
+        ? Parser.load(first, opened)
+        : Parser.load(first, SavedModel.at(graphModel), opened);
   }
 
-  private void parse(Annotator loaded, List<Input> inputs, Output out) {
-    Decoding decoding = new Decoding(algorithm, scores);
-    Reading reading = new Reading(input, encoding, offsets || output == OutputFormat.JSON);
-    boolean onScreen =
-        streams.outIsTerminal() && (outputFile == null || Output.isStandard(outputFile));
-    try (StatusLine status = new StatusLine(streams)) {
-      ParsingDisplay display = new ParsingDisplay(status, inputs, !onScreen);
-      try (FileParser parser =
-          new FileParser(loaded, decoding, output.writer(out.stream()), display)) {
-        for (Input source : inputs) {
-          parser.parse(
-              () -> source.sentences(reading, loaded.segmenter(), parser::flush),
-              inputs.size() > 1 ? source.name() : null,
-              onError);
-        }
-        parser.finish();
-      }
-      display.finish();
-    }
+  private ParseOptions options() {
+    ParseOptions options =
+        ParseOptions.defaults()
+            .withScores(scores)
+            .withOffsets(offsets || output == OutputFormat.JSON)
+            .withRejectedKept(onError == OnError.KEEP);
+    return algorithm == null ? options : options.withAlgorithm(algorithm);
   }
 }

@@ -1,15 +1,13 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.SavedModel;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.Treebanks;
-import dev.stemma.parser.internal.precision.Calibration;
-import dev.stemma.parser.internal.store.Quantizer;
-import dev.stemma.tensor.Device;
-import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -34,12 +32,14 @@ final class QuantizeCommand implements Runnable {
 
   @Override
   public void run() {
-    List<Sentence> gold = Treebanks.read(dev, null, Set.of());
-    try (Device device = Device.open(DeviceOptions.defaults().withName("cpu"))) {
-      Quantizer.copy(device, model, out);
-      if (!dev.isEmpty()) {
-        Calibration.record(device, out, gold);
-      }
+    List<Sentence> gold =
+        dev.stream()
+            .flatMap(file -> Input.of(file).withFormat(InputFormat.CONLLU).sentences())
+            .toList();
+    if (gold.isEmpty() && !dev.isEmpty()) {
+      throw new InvalidInputException(
+          dev.getFirst() + ": the file has no sentences. Give a treebank in CoNLL-U.");
     }
+    SavedModel.at(model).quantize(out, gold);
   }
 }

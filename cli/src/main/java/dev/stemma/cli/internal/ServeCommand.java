@@ -3,8 +3,8 @@ package dev.stemma.cli.internal;
 import dev.stemma.cli.internal.serve.ServedModel;
 import dev.stemma.cli.internal.serve.Server;
 import dev.stemma.cli.internal.serve.StopSignal;
-import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.store.BundledModel;
+import dev.stemma.parser.Parser;
+import dev.stemma.parser.SavedModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ final class ServeCommand implements Runnable {
               load(opened, models);
               serve(models, stop);
             } finally {
-              models.forEach(model -> model.annotator().close());
+              models.forEach(model -> model.parser().close());
             }
           });
       stop.succeeded();
@@ -106,11 +106,11 @@ final class ServeCommand implements Runnable {
 
   private void load(Device opened, List<ServedModel> models) {
     if (folders.isEmpty()) {
-      Annotator english = BundledModel.read(folder -> Annotator.load(opened, folder));
-      models.add(new ServedModel("english", english));
+
+      models.add(new ServedModel("english", Parser.load(SavedModel.english(), opened)));
     }
     for (Path folder : folders) {
-      models.add(new ServedModel(name(folder), Annotator.load(opened, folder)));
+      models.add(new ServedModel(name(folder), Parser.load(SavedModel.at(folder), opened)));
     }
   }
 

@@ -1,18 +1,8 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.FileParser;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.parser.internal.output.OutputFormat;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
-import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.train.DivergedException;
-import dev.stemma.train.internal.Flags;
-import dev.stemma.train.internal.Recipe;
-import dev.stemma.train.internal.Transfer;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -26,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -87,15 +78,12 @@ public final class Stemma {
         .registerConverter(Charset.class, Stemma::charset)
         .registerConverter(Path.class, Stemma::path);
     commands.getCommandSpec().version("stemma " + version());
-    spellChoices(commands, Recipe.class);
-    spellChoices(commands, Decoder.class);
-    spellChoices(commands, Transfer.class);
-    spellChoices(commands, InputFormat.class);
-    spellChoices(commands, TreeAlgorithm.class);
-    spellChoices(commands, DeviceOptions.Precision.class);
-    spellChoices(commands, Task.class);
-    spellChoices(commands, OutputFormat.class);
-    spellChoices(commands, FileParser.OnError.class);
+    commands.getSubcommands().values().stream()
+        .flatMap(command -> command.getCommandSpec().options().stream())
+        .flatMap(flag -> Stream.of(flag.auxiliaryTypes()))
+        .filter(Class::isEnum)
+        .distinct()
+        .forEach(type -> spellChoices(commands, type));
     return commands;
   }
 
@@ -119,12 +107,12 @@ public final class Stemma {
         Stemma.class.getPackage().getImplementationVersion(), "(development build)");
   }
 
-  private static <E extends Enum<E>> void spellChoices(CommandLine commands, Class<E> type) {
+  private static <E> void spellChoices(CommandLine commands, Class<E> type) {
     commands.registerConverter(
         type,
         spelling -> {
           try {
-            return Flags.parse(type, spelling);
+            return Choices.parse(type, spelling);
           } catch (InvalidInputException e) {
             throw new TypeConversionException(e.getMessage());
           }

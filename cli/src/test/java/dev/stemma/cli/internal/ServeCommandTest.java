@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.cli.Main;
+import dev.stemma.parser.Parser;
+import dev.stemma.parser.SavedModel;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.model.DeviceTurn;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import java.io.BufferedReader;
@@ -96,7 +95,8 @@ class ServeCommandTest extends ServerFixture {
   void aStageThatIsOffLeavesItsColumns() {
     String word = "1\tcat\tL\tU\t_\t_\t_\t_\t_\t_\n\n";
     assertThat(result(word, "tagger=none")).isEqualTo(word);
-    assertThat(result(word, "parser")).startsWith("1\tcat\tL\tU\t_\t_\t0\troot\t0:root\t");
+    assertThat(result(word, "parser"))
+        .startsWith("# copied_columns = LEMMA UPOS\n1\tcat\tL\tU\t_\t_\t0\troot\t0:root\t");
     assertThat(result(word, "tagger")).doesNotContain("\tU\t").endsWith("\t_\t_\t_\t_\n\n");
     assertThat(result(word, "parser&model=model")).endsWith("\t0\troot\t_\t_\n\n");
   }
@@ -137,18 +137,16 @@ class ServeCommandTest extends ServerFixture {
   @Test
   void oneLongSentenceGivesWayAtEachLayerOfEachPass() {
     try (Device device = Device.open(DeviceOptions.defaults().withName("cpu").withThreads(1));
-        Annotator annotator = Annotator.load(device, Path.of(MODEL));
+        Parser parser = Parser.load(SavedModel.at(Path.of(MODEL)), device);
         ExecutorService lane = Executors.newSingleThreadExecutor()) {
       ToIntFunction<Integer> breaks =
           words -> {
             AtomicInteger count = new AtomicInteger();
             CompletableFuture.runAsync(
                     () -> {
-                      DeviceTurn.giveWayTo(
+                      Parser.giveWayTo(
                           () -> CompletableFuture.completedFuture(count.incrementAndGet()));
-                      annotator.annotate(
-                          List.of(Sentence.of(Collections.nCopies(words, ".".repeat(20)))),
-                          Decoding.DEFAULT);
+                      parser.parse(Sentence.of(Collections.nCopies(words, ".".repeat(20))));
                     },
                     lane)
                 .join();

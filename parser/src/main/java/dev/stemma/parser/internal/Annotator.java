@@ -5,6 +5,7 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.io.Provenance;
 import dev.stemma.parser.internal.model.Decoding;
+import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
@@ -12,16 +13,13 @@ import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,27 +38,12 @@ public record Annotator(
         folder, () -> read(device, ModelFolder.open(folder)), Annotator::close);
   }
 
-  /** Loads a model of trees and one of graphs that were trained apart. */
-  public static Annotator load(Device device, Path trees, Path graphs) {
-    Annotator first = load(device, trees);
-    try {
-      first.require(Task.TREE, trees);
-      Annotator second = load(device, graphs);
-      try {
-        second.require(Task.GRAPH, graphs);
-      } catch (RuntimeException e) {
-        second.close();
-        throw e;
-      }
-      if (first.segmenter != null && second.segmenter != null) {
-        second.segmenter.close();
-      }
-      return new Annotator(
-          first.segmenter == null ? second.segmenter : first.segmenter, first.model, second.model);
-    } catch (RuntimeException e) {
-      first.close();
-      throw e;
+  /** Takes over this model of trees and one of graphs that was trained apart. */
+  public Annotator withGraphsOf(Annotator graphs) {
+    if (segmenter != null && graphs.segmenter != null) {
+      graphs.segmenter.close();
     }
+    return new Annotator(segmenter == null ? graphs.segmenter : segmenter, model, graphs.model);
   }
 
   public Set<Task> tasks() {
@@ -74,40 +57,56 @@ public record Annotator(
     return tasks;
   }
 
-  /** A stream of sentences through the models, and then to the output. */
-  public Pipeline pipeline(Decoding decoding, Consumer<Sentence> output) {
+  /** The pieces that make one batch. */
+  int piecesPerPass() {
+    return model == null ? 1_024 : model.piecesPerPass();
+  }
+
+  /** Cuts a sentence into pieces for the first model. This needs no device. */
+  Example prepare(Sentence sentence, Decoding decoding) {
+    Set<Column> first = columns(model, firstTasks(decoding));
     Set<Column> predicted = EnumSet.noneOf(Column.class);
-    Pipeline models = stages(decoding, output, predicted);
-    return ((Pipeline) s -> models.add(Provenance.before(s, predicted))).before(models);
+    predicted.addAll(first);
+    predicted.addAll(columns(graphModel, secondTasks(decoding)));
+    Sentence input = Provenance.before(sentence, predicted);
+    return model == null || first.isEmpty() ? Example.uncut(input) : model.prepare(input);
   }
 
-  private Pipeline stages(Decoding decoding, Consumer<Sentence> output, Set<Column> predicted) {
-    if (model == null) {
-      return output::accept;
-    }
-    if (graphModel == null || !decoding.tasks().contains(Task.GRAPH)) {
-      predicted.addAll(model.columns(decoding.tasks()));
-      return new ParsingPipeline(model, decoding, output);
-    }
-    Set<Task> firstTasks = EnumSet.of(Task.TREE);
-    Set<Task> secondTasks = EnumSet.of(Task.GRAPH);
-    if (decoding.tasks().contains(Task.TAGS)) {
-      (model.settings().tags() == null ? secondTasks : firstTasks).add(Task.TAGS);
-    }
-    predicted.addAll(model.columns(firstTasks));
-    predicted.addAll(graphModel.columns(secondTasks));
-    Pipeline second =
-        new ParsingPipeline(graphModel, new Decoding(null, false, secondTasks, true), output);
-    return new ParsingPipeline(model, decoding.only(firstTasks), second::add).before(second);
+  /** Parses one batch. */
+  List<Sentence> annotate(List<Example> batch, Decoding decoding) {
+    Set<Task> first = firstTasks(decoding);
+    Set<Task> second = secondTasks(decoding);
+    List<Sentence> parsed =
+        model == null || model.columns(first).isEmpty()
+            ? batch.stream().map(Example::sentence).toList()
+            : model.parse(batch, decoding.only(first));
+    return graphModel == null || second.isEmpty()
+        ? parsed
+        : graphModel.parse(
+            parsed.stream().map(graphModel::prepare).toList(),
+            new Decoding(null, false, second, first.contains(Task.TREE)));
   }
 
-  public List<Sentence> annotate(List<Sentence> sentences, Decoding decoding) {
-    List<Sentence> annotated = new ArrayList<>();
-    try (Pipeline pipeline = pipeline(decoding, annotated::add)) {
-      sentences.forEach(pipeline::add);
-      pipeline.drain();
+  /** The second model gives the graph, and the tags if the first has none. */
+  private Set<Task> secondTasks(Decoding decoding) {
+    Set<Task> tasks = EnumSet.noneOf(Task.class);
+    if (model != null && graphModel != null) {
+      tasks.addAll(graphModel.settings().tasks());
+      tasks.removeAll(model.settings().tasks());
+      tasks.add(Task.GRAPH);
+      tasks.retainAll(decoding.tasks());
     }
-    return annotated;
+    return tasks;
+  }
+
+  private Set<Task> firstTasks(Decoding decoding) {
+    Set<Task> tasks = new HashSet<>(decoding.tasks());
+    tasks.removeAll(secondTasks(decoding));
+    return tasks;
+  }
+
+  private static Set<Column> columns(@Nullable ParserModel model, Set<Task> tasks) {
+    return model == null ? Set.of() : model.columns(tasks);
   }
 
   @Override
@@ -116,15 +115,6 @@ public record Annotator(
       segmenter.close();
     }
     Stream.of(model, graphModel).filter(Objects::nonNull).forEach(ParserModel::close);
-  }
-
-  private void require(Task task, Path folder) {
-    if (!tasks().contains(task)) {
-      String name = task.name().toLowerCase(Locale.ROOT);
-      throw new InvalidInputException(
-          "%s: this model predicts no %s. Name one that was trained with `tasks(%s)`."
-              .formatted(folder, name, task));
-    }
   }
 
   private static Annotator read(Device device, Path files) {

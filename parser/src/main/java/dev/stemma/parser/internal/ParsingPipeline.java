@@ -1,26 +1,29 @@
 package dev.stemma.parser.internal;
 
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.ConlluWriter;
+import dev.stemma.parser.internal.io.ConlluFormat;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * Parses a stream of sentences in order and in bounded memory. The caller's thread reads, tokenizes
- * and writes; two workers take turns at the device, so that one decodes while the other encodes.
+ * Batches a stream of entries, and hands them on parsed, in order and in bounded memory. The
+ * caller's thread reads, tokenizes and writes. Two batches at a time take turns at the device, each
+ * on a thread of its own, so that one decodes while the other encodes.
  */
-public final class ParsingPipeline implements Pipeline {
-  private static final int WORKERS = 2;
+public final class ParsingPipeline implements AutoCloseable {
+  private static final int UNDER_WAY = 2;
 
   /** Comments and MISC take memory too, though the encoder never sees them. */
   private static final int CHARS_PER_PIECE = 1_024;
@@ -28,91 +31,120 @@ public final class ParsingPipeline implements Pipeline {
   /** A batch's arc scores are [its positions, those of its longest sentence]. */
   private static final int MOST_PAIRS = 2 << 20;
 
-  private final ParserModel model;
+  private static final Executor NEW_THREAD =
+      work -> Thread.ofPlatform().daemon().name("stemma-parse").start(work);
+
+  private static final class Batch {
+    final List<Entry> entries = new ArrayList<>();
+    final List<Example> examples = new ArrayList<>();
+    long cost;
+    long positions;
+    int longest;
+  }
+
+  private final Annotator annotator;
   private final Decoding decoding;
-  private final Consumer<Sentence> output;
-  private final ExecutorService workers =
-      Executors.newFixedThreadPool(
-          WORKERS, Thread.ofPlatform().daemon().name("stemma-parse-", 0).factory());
-  private final Queue<CompletableFuture<List<Sentence>>> underWay = new ArrayDeque<>();
-  private List<Example> batch = new ArrayList<>();
-  private long batchCost;
-  private int batchPositions;
-  private int longest;
+  private final Guard guard;
+  private final Consumer<Entry> output;
+  private final Queue<CompletableFuture<List<Entry>>> underWay = new ArrayDeque<>();
+  private Batch open = new Batch();
 
   /** The output is called on the thread that calls {@link #add} and {@link #drain}. */
-  public ParsingPipeline(ParserModel model, Decoding decoding, Consumer<Sentence> output) {
-    this.model = model;
+  public ParsingPipeline(
+      Annotator annotator, Decoding decoding, Guard guard, Consumer<Entry> output) {
+    this.annotator = annotator;
     this.decoding = decoding;
+    this.guard = guard;
     this.output = output;
   }
 
   public static List<Sentence> parseAll(
       ParserModel model, Decoding decoding, List<Sentence> sentences) {
-    return new Annotator(null, model, null).annotate(sentences, decoding);
+    return parseAll(new Annotator(null, model, null), decoding, sentences);
   }
 
-  @Override
-  public void add(Sentence sentence) {
-    Example example = model.prepare(sentence);
-    long cost = example.pieces() + chars(sentence) / CHARS_PER_PIECE;
-    int positions = sentence.words().size() + 1;
-    boolean fits =
-        batchCost + cost <= model.piecesPerPass()
-            && (long) (batchPositions + positions) * Math.max(longest, positions) <= MOST_PAIRS;
-    if (!batch.isEmpty() && !fits) {
-      List<Example> full = takeBatch();
-      underWay.add(CompletableFuture.supplyAsync(() -> model.parse(full, decoding), workers));
-      deliverUntil(WORKERS);
+  public static List<Sentence> parseAll(
+      Annotator annotator, Decoding decoding, List<Sentence> sentences) {
+    List<Sentence> parsed = new ArrayList<>();
+    try (var pipeline =
+        new ParsingPipeline(annotator, decoding, Guard.NONE, e -> parsed.add(e.sentence()))) {
+      sentences.forEach(pipeline::add);
+      pipeline.drain();
     }
-    batch.add(example);
-    batchCost += cost;
-    batchPositions += positions;
-    longest = Math.max(longest, positions);
-    if (cost > 2L * model.piecesPerPass() || (long) positions * positions > MOST_PAIRS) {
+    return parsed;
+  }
+
+  public void add(Entry entry) {
+    Example example = entry instanceof Sentence s ? annotator.prepare(s, decoding) : null;
+    int positions = example == null ? 0 : example.sentence().words().size() + 1;
+    long cost =
+        Math.max(positions + 1, example == null ? 0 : example.pieces())
+            + chars(entry) / CHARS_PER_PIECE;
+    if (!open.entries.isEmpty()
+        && (open.cost + cost > annotator.piecesPerPass()
+            || (open.positions + positions) * Math.max(open.longest, positions) > MOST_PAIRS)) {
+      Batch full = takeBatch();
+      List<Entry> oldest = underWay.size() < UNDER_WAY ? List.of() : awaitOldest();
+      underWay.add(CompletableFuture.supplyAsync(() -> parse(full), NEW_THREAD));
+      oldest.forEach(output);
+    }
+    open.entries.add(entry);
+    if (example != null) {
+      open.examples.add(example);
+    }
+    open.cost += cost;
+    open.positions += positions;
+    open.longest = Math.max(open.longest, positions);
+    if (cost > 2L * annotator.piecesPerPass() || (long) positions * positions > MOST_PAIRS) {
       drain(); // Two such at a time would double the peak of memory.
     }
   }
 
-  /** The last batch, often the only one, needs no worker. */
-  @Override
+  /** Delivers all that has been added. The last batch, often the only one, needs no thread. */
   public void drain() {
-    List<Sentence> last = model.parse(takeBatch(), decoding);
-    deliverUntil(0);
+    List<Entry> last = parse(takeBatch());
+    while (!underWay.isEmpty()) {
+      awaitOldest().forEach(output);
+    }
     last.forEach(output);
   }
 
+  /** Waits for work under way, and drops what has not been delivered. */
   @Override
   public void close() {
-    workers.close();
+    underWay.forEach(batch -> batch.exceptionally(_ -> List.of()).join());
   }
 
-  private static long chars(Sentence sentence) {
-    long[] chars = {0};
-    ConlluWriter.write(sentence, text -> chars[0] += text.length());
-    return chars[0];
+  private List<Entry> parse(Batch batch) {
+    Iterator<Sentence> parsed =
+        guard.run(() -> annotator.annotate(batch.examples, decoding)).iterator();
+    return batch.entries.stream().map(e -> e instanceof Sentence ? parsed.next() : e).toList();
   }
 
-  private List<Example> takeBatch() {
-    List<Example> taken = batch;
-    batch = new ArrayList<>();
-    batchCost = 0;
-    batchPositions = 0;
-    longest = 0;
+  private Batch takeBatch() {
+    Batch taken = open;
+    open = new Batch();
     return taken;
   }
 
-  private void deliverUntil(int batchesLeft) {
-    while (underWay.size() > batchesLeft) {
-      try {
-        underWay.remove().join().forEach(output);
-      } catch (CompletionException e) {
-        switch (e.getCause()) {
-          case RuntimeException cause -> throw cause;
-          case Error cause -> throw cause;
-          case null, default -> throw e;
-        }
+  private List<Entry> awaitOldest() {
+    try {
+      return underWay.remove().join();
+    } catch (CompletionException e) {
+      switch (e.getCause()) {
+        case RuntimeException cause -> throw cause;
+        case Error cause -> throw cause;
+        case null, default -> throw e;
       }
     }
+  }
+
+  private static long chars(Entry entry) {
+    if (entry instanceof Rejected rejected) {
+      return rejected.lines().length();
+    }
+    long[] chars = {0};
+    ConlluFormat.writePlain(entry.sentence(), text -> chars[0] += text.length());
+    return chars[0];
   }
 }

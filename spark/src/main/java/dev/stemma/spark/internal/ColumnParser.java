@@ -1,20 +1,22 @@
 package dev.stemma.spark.internal;
 
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.Parser;
+import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Limits;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
-import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -24,7 +26,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a partition's rows into the rows of their sentences. */
 public record ColumnParser(ParserSpec spec, String column, int index, Content content)
@@ -59,58 +60,51 @@ public record ColumnParser(ParserSpec spec, String column, int index, Content co
 
   @Override
   public Iterator<Row> call(Iterator<Row> rows) {
-    ExecutorParser parser = ExecutorParser.of(spec);
-    ParsedItems.Source source =
-        items -> {
-          if (!rows.hasNext()) {
-            return false;
-          }
-          read(rows.next(), parser.segmenter(), items);
-          return true;
-        };
-    return new ParsedItems<>(parser, source, SentenceRows::rowWithError);
+    Parser parser = ExecutorParser.of(spec);
+    Stream<Row> input =
+        StreamSupport.stream(Spliterators.spliteratorUnknownSize(rows, Spliterator.ORDERED), false);
+    return Item.parse(parser, input.flatMap(row -> items(row, parser)))
+        .map(SentenceRows::rowWithError)
+        .iterator();
   }
 
-  private void read(Row row, @Nullable Segmenter segmenter, Consumer<Item> items) {
+  private Stream<Item> items(Row row, Parser parser) {
     List<?> origin =
         IntStream.range(0, row.size()).filter(i -> i != index).mapToObj(row::get).toList();
-    if (row.isNullAt(index)) {
-      items.accept(Item.refused(origin, 1, column + ": the value is null."));
-    } else if (content == Content.TOKENS) {
-      items.accept(tokens(origin, row.getList(index)));
-    } else {
-      sentences(origin, row.getString(index), segmenter, items);
-    }
+    AtomicLong position = new AtomicLong();
+    return entries(row, parser)
+        .filter(entry -> !(entry instanceof Rejected part && part.continuation()))
+        .map(entry -> new Item(origin, position.incrementAndGet(), entry));
   }
 
-  private Item tokens(List<?> origin, List<String> forms) {
-    if (forms.size() > Limits.SENTENCE_WORDS) {
-      return Item.refused(origin, 1, column + ": " + Limits.TOO_MANY_WORDS);
+  private Stream<Entry> entries(Row row, Parser parser) {
+    if (row.isNullAt(index)) {
+      return Stream.of(rejected("the value is null."));
+    }
+    if (content == Content.TOKENS) {
+      return Stream.of(tokens(row.getList(index)));
+    }
+    InputFormat format = content == Content.TEXT ? InputFormat.TEXT : InputFormat.CONLLU;
+    return parser.split(Input.ofText(row.getString(index), column).withFormat(format));
+  }
+
+  private Entry tokens(List<String> forms) {
+    if (forms.size() > Parser.MAX_WORDS) {
+      return rejected(
+          "the sentence is over the limit of 2,000 words. Split it into shorter sentences.");
     }
     if (forms.stream().anyMatch(Objects::isNull)) {
-      return Item.refused(origin, 1, column + ": a word is null. Remove it.");
+      return rejected("a word is null. Remove it.");
     }
     try {
-      return Item.of(origin, 1, Sentence.of(forms));
+      return Sentence.of(forms);
     } catch (InvalidInputException e) {
-      return Item.refused(origin, 1, column + ": " + e.getMessage());
+      return rejected(String.valueOf(e.getMessage()));
     }
   }
 
-  private void sentences(
-      List<?> origin, String text, @Nullable Segmenter segmenter, Consumer<Item> items) {
-    InputFormat format = content == Content.TEXT ? InputFormat.TEXT : InputFormat.CONLLU;
-    long position = 0;
-    try (SentenceReader reader =
-        SentenceReader.of(text, column, new Reading(format, null, true), segmenter)) {
-      for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-        if (!(entry instanceof Entry.Refused refused)) {
-          items.accept(Item.of(origin, ++position, entry.sentence()));
-        } else if (!refused.continuation()) {
-          items.accept(Item.refused(origin, ++position, refused.message()));
-        }
-      }
-    }
+  private Entry rejected(String problem) {
+    return new Rejected(column + ": " + problem, "", false);
   }
 
   private static void requireType(StructField field, Content content) {

@@ -1,7 +1,6 @@
 package dev.stemma.spark.internal;
 
-import dev.stemma.parser.internal.store.BundledModel;
-import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.parser.SavedModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,27 +13,28 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 
 /** How an executor comes by a model's files. */
 public sealed interface ModelFiles extends Serializable {
-  /** Hands over a folder that is valid only during the call. */
-  <T> T read(Function<Path, T> reader);
+  /** Hands over a model whose files last only during the call. */
+  <T> T read(Function<SavedModel, T> reader);
 
   /** The English model, from the class path. */
   record Bundled() implements ModelFiles {
     @Override
-    public <T> T read(Function<Path, T> reader) {
-      return BundledModel.read(reader);
+    public <T> T read(Function<SavedModel, T> reader) {
+      return reader.apply(SavedModel.english());
     }
   }
 
   /** The driver's own folder, in local mode. */
   record Local(String folder) implements ModelFiles {
     @Override
-    public <T> T read(Function<Path, T> reader) {
-      return reader.apply(Path.of(folder));
+    public <T> T read(Function<SavedModel, T> reader) {
+      return reader.apply(SavedModel.at(Path.of(folder)));
     }
   }
 
@@ -61,7 +61,7 @@ public sealed interface ModelFiles extends Serializable {
     }
 
     @Override
-    public <T> T read(Function<Path, T> reader) {
+    public <T> T read(Function<SavedModel, T> reader) {
       try {
         Path folder = Files.createTempDirectory("stemma-model");
         try {
@@ -72,9 +72,9 @@ public sealed interface ModelFiles extends Serializable {
               }
             }
           }
-          return reader.apply(folder);
+          return reader.apply(SavedModel.at(folder));
         } finally {
-          Disk.deleteTree(folder);
+          FileUtils.deleteDirectory(folder.toFile());
         }
       } catch (IOException e) {
         throw new UncheckedIOException("Cannot unpack the model on an executor: " + e, e);

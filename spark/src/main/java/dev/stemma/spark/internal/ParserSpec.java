@@ -1,15 +1,9 @@
 package dev.stemma.spark.internal;
 
-import dev.stemma.parser.internal.store.BundledModel;
-import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.parser.internal.store.SealedFolder;
-import dev.stemma.parser.internal.store.SegmenterFiles;
-import dev.stemma.parser.internal.store.Sha256;
-import java.io.IOException;
+import dev.stemma.parser.SavedModel;
+import dev.stemma.parser.Task;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.scheduler.SparkListener;
@@ -31,25 +25,17 @@ public record ParserSpec(String identity, ModelFiles files, boolean splitsText, 
     if (context.isLocal()) {
       context.addSparkListener(new Closer());
     }
+    SavedModel.Contents model =
+        (folder == null ? SavedModel.english() : SavedModel.at(folder)).inspect();
+    ModelFiles source;
     if (folder == null) {
-      return new ParserSpec(
-          "english", new ModelFiles.Bundled(), BundledModel.read(SegmenterFiles::areIn), device);
+      source = new ModelFiles.Bundled();
+    } else if (context.isLocal()) {
+      source = new ModelFiles.Local(folder.toAbsolutePath().toString());
+    } else {
+      source = ModelFiles.Sent.of(JavaSparkContext.fromSparkContext(context), model.files());
     }
-    Path opened = ModelFolder.open(folder);
-    List<Path> files = SealedFolder.files(opened);
-    ModelFiles source =
-        context.isLocal()
-            ? new ModelFiles.Local(folder.toAbsolutePath().toString())
-            : ModelFiles.Sent.of(JavaSparkContext.fromSparkContext(context), files);
-    return new ParserSpec(checksum(files.getFirst()), source, SegmenterFiles.areIn(opened), device);
-  }
-
-  private static String checksum(Path manifest) {
-    try {
-      return Sha256.of(manifest);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + manifest + ": " + e, e);
-    }
+    return new ParserSpec(model.checksum(), source, model.tasks().contains(Task.SEGMENT), device);
   }
 
   /** In local mode the executor's JVM is the caller's, and outlives Spark. */

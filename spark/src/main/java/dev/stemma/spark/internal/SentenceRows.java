@@ -4,9 +4,9 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,19 +53,20 @@ public final class SentenceRows {
 
   static Row rowWithError(Item item) {
     List<@Nullable Object> values = values(item);
-    values.add(item.error());
+    values.add(item.entry() instanceof Rejected rejected ? rejected.message() : null);
     return RowFactory.create(values.toArray());
   }
 
   private static List<@Nullable Object> values(Item item) {
-    Optional<Sentence> sentence = Optional.ofNullable(item.sentence());
+    Optional<Sentence> sentence =
+        item.entry() instanceof Sentence good ? Optional.of(good) : Optional.empty();
     List<@Nullable Object> values = new ArrayList<>(item.origin());
     values.add(item.position());
     values.add(sentence.flatMap(s -> s.comment("sent_id")).orElse(null));
     values.add(sentence.flatMap(s -> s.comment("text")).orElse(null));
     values.add(
         sentence.map(s -> s.words().stream().map(SentenceRows::word).toArray()).orElse(null));
-    values.add(sentence.map(ConlluWriter::format).orElse(null));
+    values.add(sentence.map(Sentence::toConllu).orElse(null));
     return values;
   }
 

@@ -1,10 +1,17 @@
 package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.internal.Devices;
+import java.util.List;
 import java.util.ServiceLoader;
 
 /** Offers one kind of device to {@link ServiceLoader}. Loading a provider must never fail. */
 public interface DeviceProvider {
+  /** Returns those on the class path, the most promising first. */
+  static List<DeviceProvider> all() {
+    return Devices.providers();
+  }
+
   /** What {@link DeviceOptions#withName} calls the device. */
   String name();
 

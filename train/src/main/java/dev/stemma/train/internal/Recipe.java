@@ -1,9 +1,9 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.Pooling;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
 import dev.stemma.train.internal.data.Survey;

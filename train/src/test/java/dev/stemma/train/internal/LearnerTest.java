@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
+import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.OutOfDeviceMemoryException;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.model.Pooling;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.NamedTensors;

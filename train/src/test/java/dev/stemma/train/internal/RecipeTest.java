@@ -3,11 +3,11 @@ package dev.stemma.train.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.Pooling;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
 import dev.stemma.train.Phase;
 import dev.stemma.train.Toy;
 import dev.stemma.train.internal.data.Corpus;

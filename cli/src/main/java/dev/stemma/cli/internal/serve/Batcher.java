@@ -1,8 +1,9 @@
 package dev.stemma.cli.internal.serve;
 
+import dev.stemma.parser.ParseOptions;
+import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.model.DeviceTurn;
+import dev.stemma.parser.Task;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,14 +33,14 @@ final class Batcher implements AutoCloseable {
   private static final long SLICE_NANOS = 10_000_000;
 
   /** What one request wants parsed, and about how many characters its words have. */
-  record Job(ServedModel model, Decoding decoding, Source source, int size) {}
+  record Job(ServedModel model, Set<Task> tasks, boolean scores, Source source, int size) {}
 
   private record Waiting(Job job, CompletableFuture<List<Sentence>> answer) {}
 
   private record Part(List<Sentence> sentences, CompletableFuture<List<Sentence>> answer) {}
 
   /** Parts that agree in this can share a pass. */
-  private record Kind(ServedModel model, Decoding decoding) {}
+  private record Kind(ServedModel model, Set<Task> tasks, boolean scores) {}
 
   private final List<Lane> lanes =
       List.of(new Lane(512), new Lane(16_384), new Lane(Integer.MAX_VALUE));
@@ -100,7 +101,7 @@ final class Batcher implements AutoCloseable {
 
     private void work() {
       if (lanes.indexOf(this) > 0) {
-        DeviceTurn.giveWayTo(this::shorterBatches);
+        Parser.giveWayTo(this::shorterBatches);
       }
       batch = new CompletableFuture<>();
       try {
@@ -130,7 +131,8 @@ final class Batcher implements AutoCloseable {
       try {
         Part part = new Part(job.source().take(PART_WORDS), waiting.answer);
         gathered
-            .computeIfAbsent(new Kind(job.model(), job.decoding()), _ -> new ArrayList<>())
+            .computeIfAbsent(
+                new Kind(job.model(), job.tasks(), job.scores()), _ -> new ArrayList<>())
             .add(part);
         words += words(part.sentences);
       } catch (RuntimeException | Error e) {
@@ -144,8 +146,10 @@ final class Batcher implements AutoCloseable {
     batches.incrementAndGet();
     try {
       List<Sentence> all = parts.stream().flatMap(part -> part.sentences.stream()).toList();
-      if (!kind.decoding.tasks().isEmpty()) {
-        all = kind.model.annotator().annotate(all, kind.decoding);
+      if (!kind.tasks.isEmpty()) {
+        ParseOptions options =
+            ParseOptions.defaults().withTasks(kind.tasks).withScores(kind.scores);
+        all = kind.model.parser().with(options).parseAll(all);
       }
       int first = 0;
       for (Part part : parts) {

@@ -1,20 +1,17 @@
 package dev.stemma.cli.internal.serve;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.cli.internal.Choices;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceWriter;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.output.OutputFormat;
-import dev.stemma.tensor.internal.Json;
-import dev.stemma.train.internal.Flags;
-import java.io.ByteArrayOutputStream;
+import dev.stemma.parser.Task;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -45,9 +42,9 @@ record Page(List<ServedModel> models, Batcher batcher) {
   /** What {@code stemma parse --scores} writes, as CoNLL-U and as SVG. */
   ObjectNode draw(Form form) {
     ServedModel model = ServedModel.choose(models, form.get("model", ""));
-    Reading reading = new Reading(Flags.parse(InputFormat.class, form.get("input", "auto")), null);
-    Source source = new ReadText(form.data(), reading, model);
-    var job = new Batcher.Job(model, new Decoding(null, true), source, form.data().length());
+    InputFormat format = Choices.parse(InputFormat.class, form.get("input", "auto"));
+    Source source = Source.of(form.data(), format, false, model);
+    var job = new Batcher.Job(model, EnumSet.allOf(Task.class), true, source, form.data().length());
     List<Sentence> sentences = new ArrayList<>();
     AtomicInteger words = new AtomicInteger();
     batcher.parse(
@@ -59,16 +56,9 @@ record Page(List<ServedModel> models, Batcher batcher) {
           }
           sentences.add(sentence);
         });
-    return Json.object()
-        .put("conllu", written(sentences, OutputFormat.CONLLU))
-        .put("svg", written(sentences, OutputFormat.SVG));
-  }
-
-  private static String written(List<Sentence> sentences, OutputFormat format) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    SentenceWriter writer = format.writer(bytes);
-    sentences.forEach(writer::write);
-    writer.finish();
-    return bytes.toString(StandardCharsets.UTF_8);
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("conllu", OutputFormat.CONLLU.format(sentences))
+        .put("svg", OutputFormat.SVG.format(sentences));
   }
 }

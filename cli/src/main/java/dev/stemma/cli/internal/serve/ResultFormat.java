@@ -1,8 +1,7 @@
 package dev.stemma.cli.internal.serve;
 
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.ConlluWriter;
-import dev.stemma.parser.internal.segment.SurfaceToken;
+import dev.stemma.parser.SurfaceToken;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,7 +37,7 @@ enum ResultFormat {
 
   String format(Sentence sentence, boolean isFirst) {
     return switch (this) {
-      case CONLLU -> ConlluWriter.format(sentence);
+      case CONLLU -> sentence.toConllu();
       case HORIZONTAL ->
           sentence.forms().stream()
               .map(form -> form.replace(' ', '\u00A0'))

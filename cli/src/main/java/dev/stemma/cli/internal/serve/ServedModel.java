@@ -1,6 +1,6 @@
 package dev.stemma.cli.internal.serve;
 
-import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.Parser;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A model and what clients call it. */
-public record ServedModel(String name, Annotator annotator) {
+public record ServedModel(String name, Parser parser) {
   /**
    * As in UDPipe, no name is the first model, and {@code czech} stands for {@code czech-pdt}.
    * Failing that, any name of a model's language will do, such as {@code cs} or {@code
@@ -40,7 +40,7 @@ public record ServedModel(String name, Annotator annotator) {
 
   List<Stage> stages() {
     return Stream.of(Stage.values())
-        .filter(stage -> !Collections.disjoint(stage.tasks(), annotator.tasks()))
+        .filter(stage -> !Collections.disjoint(stage.tasks(), parser.tasks()))
         .toList();
   }
 }

@@ -1,9 +1,10 @@
 package dev.stemma.cli.internal.serve;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.cli.internal.FlagNames;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
-import dev.stemma.tensor.internal.Json;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
@@ -156,7 +157,8 @@ public final class Server implements AutoCloseable {
   private void health(Context context) {
     admission.requireOpen();
     ObjectNode json =
-        Json.object()
+        JsonNodeFactory.instance
+            .objectNode()
             .put("status", "ok")
             .put("queued", admission.taken())
             .put("batches", batcher.batches());
@@ -192,7 +194,7 @@ public final class Server implements AutoCloseable {
     return switch (failure) {
       case Refusal refusal -> refusal;
       case InvalidInputException _, OutOfDeviceMemoryException _ ->
-          new Refusal(String.valueOf(failure.getMessage()));
+          new Refusal(FlagNames.in(String.valueOf(failure.getMessage())));
       case IOException _, UncheckedIOException _ ->
           new Refusal("The request broke off or stalled. Send it again.");
       default -> {

@@ -1,7 +1,14 @@
 package dev.stemma.cli.internal.serve;
 
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.ParseOptions;
+import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
+import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +16,14 @@ import org.jspecify.annotations.Nullable;
 interface Source {
   /** Returns null at the end, and throws {@link InvalidInputException} at a bad sentence. */
   @Nullable Sentence next();
+
+  /** Text that is read as the command line reads it. */
+  static Source of(String data, InputFormat format, boolean offsets, ServedModel model) {
+    Parser parser = model.parser().with(ParseOptions.defaults().withOffsets(offsets));
+    Iterator<Entry> entries =
+        parser.split(Input.ofText(data, "data").withFormat(format)).iterator();
+    return () -> entries.hasNext() ? entries.next().sentence() : null;
+  }
 
   /** Reads on until it has so many words. Fewer mean that the input has ended. */
   default List<Sentence> take(int words) {

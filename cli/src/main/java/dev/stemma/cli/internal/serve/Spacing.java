@@ -1,14 +1,11 @@
 package dev.stemma.cli.internal.serve;
 
+import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Span;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Word;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.WhiteSpace;
-import dev.stemma.parser.internal.segment.Misc;
-import dev.stemma.parser.internal.segment.SurfaceToken;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,6 +23,7 @@ final class Spacing implements Source {
   private static final String NO_SPACE = "SpaceAfter=No";
   private static final String PLAIN = " \t\r\n|\\";
   private static final String ESCAPED = "strnp\\";
+  private static final Pattern SPACE = Pattern.compile("\\p{IsWhite_Space}+");
   private static final Pattern SPECIAL = Pattern.compile("[|\\\\\\p{IsWhite_Space}\\p{Cc}\uFEFF]");
   private static final Pattern ESCAPE = Pattern.compile("\\\\(?:([strnp\\\\])|u(\\p{XDigit}{4}))");
 
@@ -47,7 +45,7 @@ final class Spacing implements Source {
   Spacing(String text, InputFormat format, Options options, ServedModel model) {
     this.text = text;
     this.options = options;
-    this.sentences = new ReadText(text, new Reading(format, null, true), model);
+    this.sentences = Source.of(text, format, true, model);
   }
 
   /** A token as it stood in its text, with the spaces round it. */
@@ -67,7 +65,7 @@ final class Spacing implements Source {
     List<MultiwordToken> ranges = new ArrayList<>();
     for (SurfaceToken token : SurfaceToken.of(sentence)) {
       int id = words.size() + 1;
-      String misc = misc(token);
+      String misc = misc(token, sentence.span(token.words().getFirst()).orElseThrow());
       if (token.words().size() == 1) {
         words.add(new Word(id, token.form(), "_", "_", "_", "_", Word.NO_HEAD, "_", "_", misc));
       } else {
@@ -78,13 +76,13 @@ final class Spacing implements Source {
     return new Sentence(sentence.comments(), words, ranges, List.of());
   }
 
-  private String misc(SurfaceToken token) {
-    Span span = Misc.span(token.misc()).orElseThrow();
+  private String misc(SurfaceToken token, Span span) {
     String before = advance((int) span.start());
     int start = codePointsDone;
     String written = advance((int) span.end());
     int end = codePointsDone;
-    String after = advance(WhiteSpace.skip(text, done));
+    Matcher space = SPACE.matcher(text).region(done, text.length());
+    String after = advance(space.lookingAt() ? space.end() : done);
     StringJoiner misc = new StringJoiner("|").setEmptyValue("_");
     if (!token.hasSpaceAfter() || (options.markEnd && after.isEmpty())) {
       misc.add(NO_SPACE);

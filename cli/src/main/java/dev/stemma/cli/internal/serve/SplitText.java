@@ -1,7 +1,7 @@
 package dev.stemma.cli.internal.serve;
 
+import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.Limits;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -49,9 +49,9 @@ final class SplitText implements Source {
       boolean isBlank = !WORD.matcher(line).find();
       startsParagraph |= isBlank && forms.isEmpty();
       (isBlank ? Stream.<String>empty() : forms(line))
-          .limit(Limits.SENTENCE_WORDS + 1)
+          .limit(Parser.MAX_WORDS + 1)
           .forEach(forms::add);
-      if (forms.size() > Limits.SENTENCE_WORDS) {
+      if (forms.size() > Parser.MAX_WORDS) {
         throw fault(
             "the sentence is over the limit of 2,000 words. Split it into shorter sentences.");
       }

@@ -1,7 +1,7 @@
 package dev.stemma.cli.internal.serve;
 
+import dev.stemma.cli.internal.Choices;
 import dev.stemma.parser.Task;
-import dev.stemma.train.internal.Flags;
 import java.util.Set;
 
 /** UDPipe's names for the tasks. Each is also the parameter that turns it on. */
@@ -11,7 +11,7 @@ enum Stage {
   PARSER;
 
   String parameter() {
-    return Flags.of(this);
+    return Choices.of(this);
   }
 
   Set<Task> tasks() {

@@ -1,13 +1,11 @@
 package dev.stemma.cli.internal.serve;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.tensor.internal.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -22,7 +20,7 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
   private static final String CREDIT = "Parsed by Stemma, which answers UDPipe's REST API.";
 
   ObjectNode listModels() {
-    ObjectNode json = Json.object();
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
     ObjectNode listed = json.putObject("models");
     for (ServedModel model : models) {
       model.stages().stream().map(Stage::parameter).forEach(listed.putArray(model.name())::add);
@@ -52,7 +50,7 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
             .formatted(quoted(model.name()), CREDIT));
     AtomicBoolean isFirst = new AtomicBoolean(true);
     batcher.parse(
-        new Batcher.Job(model, new Decoding(null, scores).only(tasks), source, size),
+        new Batcher.Job(model, tasks, scores, source, size),
         sentence -> write(answer, quoted(format.format(sentence, isFirst.getAndSet(false)))));
     write(answer, "\"}\n");
   }
@@ -92,8 +90,7 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
   private static Source split(Form form, ServedModel model) {
     String input = form.get("input", "conllu");
     return switch (input) {
-      case "conllu", "conllu=v2" ->
-          new ReadText(form.data(), new Reading(InputFormat.CONLLU, null), model);
+      case "conllu", "conllu=v2" -> Source.of(form.data(), InputFormat.CONLLU, false, model);
       case "horizontal" -> SplitText.horizontal(form.data());
       case "vertical" -> SplitText.vertical(form.data());
       default ->

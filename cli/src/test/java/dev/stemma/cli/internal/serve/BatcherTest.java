@@ -3,14 +3,13 @@ package dev.stemma.cli.internal.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -20,8 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class BatcherTest {
-  private static final ServedModel COPYING =
-      new ServedModel("copying", new Annotator(null, null, null));
+  private static final ServedModel COPYING = new ServedModel("copying", TinyParser.PARSER);
 
   private final Map<String, Object> answers = new ConcurrentHashMap<>();
 
@@ -70,9 +68,9 @@ class BatcherTest {
               .start(
                   () ->
                       batcher.parse(
-                          new Batcher.Job(COPYING, Decoding.DEFAULT, stuck, longSize), _ -> {}));
+                          new Batcher.Job(COPYING, Set.of(), false, stuck, longSize), _ -> {}));
       begun.join();
-      batcher.parse(new Batcher.Job(COPYING, Decoding.DEFAULT, two::poll, shortSize), parsed::add);
+      batcher.parse(new Batcher.Job(COPYING, Set.of(), false, two::poll, shortSize), parsed::add);
       assertThat(batcher.isParsingFor(other)).isTrue();
       endless.complete(null);
       other.join();
@@ -83,7 +81,7 @@ class BatcherTest {
   private void ask(Batcher batcher, String name, Source source) {
     try {
       batcher.parse(
-          new Batcher.Job(COPYING, Decoding.DEFAULT, source, 1),
+          new Batcher.Job(COPYING, Set.of(), false, source, 1),
           parsed -> answers.put(name, parsed.forms()));
     } catch (InvalidInputException _) {
       answers.put(name, "refused");

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stemma.parser.internal.Annotator;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -22,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ServerTest {
   private static final List<ServedModel> MODELS =
       Stream.of("mine", "english", "czech-pdt")
-          .map(name -> new ServedModel(name, new Annotator(null, null, null)))
+          .map(name -> new ServedModel(name, TinyParser.PARSER))
           .toList();
 
   @ParameterizedTest

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_32BE;
 import static java.nio.charset.StandardCharsets.UTF_32LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stemma.parser.Input;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -14,45 +15,71 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.ProxyInputStream;
-import org.jspecify.annotations.Nullable;
 
-/** The decompressed bytes of an input, and their encoding. The first bytes tell both. */
-public record ByteSource(InputStream bytes, Charset charset, String name) {
+/** Opens the bytes of an input. The first ones tell its compression and its encoding. */
+public final class ByteSource {
   private static final int BUFFER_BYTES = 1 << 16;
 
   private static final int SIGNATURE_BYTES = 4;
   private static final int SAMPLE_BYTES = 4_096;
 
-  static InputStream openFile(Path file) {
+  private ByteSource() {}
+
+  public static void requireFile(Path file) {
     if (Files.isDirectory(file)) {
       throw new InvalidInputException(file + ": this is a folder. Name the files in it.");
     }
+    if (!Files.exists(file)) {
+      throw new InvalidInputException(
+          file
+              + (Files.notExists(file)
+                  ? ": there is no such file. Check the path."
+                  : ": it cannot be reached. Check the path and its folders' permissions."));
+    }
+  }
+
+  public static InputStream openFile(Path file) {
     try {
       return Files.newInputStream(file);
-    } catch (NoSuchFileException e) {
-      throw new InvalidInputException(file + ": there is no such file. Check the path.", e);
     } catch (AccessDeniedException e) {
       throw new InvalidInputException(file + ": reading is denied. Check its permissions.", e);
-    } catch (FileSystemException e) {
-      throw new InvalidInputException(file + ": " + e.getReason() + ". Check the path.", e);
     } catch (IOException e) {
       throw failure(file.toString(), e);
     }
   }
 
-  /** A byte order mark overrules {@code asked}; with neither, the encoding is UTF-8. */
-  public static ByteSource of(InputStream raw, String name, @Nullable Charset asked) {
+  /**
+   * Takes over a stream. The result's failures are unchecked, and name the input.
+   *
+   * @param beforeWaiting runs when the stream has nothing more for now
+   */
+  public static Input.Content unpack(
+      InputStream raw, String name, Charset asked, LongConsumer progress, Runnable beforeWaiting) {
+    InputStream watched =
+        new ProxyInputStream(raw) {
+          @Override
+          protected void beforeRead(int count) {
+            if (!hasBytes(raw)) {
+              beforeWaiting.run();
+            }
+          }
+
+          @Override
+          protected void afterRead(int count) {
+            progress.accept(Math.max(0, count));
+          }
+        };
     try {
-      InputStream bytes = buffered(raw, e -> failure(name, e));
+      InputStream bytes = buffered(watched, e -> failure(name, e));
       String start = peek(bytes);
       Optional<Compression> compression = Compression.ofContent(start);
       if (compression.isPresent()) {
@@ -61,14 +88,23 @@ public record ByteSource(InputStream bytes, Charset charset, String name) {
       }
       Charset charset = charset(start, asked);
       NotText.refuse(start, charset, name);
-      return new ByteSource(bytes, charset, name);
-    } catch (IOException e) {
-      throw damaged(name, e);
+      return new Input.Content(bytes, charset);
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(raw, e::addSuppressed);
+      throw e instanceof IOException cause ? damaged(name, cause) : (RuntimeException) e;
     }
   }
 
-  public static RuntimeException failure(String where, IOException e) {
-    return new UncheckedIOException(where + ": " + e.getMessage(), e);
+  private static boolean hasBytes(InputStream in) {
+    try {
+      return in.available() > 0;
+    } catch (IOException _) {
+      return false; // A named pipe cannot tell.
+    }
+  }
+
+  private static RuntimeException failure(String name, IOException e) {
+    return new UncheckedIOException("Cannot read " + name + ": " + e.getMessage(), e);
   }
 
   private static RuntimeException damaged(String name, IOException e) {
@@ -90,18 +126,18 @@ public record ByteSource(InputStream bytes, Charset charset, String name) {
 
           @Override
           public int available() {
-            return 0; // A named pipe cannot tell.
+            return 0; // So that the buffer hands over what one read gave, and waits for no more.
           }
         },
         BUFFER_BYTES);
   }
 
-  private static Charset charset(String start, @Nullable Charset asked) {
+  private static Charset charset(String start, Charset asked) {
     // U+FEFF, the mark, in each encoding; UTF-32LE's begins with UTF-16LE's.
     return Stream.of(UTF_8, UTF_32LE, UTF_32BE, UTF_16LE, UTF_16BE)
         .filter(marked -> start.startsWith(new String("\uFEFF".getBytes(marked), ISO_8859_1)))
         .findFirst()
-        .orElse(Objects.requireNonNullElse(asked, UTF_8));
+        .orElse(asked);
   }
 
   /**

@@ -1,28 +1,30 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.Rejected;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CoNLL-U, CoNLL-U Plus and CoNLL-X: a sentence is the lines up to a blank one. */
-final class ConlluReader implements EntryReader {
-  private final LineReader lines;
+final class ConlluReader extends ItemReader {
 
   /** The message of the refused sentence that has more parts to come. */
   private @Nullable String refusing;
 
+  private long refusedLine;
   private Layout layout = Layout.STANDARD;
 
   /** A {@code # global.columns} that no sentence has taken yet. */
   private @Nullable String header;
 
   ConlluReader(LineReader lines) {
-    this.lines = lines;
+    super(lines, InputFormat.CONLLU);
   }
 
   @Override
-  public @Nullable Entry next() {
+  public @Nullable Item next() {
     if (refusing != null) {
       return refusedPart(refusing, new StringBuilder(), true);
     }
@@ -47,12 +49,13 @@ final class ConlluReader implements EntryReader {
       if (line != null) {
         lines.unread(line);
       }
-      Entry entry = sentence.build(lines.name(), header);
+      Item found = sentence.build(lines.name(), header);
       header = null;
-      return entry;
+      return found;
     } catch (MalformedLineException e) {
+      refusedLine = e.line();
       String message = lines.message(e.line(), e.problem());
-      StringBuilder text = new StringBuilder(ConlluWriter.errorComment(message));
+      StringBuilder text = new StringBuilder();
       read.forEach(earlier -> append(earlier, text));
       return refusedPart(message, text, false);
     }
@@ -72,7 +75,7 @@ final class ConlluReader implements EntryReader {
   }
 
   /** Adds the sentence's next lines to {@code text}, until it ends or the part is full. */
-  private Entry refusedPart(String message, StringBuilder text, boolean continuation) {
+  private Item refusedPart(String message, StringBuilder text, boolean continuation) {
     refusing = message;
     while (refusing != null && text.length() < Limits.REFUSED_PART_CHARS) {
       Line line = lines.next();
@@ -83,7 +86,8 @@ final class ConlluReader implements EntryReader {
         append(line, text);
       }
     }
-    return new Entry.Refused(message, text.toString(), continuation);
+    return new Item.Found(
+        new Rejected(message, text.toString(), continuation), new Place(lines.name(), refusedLine));
   }
 
   private static void append(Line line, StringBuilder text) {

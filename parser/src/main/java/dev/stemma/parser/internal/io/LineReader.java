@@ -1,51 +1,71 @@
 package dev.stemma.parser.internal.io;
 
-import java.io.IOException;
-import java.nio.ByteBuffer;
+import dev.stemma.parser.Input;
+import dev.stemma.tensor.InvalidInputException;
 import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HexFormat;
-import java.util.stream.IntStream;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits bytes into lines at LF, CRLF or CR. Unlike {@code BufferedReader} it holds a bounded part
+ * Splits text into lines at LF, CRLF or CR. Unlike {@code BufferedReader} it holds a bounded part
  * of an endless line, knows which line has a bad byte, and reads on after both.
  */
-final class LineReader {
-  private static final int BUFFER_SIZE = 1 << 16;
+public final class LineReader implements AutoCloseable {
+  static final int BUFFER_SIZE = 1 << 16;
   private static final char BYTE_ORDER_MARK = '\uFEFF';
 
-  private final ByteSource source;
-  private final CharsetDecoder decoder;
-  private final ByteBuffer bytes = ByteBuffer.allocate(BUFFER_SIZE).flip();
-  private final CharBuffer chars = CharBuffer.allocate(BUFFER_SIZE).flip();
+  private final Characters source;
+  private final String name;
+  private final boolean isFile;
+  private final CharBuffer chars;
   private final Deque<Line> unread = new ArrayDeque<>();
   private long number;
   private long offset;
   private boolean anyLength;
-  private boolean endOfBytes;
+
   private boolean afterCarriageReturn;
   private boolean insideLongLine;
 
   /** The first bytes of the line being read that could not be decoded, as a message. */
   private @Nullable String badBytes;
 
-  LineReader(ByteSource source) {
-    this(source, 1);
+  private LineReader(Characters source, String name, long firstLine, int bufferSize) {
+    this.source = source;
+    this.name = name;
+    this.isFile = source instanceof Characters.Decoded;
+    this.number = firstLine;
+    this.chars = CharBuffer.allocate(bufferSize).flip();
   }
 
-  LineReader(ByteSource source, long firstLine) {
-    this.source = source;
-    this.number = firstLine;
-    this.decoder = source.charset().newDecoder();
+  /** Takes over the bytes. */
+  public static LineReader of(Input.Content content, String name, long firstLine) {
+    return new LineReader(new Characters.Decoded(content), name, firstLine, BUFFER_SIZE);
+  }
+
+  public static LineReader of(String text, String name) {
+    return new LineReader(Characters.of(text), name, 1, Math.min(text.length(), BUFFER_SIZE));
+  }
+
+  /** Gives {@code action} each line and its number, and refuses the first bad one. */
+  public void forEach(ObjLongConsumer<String> action) {
+    for (Line line = next(); line != null; line = next()) {
+      String fault = line.fault();
+      if (fault != null) {
+        throw new InvalidInputException(message(line.number(), fault));
+      }
+      action.accept(line.text(), line.number());
+    }
+  }
+
+  @Override
+  public void close() {
+    source.close();
   }
 
   String name() {
-    return source.name();
+    return name;
   }
 
   /** Returns {@code file:line: problem}. */
@@ -62,14 +82,6 @@ final class LineReader {
       unread.addLast(
           new Line(last.number(), last.offset(), last.text(), badBytes, last.marked(), false));
     }
-  }
-
-  /** Whether {@link #next} can answer without reading. */
-  boolean hasLineAtHand() {
-    int from = chars.position() + (afterCarriageReturn ? 1 : 0);
-    return !unread.isEmpty()
-        || IntStream.range(from, chars.limit())
-            .anyMatch(i -> chars.get(i) == '\n' || chars.get(i) == '\r');
   }
 
   /** Makes {@code line} the next one again. */
@@ -96,8 +108,8 @@ final class LineReader {
     }
     boolean marked = false;
     while (!insideLongLine && skip(BYTE_ORDER_MARK)) {
-      if (!marked && offset == 1 && number == 1) {
-        offset = 0; // The file's own mark is no part of its text.
+      if (isFile && !marked && offset == 1 && number == 1) {
+        offset = 0; // A file's own mark is no part of its text, while a string's is.
       }
       marked = true;
     }
@@ -156,48 +168,10 @@ final class LineReader {
 
   private boolean hasChars() {
     if (!chars.hasRemaining()) {
-      decode();
+      String fault = source.fill(chars.clear());
+      badBytes = badBytes == null ? fault : badBytes;
+      chars.flip();
     }
     return chars.hasRemaining();
-  }
-
-  /** Refills the characters. Bad bytes get a refill of their own, which ties them to their line. */
-  private void decode() {
-    chars.clear();
-    CoderResult result = decoder.decode(bytes, chars, endOfBytes);
-    while (chars.position() == 0 && result.isUnderflow() && !endOfBytes) {
-      readBytes();
-      result = decoder.decode(bytes, chars, endOfBytes);
-    }
-    if (chars.position() == 0 && result.isError()) {
-      escapeBadBytes(result.length());
-    }
-    chars.flip();
-  }
-
-  private void escapeBadBytes(int reported) {
-    // The UTF-16 decoder counts the unit after an unpaired surrogate too, which may be a line
-    // break.
-    int count = decoder.charset().name().startsWith("UTF-16") ? Math.min(reported, 2) : reported;
-    byte[] bad = new byte[count];
-    bytes.get(bad);
-    String escaped = HexFormat.of().withPrefix("\\x").withUpperCase().formatHex(bad);
-    chars.put(escaped);
-    if (badBytes == null) {
-      badBytes =
-          "%s is not valid %s. Name the file's encoding with --encoding, such as --encoding windows-1252."
-              .formatted(escaped, decoder.charset());
-    }
-  }
-
-  private void readBytes() {
-    bytes.compact();
-    try {
-      int count = source.bytes().read(bytes.array(), bytes.position(), bytes.remaining());
-      endOfBytes = count < 0;
-      bytes.position(bytes.position() + Math.max(count, 0)).flip();
-    } catch (IOException e) {
-      throw ByteSource.failure(name() + ":" + number, e);
-    }
   }
 }

@@ -7,7 +7,7 @@ public final class Place {
   private final int[] wordOffsets;
 
   /** Word {@code id} is {@code wordOffsets[id - 1]} lines below the sentence's first line. */
-  Place(String file, long line, int[] wordOffsets) {
+  Place(String file, long line, int... wordOffsets) {
     this.file = file;
     this.line = line;
     this.wordOffsets = wordOffsets;

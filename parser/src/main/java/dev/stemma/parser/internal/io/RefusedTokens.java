@@ -1,5 +1,6 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.Rejected;
 import java.util.Objects;
 
 /**
@@ -19,19 +20,18 @@ final class RefusedTokens {
   private boolean started;
   private boolean finished;
 
-  RefusedTokens(LineReader lines, Line line, String problem, long sentenceId) {
+  RefusedTokens(LineReader lines, Line line, String problem) {
     this.lines = lines;
     this.line = line;
     this.message = lines.message(line.number(), problem);
-    String text = line.complete() ? "# text = " + TokensReader.text(line) + "\n" : "";
-    this.comments = ConlluWriter.errorComment(message) + "# sent_id = " + sentenceId + "\n" + text;
+    this.comments = line.complete() ? "# text = " + TokensReader.text(line) + "\n" : "";
   }
 
   boolean hasNext() {
     return !finished;
   }
 
-  Entry.Refused next() {
+  Item next() {
     boolean continuation = started;
     started = true;
     StringBuilder text = new StringBuilder(continuation ? "" : comments);
@@ -47,7 +47,9 @@ final class RefusedTokens {
         position = 0;
       }
     }
-    return new Entry.Refused(message, text.toString(), continuation);
+    return new Item.Found(
+        new Rejected(message, text.toString(), continuation),
+        new Place(lines.name(), line.number()));
   }
 
   /** Takes the next run of white space, or of other characters. */

@@ -70,7 +70,7 @@ final class SentenceBuilder {
   }
 
   /** A header that is still to be handed on becomes the first comment. */
-  Entry.Accepted build(String file, @Nullable String header) throws MalformedLineException {
+  Item.Found build(String file, @Nullable String header) throws MalformedLineException {
     if (header != null) {
       comments.addFirst(header);
     }
@@ -85,7 +85,7 @@ final class SentenceBuilder {
           firstLine,
           "the sentence has no words. Put comments directly above a sentence's words, or remove them.");
     }
-    return new Entry.Accepted(
+    return new Item.Found(
         new Sentence(comments, words, ranges, emptyNodes),
         new Place(file, firstLine, wordOffsets.build().toArray()));
   }

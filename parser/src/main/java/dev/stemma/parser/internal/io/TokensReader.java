@@ -1,25 +1,23 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.Sentence;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one sentence a line, with white space between its words. */
-final class TokensReader implements EntryReader {
-  private final LineReader lines;
-  private final LongSupplier sentenceIds;
+final class TokensReader extends ItemReader {
+
   private @Nullable RefusedTokens refusing;
 
-  TokensReader(LineReader lines, LongSupplier sentenceIds) {
-    this.lines = lines;
-    this.sentenceIds = sentenceIds;
+  TokensReader(LineReader lines) {
+    super(lines, InputFormat.TOKENS);
   }
 
   @Override
-  public @Nullable Entry next() {
+  public @Nullable Item next() {
     if (refusing != null && refusing.hasNext()) {
       return refusing.next();
     }
@@ -28,22 +26,19 @@ final class TokensReader implements EntryReader {
     if (line == null) {
       return null;
     }
-    long id = sentenceIds.getAsLong();
+
     List<String> forms = forms(line).limit(Limits.SENTENCE_WORDS + 1).toList();
     String problem = line.fault();
     if (problem == null && forms.size() > Limits.SENTENCE_WORDS) {
       problem = Limits.TOO_MANY_WORDS;
     }
     if (problem != null) {
-      refusing = new RefusedTokens(lines, line, problem, id);
+      refusing = new RefusedTokens(lines, line, problem);
       return refusing.next();
     }
-    Sentence sentence =
-        Sentence.of(forms)
-            .withComment("sent_id", Long.toString(id))
-            .withComment("text", String.join(" ", forms));
-    return new Entry.Accepted(
-        sentence, new Place(lines.name(), line.number(), new int[forms.size()]));
+    Sentence sentence = Sentence.of(forms).withComment("text", String.join(" ", forms));
+
+    return new Item.Found(sentence, new Place(lines.name(), line.number(), new int[forms.size()]));
   }
 
   /** Returns the line's words with one space between them, holding one word at a time. */

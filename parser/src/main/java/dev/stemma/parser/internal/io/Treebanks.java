@@ -1,14 +1,17 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.Input;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.Graph;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,7 @@ public final class Treebanks {
   public static List<Sentence> read(List<Path> files, @Nullable Charset charset, Set<Task> tasks) {
     List<Sentence> sentences = new ArrayList<>();
     for (Path file : files) {
-      for (Entry.Accepted entry : readTrees(file, charset)) {
+      for (Item.Found entry : readTrees(file, charset)) {
         checkLabels(entry);
         if (tasks.contains(Task.GRAPH)) {
           checkGraph(entry);
@@ -38,18 +41,13 @@ public final class Treebanks {
   }
 
   /** Reads trees, labelled or not, with their places. */
-  public static List<Entry.Accepted> readTrees(Path file, @Nullable Charset charset) {
-    List<Entry.Accepted> trees = new ArrayList<>();
-    try (SentenceReader reader = SentenceReader.open(file, InputFormat.CONLLU, charset)) {
-      for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-        switch (entry) {
-          case Entry.Refused refused -> throw refused.toException();
-          case Entry.Accepted accepted -> {
-            checkHeads(accepted);
-            checkNoCycle(accepted);
-            trees.add(accepted);
-          }
-        }
+  public static List<Item.Found> readTrees(Path file, @Nullable Charset charset) {
+    List<Item.Found> trees = new ArrayList<>();
+    try (ItemReader reader = open(file, charset)) {
+      while (reader.next() instanceof Item.Found tree) {
+        checkHeads(tree);
+        checkNoCycle(tree);
+        trees.add(tree);
       }
     }
     if (trees.isEmpty()) {
@@ -59,14 +57,21 @@ public final class Treebanks {
     return trees;
   }
 
+  /** Reads CoNLL-U with its places: each item is an {@link Item.Found}. */
+  public static ItemReader open(Path file, @Nullable Charset charset) {
+    Input input =
+        Input.of(file).withEncoding(Objects.requireNonNullElse(charset, StandardCharsets.UTF_8));
+    return new ConlluReader(LineReader.of(input.content(), input.name(), 1));
+  }
+
   /** Refuses one sentence for whatever {@link #read} would. */
-  public static void check(Entry.Accepted entry) {
+  public static void check(Item.Found entry) {
     checkHeads(entry);
     checkNoCycle(entry);
     checkLabels(entry);
   }
 
-  private static void checkHeads(Entry.Accepted entry) {
+  private static void checkHeads(Item.Found entry) {
     List<Word> words = entry.sentence().words();
     int root = 0;
     for (Word word : words) {
@@ -91,7 +96,7 @@ public final class Treebanks {
   }
 
   /** Walks up from each word in turn; a walk that meets its own trail is in a cycle. */
-  private static void checkNoCycle(Entry.Accepted entry) {
+  private static void checkNoCycle(Item.Found entry) {
     List<Word> words = entry.sentence().words();
     int[] visitedFrom = new int[words.size() + 1];
     for (int start = 1; start <= words.size(); start++) {
@@ -110,7 +115,7 @@ public final class Treebanks {
     }
   }
 
-  private static void checkLabels(Entry.Accepted entry) {
+  private static void checkLabels(Item.Found entry) {
     for (Word word : entry.sentence().words()) {
       if (word.head() != Word.NO_HEAD && word.relation().equals(Row.ABSENT)) {
         throw refusal(
@@ -121,7 +126,7 @@ public final class Treebanks {
     }
   }
 
-  private static void checkGraph(Entry.Accepted entry) {
+  private static void checkGraph(Item.Found entry) {
     Optional<Word> word = Graph.fault(entry.sentence());
     if (word.isPresent()) {
       throw refusal(
@@ -131,7 +136,7 @@ public final class Treebanks {
     }
   }
 
-  private static InvalidInputException refusal(Entry.Accepted entry, int id, String problem) {
+  private static InvalidInputException refusal(Item.Found entry, int id, String problem) {
     return new InvalidInputException(entry.place().ofWord(id) + ": " + problem);
   }
 }

@@ -1,7 +1,7 @@
 package dev.stemma.parser.internal.model;
 
 import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
+import dev.stemma.parser.TreeAlgorithm;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

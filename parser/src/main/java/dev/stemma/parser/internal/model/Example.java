@@ -13,6 +13,11 @@ public final class Example {
     this.windows = windows;
   }
 
+  /** One that no model is to read. */
+  public static Example uncut(Sentence sentence) {
+    return new Example(sentence, List.of());
+  }
+
   public Sentence sentence() {
     return sentence;
   }

@@ -1,6 +1,7 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.parser.internal.tree.TreeAlgorithm;
+import dev.stemma.parser.TreeAlgorithm;
+import dev.stemma.parser.internal.tree.BestTree;
 import dev.stemma.tensor.Tensor;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -17,7 +18,7 @@ public final class ScoreTable {
 
   /** The head of each position in the best tree over some rows. */
   int[] bestTree(TreeAlgorithm algorithm, int firstRow, int length) {
-    return algorithm.decode(cells, firstRow * columns, columns, length);
+    return BestTree.decode(algorithm, cells, firstRow * columns, columns, length);
   }
 
   /** The candidate column with the highest score. */

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The probabilities of a word's head and label, as {@code --scores} puts them in MISC. */
+/** The probabilities of a word's head and label, as a parse with scores has them in MISC. */
 record Confidence(double head, double label) {
   private static final double DOUBTFUL_BELOW = 0.8;
   private static final Pattern HEAD = probability("HeadProb");

@@ -2,9 +2,9 @@ package dev.stemma.parser.internal.output;
 
 import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.Graph;
-import dev.stemma.parser.internal.segment.SurfaceToken;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

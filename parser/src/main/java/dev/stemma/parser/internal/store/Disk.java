@@ -79,7 +79,7 @@ public final class Disk {
   }
 
   /** Names the place and the cause, and tells a wrong path from a full or failing disk. */
-  public static RuntimeException cannotWrite(Path where, IOException e) {
+  public static RuntimeException cannotWrite(Object where, IOException e) {
     String mistake =
         switch (e) {
           case AccessDeniedException _ -> "permission denied";

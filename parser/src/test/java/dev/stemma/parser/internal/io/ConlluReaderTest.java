@@ -1,7 +1,7 @@
 package dev.stemma.parser.internal.io;
 
-import static dev.stemma.parser.internal.io.InputFormat.AUTO;
-import static dev.stemma.parser.internal.io.InputFormat.CONLLU;
+import static dev.stemma.parser.InputFormat.AUTO;
+import static dev.stemma.parser.InputFormat.CONLLU;
 import static dev.stemma.parser.internal.io.Texts.NEXT;
 import static dev.stemma.parser.internal.io.Texts.read;
 import static dev.stemma.parser.internal.io.Texts.refusals;
@@ -15,7 +15,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.parser.EmptyNode;
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
 import dev.stemma.parser.MultiwordToken;
+import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.tensor.InvalidInputException;
@@ -82,9 +85,10 @@ class ConlluReaderTest {
   @ParameterizedTest
   @ValueSource(strings = {"\n", "\r\n", "\r"})
   void knowsTheLineOfEachWord(String lineBreak) {
-    List<Entry> entries = read(("\n" + CLEAN).replace("\n", lineBreak), AUTO);
-    assertThat(((Entry.Accepted) entries.getFirst()).place().ofWord(2)).isEqualTo("in:9");
-    assertThat(((Entry.Accepted) entries.get(1)).place()).hasToString("in:13");
+    String text = ("\n" + CLEAN).replace("\n", lineBreak);
+    List<Entry> entries = read(text, AUTO);
+    assertThat(Texts.place(text, AUTO).ofWord(2)).isEqualTo("in:9");
+    assertThat(Texts.place(text, AUTO)).hasToString("in:2");
     assertThat(written(entries)).isEqualTo(CLEAN);
   }
 
@@ -128,8 +132,7 @@ class ConlluReaderTest {
             return 0;
           }
         };
-    assertThat(written(Texts.all(SentenceReader.open(slow, "in", new Reading(AUTO, null), null))))
-        .isEqualTo(CLEAN);
+    assertThat(written(Texts.all(Input.of(slow, "in")))).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -169,7 +172,7 @@ class ConlluReaderTest {
         .singleElement()
         .asString()
         .startsWith("in:3: \\xE9 is not valid UTF-8")
-        .contains("--encoding");
+        .contains("`withEncoding");
     assertThat(written(entries).replaceAll("# error = .*\n", ""))
         .isEqualTo(text.replace("é", "\\xE9"));
     assertThat(written(read(text.getBytes(ISO_8859_1), AUTO, ISO_8859_1))).isEqualTo(text);
@@ -234,7 +237,7 @@ class ConlluReaderTest {
     List<Entry> entries = assertRefusedAndKept(Texts.unannotated(150_000), 2_001, "2,000 words");
     assertThat(entries.subList(0, entries.size() - 1))
         .hasSizeGreaterThan(2)
-        .allMatch(part -> ((Entry.Refused) part).text().length() < 1_100_000);
+        .allMatch(part -> ((Rejected) part).lines().length() < 1_100_000);
     assertRefusedAndKept("#\n".repeat(100_001) + Texts.unannotated(1), 100_001, "100,000 lines");
   }
 
@@ -257,13 +260,13 @@ class ConlluReaderTest {
   void autoRefusesWhatIsNotConllu(String text) {
     assertThatThrownBy(() -> read(text, AUTO))
         .isInstanceOf(InvalidInputException.class)
-        .hasMessageMatching("in:\\d: .*--input tokens.*");
+        .hasMessageContainingAll("in: this is raw text", "`withFormat(TOKENS)`");
   }
 
   @Test
   void autoTrustsTheNameOrTheFirstWordLine(@TempDir Path folder) throws IOException {
     Path named = Files.writeString(folder.resolve("a.CoNLLU"), "Plain words .\n");
-    assertThat(refusals(Texts.all(SentenceReader.open(named, AUTO, null))))
+    assertThat(refusals(Texts.all(Input.of(named))))
         .singleElement()
         .asString()
         .startsWith(named + ":1: expected 10 columns");
@@ -278,10 +281,10 @@ class ConlluReaderTest {
   @Test
   void refusesMissingFilesAndFolders(@TempDir Path folder) {
     Path missing = folder.resolve("missing.conllu");
-    assertThatThrownBy(() -> SentenceReader.open(missing, AUTO, null))
+    assertThatThrownBy(() -> Input.of(missing))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith(missing + ": there is no such file");
-    assertThatThrownBy(() -> SentenceReader.open(folder, AUTO, null))
+    assertThatThrownBy(() -> Input.of(folder))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith(folder + ": this is a folder");
   }
@@ -317,11 +320,7 @@ class ConlluReaderTest {
             return 1;
           }
         };
-    try (SentenceReader reader =
-        SentenceReader.open(endless, "in", new Reading(AUTO, null), null)) {
-      assertThat(Stream.generate(reader::next).limit(100))
-          .allMatch(Entry.Accepted.class::isInstance);
-    }
+    assertThat(Input.of(endless, "in").sentences().limit(100)).hasSize(100);
   }
 
   @Test

@@ -2,6 +2,8 @@ package dev.stemma.parser.internal.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
 import dev.stemma.parser.SharedData;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -65,6 +67,6 @@ class SharedFilesTest {
   }
 
   private static List<Entry> read(Path file) {
-    return Texts.all(SentenceReader.open(file, InputFormat.AUTO, null));
+    return Texts.all(Input.of(file));
   }
 }

@@ -2,13 +2,16 @@ package dev.stemma.parser.internal.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.OutputFormat;
+import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,42 +43,37 @@ final class Texts {
   }
 
   static List<Entry> read(byte[] bytes, InputFormat format, @Nullable Charset charset) {
-    return all(
-        SentenceReader.open(
-            new ByteArrayInputStream(bytes), "in", new Reading(format, charset), null));
+    Input input = Input.of(new ByteArrayInputStream(bytes), "in").withFormat(format);
+    return all(charset == null ? input : input.withEncoding(charset));
   }
 
-  static List<Entry> all(SentenceReader reader) {
-    try (reader) {
-      return Stream.generate(reader::next).takeWhile(Objects::nonNull).toList();
+  static List<Entry> all(Input input) {
+    try (Stream<Entry> entries = input.entries()) {
+      return entries.toList();
     }
   }
 
   static String written(List<Entry> entries) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    ConlluWriter writer = new ConlluWriter(bytes);
-    for (Entry entry : entries) {
-      switch (entry) {
-        case Entry.Accepted accepted -> writer.write(accepted.sentence());
-        case Entry.Refused refused -> writer.write(refused);
-      }
-    }
-    writer.flush();
-    return bytes.toString(UTF_8);
+    return OutputFormat.CONLLU.format(entries);
+  }
+
+  /** Where the first sentence stands. */
+  static Place place(String text, InputFormat format) {
+    return ((Item.Found) ItemReader.of(LineReader.of(text, "in"), format).next()).place();
   }
 
   static List<String> refusals(List<Entry> entries) {
     List<String> messages = new ArrayList<>();
     for (Entry entry : entries) {
-      if (entry instanceof Entry.Refused refused && !refused.continuation()) {
-        messages.add(refused.toException().getMessage());
+      if (entry instanceof Rejected refused && !refused.continuation()) {
+        messages.add(refused.message());
       }
     }
     return messages;
   }
 
   static Sentence sentence(Entry entry) {
-    return ((Entry.Accepted) entry).sentence();
+    return entry.sentence();
   }
 
   /** The lines that must survive reading and writing. */

@@ -1,17 +1,22 @@
 package dev.stemma.parser.internal.io;
 
-import static dev.stemma.parser.internal.io.InputFormat.TOKENS;
+import static dev.stemma.parser.InputFormat.TOKENS;
 import static dev.stemma.parser.internal.io.Texts.read;
 import static dev.stemma.parser.internal.io.Texts.refusals;
 import static dev.stemma.parser.internal.io.Texts.sentence;
 import static dev.stemma.parser.internal.io.Texts.written;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.Rejected;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TokensReaderTest {
@@ -25,16 +30,15 @@ class TokensReaderTest {
         .containsExactly("# sent_id = 1", "# text = # _ \u200B a \u001F");
     assertThat(written(entries))
         .endsWith(Texts.rows("# sent_id = 2\n# text = End\n1 End _ _ _ _ _ _ _ _\n\n"));
-    assertThat(((Entry.Accepted) entries.getLast()).place().ofWord(1)).isEqualTo("in:4");
+    assertThat(Texts.place("\r\n\n\u3000\nEnd", TOKENS).ofWord(1)).isEqualTo("in:4");
   }
 
   @Test
-  void numbersOnFromEarlierFiles() {
-    SentenceReader reader =
-        SentenceReader.open(
-            new ByteArrayInputStream(new byte[] {'a'}), "in", new Reading(TOKENS, null), null);
-    reader.numberAfter(41);
-    assertThat(sentence(Texts.all(reader).getFirst()).comment("sent_id")).contains("42");
+  void aPartNumbersOnFromEarlierOnes() {
+    var content =
+        new Input.Content(new ByteArrayInputStream(new byte[] {'a'}), StandardCharsets.UTF_8);
+    List<Entry> entries = Texts.all(Input.ofPart(content, "in", 7, 42).withFormat(TOKENS));
+    assertThat(sentence(entries.getFirst()).comment("sent_id")).contains("42");
   }
 
   @Test
@@ -82,10 +86,10 @@ class TokensReaderTest {
             return length;
           }
         };
-    try (SentenceReader reader =
-        SentenceReader.open(endless, "in", new Reading(TOKENS, null), null)) {
-      assertThat(((Entry.Refused) reader.next()).text().length()).isLessThan(17 << 20);
-      assertThat(((Entry.Refused) reader.next()).text().length()).isLessThan(2 << 20);
+    try (Stream<Entry> entries = Input.of(endless, "in").withFormat(TOKENS).entries()) {
+      Iterator<Entry> reader = entries.iterator();
+      assertThat(((Rejected) reader.next()).lines().length()).isLessThan(17 << 20);
+      assertThat(((Rejected) reader.next()).lines().length()).isLessThan(2 << 20);
     }
   }
 

@@ -6,6 +6,8 @@ import dev.stemma.parser.FullModels;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.TinyModels;
+import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.graph.Graph;
 import dev.stemma.tensor.Device;
@@ -42,7 +44,12 @@ class BoundedWorkTest {
   void sentencesWithHugeCommentsDoNotPileUp() {
     Sentence heavy = TinyModels.sentence("a").withComment("note", "x".repeat(3 << 20));
     AtomicInteger held = new AtomicInteger();
-    try (var pipeline = new ParsingPipeline(model, Decoding.DEFAULT, _ -> held.decrementAndGet())) {
+    try (var pipeline =
+        new ParsingPipeline(
+            new Annotator(null, model, null),
+            Decoding.DEFAULT,
+            Guard.NONE,
+            _ -> held.decrementAndGet())) {
       for (int i = 0; i < 5; i++) {
         held.incrementAndGet();
         pipeline.add(heavy);

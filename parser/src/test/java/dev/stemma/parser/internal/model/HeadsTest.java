@@ -115,7 +115,8 @@ class HeadsTest {
     ParserModel graphs =
         FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, Set.of(Task.GRAPH, Task.TAGS));
     graphs.heads().valuesByName().get("graph.bias").set(-1e6f);
-    List<Sentence> merged = new Annotator(null, trees, graphs).annotate(input, Decoding.DEFAULT);
+    List<Sentence> merged =
+        ParsingPipeline.parseAll(new Annotator(null, trees, graphs), Decoding.DEFAULT, input);
     List<Sentence> alone = parse(trees, input);
     for (int s = 0; s < input.size(); s++) {
       List<Integer> heads = alone.get(s).words().stream().map(Word::head).toList();

@@ -1,6 +1,6 @@
 package dev.stemma.parser.internal.output;
 
-import static dev.stemma.parser.internal.output.OutputFormat.JSON;
+import static dev.stemma.parser.OutputFormat.JSON;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

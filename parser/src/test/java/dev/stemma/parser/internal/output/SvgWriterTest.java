@@ -1,11 +1,11 @@
 package dev.stemma.parser.internal.output;
 
-import static dev.stemma.parser.internal.output.OutputFormat.SVG;
+import static dev.stemma.parser.OutputFormat.SVG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.SentenceWriter;
+import dev.stemma.parser.Rejected;
+import dev.stemma.parser.SentenceWriter;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.ByteArrayInputStream;
 import java.io.OutputStream;
@@ -86,8 +86,8 @@ class SvgWriterTest {
 
   @Test
   void aDrawingOverTheLimitIsRefused() {
-    SentenceWriter writer = SVG.writer(OutputStream.nullOutputStream());
-    Entry.Refused large = new Entry.Refused("\"".repeat(1 << 20), "", false);
+    SentenceWriter writer = SentenceWriter.of(OutputStream.nullOutputStream(), "out", SVG);
+    Rejected large = new Rejected("\"".repeat(1 << 20), "", false);
     writer.write(large);
     writer.write(large);
     assertThatThrownBy(() -> writer.write(large))

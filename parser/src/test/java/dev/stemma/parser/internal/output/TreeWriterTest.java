@@ -1,6 +1,6 @@
 package dev.stemma.parser.internal.output;
 
-import static dev.stemma.parser.internal.output.OutputFormat.TREE;
+import static dev.stemma.parser.OutputFormat.TREE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

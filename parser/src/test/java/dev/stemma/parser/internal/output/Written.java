@@ -1,12 +1,8 @@
 package dev.stemma.parser.internal.output;
 
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
-import dev.stemma.parser.internal.io.SentenceWriter;
-import java.io.ByteArrayOutputStream;
-import java.nio.charset.StandardCharsets;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.OutputFormat;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -40,19 +36,8 @@ final class Written {
         rows.lines()
             .map(line -> line.startsWith("#") ? line : line.replace(' ', '\t'))
             .collect(Collectors.joining("\n"));
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    SentenceWriter writer = format.writer(bytes);
-    try (SentenceReader reader =
-        SentenceReader.of(conllu, "in", new Reading(InputFormat.CONLLU, null), null)) {
-      for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-        switch (entry) {
-          case Entry.Accepted accepted -> writer.write(accepted.sentence());
-          case Entry.Refused refused -> writer.write(refused);
-        }
-      }
-    }
-    writer.finish();
-    return bytes.toString(StandardCharsets.UTF_8);
+    return format.format(
+        Input.ofText(conllu, "in").withFormat(InputFormat.CONLLU).entries().toList());
   }
 
   /** A sentence whose word {@code id} has the head {@code heads.apply(id)}. */

@@ -4,19 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.parser.Conllu;
+import dev.stemma.parser.Entry;
 import dev.stemma.parser.FullModels;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Span;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.graph.Edge;
 import dev.stemma.parser.internal.graph.TreeMerge;
-import dev.stemma.parser.internal.io.ConlluWriter;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
 import dev.stemma.parser.internal.io.Limits;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
 import dev.stemma.parser.internal.io.WhiteSpace;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
@@ -26,10 +27,10 @@ import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
 import java.text.BreakIterator;
 import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
@@ -101,8 +102,10 @@ class RawTextTest {
               .limit(random.nextInt(40))
               .collect(Collectors.joining());
       List<Sentence> sentences =
-          all.annotate(
-              split(text, i % 2 == 0 ? InputFormat.TEXT : InputFormat.LINES), Decoding.DEFAULT);
+          ParsingPipeline.parseAll(
+              all,
+              Decoding.DEFAULT,
+              split(text, i % 2 == 0 ? InputFormat.TEXT : InputFormat.LINES));
       assertCovers(text, sentences);
       for (Sentence sentence : sentences) {
         List<Edge> tree =
@@ -111,10 +114,8 @@ class RawTextTest {
         assertThat(tree).filteredOn(arc -> arc.head() == 0).hasSize(1);
         ranges += sentence.multiwordTokens().size();
       }
-      String written = sentences.stream().map(ConlluWriter::format).collect(Collectors.joining());
-      assertThat(
-              Conllu.all(
-                  SentenceReader.of(written, "out", new Reading(InputFormat.CONLLU, null), null)))
+      String written = sentences.stream().map(Sentence::toConllu).collect(Collectors.joining());
+      assertThat(Input.ofText(written, "out").withFormat(InputFormat.CONLLU).sentences())
           .isEqualTo(sentences);
     }
     assertThat(ranges).isPositive();
@@ -158,8 +159,8 @@ class RawTextTest {
     assertThat(inString.span(inString.words().getFirst())).contains(new Span(2, 3));
 
     InputStream file = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
-    Reading reading = new Reading(InputFormat.TEXT, null, true);
-    Sentence inFile = Conllu.all(SentenceReader.open(file, "in", reading, segmenter)).getFirst();
+
+    Sentence inFile = Conllu.split(Input.of(file, "in"), segmenter).toList().getFirst().sentence();
     assertThat(inFile.span(inFile.words().getFirst())).contains(new Span(1, 2));
   }
 
@@ -180,46 +181,18 @@ class RawTextTest {
   @Test
   void aBadByteRefusesItsLineAndTheRestIsRead() {
     byte[] bytes = "x\ncafé y\nz".getBytes(StandardCharsets.ISO_8859_1);
-    try (SentenceReader reader =
-        SentenceReader.open(
-            new ByteArrayInputStream(bytes),
-            "in",
-            new Reading(InputFormat.TEXT, null),
-            segmenter)) {
+    try (Stream<Entry> entries =
+        Conllu.split(Input.of(new ByteArrayInputStream(bytes), "in"), segmenter)) {
+      Iterator<Entry> reader = entries.iterator();
       assertThat(reader.next().sentence().forms()).containsExactly("x");
       Entry refused = reader.next();
       assertThatThrownBy(refused::sentence)
           .hasMessageStartingWith("in:2: \\xE9")
-          .hasMessageContaining("--encoding");
-      assertThat(((Entry.Refused) refused).text()).contains("1\tcaf\\xE9\t", "2\ty\t");
+          .hasMessageContaining("`withEncoding");
+      assertThat(((Rejected) refused).lines()).contains("1\tcaf\\xE9\t", "2\ty\t");
       assertThat(reader.next().sentence().forms()).containsExactly("z");
-      assertThat(reader.next()).isNull();
+      assertThat(reader).isExhausted();
     }
-  }
-
-  @Test
-  void aParagraphIsAnsweredBeforeTheNextIsRead() {
-    InputStream silent =
-        new InputStream() {
-          @Override
-          public int read() {
-            throw new AssertionError("It waited for more");
-          }
-
-          @Override
-          public int read(byte[] buffer, int offset, int length) {
-            return read();
-          }
-        };
-    InputStream in =
-        new SequenceInputStream(
-            new ByteArrayInputStream("xyz w\r\n\r\n".getBytes(StandardCharsets.UTF_8)), silent);
-    assertThat(
-            SentenceReader.open(in, "pipe", new Reading(InputFormat.AUTO, null), segmenter)
-                .next()
-                .sentence()
-                .comment("sent_id"))
-        .contains("1");
   }
 
   @Test
@@ -230,7 +203,9 @@ class RawTextTest {
   }
 
   private List<Sentence> split(String text, InputFormat format) {
-    return Conllu.all(SentenceReader.of(text, "in", new Reading(format, null, true), segmenter));
+    return Conllu.split(Input.ofText(text, "in").withFormat(format), segmenter)
+        .map(Entry::sentence)
+        .toList();
   }
 
   private static String piece(RandomGenerator random) {

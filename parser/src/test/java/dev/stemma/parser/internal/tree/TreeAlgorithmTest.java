@@ -2,6 +2,7 @@ package dev.stemma.parser.internal.tree;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stemma.parser.TreeAlgorithm;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -49,7 +50,7 @@ class TreeAlgorithmTest {
       for (int i = 0; i < scores.length; i++) {
         scores[i] = WILD[random.nextInt(kinds)];
       }
-      assertThat(algorithm.decode(scores, 0, length, length))
+      assertThat(BestTree.decode(algorithm, scores, 0, length, length))
           .hasSize(length)
           .matches(TreeAlgorithmTest::isTree);
     }
@@ -65,7 +66,7 @@ class TreeAlgorithmTest {
       scores[d * length + d - 1] = 1;
       scores[d * length] = 2;
     }
-    assertThat(algorithm.decode(scores, 0, length, length))
+    assertThat(BestTree.decode(algorithm, scores, 0, length, length))
         .isEqualTo(IntStream.range(-1, length - 1).toArray());
   }
 
@@ -90,7 +91,7 @@ class TreeAlgorithmTest {
 
   private static void assertBest(TreeAlgorithm algorithm, float[] scores, List<int[]> trees) {
     int length = trees.getFirst().length;
-    int[] found = algorithm.decode(scores, OFFSET, length + 1, length);
+    int[] found = BestTree.decode(algorithm, scores, OFFSET, length + 1, length);
     assertThat(trees.stream().anyMatch(tree -> Arrays.equals(tree, found))).isTrue();
     double best = trees.stream().mapToDouble(tree -> total(scores, tree)).max().orElseThrow();
     assertThat(total(scores, found)).isGreaterThanOrEqualTo(best - 1e-9);

@@ -1,11 +1,11 @@
 package dev.stemma.spark.internal.job;
 
-import dev.stemma.parser.internal.io.ByteSource;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.SentenceReader;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
@@ -31,9 +31,10 @@ record CorpusFile(
   static CorpusFile survey(
       Storage storage, Path path, InputFormat asked, @Nullable String encoding, long shardBytes)
       throws IOException {
-    Charset charset = encoding == null ? null : Charset.forName(encoding);
-    InputFormat format = asked == InputFormat.AUTO ? formatOf(storage.open(path, charset)) : asked;
-    ByteSource source = storage.open(path, charset);
+    Charset charset = encoding == null ? StandardCharsets.UTF_8 : Charset.forName(encoding);
+    InputFormat format =
+        asked == InputFormat.AUTO ? storage.open(path, charset).detectFormat() : asked;
+    Input.Content source = storage.open(path, charset).content();
     try (var _ = source.bytes()) {
       Cutter cutter = new Cutter(source, format, shardBytes);
       List<Long> firstLines = new ArrayList<>(List.of(1L));
@@ -49,7 +50,7 @@ record CorpusFile(
         inShard += block.bytes().length;
         largest = Math.max(largest, inShard);
       }
-      return new CorpusFile(path, format, source.charset().name(), firstLines, bytes, largest);
+      return new CorpusFile(path, format, source.encoding().name(), firstLines, bytes, largest);
     }
   }
 
@@ -63,11 +64,5 @@ record CorpusFile(
 
   boolean isRawText() {
     return format == InputFormat.TEXT || format == InputFormat.LINES;
-  }
-
-  private static InputFormat formatOf(ByteSource source) throws IOException {
-    try (var _ = source.bytes()) {
-      return SentenceReader.formatOf(source);
-    }
   }
 }

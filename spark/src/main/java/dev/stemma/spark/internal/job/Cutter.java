@@ -1,11 +1,13 @@
 package dev.stemma.spark.internal.job;
 
-import dev.stemma.parser.internal.io.ByteSource;
-import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +28,14 @@ final class Cutter {
   private static final int BLOCK_BYTES = 1 << 16;
   private static final String ASCII_SPACE = "\n\r\t ";
 
-  private final ByteSource source;
+  /** Other columns than CoNLL-U's ten are named once, so a later shard could not be read. */
+  private static final Pattern PLUS =
+      Pattern.compile(
+          "#\\h*global\\.columns\\h*=(?! ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\\R)");
+
+  private final Input.Content source;
   private final boolean sentencePerLine;
-  private final long shardBytes;
+  private long shardBytes;
   private final byte[] buffer = new byte[BLOCK_BYTES];
   private int position;
   private int limit;
@@ -40,10 +47,10 @@ final class Cutter {
   private boolean blankSoFar = true;
   private boolean betweenSentences;
 
-  Cutter(ByteSource source, InputFormat format, long shardBytes) {
+  Cutter(Input.Content source, InputFormat format, long shardBytes) {
     this.source = source;
     this.sentencePerLine = format == InputFormat.LINES || format == InputFormat.TOKENS;
-    this.shardBytes = canCut(source.charset()) ? shardBytes : Long.MAX_VALUE;
+    this.shardBytes = canCut(source.encoding()) ? shardBytes : Long.MAX_VALUE;
   }
 
   /** Whether line breaks show in the bytes, and what follows one can be decoded alone. */
@@ -95,9 +102,14 @@ final class Cutter {
     try {
       position = 0;
       limit = source.bytes().readNBytes(buffer, 0, buffer.length);
+      if (shard == 0
+          && size == 0
+          && PLUS.matcher(new String(buffer, 0, limit, StandardCharsets.ISO_8859_1)).find()) {
+        shardBytes = Long.MAX_VALUE;
+      }
       return limit > 0;
     } catch (IOException e) {
-      throw ByteSource.failure(source.name() + ":" + line, e);
+      throw new UncheckedIOException(e);
     }
   }
 }

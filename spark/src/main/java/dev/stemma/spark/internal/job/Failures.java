@@ -16,6 +16,11 @@ final class Failures {
 
   private Failures() {}
 
+  /** The library names a setting by its Java method. */
+  static String withFlags(String message) {
+    return message.replaceAll("`withEncoding\\(([\\w-]+)\\)`", "--encoding $1");
+  }
+
   static int usage(ParameterException mistake, PrintStream err) {
     err.println("stemma-spark: " + mistake.getMessage());
     err.println("See 'stemma-spark --help'.");
@@ -27,7 +32,7 @@ final class Failures {
         Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause).toList();
     for (Throwable cause : causes) {
       if (cause instanceof InvalidInputException) {
-        err.println("stemma-spark: " + cause.getMessage());
+        err.println("stemma-spark: " + withFlags(String.valueOf(cause.getMessage())));
         return BAD_INPUT;
       }
     }

@@ -1,7 +1,6 @@
 package dev.stemma.spark.internal.job;
 
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.SentenceReader;
+import dev.stemma.parser.InputFormat;
 import dev.stemma.spark.internal.DeviceChoice;
 import dev.stemma.spark.internal.ExecutorParser;
 import dev.stemma.spark.internal.ParserSpec;
@@ -167,7 +166,9 @@ public final class JobCommand implements Callable<Integer> {
 
   private static void requireReadable(CorpusFile file, ParserSpec spec) {
     if (file.isRawText() && !spec.splitsText()) {
-      throw new InvalidInputException(file.name() + ": " + SentenceReader.NO_SEGMENTER);
+      throw new InvalidInputException(
+          file.name()
+              + ": the model cannot split raw text. Train it with the task 'segment', or for one sentence a line with spaces between the words, pass --input tokens.");
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.stemma.spark.internal.job;
 
-import dev.stemma.parser.internal.io.ConlluWriter;
+import dev.stemma.parser.ParseOptions;
+import dev.stemma.parser.Parser;
 import dev.stemma.spark.internal.ExecutorParser;
 import dev.stemma.spark.internal.Item;
-import dev.stemma.spark.internal.ParsedItems;
 import dev.stemma.spark.internal.ParserSpec;
 import dev.stemma.spark.internal.SentenceRows;
 import java.io.IOException;
@@ -11,7 +11,6 @@ import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -27,8 +26,7 @@ record ShardParser(
   void writeConllu(JavaRDD<byte[]> corpus) {
     corpus.foreachPartition(
         blocks -> {
-          Iterator<String> sentences =
-              parse(blocks, item -> ConlluWriter.format(Objects.requireNonNull(item.sentence())));
+          Iterator<String> sentences = parse(blocks, item -> item.entry().toConllu());
           try (PendingFile file = output.openSentences(shard(), gzip)) {
             while (sentences.hasNext()) {
               file.write(sentences.next());
@@ -55,9 +53,12 @@ record ShardParser(
   private <T> Iterator<T> parse(Iterator<byte[]> blocks, Function<Item, T> result)
       throws IOException {
     output.requireShared();
-    ExecutorParser parser = ExecutorParser.of(spec);
-    return new ParsedItems<>(
-        parser, new ShardReader(shard(), blocks, parser.segmenter(), output, totals), result);
+    Parser parser = ExecutorParser.of(spec).with(ParseOptions.defaults().withOffsets(false));
+    boolean oneOfSeveral = shards.stream().filter(shard -> shard.firstLine() == 1).count() > 1;
+    return Item.parse(
+            parser, new ShardReader(shard(), output, totals).items(parser, blocks, oneOfSeveral))
+        .map(result)
+        .iterator();
   }
 
   private Shard shard() {

@@ -1,12 +1,11 @@
 package dev.stemma.spark.internal.job;
 
-import dev.stemma.parser.internal.io.ByteSource;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
-import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.Parser;
+import dev.stemma.parser.Rejected;
+import dev.stemma.parser.Sentence;
 import dev.stemma.spark.internal.Item;
-import dev.stemma.spark.internal.ParsedItems;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,76 +14,75 @@ import java.io.UncheckedIOException;
 import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a shard's good sentences to the parser, and writes the others to its file of rejects. */
-final class ShardReader implements ParsedItems.Source {
+final class ShardReader {
   private final Shard shard;
   private final OutputFolder output;
   private final Totals totals;
-  private final List<String> origin;
-  private final SentenceReader reader;
   private @Nullable PendingFile rejects;
   private long position;
 
-  ShardReader(
-      Shard shard,
-      Iterator<byte[]> blocks,
-      @Nullable Segmenter segmenter,
-      OutputFolder output,
-      Totals totals) {
-    CorpusFile file = shard.file();
+  ShardReader(Shard shard, OutputFolder output, Totals totals) {
     this.shard = shard;
     this.output = output;
     this.totals = totals;
-    this.origin = List.of(file.name());
-    this.reader =
-        new SentenceReader(
-            new ByteSource(joined(blocks), file.charset(), file.name()),
-            shard.firstLine(),
-            new Reading(file.format(), file.charset()),
-            segmenter);
     this.position = shard.firstPosition();
-    reader.numberAfter(position - 1);
   }
 
-  @Override
-  public boolean read(Consumer<Item> items) {
-    Entry entry = reader.next();
+  /** The rejects are committed when the stream has run out. */
+  Stream<Item> items(Parser parser, Iterator<byte[]> blocks, boolean oneOfSeveral) {
+    CorpusFile file = shard.file();
+    Input.Content content = new Input.Content(joined(blocks), file.charset());
+    Input input =
+        Input.ofPart(content, file.name(), shard.firstLine(), position).withFormat(file.format());
+    Iterator<Entry> entries =
+        parser
+            .split(
+                oneOfSeveral && shard.firstLine() == 1 ? input.withDocumentId(file.name()) : input)
+            .iterator();
+    return Stream.generate(() -> next(entries))
+        .takeWhile(Optional::isPresent)
+        .map(Optional::orElseThrow);
+  }
+
+  private Optional<Item> next(Iterator<Entry> entries) {
     try {
-      switch (entry) {
-        case Entry.Accepted accepted -> {
-          totals.sentences().add(1);
-          totals.words().add(accepted.sentence().words().size());
-          items.accept(Item.of(origin, position++, accepted.sentence()));
+      while (entries.hasNext()) {
+        switch (entries.next()) {
+          case Rejected rejected -> reject(rejected);
+          case Sentence sentence -> {
+            totals.sentences().add(1);
+            totals.words().add(sentence.words().size());
+            return Optional.of(new Item(List.of(shard.file().name()), position++, sentence));
+          }
         }
-        case Entry.Refused refused -> reject(refused);
-        case null -> finish();
       }
+      if (rejects != null) {
+        rejects.commit();
+      }
+      totals.shards().add(1);
+      return Optional.empty();
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write the rejects: " + e.getMessage(), e);
     }
-    return entry != null;
   }
 
-  private void reject(Entry.Refused refused) throws IOException {
+  private void reject(Rejected part) throws IOException {
     if (rejects == null) {
       rejects = output.openRejects(shard);
       TaskEnd.close(rejects);
     }
-    rejects.write(refused.text());
-    if (!refused.continuation()) {
+    rejects.write(
+        new Rejected(Failures.withFlags(part.message()), part.lines(), part.continuation())
+            .toConllu());
+    if (!part.continuation()) {
       totals.rejects().add(1);
       position++;
     }
-  }
-
-  private void finish() throws IOException {
-    if (rejects != null) {
-      rejects.commit();
-    }
-    totals.shards().add(1);
   }
 
   @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing newer.

@@ -1,7 +1,7 @@
 package dev.stemma.spark.internal.job;
 
-import dev.stemma.parser.internal.io.ByteSource;
-import dev.stemma.parser.internal.io.InputFormat;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -89,7 +89,7 @@ record ShardedCorpus(Storage storage, List<CorpusFile> files, long shardBytes) {
     private long bytes;
 
     KeyedBlocks(Storage storage, Shard first, long shardBytes) throws IOException {
-      ByteSource source = storage.open(first.file().path(), first.file().charset());
+      Input.Content source = storage.open(first.file().path(), first.file().charset()).content();
       TaskEnd.close(source.bytes());
       this.first = first;
       this.cutter = new Cutter(source, first.file().format(), shardBytes);

@@ -1,10 +1,9 @@
 package dev.stemma.spark.internal.job;
 
-import dev.stemma.parser.internal.io.ByteSource;
+import dev.stemma.parser.Input;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -19,7 +18,6 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.spark.util.SerializableConfiguration;
-import org.jspecify.annotations.Nullable;
 
 /** The file systems that Hadoop knows, on the driver and on executors. */
 record Storage(SerializableConfiguration configuration) implements Serializable {
@@ -80,21 +78,14 @@ record Storage(SerializableConfiguration configuration) implements Serializable 
     return found;
   }
 
-  ByteSource open(Path file, @Nullable Charset charset) throws IOException {
-    InputStream in;
+  Input open(Path file, Charset charset) throws IOException {
     try {
-      in = of(file).open(file);
+      return Input.of(of(file).open(file), name(file)).withEncoding(charset);
     } catch (FileNotFoundException e) {
       throw new InvalidInputException(
           name(file)
               + ": an executor cannot open it. Check its permissions, and on a cluster keep it on storage that all machines share.",
           e);
-    }
-    try {
-      return ByteSource.of(in, name(file), charset);
-    } catch (RuntimeException e) {
-      in.close();
-      throw e;
     }
   }
 

@@ -5,11 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stemma.parser.internal.io.ByteSource;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.Reading;
-import dev.stemma.parser.internal.io.SentenceReader;
+import dev.stemma.parser.Input;
+import dev.stemma.parser.InputFormat;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -68,6 +65,11 @@ class CutterTest {
   }
 
   @Test
+  void conlluPlusStaysWithItsHeader() {
+    assertThat(cut("# global.columns = FORM\na\n\nb\n\n", UTF_8, InputFormat.CONLLU, 1)).hasSize(1);
+  }
+
+  @Test
   void textIsCutOnlyAfterBlankLines() {
     assertThat(cut("a\r\nb\r\n \r\nc\rd\r\re", UTF_8, InputFormat.TEXT, 1))
         .containsExactly(new Part(1, "a\r\nb\r\n \r\n"), new Part(4, "c\rd\r\r"), new Part(7, "e"));
@@ -97,24 +99,16 @@ class CutterTest {
     return parts;
   }
 
-  /** Each sentence's line and words, or its refusal. */
+  /** Each sentence's words, or its refusal with its line. */
   private static List<String> read(Part part, InputFormat format) {
-    List<String> entries = new ArrayList<>();
-    try (var reader =
-        new SentenceReader(
-            source(part.bytes(), UTF_8), part.firstLine(), new Reading(format, null), null)) {
-      for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-        entries.add(
-            switch (entry) {
-              case Entry.Accepted accepted -> accepted.place() + " " + accepted.sentence().forms();
-              case Entry.Refused refused -> refused.text().replaceFirst("# sent_id.*", "");
-            });
-      }
-    }
-    return entries;
+    return Input.ofPart(source(part.bytes(), UTF_8), "file", part.firstLine(), 1)
+        .withFormat(format)
+        .entries()
+        .map(entry -> entry.toConllu().replaceFirst("# sent_id.*", ""))
+        .toList();
   }
 
-  private static ByteSource source(String bytes, Charset charset) {
-    return new ByteSource(new ByteArrayInputStream(bytes.getBytes(ISO_8859_1)), charset, "file");
+  private static Input.Content source(String bytes, Charset charset) {
+    return new Input.Content(new ByteArrayInputStream(bytes.getBytes(ISO_8859_1)), charset);
   }
 }

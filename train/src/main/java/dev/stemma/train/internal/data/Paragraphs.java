@@ -1,7 +1,7 @@
 package dev.stemma.train.internal.data;
 
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.segment.SurfaceToken;
+import dev.stemma.parser.SurfaceToken;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,10 +1,10 @@
 package dev.stemma.train.internal.data;
 
+import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.io.Entry;
-import dev.stemma.parser.internal.io.InputFormat;
-import dev.stemma.parser.internal.io.SentenceReader;
+import dev.stemma.parser.internal.io.Item;
+import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
@@ -94,9 +94,9 @@ public final class StreamedCorpus implements Corpus {
   private void read(Predicate<Sentence> taker, Consumer<String> faults) {
     long taken = 0;
     for (Path file : files) {
-      try (SentenceReader reader = SentenceReader.open(file, InputFormat.CONLLU, charset)) {
-        for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-          Sentence tree = treeOf(entry, faults);
+      try (ItemReader reader = Treebanks.open(file, charset)) {
+        while (reader.next() instanceof Item.Found found) {
+          Sentence tree = treeOf(found, faults);
           if (tree != null && (!taker.test(tree) || ++taken == limit)) {
             return;
           }
@@ -105,24 +105,18 @@ public final class StreamedCorpus implements Corpus {
     }
   }
 
-  private static @Nullable Sentence treeOf(Entry entry, Consumer<String> faults) {
-    switch (entry) {
-      case Entry.Refused refused -> {
-        if (!refused.continuation()) {
-          faults.accept(refused.message());
-        }
+  private static @Nullable Sentence treeOf(Item.Found found, Consumer<String> faults) {
+    if (found.entry() instanceof Rejected rest && rest.continuation()) {
+      return null;
+    }
+    try {
+      Treebanks.check(found);
+      if (Survey.teaches(found.sentence(), Task.TREE)) {
+        return found.sentence();
       }
-      case Entry.Accepted accepted -> {
-        try {
-          Treebanks.check(accepted);
-          if (Survey.teaches(accepted.sentence(), Task.TREE)) {
-            return accepted.sentence();
-          }
-          faults.accept(accepted.place() + ": no word has a head. Parse the sentence first.");
-        } catch (InvalidInputException fault) {
-          faults.accept(String.valueOf(fault.getMessage()));
-        }
-      }
+      faults.accept(found.place() + ": no word has a head. Parse the sentence first.");
+    } catch (InvalidInputException fault) {
+      faults.accept(String.valueOf(fault.getMessage()));
     }
     return null;
   }

@@ -1,6 +1,7 @@
 package dev.stemma.train.internal.data;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.Edge;
@@ -9,7 +10,6 @@ import dev.stemma.parser.internal.graph.GraphCodec;
 import dev.stemma.parser.internal.model.GraphLabels;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.segment.Misc;
-import dev.stemma.parser.internal.segment.SurfaceToken;
 import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.tensor.InvalidInputException;

@@ -2,10 +2,11 @@ package dev.stemma.train.internal.experiment;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.score.Scorer;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.Records;
+import dev.stemma.parser.score.Scorer;
 import dev.stemma.tensor.Device;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.RawText;
@@ -47,7 +48,8 @@ final class Examiner {
       try (Annotator annotator =
           models.size() == 1
               ? Annotator.load(device, models.getFirst())
-              : Annotator.load(device, models.getFirst(), models.getLast())) {
+              : Annotator.load(device, models.getFirst())
+                  .withGraphsOf(Annotator.load(device, models.getLast()))) {
         missing.forEach(
             files ->
                 Disk.write(
@@ -77,7 +79,8 @@ final class Examiner {
                             List.of()))
                 .toList();
     return Score.of(
-        Scorer.score(gold, annotator.annotate(input, Decoding.DEFAULT), spec.scoring()));
+        Scorer.score(
+            gold, ParsingPipeline.parseAll(annotator, Decoding.DEFAULT, input), spec.scoring()));
   }
 
   private Path kept(List<Path> models, List<Path> files) {

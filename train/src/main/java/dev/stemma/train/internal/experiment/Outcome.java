@@ -1,6 +1,6 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.parser.internal.score.Metric;
+import dev.stemma.parser.score.Metric;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.io.ConlluWriter;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.tensor.Device;
@@ -177,8 +177,7 @@ final class Planner {
       return treebank.train();
     }
     Path file = out.resolve("samples").resolve(digest(sample.survey().summary()) + ".conllu");
-    Disk.write(
-        file, sample.trees().stream().map(ConlluWriter::format).collect(Collectors.joining()));
+    Disk.write(file, sample.trees().stream().map(Sentence::toConllu).collect(Collectors.joining()));
     return List.of(file);
   }
 }

@@ -1,7 +1,7 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.parser.internal.score.Metric;
-import dev.stemma.parser.internal.score.Scores;
+import dev.stemma.parser.score.Metric;
+import dev.stemma.parser.score.Scores;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -1,7 +1,7 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.parser.internal.score.Metric;
-import dev.stemma.parser.internal.score.Scorer;
+import dev.stemma.parser.score.Metric;
+import dev.stemma.parser.score.Scorer;
 import dev.stemma.train.internal.Method;
 import java.nio.file.Path;
 import java.util.ArrayList;

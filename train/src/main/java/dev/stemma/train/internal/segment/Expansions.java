@@ -1,9 +1,9 @@
 package dev.stemma.train.internal.segment;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.segment.SegmenterSettings;
-import dev.stemma.parser.internal.segment.SurfaceToken;
 import dev.stemma.parser.internal.tags.Edit;
 import dev.stemma.train.internal.data.Tally;
 import java.util.Collections;

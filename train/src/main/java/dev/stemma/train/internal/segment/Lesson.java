@@ -1,9 +1,9 @@
 package dev.stemma.train.internal.segment;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.internal.segment.Boundary;
 import dev.stemma.parser.internal.segment.Passage;
-import dev.stemma.parser.internal.segment.SurfaceToken;
 import dev.stemma.train.internal.data.Paragraphs;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,0 +1,134 @@
+package dev.stemma.parser;
+
+import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.precision.Calibration;
+import dev.stemma.parser.internal.store.BundledModel;
+import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.store.Quantizer;
+import dev.stemma.parser.internal.store.SealedFolder;
+import dev.stemma.parser.internal.store.SegmenterFiles;
+import dev.stemma.parser.internal.store.Sha256;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.transformer.Encoder;
+import dev.stemma.transformer.EncoderOptions;
+import dev.stemma.transformer.Tokenizer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Where a trained model's files are. Nothing is read until it is used. */
+public final class SavedModel {
+  /**
+   * What a look at the files tells.
+   *
+   * @param tasks what the model predicts
+   * @param checksum the same for two models only if their files are
+   * @param files those files; the bundled model's lie in a jar, and cannot be opened
+   */
+  public record Contents(Set<Task> tasks, String checksum, List<Path> files) {}
+
+  private final @Nullable Path folder;
+
+  private SavedModel(@Nullable Path folder) {
+    this.folder = folder;
+  }
+
+  /** The bundled English model, from the artifact {@code stemma-english}. */
+  public static SavedModel english() {
+    return new SavedModel(null);
+  }
+
+  /** A folder that a training or {@link #quantize} wrote. */
+  public static SavedModel at(Path folder) {
+    return new SavedModel(folder);
+  }
+
+  /**
+   * Checks the files, and loads no weights.
+   *
+   * @throws InvalidInputException if the folder is missing, damaged or from a newer release
+   */
+  public Contents inspect() {
+    return read(
+        path -> {
+          Path opened = ModelFolder.open(path);
+          List<Path> files = SealedFolder.files(opened);
+          Set<Task> tasks = EnumSet.noneOf(Task.class);
+          if (ModelFolder.hasParser(opened)) {
+            tasks.addAll(ModelFolder.settings(opened).tasks());
+          }
+          if (SegmenterFiles.areIn(opened)) {
+            tasks.add(Task.SEGMENT);
+          }
+          try {
+            return new Contents(tasks, Sha256.of(files.getFirst()), files);
+          } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read " + files.getFirst() + ": " + e, e);
+          }
+        });
+  }
+
+  /** Copies the model to a new folder with its matrices in 8 bits, at a quarter of the size. */
+  public SavedModel quantize(Path out) {
+    return quantize(out, List.of());
+  }
+
+  /**
+   * As {@link #quantize(Path)}, and finds on these gold sentences which layers may compute in int8.
+   */
+  public SavedModel quantize(Path out, List<Sentence> gold) {
+    try (Device device = Device.open(DeviceOptions.defaults().withName("cpu"))) {
+      return read(
+          path -> {
+            Quantizer.copy(device, path, out);
+            if (!gold.isEmpty()) {
+              Calibration.record(device, out, gold);
+            }
+            return at(out);
+          });
+    }
+  }
+
+  /** As {@link Encoder#load(Device, String, EncoderOptions)}, but a parser's folder is checked. */
+  public static Encoder loadEncoder(Device device, String nameOrFolder, EncoderOptions options) {
+    return ModelFolder.loadEncoder(device, nameOrFolder, options);
+  }
+
+  /** As {@link #loadEncoder}, for the tokenizer alone. It needs no weights. */
+  public static Tokenizer loadTokenizer(String nameOrFolder) {
+    return ModelFolder.loadTokenizer(nameOrFolder);
+  }
+
+  /** Returns what messages call it. */
+  @Override
+  public String toString() {
+    return folder == null ? "english" : folder.toString();
+  }
+
+  Annotator load(Device device) {
+    return read(path -> Annotator.load(device, path));
+  }
+
+  Annotator load(Device device, Task required) {
+    Annotator loaded = load(device);
+    if (!loaded.tasks().contains(required)) {
+      loaded.close();
+      throw new InvalidInputException(
+          "%s: this model predicts no %s. Name one that was trained with `tasks(%s)`."
+              .formatted(this, required.name().toLowerCase(Locale.ROOT), required));
+    }
+    return loaded;
+  }
+
+  private <T> T read(Function<Path, T> reader) {
+    return folder == null ? BundledModel.read(reader) : reader.apply(folder);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.stemma.parser;
+
+import dev.stemma.parser.internal.io.OutputFile;
+import dev.stemma.tensor.InvalidInputException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+
+/**
+ * Where sentences go.
+ *
+ * {@snippet :
+ * try (SentenceWriter out = SentenceWriter.open(Path.of("out.conllu.gz"), OutputFormat.CONLLU)) {
+ *   sentences.forEach(out::write);
+ *   out.finish();
+ * }
+ * }
+ */
+public interface SentenceWriter extends AutoCloseable {
+  /**
+   * Writes a file, which is compressed if its name ends in {@code .gz}, {@code .xz} or {@code
+   * .bz2}. It is replaced only by {@link #finish}, so a failure leaves it as it was, and it may be
+   * an input.
+   *
+   * @throws InvalidInputException if it cannot be written there
+   */
+  static SentenceWriter open(Path file, OutputFormat format) {
+    OutputFile out = OutputFile.open(file);
+    return new StreamWriter(out, file.toString(), format, out::commit);
+  }
+
+  /** Writes to a stream, which stays open. Messages call it {@code name}. */
+  static SentenceWriter of(OutputStream out, String name, OutputFormat format) {
+    return new StreamWriter(CloseShieldOutputStream.wrap(out), name, format, () -> {});
+  }
+
+  /** Writes a sentence, or passes a rejected one through with its reason. */
+  void write(Entry entry);
+
+  /** Hands on what has been written so far. */
+  default void flush() {}
+
+  /** Declares the output complete. */
+  default void finish() {}
+
+  /** Before {@link #finish}, this drops a file, and ends a stream after what has been written. */
+  @Override
+  default void close() {}
+}

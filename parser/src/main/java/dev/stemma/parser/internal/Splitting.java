@@ -1,0 +1,129 @@
+package dev.stemma.parser.internal;
+
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.Rejected;
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SurfaceToken;
+import dev.stemma.parser.internal.io.Item;
+import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.segment.TextSplitter;
+import dev.stemma.tensor.InvalidInputException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes numbered entries of what the readers of one or more inputs find. Raw text goes through the
+ * segmenter, and the rest passes it by in order.
+ */
+public final class Splitting {
+  private final @Nullable Segmenter segmenter;
+  private final boolean withOffsets;
+  private final Consumer<Entry> output;
+  private final Set<String> documentIds = new HashSet<>();
+
+  private @Nullable TextSplitter splitter;
+  private boolean hasOwnComments;
+  private @Nullable String documentId;
+  private long lastId;
+
+  public Splitting(@Nullable Segmenter segmenter, boolean withOffsets, Consumer<Entry> output) {
+    this.segmenter = segmenter;
+    this.withOffsets = withOffsets;
+    this.output = output;
+  }
+
+  /** Starts an input, and with an id a document. */
+  public void begin(String name, InputFormat format, @Nullable String id) {
+    hasOwnComments = format == InputFormat.CONLLU;
+    documentId = id == null ? null : unique(id.replaceAll("(?U)\\s", "_"));
+    splitter = null;
+    if (format == InputFormat.TEXT || format == InputFormat.LINES) {
+      if (segmenter == null) {
+        throw new InvalidInputException(
+            name
+                + ": this is raw text, which only a model with the task 'segment' can split. For one"
+                + " sentence a line with spaces between the words, use `withFormat(TOKENS)`.");
+      }
+      var options = new TextSplitter.Options(format == InputFormat.LINES, withOffsets);
+      splitter = new TextSplitter(segmenter, options, this::split);
+    }
+  }
+
+  public void numberFrom(long firstId) {
+    lastId = firstId - 1;
+  }
+
+  /** Takes a reader's next item, which is null at its end. Returns whether there was one. */
+  public boolean take(@Nullable Item item) {
+    if (splitter != null) {
+      if (item instanceof Item.Text text) {
+        splitter.add(text.text(), text.offset());
+        if (text.endsParagraph()) {
+          splitter.endParagraph();
+        }
+      } else {
+        splitter.endParagraph();
+        splitter.flush();
+      }
+    }
+    if (item instanceof Item.Found found) {
+      output.accept(hasOwnComments ? counted(found.entry()) : numbered(found.entry()));
+    }
+    return item != null;
+  }
+
+  /** Hands over the sentences of all paragraphs that have ended. */
+  public void flush() {
+    if (splitter != null) {
+      splitter.flush();
+    }
+  }
+
+  private void split(Sentence sentence) {
+    String text = SurfaceToken.text(sentence);
+    text = text.endsWith(" ") ? text.substring(0, text.length() - 1) : text;
+    output.accept(numbered(sentence.withComment("text", text)));
+  }
+
+  /** Later ids stay clear of those that CoNLL-U brings. */
+  private Entry counted(Entry entry) {
+    switch (entry) {
+      case Rejected rejected -> lastId += rejected.continuation() ? 0 : 1;
+      case Sentence sentence -> {
+        Optional<String> id = sentence.comment("sent_id").filter(n -> n.matches("\\d{1,18}"));
+        lastId = Math.max(lastId + 1, id.map(Long::parseLong).orElse(0L));
+      }
+    }
+    return entry;
+  }
+
+  private Entry numbered(Entry entry) {
+    if (entry instanceof Rejected part) {
+      return part.continuation()
+          ? part
+          : new Rejected(part.message(), "# sent_id = " + ++lastId + "\n" + part.lines(), false);
+    }
+    Sentence sentence = entry.sentence();
+    List<String> comments = new ArrayList<>(sentence.comments());
+    comments.add(comments.size() - 1, "# sent_id = " + ++lastId); // The last one is the text.
+    if (documentId != null) {
+      comments.addFirst("# newdoc id = " + documentId);
+      documentId = null;
+    }
+    return new Sentence(comments, sentence.words(), sentence.multiwordTokens(), List.of());
+  }
+
+  private String unique(String id) {
+    String free = id;
+    for (int n = 2; !documentIds.add(free); n++) {
+      free = id + "-" + n;
+    }
+    return free;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.stemma.parser.internal.io;
+
+import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.Rejected;
+import dev.stemma.tensor.InvalidInputException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the lines of one format. A bad sentence is a {@link Rejected}, and reading goes on after
+ * it; input that cannot be read at all throws {@link InvalidInputException}.
+ */
+public abstract class ItemReader implements AutoCloseable {
+  final LineReader lines;
+  private final InputFormat format;
+
+  ItemReader(LineReader lines, InputFormat format) {
+    this.lines = lines;
+    this.format = format;
+  }
+
+  /** Takes over the lines. */
+  public static ItemReader of(LineReader lines, InputFormat format) {
+    try {
+      return switch (format) {
+        case AUTO -> of(lines, Sniffer.isConllu(lines) ? InputFormat.CONLLU : InputFormat.TEXT);
+        case CONLLU -> new ConlluReader(lines);
+        case TOKENS -> new TokensReader(lines);
+        case TEXT, LINES -> new TextReader(lines, format);
+      };
+    } catch (RuntimeException e) {
+      lines.close();
+      throw e;
+    }
+  }
+
+  /** Never {@code AUTO}. */
+  public InputFormat format() {
+    return format;
+  }
+
+  /** Returns null at the end of the input. */
+  public abstract @Nullable Item next();
+
+  @Override
+  public void close() {
+    lines.close();
+  }
+}

@@ -1,0 +1,22 @@
+package dev.stemma.parser.internal.output;
+
+import dev.stemma.parser.Entry;
+import dev.stemma.parser.Rejected;
+import dev.stemma.parser.Sentence;
+
+/** Turns the entries of one output into text. */
+public interface Format {
+  void write(Sentence sentence);
+
+  void write(Rejected rejected);
+
+  /** After the last entry. */
+  default void end() {}
+
+  default void write(Entry entry) {
+    switch (entry) {
+      case Sentence sentence -> write(sentence);
+      case Rejected rejected -> write(rejected);
+    }
+  }
+}

@@ -1,7 +1,0 @@
-/**
- * Scores parses against gold data with the metrics of the official Universal Dependencies scorer.
- */
-@NullMarked
-package dev.stemma.parser.internal.score;
-
-import org.jspecify.annotations.NullMarked;
