@@ -108,7 +108,7 @@ class UsersFilesTest extends CommandFixture {
                 + " NER A:B\n1 e _ _ _ _ 0 root _ NER=own B|x\\p 1:v\n\n1 # _ _ _ _ 0 root _ NER=own _ _\n\n");
     assertThat(pipe(plus, TREE).succeeded()).isEqualTo(parsed);
     assertThat(pipe(parsed, TREE).succeeded()).isEqualTo(parsed);
-    assertThat(pipe("# global.columns = ID FORM\n\n1\te\n", TREE).succeeded())
+    assertThat(pipe("#\u00A0global.columns=id\u00A0FORM \n\n1\te\n", TREE).succeeded())
         .isEqualTo(ten + "\n" + PARSED);
     assertThat(pipe(ONE + "# global.columns = FORM NER\ne\tO\n", TREE).succeeded())
         .isEqualTo(PARSED + rows("1 e _ _ _ _ 0 root _ NER=O\n\n"));

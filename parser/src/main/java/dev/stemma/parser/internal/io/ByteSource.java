@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.stemma.parser.Input;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -108,9 +109,11 @@ public final class ByteSource {
   }
 
   private static RuntimeException damaged(String name, IOException e) {
+    Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
     return new InvalidInputException(
         "%s: the compressed data cannot be read (%s). Copy or compress the file again."
-            .formatted(name, Objects.requireNonNullElse(e.getMessage(), "it ends too early")),
+            .formatted(
+                name, cause instanceof EOFException ? "it ends too early" : cause.getMessage()),
         e);
   }
 

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 record Layout(List<String> names, List<String> extras) {
   private static final List<String> TEN = Stream.of(Column.values()).map(Column::name).toList();
-  private static final Pattern HEADER = Pattern.compile("#\\s*global\\.columns\\s*=");
+  private static final Pattern HEADER = Pattern.compile("(?U)#\\s*global\\.columns\\s*=");
   private static final Pattern ESCAPE = Pattern.compile("\\\\[\\\\p]");
   private static final int MOST_COLUMNS = 1_000;
 
@@ -30,7 +30,8 @@ record Layout(List<String> names, List<String> extras) {
   /** Returns nothing unless the header names FORM, and each column once. */
   static Optional<Layout> of(String header) {
     List<String> names =
-        Stream.of(header.substring(header.indexOf('=') + 1).strip().split("\\s+", MOST_COLUMNS))
+        Stream.of(header.substring(header.indexOf('=') + 1).split("(?U)\\s+", MOST_COLUMNS))
+            .filter(name -> !name.isEmpty())
             .map(n -> TEN.stream().filter(n::equalsIgnoreCase).findFirst().orElse(n))
             .toList();
     return names.contains("FORM")
