@@ -8,19 +8,23 @@ use_utf8_locale() {
   esac
 }
 
+# runs_generated_code CPUINFO: whether the CPU device can do without the Vector API, of which Java warns.
+runs_generated_code() {
+  if [[ -r $1 ]]; then
+    grep -qw avx2 "$1"
+  else
+    [[ $(sysctl -n hw.optional.avx2_0 2>/dev/null) == 1 ]]
+  fi
+}
+
 # set_jvm_flags [CPUINFO]: sets the array JVM_FLAGS. STEMMA_JAVA_OPTS comes last, so it wins.
 set_jvm_flags() {
   JVM_FLAGS=(
-    --add-modules=jdk.incubator.vector
     --enable-native-access=ALL-UNNAMED
     # Tensors are off the heap, and by default they would be limited to the heap's size.
     -XX:MaxDirectMemorySize=64T
     -XX:MaxRAMPercentage=50
     -XX:-UsePerfData
-    # Vector code is very slow until it is compiled, so the matrix product's goes first.
-    -XX:CompileCommand=quiet
-    '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.Tile::*,0.1'
-    '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.PortablePacking::interleave,0.1'
     -Dstdout.encoding=UTF-8
     -Dstderr.encoding=UTF-8
     # Otherwise the JDK withholds the password in HTTPS_PROXY from that proxy.
@@ -37,9 +41,14 @@ set_jvm_flags() {
     JVM_FLAGS+=(-XX:+UseSerialGC)
     [[ $chosen =~ -Xm[nsx]|HeapSize|NewSize ]] || JVM_FLAGS+=(-Xms96m -Xmn32m)
   fi
-  # Unless asked, HotSpot leaves Skylake's AVX-512 unused, and with it half of the arithmetic.
-  if [[ $chosen != *UseAVX* ]] && grep -qsw avx512vl "${1:-/proc/cpuinfo}"; then
-    JVM_FLAGS+=(-XX:UseAVX=3)
+  if [[ $chosen == *stemma.cpu=vector-api* ]] || ! runs_generated_code "${1:-/proc/cpuinfo}"; then
+    JVM_FLAGS+=(
+      --add-modules=jdk.incubator.vector
+      # Vector code is very slow until it is compiled, so the matrix product's goes first.
+      -XX:CompileCommand=quiet
+      '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.Tile::*,0.1'
+      '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.PortablePacking::interleave,0.1'
+    )
   fi
   local own
   read -r -d '' -a own <<<"${STEMMA_JAVA_OPTS:-}" || true
@@ -52,6 +61,6 @@ run_java() {
   shift
   use_utf8_locale
   set_jvm_flags
-  [[ ! -f $folder/classes.jsa ]] || JVM_FLAGS=("-XX:SharedArchiveFile=$folder/classes.jsa" "${JVM_FLAGS[@]}")
+  [[ ! -f $folder/classes.aot ]] || JVM_FLAGS=("-XX:AOTCache=$folder/classes.aot" "${JVM_FLAGS[@]}")
   exec "$JAVA_HOME/bin/java" "${JVM_FLAGS[@]}" -cp "$folder/lib/*" "$@"
 }

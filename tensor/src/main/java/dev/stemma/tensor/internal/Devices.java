@@ -50,7 +50,9 @@ public final class Devices {
           if (!mayFallBack) {
             throw new InvalidInputException("Cannot use " + wanted + ": " + e.getMessage(), e);
           }
-          sayOnce("Not using the " + provider.name() + " device: " + e.getMessage());
+          if (!e.isAbsent()) {
+            sayOnce("Not using the " + provider.name() + " device: " + e.getMessage());
+          }
         }
       }
     }

@@ -26,8 +26,25 @@ public interface DeviceProvider {
     private static final long serialVersionUID = 1L;
 
     /** With that line. */
+    private final boolean absent;
+
     public Unavailable(String reason) {
+      this(reason, false);
+    }
+
+    private Unavailable(String reason, boolean absent) {
       super(reason);
+      this.absent = absent;
+    }
+
+    /** For a machine that has no such hardware, of which {@code auto} gives no warning. */
+    public static Unavailable absent(String reason) {
+      return new Unavailable(reason, true);
+    }
+
+    /** Whether this came from {@link #absent}. */
+    public boolean isAbsent() {
+      return absent;
     }
   }
 }

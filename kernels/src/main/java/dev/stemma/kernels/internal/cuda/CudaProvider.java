@@ -37,14 +37,15 @@ public final class CudaProvider implements DeviceProvider {
 
   static void requirePlatform(String system, String processor) throws Unavailable {
     if (!system.equals("Linux") || !processor.equals("amd64")) {
-      throw new Unavailable("it needs Linux on x86-64, not " + system + " on " + processor + ".");
+      throw Unavailable.absent(
+          "it needs Linux on x86-64, not " + system + " on " + processor + ".");
     }
   }
 
   /** Files first: the JVM warns about a library lookup unless it was started to allow them. */
   static void requireDriver(List<Path> signs, String library) throws Unavailable {
     if (signs.stream().noneMatch(Files::exists)) {
-      throw new Unavailable("no NVIDIA driver is running.");
+      throw Unavailable.absent("no NVIDIA driver is running.");
     }
     try {
       SymbolLookup.libraryLookup(library, Arena.global());
