@@ -74,8 +74,8 @@ rebuild() {
   package "$module" "$BUILD" src/main
   rm -r "$BUILD/sources" "$BUILD/maven.log"
   if (($#)); then
-    (STEMMA_JAVA_OPTS='' run_java "$BUILD" "-XX:ArchiveClassesAtExit=$BUILD/classes.jsa" "$@") \
-      >/dev/null 2>&1 || rm -f "$BUILD/classes.jsa"
+    (STEMMA_JAVA_OPTS='' run_java "$BUILD" "-XX:AOTCacheOutput=$BUILD/classes.aot" "$@") \
+      >/dev/null 2>&1 || rm -f "$BUILD/classes.aot"
   fi
   echo "${BUILD##*/}" >"$BUILD/name"
   trap - EXIT
@@ -83,7 +83,8 @@ rebuild() {
 }
 
 # require_build MODULE [CLASS ARGUMENT...]: sets BUILD to a folder with the module's jars in lib/.
-# The classes that the command given loads are archived, which shortens every later start.
+# The classes that the command given loads go into the JDK's ahead-of-time cache,
+# which shortens every later start.
 require_build() {
   local module=$1 builds=$ROOT/target/builds/$1
   shift

@@ -14,33 +14,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the launchers ask of the JVM, by the processor and the user's own flags. */
 class JvmFlagsTest {
-  private static final String AVX_512 = "-XX:UseAVX=3";
+  private static final String VECTORS = "--add-modules=jdk.incubator.vector";
   private static final String SKYLAKE = "flags\t\t: fma avx2 avx512f avx512dq avx512vl xsaveopt\n";
 
   @TempDir Path folder;
 
   @Test
-  void asksForAvx512WhereTheProcessorHasIt() throws Exception {
-    assertThat(flags(cpuInfo(SKYLAKE), Map.of())).contains(AVX_512);
+  void leavesTheVectorApiOutWhereGeneratedCodeRuns() throws Exception {
+    assertThat(flags(cpuInfo(SKYLAKE), Map.of())).doesNotContain(VECTORS);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"flags\t\t: fma avx2\n", "Features\t: fp asimd sve\n"})
-  void doesNotAskOtherProcessors(String text) throws Exception {
-    assertThat(flags(cpuInfo(text), Map.of())).doesNotContain(AVX_512);
-  }
-
-  @Test
-  void saysNothingOnASystemThatDoesNotDescribeItsProcessor() throws Exception {
-    assertThat(flags(folder.resolve("missing"), Map.of()))
-        .isEqualTo(flags(cpuInfo("flags\t\t: fma avx2\n"), Map.of()));
+  @ValueSource(strings = {"flags\t\t: sse4_2 avx\n", "Features\t: fp asimd sve\n"})
+  void addsItOnOtherProcessors(String text) throws Exception {
+    assertThat(flags(cpuInfo(text), Map.of())).contains(VECTORS);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"STEMMA_JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"})
   void leavesTheUsersChoiceOfVectorsAndCollector(String variable) throws Exception {
-    assertThat(flags(cpuInfo(SKYLAKE), Map.of(variable, "-XX:UseAVX=2 -XX:+UseG1GC")))
-        .doesNotContain(AVX_512, "-XX:+UseSerialGC");
+    assertThat(flags(cpuInfo(SKYLAKE), Map.of(variable, "-Dstemma.cpu=vector-api -XX:+UseG1GC")))
+        .contains(VECTORS)
+        .doesNotContain("-XX:+UseSerialGC");
   }
 
   private Path cpuInfo(String text) throws IOException {

@@ -17,6 +17,11 @@ public interface NamedTensors extends AutoCloseable {
    */
   int[] shape(String name);
 
+  /** {@code I8} for an 8-bit matrix, which {@link #read} also copies to an I8 tensor as it is. */
+  default ElementType type(String name) {
+    return ElementType.F32;
+  }
+
   /**
    * Copies a tensor's elements, in row-major order, to a float tensor of as many elements on any
    * device.

@@ -39,7 +39,7 @@ public interface Backend extends Device {
     return Precision.FP32;
   }
 
-  /** Whether {@link #pack} can make weights that are multiplied in int8. */
+  /** Whether {@link #pack} takes I8 weights, and can make weights that are multiplied in int8. */
   default boolean hasInt8() {
     return false;
   }
@@ -125,6 +125,23 @@ public interface Backend extends Device {
       binary(Binary.ADD, sums, bias, sums);
     }
     unary(f, sums, y);
+  }
+
+  /**
+   * Expands an I8 matrix to floats.
+   *
+   * @param rows I32: if given, row i of y is that row of x
+   */
+  default void dequantize(Tensor x, @Nullable Tensor rows, Tensor y) {
+    if (rows == null) {
+      y.set(x.toArray());
+      return;
+    }
+    int[] chosen = rows.toIntArray();
+    int width = x.columns();
+    for (int i = 0; i < chosen.length; i++) {
+      y.view((long) i * width, width).set(x.view((long) chosen[i] * width, width).toArray());
+    }
   }
 
   /**

@@ -2,7 +2,7 @@ package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
-import java.util.function.Consumer;
+import java.util.function.LongFunction;
 
 /** What devices that compute in the host's memory have in common. */
 public abstract class HostBackend implements Backend {
@@ -10,18 +10,17 @@ public abstract class HostBackend implements Backend {
 
   /** With plain off-heap memory. */
   protected HostBackend() {
-    this(_ -> {});
+    this(HostBackend::allocateOffHeap);
   }
 
-  /** {@code prepare} sees each allocation before it is used. */
-  protected HostBackend(Consumer<Memory> prepare) {
-    pool =
-        new MemoryPool(
-            bytes -> {
-              Memory memory = HostMemory.allocate(bytes);
-              prepare.accept(memory);
-              return memory;
-            });
+  /** With an allocator as {@link MemoryPool} takes it. */
+  protected HostBackend(LongFunction<Memory> allocator) {
+    pool = new MemoryPool(allocator);
+  }
+
+  /** Memory from Java's own allocator. */
+  public static Memory allocateOffHeap(long bytes) {
+    return HostMemory.allocate(bytes);
   }
 
   /** Work on the items from {@code from} up to {@code to}. */

@@ -35,7 +35,7 @@ final class CpuDevice extends HostBackend {
   private volatile Precision arithmetic;
 
   CpuDevice(Kernels kernels, int threads, Precision precision) {
-    super(HugePages::advise);
+    super(Pages.AVAILABLE ? Pages::allocate : HostBackend::allocateOffHeap);
     this.kernels = kernels;
     this.precision = precision;
     arithmetic = precision == Precision.AUTO ? Precision.FP32 : nearest(precision);
@@ -170,6 +170,15 @@ final class CpuDevice extends HostBackend {
       @Nullable Tensor preactivation,
       Tensor y) {
     gemm.linear(unpacked(), x, weight, bias, f, preactivation, y);
+  }
+
+  @Override
+  public void dequantize(Tensor x, @Nullable Tensor rows, Tensor y) {
+    if (hasInt8()) {
+      gemm.dequantize(x, rows, y);
+    } else {
+      super.dequantize(x, rows, y);
+    }
   }
 
   @Override

@@ -44,7 +44,7 @@ final class Gemm {
     this.workers = workers;
     left = new Scratch(pool);
     panel = Math.max(kernels.tileColumns(), Packing.GROUP);
-    block = panel > Packing.GROUP ? Integer.getInteger("block", 147_456) : 73_728;
+    block = panel > Packing.GROUP ? 147_456 : 73_728;
   }
 
   /**
@@ -112,17 +112,47 @@ final class Gemm {
             ElementType.I32, count * (1 + Packing.grouped(packer.steps(depth))) + 1, panel);
     NativeMemory.setInt(packed.address(), PACKED.indexOf(precision));
     Panels panels = panelsOf(packed.address(), packer, columns, depth);
-    Matrix from = Matrix.of(weight).transposed();
     workers.run(
         count,
-        (worker, i) ->
-            packer.right(
-                worker,
-                from.from(0, i * panel),
-                depth,
-                Math.min(panel, columns - i * panel),
-                from(panels, 0, i * panel)));
+        (worker, i) -> packPanel(worker, packer, weight, i * panel, from(panels, 0, i * panel)));
     return packed;
+  }
+
+  private void packPanel(Worker worker, Packer packer, Tensor weight, int first, Panels to) {
+    int depth = weight.columns();
+    int columns = Math.min(panel, weight.rows() - first);
+    long rows = weight.address() + (long) first * depth * weight.type().bytes();
+    if (weight.type() == ElementType.I8) {
+      if (packer instanceof Int8Packer integers) {
+        integers.stored(
+            worker, rows, weight.scales().address() + first * FLOAT, depth, columns, to);
+        return;
+      }
+      rows = worker.scratch.reserve((long) panel * depth);
+      for (int i = 0; i < columns; i++) {
+        dequantizeRow(weight, first + i, rows + FLOAT * i * depth);
+      }
+    }
+    packer.right(worker, new Matrix(rows, FLOAT, depth * FLOAT), depth, columns, to);
+  }
+
+  void dequantize(Tensor x, @Nullable Tensor rows, Tensor y) {
+    Indices chosen = rows == null ? null : Indices.of(rows, x.rows());
+    Matrix out = Matrix.of(y);
+    workers.split(
+        y.rows(),
+        y.columns(),
+        (_, from, to) -> {
+          for (int i = from; i < to; i++) {
+            dequantizeRow(x, chosen == null ? i : chosen.get(i), out.row(i));
+          }
+        });
+  }
+
+  private void dequantizeRow(Tensor x, int row, long to) {
+    float scale = NativeMemory.get(x.scales().address() + row * FLOAT);
+    Objects.requireNonNull(kernels.int8())
+        .dequantize(x.address() + (long) row * x.columns(), scale, to, x.columns());
   }
 
   private Panels panelsOf(long packed, Packer packer, int columns, int depth) {

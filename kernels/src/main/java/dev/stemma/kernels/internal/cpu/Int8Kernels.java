@@ -15,6 +15,9 @@ public interface Int8Kernels {
   void quantizeWeights(
       long from, long fromRow, int rows, int depth, long to, long toRow, long scales);
 
+  /** y = levels · scale, for a run of any length. */
+  void dequantize(long levels, float scale, long y, int n);
+
   /** Adds 128 to each level, since one factor of the instruction must have no sign. */
   void offsetWeights(long levels, int words);
 }

@@ -2,6 +2,8 @@ package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import java.lang.foreign.MemorySegment;
+
 /**
  * Rounds activations and weights to whole numbers. Both must have rows that run along the depth.
  */
@@ -69,5 +71,27 @@ final class Int8Packer extends Packer {
     }
     kernels.offsetWeights(
         to.address(), Math.toIntExact(Math.ceilDiv(columns, panel) * to.panelBytes() / FLOAT));
+  }
+
+  /** As {@link #right} for one panel, from rows of levels as an 8-bit file has them. */
+  void stored(Worker worker, long levels, long scales, int depth, int columns, Panels to) {
+    long rows = levels;
+    long stride = depth;
+    if (depth % 4 != 0) {
+      // A row's last step would reach into the next row, and at the end past the tensor.
+      stride = steps(depth) * FLOAT;
+      rows = worker.staging.reserve((long) columns * steps(depth));
+      for (int i = 0; i < columns; i++) {
+        MemorySegment.copy(
+            NativeMemory.RAM,
+            levels + (long) i * depth,
+            NativeMemory.RAM,
+            rows + i * stride,
+            depth);
+      }
+    }
+    worker.packing.transpose(rows, stride, columns, steps(depth), to.address(), panelRow());
+    worker.ops.copy(scales, to.columnScales(), columns);
+    kernels.offsetWeights(to.address(), Math.toIntExact(to.panelBytes() / FLOAT));
   }
 }

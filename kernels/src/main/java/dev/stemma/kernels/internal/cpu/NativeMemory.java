@@ -27,6 +27,10 @@ public final class NativeMemory {
     return RAM.get(ELEMENT, address & MASK);
   }
 
+  public static byte getByte(long address) {
+    return RAM.get(ValueLayout.JAVA_BYTE, address & MASK);
+  }
+
   public static int getInt(long address) {
     return RAM.get(ValueLayout.JAVA_INT_UNALIGNED, address & MASK);
   }

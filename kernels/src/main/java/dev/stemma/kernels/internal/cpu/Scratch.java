@@ -23,7 +23,7 @@ public final class Scratch {
     if (memory == null || bytes > capacity) {
       Memory outgrown = memory;
       // On a huge page, a block fills the second-level cache evenly.
-      long alignment = bytes < HugePages.SIZE / 16 ? 1 : HugePages.SIZE;
+      long alignment = bytes < Pages.HUGE / 16 ? 1 : Pages.HUGE;
       long size = Math.ceilDiv(Math.max(1 << 16, bytes + bytes / 2), alignment) * alignment;
       memory = pool.allocate(size + alignment - 1);
       address = Math.ceilDiv(memory.address(), alignment) * alignment;

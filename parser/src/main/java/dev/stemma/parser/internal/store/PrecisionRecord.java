@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.Nulls;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.Backend;
-import dev.stemma.tensor.spi.HostBackend;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -45,7 +44,7 @@ public record PrecisionRecord(
     Precision asked = backend.precision();
     if (finding == null || asked == Precision.FP32 || asked == Precision.BF16) {
       Precision all =
-          asked == Precision.AUTO && backend instanceof HostBackend ? Precision.FP32 : asked;
+          asked == Precision.AUTO && !device.name().equals("cuda") ? Precision.FP32 : asked;
       return _ -> all;
     }
     return name -> finding.higherPrecision.contains(name) ? Precision.AUTO : Precision.INT8;

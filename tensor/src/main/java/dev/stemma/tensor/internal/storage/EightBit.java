@@ -1,7 +1,9 @@
 package dev.stemma.tensor.internal.storage;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -40,7 +42,19 @@ public final class EightBit implements NamedTensors {
   }
 
   @Override
+  public ElementType type(String name) {
+    return isScaled(name) ? ElementType.I8 : ElementType.F32;
+  }
+
+  @Override
   public void read(String name, Tensor into) {
+    if (into.type() == ElementType.I8
+        && isScaled(name)
+        && Arrays.equals(shape(name), into.shape())) {
+      file.find(name).uploadTo(into);
+      file.read(name + SCALES, into.scales());
+      return;
+    }
     if (!isScaled(name) || file.find(name).size() != into.size()) {
       file.read(name, into);
       return;

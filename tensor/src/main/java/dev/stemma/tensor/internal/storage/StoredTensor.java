@@ -1,5 +1,7 @@
 package dev.stemma.tensor.internal.storage;
 
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Backend;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
@@ -83,6 +85,12 @@ public final class StoredTensor {
         unload(cells);
       }
     }
+  }
+
+  /** Copies a dense tensor of single bytes as it is. */
+  void uploadTo(Tensor target) {
+    Backend.of(target.device()).upload(cells, target);
+    unload(cells);
   }
 
   /** Some bytes of a dense tensor. */

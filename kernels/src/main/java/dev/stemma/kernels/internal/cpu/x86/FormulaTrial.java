@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cpu.x86;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Kind;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Value;
 import java.lang.foreign.Arena;
@@ -34,7 +35,7 @@ final class FormulaTrial {
 
   /** The formula's loop, ready to call. */
   static NativeFunction compile(Formula formula, int lanes) {
-    NativeFunction loop = NativeFunction.of(LoopGenerator.generate(formula, lanes));
+    NativeFunction loop = LoopGenerator.generate(formula, lanes).load();
     require(formula, lanes, loop);
     return loop;
   }

@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cpu.x86;
 
 import dev.stemma.kernels.internal.cpu.Bf16Kernels;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Value;
 import dev.stemma.tensor.DeviceOptions.Precision;
 

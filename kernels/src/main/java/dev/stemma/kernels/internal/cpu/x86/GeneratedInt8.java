@@ -1,8 +1,8 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.NOT_EQUAL;
-import static dev.stemma.kernels.internal.cpu.x86.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R12;
@@ -18,6 +18,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.NativeMemory;
 import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.kernels.internal.cpu.VectorOps;
@@ -70,20 +71,25 @@ final class GeneratedInt8 implements Int8Kernels {
   private final NativeFunction outliers;
   private final NativeFunction weights;
   private final NativeFunction unsign;
+  private final NativeFunction expand;
 
   GeneratedInt8(InstructionSet set) {
     highestDigit = (1 << (digitBits(set) - 1)) - 1;
-    reach = set.hasVnni() ? Float.parseFloat(System.getProperty("reach", "5")) : 3.5f;
+    reach = set.hasVnni() ? 5 : 3.5f;
     microKernel = new GeneratedMicroKernel(set, Precision.INT8);
     measure = FormulaTrial.compile(measure(), set.lanes);
     scale = FormulaTrial.compile(scale(), set.lanes);
     digits = FormulaTrial.compile(digits(digitBits(set)), set.lanes);
-    outliers = NativeFunction.of(outliers());
+    outliers = outliers().load();
     tryOutliers();
     Formula f = Formula.ofRows("round weights");
     Value level = f.input().times(f.pointer().perRow()).apply(Op.VCVTPS2DQ);
     f.pointer().storeByte(level);
     weights = FormulaTrial.compile(f, set.lanes);
+    f = Formula.ofRun("expand weights");
+    expand =
+        FormulaTrial.compile(
+            f.output(f.pointer().loadByte().apply(Op.VCVTDQ2PS).times(f.scalar())), set.lanes);
     f = Formula.ofRun("offset weights");
     unsign =
         FormulaTrial.compile(
@@ -231,6 +237,15 @@ final class GeneratedInt8 implements Int8Kernels {
     weights.call(depth, rows, from, fromRow, terms + INVERSE_SCALE, toRow, to, toRow);
     for (int row = 0; row < rows; row++) {
       NativeMemory.set(scales + row * FLOAT, NativeMemory.get(terms + row * toRow + SCALE));
+    }
+  }
+
+  @Override
+  public void dequantize(long levels, float scale, long y, int n) {
+    int whole = n & -Packing.GROUP;
+    expand.call(whole, levels, bits(scale), y);
+    for (int i = whole; i < n; i++) {
+      NativeMemory.set(y + i * FLOAT, NativeMemory.getByte(levels + i) * scale);
     }
   }
 

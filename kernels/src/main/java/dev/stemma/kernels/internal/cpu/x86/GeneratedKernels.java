@@ -31,7 +31,7 @@ public final class GeneratedKernels implements Kernels {
   private @Nullable InstructionSet bf16Set;
   private @Nullable InstructionSet int8Set;
   private @Nullable Bf16Kernels bf16;
-  private @Nullable Int8Kernels int8;
+  private volatile @Nullable Int8Kernels int8;
 
   /**
    * @throws KernelFailure if a kernel of fp32 fails its trial
@@ -109,7 +109,11 @@ public final class GeneratedKernels implements Kernels {
   }
 
   @Override
-  public synchronized @Nullable Int8Kernels int8() {
+  public @Nullable Int8Kernels int8() {
+    return int8 != null ? int8 : generateInt8();
+  }
+
+  private synchronized @Nullable Int8Kernels generateInt8() {
     while (int8 == null && int8Set != null && int8Set.lanes == set.lanes) {
       try {
         int8 = new GeneratedInt8(int8Set);

@@ -1,9 +1,10 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.x86.Formula.AT_MOST;
 import static dev.stemma.kernels.internal.cpu.x86.Formula.BELOW;
-import static dev.stemma.kernels.internal.cpu.x86.NativeFunction.bits;
 
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.VectorMath;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Pointer;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Value;

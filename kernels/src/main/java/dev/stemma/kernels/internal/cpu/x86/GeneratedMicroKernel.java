@@ -3,6 +3,7 @@ package dev.stemma.kernels.internal.cpu.x86;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -23,14 +24,14 @@ final class GeneratedMicroKernel implements MicroKernel {
     for (int rows = 1; rows <= ROWS; rows++) {
       for (int vectors = 0; vectors <= set.tileVectors(); vectors++) {
         tiles[rows - 1][vectors] =
-            NativeFunction.of(
-                new TileGenerator(set, precision, rows, Math.max(1, vectors), vectors == 0)
-                    .generate());
+            new TileGenerator(set, precision, rows, Math.max(1, vectors), vectors == 0)
+                .generate()
+                .load();
       }
     }
     amx =
         set == InstructionSet.AMX && precision != Precision.FP32
-            ? NativeFunction.of(AmxGenerator.generate(precision))
+            ? AmxGenerator.generate(precision).load()
             : null;
     TileTrial.require(set, precision, this);
   }

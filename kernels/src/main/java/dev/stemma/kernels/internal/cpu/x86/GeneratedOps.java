@@ -1,7 +1,8 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import static dev.stemma.kernels.internal.cpu.x86.NativeFunction.bits;
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.VectorOps;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Value;
 import dev.stemma.tensor.spi.Dropout;

@@ -14,6 +14,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Value;
 import java.lang.foreign.Arena;
@@ -37,7 +38,7 @@ final class GeneratedPacking implements Packing {
     f.pointer().prefetch();
     f.pointer().storePadded(element);
     copy = FormulaTrial.compile(f, lanes);
-    transpose = NativeFunction.of(transposition(lanes));
+    transpose = transposition(lanes).load();
     tryTransposition();
   }
 

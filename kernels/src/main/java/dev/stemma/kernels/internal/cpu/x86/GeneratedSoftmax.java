@@ -1,9 +1,10 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
-import static dev.stemma.kernels.internal.cpu.x86.NativeFunction.bits;
 
 import dev.stemma.kernels.internal.cpu.ColumnSoftmax;
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.VectorMath;
 import dev.stemma.kernels.internal.cpu.VectorOps;
 import dev.stemma.kernels.internal.cpu.x86.Formula.Pointer;

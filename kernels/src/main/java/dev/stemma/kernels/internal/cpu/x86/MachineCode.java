@@ -1,5 +1,17 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import dev.stemma.kernels.internal.cpu.NativeFunction;
+import dev.stemma.kernels.internal.cpu.Pages;
+import java.lang.foreign.MemorySegment;
+
 /** A function's constants, and from {@code entry} on its instructions. */
-@SuppressWarnings("ArrayRecordComponent")
-record MachineCode(byte[] bytes, int entry) {}
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record MachineCode(byte[] bytes, int entry) {
+  NativeFunction load() {
+    MemorySegment pages = Pages.executable(bytes);
+    if (pages == null) {
+      throw new KernelFailure("the system forbids executable memory");
+    }
+    return new NativeFunction(pages.asSlice(entry));
+  }
+}

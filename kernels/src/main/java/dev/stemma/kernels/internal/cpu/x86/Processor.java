@@ -6,6 +6,8 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 
+import dev.stemma.kernels.internal.cpu.NativeFunction;
+import dev.stemma.kernels.internal.cpu.Pages;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -20,20 +22,19 @@ public record Processor(List<InstructionSet> instructionSets, boolean intel) {
 
   /** Whether this is x86-64 with the System V calling convention, which Windows does not use. */
   public static boolean runsGeneratedCode() {
-    String system = System.getProperty("os.name");
-    return List.of("amd64", "x86_64").contains(System.getProperty("os.arch"))
-        && (system.equals("Linux") || system.startsWith("Mac"));
+
+    return List.of("amd64", "x86_64").contains(System.getProperty("os.arch")) && Pages.AVAILABLE;
   }
 
   /** The instruction sets come with the fastest last. */
   public static Processor detect() {
-    NativeFunction cpuid = NativeFunction.of(cpuid());
+    NativeFunction cpuid = cpuid().load();
     int[] maker = ask(cpuid, 0, 0);
     boolean intel = maker[1] == 0x756E6547; // "Genu"
     List<InstructionSet> sets = new ArrayList<>();
     // FMA, OSXSAVE and AVX.
     if (maker[0] >= 7 && has(ask(cpuid, 1, 0)[2], 12, 27, 28)) {
-      int enabled = (int) NativeFunction.of(xgetbv()).call();
+      int enabled = (int) xgetbv().load().call();
       int[] features = ask(cpuid, 7, 0);
       int later = features[0] >= 1 ? ask(cpuid, 7, 1)[0] : 0;
       for (InstructionSet set : InstructionSet.values()) {
