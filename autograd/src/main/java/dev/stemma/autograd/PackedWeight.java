@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
@@ -13,7 +14,9 @@ public final class PackedWeight {
 
   /** Packs a weight [outputs, inputs] into memory of the scope. */
   public PackedWeight(Scope scope, Tensor weight) {
-    new Check("PackedWeight", scope.device()).floats(weight);
+    boolean stored = weight.type() == ElementType.I8 && Backend.of(scope.device()).hasInt8();
+    new Check("PackedWeight", scope.device())
+        .typed(weight, stored ? ElementType.I8 : ElementType.F32);
     this.outputs = weight.rows();
     this.inputs = weight.columns();
     this.packed = Backend.of(scope.device()).pack(scope, weight);

@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.stream.IntStream;
@@ -11,6 +12,9 @@ public final class Rows {
 
   /** Row i of the result is row {@code rows[i]} of x. */
   public static Tensor gather(Step step, Tensor x, int... rows) {
+    if (x.type() == ElementType.I8) {
+      return gatherStored(step, x, rows);
+    }
     Check check = step.check("gather", x).require(rows.length > 0, "needs a row of %s", x);
     int count = x.rows();
     IntStream.of(rows).forEach(row -> check.index(row, count, x));
@@ -45,5 +49,18 @@ public final class Rows {
     }
     return SparseMatrix.picking(neighbours.build().toArray())
         .times(step, x, x.columns(), false, x.rows(), (2 * radius + 1) * x.columns());
+  }
+
+  /** An 8-bit table is a constant, and only the rows that are read become floats. */
+  private static Tensor gatherStored(Step step, Tensor x, int[] rows) {
+    Check check =
+        step.check("gather")
+            .typed(x, ElementType.I8)
+            .require(rows.length > 0, "needs a row of %s", x);
+    int count = x.rows();
+    IntStream.of(rows).forEach(row -> check.index(row, count, x));
+    Tensor y = step.scope().empty(rows.length, x.columns());
+    step.backend().dequantize(x, step.scope().ofInts(rows), y);
+    return y;
   }
 }

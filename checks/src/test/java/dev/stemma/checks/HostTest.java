@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class HostTest {
   private static final String VECTOR_FLAG = "--add-modules jdk.incubator.vector";
+
+  private static final boolean GENERATED = System.getProperty("os.arch").matches("amd64|x86_64");
 
   private static Path model;
 
@@ -33,16 +36,23 @@ class HostTest {
 
   @Test
   void withTheFlagsItRunsOnTheCpuAndPrintsNothing() throws Exception {
-    String printed = run("cpu", VECTOR_FLAG + " --enable-native-access=ALL-UNNAMED");
-
-    assertThat(printed.lines())
-        .containsExactly("WARNING: Using incubator modules: jdk.incubator.vector");
-    assertThat(logged()).noneMatch(line -> line.contains(VECTOR_FLAG));
+    assertThat(
+            run("cpu", "--enable-native-access=ALL-UNNAMED" + (GENERATED ? "" : " " + VECTOR_FLAG))
+                .lines())
+        .allMatch(line -> !GENERATED && line.contains("incubator"));
+    assertThat(logged()).noneMatch(line -> line.contains("Not using the cpu"));
   }
 
   @Test
-  void withNoFlagItRunsAndLogsOnceHowToGetTheSpeed() throws Exception {
-    assertThat(run("reference", "")).isEmpty();
+  @EnabledOnOs(architectures = {"amd64", "x86_64"})
+  void withNoFlagItRunsOnTheCpuAndOnlyJavaWarns() throws Exception {
+    assertThat(run("cpu", "").lines())
+        .allMatch(line -> line.isEmpty() || line.startsWith("WARNING: "));
+  }
+
+  @Test
+  void withNoFastKernelsItRunsAndLogsOnceHowToGetTheSpeed() throws Exception {
+    assertThat(run("reference", "-Dstemma.cpu=vector-api")).isEmpty();
     assertThat(logged()).filteredOn(line -> line.contains(VECTOR_FLAG)).hasSize(1);
   }
 

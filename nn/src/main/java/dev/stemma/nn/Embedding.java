@@ -21,7 +21,8 @@ public final class Embedding {
 
   /** [ids.length, width]. */
   public Tensor apply(Step step, int... ids) {
-    Tensor vectors = Rows.gather(step, table.watched(step), ids);
+    Tensor vectors =
+        Rows.gather(step, table.owner.isFrozen() ? table.asStored() : table.watched(step), ids);
     if (step.isTraining()) {
       Arrays.stream(ids).forEach(table.touchedRows::set);
     }

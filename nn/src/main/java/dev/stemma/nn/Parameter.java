@@ -3,7 +3,11 @@ package dev.stemma.nn;
 import dev.stemma.autograd.PackedWeight;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.NamedTensors;
+import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -89,6 +93,9 @@ public final class Parameter {
   private @Nullable Tensor gradient;
   private @Nullable PackedWeight packed;
 
+  /** As a quantised checkpoint has it, until the flat buffer is needed. */
+  private @Nullable Tensor stored;
+
   /** With several names, it is that many tensors of a checkpoint, one below the other. */
   Parameter(Parameters owner, List<String> names, Kind kind, Initializer initializer, int[] shape) {
     this.owner = owner;
@@ -106,7 +113,13 @@ public final class Parameter {
 
   /** The value, which no tape sees. To compute with it, use {@link #in}. */
   public Tensor value() {
-    if (value == null) {
+    if (value == null && stored != null && owner.isFrozen()) {
+      value =
+          stored.type() == ElementType.F32
+              ? stored
+              : expand(stored, owner.scope().empty(stackedShape()));
+      value.makeReadOnly();
+    } else if (value == null) {
       value = owner.values().view(firstElement, stackedShape());
     }
     return value;
@@ -151,10 +164,40 @@ public final class Parameter {
     touchedRows.clear();
   }
 
+  /** The value, in 8 bits if it was loaded so. */
+  Tensor asStored() {
+    return stored == null ? value() : stored;
+  }
+
+  void loadStored(NamedTensors source, Scope scope) {
+    boolean narrow = parts.stream().allMatch(part -> source.type(part.name) == ElementType.I8);
+    stored = scope.allocate(narrow ? ElementType.I8 : ElementType.F32, stackedShape());
+    for (Part part : parts) {
+      source.read(part.name, stored.view(part.index * part.size(), shape));
+    }
+  }
+
+  /** Moves what was loaded to its place in the flat buffer. */
+  void expandInto(Tensor flat) {
+    if (stored != null) {
+      expand(stored, flat.view(firstElement, stackedShape()));
+      stored = null;
+    }
+  }
+
+  private static Tensor expand(Tensor from, Tensor to) {
+    if (from.type() == ElementType.I8) {
+      Backend.of(to.device()).dequantize(from, null, to);
+    } else {
+      to.copyFrom(from);
+    }
+    return to;
+  }
+
   /** The packed value if the parameters are frozen. */
   @Nullable PackedWeight packed() {
     if (packed == null && owner.isFrozen()) {
-      packed = owner.pack(parts.getFirst().name, value());
+      packed = owner.pack(parts.getFirst().name, asStored());
     }
     return packed;
   }

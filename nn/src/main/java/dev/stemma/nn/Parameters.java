@@ -3,11 +3,13 @@ package dev.stemma.nn;
 import dev.stemma.autograd.PackedWeight;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Autocast;
+import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -37,6 +39,10 @@ public final class Parameters implements AutoCloseable {
   private Scope gradientScope;
   private @Nullable Tensor gradients;
   private boolean frozen;
+
+  /** Whether a quantised checkpoint has been read, and perhaps not yet expanded. */
+  private boolean quantized;
+
   private @Nullable Function<String, Precision> arithmetic;
 
   /** An empty set, which holds no memory until it is filled. */
@@ -52,6 +58,7 @@ public final class Parameters implements AutoCloseable {
 
   /** Gives every parameter fresh values. */
   public void initialize(long seed) {
+    requireNotFrozen();
     allocateValues();
     RandomGenerator random = new SplittableRandom(seed);
     for (Parameter.Part part : parts()) {
@@ -95,6 +102,15 @@ public final class Parameters implements AutoCloseable {
           source.origin()
               + ": the weights do not fit the model. Check that they belong with its configuration."
               + problems);
+    }
+    requireNotFrozen();
+    if (values == null
+        && !quantized
+        && Backend.of(device()).hasInt8()
+        && declaredNames.stream().anyMatch(name -> source.type(name) == ElementType.I8)) {
+      declared.forEach(parameter -> parameter.loadStored(source, scope));
+      quantized = true;
+      return;
     }
     allocateValues();
     valuesByName().forEach(source::read);
@@ -162,7 +178,7 @@ public final class Parameters implements AutoCloseable {
   }
 
   Parameter add(Parameter parameter) {
-    if (values != null) {
+    if (values != null || quantized) {
       throw new IllegalStateException(
           "Declare " + parameter.parts.getFirst().name + " before filling parameters");
     }
@@ -211,7 +227,14 @@ public final class Parameters implements AutoCloseable {
     return found;
   }
 
+  Scope scope() {
+    return scope;
+  }
+
   Tensor values() {
+    if (quantized) {
+      allocateValues();
+    }
     if (values == null) {
       throw new IllegalStateException("Load or initialize the parameters before using them");
     }
@@ -222,6 +245,7 @@ public final class Parameters implements AutoCloseable {
   Tensor gradients() {
     requireNotFrozen();
     if (gradients == null) {
+      long size = values().size(); // This sets the offsets.
       long leftOut = 0;
       for (Parameter parameter : laidOut()) {
         for (Parameter.Part part : parameter.parts) {
@@ -229,7 +253,7 @@ public final class Parameters implements AutoCloseable {
           leftOut += part.trainable ? 0 : part.size() / ALIGNMENT * ALIGNMENT;
         }
       }
-      gradients = gradientScope.filled(0, (int) (values().size() - leftOut));
+      gradients = gradientScope.filled(0, (int) (size - leftOut));
     }
     return gradients;
   }
@@ -250,7 +274,6 @@ public final class Parameters implements AutoCloseable {
   }
 
   private void allocateValues() {
-    requireNotFrozen();
     if (values == null) {
       long elements = 0;
       for (Parameter parameter : laidOut()) {
@@ -261,7 +284,12 @@ public final class Parameters implements AutoCloseable {
         throw new InvalidInputException(
             "The model has " + elements + " parameters, and the limit is 2^31. Use a smaller one.");
       }
-      values = scope.filled(0, (int) elements);
+      Tensor flat = scope.filled(0, (int) elements);
+      declared.forEach(parameter -> parameter.expandInto(flat));
+      if (frozen) {
+        flat.makeReadOnly();
+      }
+      values = flat;
     }
   }
 

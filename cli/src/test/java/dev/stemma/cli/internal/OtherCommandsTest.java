@@ -106,7 +106,11 @@ class OtherCommandsTest extends CommandFixture {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     List<String> shell = List.of("sh", "-c", "exec \"$@\" >&-", "sh");
     List<String> withoutVectors =
-        List.of("-cp", System.getProperty("java.class.path"), Main.class.getName());
+        List.of(
+            "-Dstemma.cpu=vector-api",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Main.class.getName());
     Process process =
         new ProcessBuilder(
                 words(

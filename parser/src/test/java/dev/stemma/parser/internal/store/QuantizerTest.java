@@ -4,20 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.parser.FullModels;
+import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
+import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.model.Pooling;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class QuantizerTest {
   @TempDir Path temp;
@@ -63,5 +69,26 @@ class QuantizerTest {
             });
     assertThatThrownBy(() -> Quantizer.copy(device, temp.resolve("large"), temp.resolve("small")))
         .hasMessageContaining("not an empty folder");
+  }
+
+  /** Asking for the values by name expands them all, before any is packed. */
+  @ParameterizedTest
+  @EnumSource(Precision.class)
+  void weightsAsStoredParseAsExpandedOnes(Precision precision) {
+    ParserModel model =
+        FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, EnumSet.allOf(Task.class));
+    SealedFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
+    Quantizer.copy(device, temp.resolve("large"), temp.resolve("small"));
+    Sentence sentence = Sentence.of(List.of("The", "dog", "barks", "at", "the", "moon", "."));
+    try (Device opened =
+            Device.open(DeviceOptions.defaults().withName("cpu").withPrecision(precision));
+        ParserModel stored = ModelFolder.load(opened, temp.resolve("small"));
+        ParserModel expanded = ModelFolder.load(opened, temp.resolve("small"))) {
+      assertThat(expanded.heads().valuesByName()).isNotEmpty();
+      assertThat(expanded.encoder().parameters().valuesByName()).isNotEmpty();
+      Decoding withScores = new Decoding(null, true);
+      assertThat(stored.parse(List.of(stored.prepare(sentence)), withScores))
+          .isEqualTo(expanded.parse(List.of(expanded.prepare(sentence)), withScores));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stemma.transformer.internal.model;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
 import java.util.Map;
@@ -32,6 +33,11 @@ class RenamedTensors implements NamedTensors {
   @Override
   public int[] shape(String name) {
     return source.shape(sourceName(name));
+  }
+
+  @Override
+  public ElementType type(String name) {
+    return source.type(sourceName(name));
   }
 
   @Override
