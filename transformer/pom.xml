@@ -24,5 +24,9 @@
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-javalite</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -88,10 +88,9 @@ public final class SavedModel {
     try (Device device = Device.open(DeviceOptions.defaults().withName("cpu"))) {
       return read(
           path -> {
-            Quantizer.copy(device, path, out);
-            if (!gold.isEmpty()) {
-              Calibration.record(device, out, gold);
-            }
+            Runnable calibrate =
+                gold.isEmpty() ? () -> {} : () -> Calibration.record(device, out, gold);
+            Quantizer.copy(device, path, out, calibrate);
             return at(out);
           });
     }

@@ -6,6 +6,8 @@ import dev.stemma.parser.internal.store.Records;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.Json;
+import dev.stemma.transformer.internal.hub.Hub;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -17,6 +19,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * The folder of a run under way. It has the best model so far, the log, and {@code checkpoint/},
@@ -26,6 +30,7 @@ final class RunFolder implements AutoCloseable {
   static final String CHECKPOINT = "checkpoint";
   static final String IDENTITY = "run.json";
   static final String LOCK = "lock";
+  private static final String COMMIT = "encoder-commit";
   private static final String STATE = "state";
   private static final String STAGE_ONE = "stage-one";
   private static final String SEGMENTER = "segmenter";
@@ -126,6 +131,22 @@ final class RunFolder implements AutoCloseable {
     }
   }
 
+  /** The hub's commit of the encoder, as it was when the run first loaded it. A folder has none. */
+  @Nullable String encoderCommit(@Nullable String encoder) {
+    Path first = stageOne().resolve("training.json");
+    if (Files.exists(first)) {
+      return Json.read(first).path("encoder_commit").textValue();
+    }
+    try {
+      if (encoder != null && !Files.exists(inside(COMMIT))) {
+        Hub.fromEnvironment().commit(encoder).ifPresent(found -> Disk.write(inside(COMMIT), found));
+      }
+      return Files.exists(inside(COMMIT)) ? Files.readString(inside(COMMIT)) : null;
+    } catch (IOException e) {
+      throw Disk.cannotWrite(folder, e);
+    }
+  }
+
   Checkpoint checkpoint() {
     return new Checkpoint(inside(STATE));
   }
@@ -196,6 +217,7 @@ final class RunFolder implements AutoCloseable {
   }
 
   private void startAfresh(Map<String, String> settings) throws IOException {
+    Files.deleteIfExists(inside(COMMIT));
     Disk.discard(inside(STATE));
     Disk.discard(inside(STAGE_ONE));
     Disk.discard(inside(SEGMENTER));
@@ -233,6 +255,13 @@ final class RunFolder implements AutoCloseable {
       }
     } catch (OverlappingFileLockException _) {
       // The other run is in this process.
+    } catch (IOException e) { // As on some NFS and Lustre mounts.
+      LoggerFactory.getLogger(RunFolder.class)
+          .warn(
+              "{} cannot be locked ({}), so nothing keeps a second run out of it.",
+              folder,
+              e.getMessage());
+      return channel;
     }
     channel.close();
     throw new InvalidInputException(

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a stage through its epochs, from its start or its last checkpoint. */
 final class TrainingLoop {
@@ -35,12 +36,17 @@ final class TrainingLoop {
   private final RunFolder folder;
   private final long checkpointSteps;
   private final TrainingListener listener;
+  private final @Nullable String encoderCommit;
   private long steps;
   private double bestScore;
   private long lastCheckpointNanos = System.nanoTime();
 
   /** {@code training.json}: how a model was made, and the step whose weights it has. */
-  private record Provenance(Map<String, String> settings, Optimization optimization, long step) {}
+  private record Provenance(
+      Map<String, String> settings,
+      @Nullable String encoderCommit,
+      Optimization optimization,
+      long step) {}
 
   private TrainingLoop(
       Stage stage,
@@ -53,6 +59,7 @@ final class TrainingLoop {
     this.plan = plan;
     this.learner = learner;
     this.folder = folder;
+    this.encoderCommit = folder.encoderCommit(stage.settings().get("encoder"));
     this.checkpointSteps = checkpointSteps;
     this.listener = listener;
   }
@@ -178,7 +185,8 @@ final class TrainingLoop {
     folder.publish(
         files -> {
           ModelFolder.write(learner.model(), files);
-          Provenance provenance = new Provenance(stage.settings(), plan.optimization(), steps);
+          Provenance provenance =
+              new Provenance(stage.settings(), encoderCommit, plan.optimization(), steps);
           Records.write(files.resolve("training.json"), provenance);
         });
   }

@@ -9,21 +9,54 @@ import dev.stemma.tensor.internal.storage.EightBitWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Copies a model with its weights in 8 bits. */
 public final class Quantizer {
+  private static final String UNFINISHED = ".quantizing";
+
   private Quantizer() {}
 
   public static void copy(Device device, Path model, Path target) {
+    copy(device, model, target, () -> {});
+  }
+
+  /** Until {@code lastStep} has run, the copy counts as unfinished and may be made again. */
+  public static void copy(Device device, Path model, Path target, Runnable lastStep) {
     Path files = ModelFolder.open(model);
     try {
-      if (Files.exists(target) && (!Files.isDirectory(target) || !Disk.list(target).isEmpty())) {
+      if (Files.exists(target) && (Files.isSameFile(model, target) || !isFree(target, files))) {
         throw new InvalidInputException(
             target + ": this is not an empty folder. Choose another `out`.");
       }
+      Path marker = Files.writeString(Files.createDirectories(target).resolve(UNFINISHED), "");
+      write(device, files, target);
+      lastStep.run();
+      Files.delete(marker);
     } catch (IOException e) {
       throw Disk.cannotWrite(target, e);
     }
+  }
+
+  /** Whether a folder is empty, or holds only what a killed copy of these files left. */
+  private static boolean isFree(Path target, Path files) throws IOException {
+    if (!Files.isDirectory(target)) {
+      return false;
+    }
+    List<String> names =
+        Disk.list(target).stream().map(file -> file.getFileName().toString()).toList();
+    Predicate<String> isTrace = name -> name.equals(UNFINISHED) || SealedFolder.isReserved(name);
+    Set<String> written = new HashSet<>(Manifest.read(files).sha256().keySet());
+    written.addAll(List.of(Manifest.FILE, "precision.json", ".stemma-trash"));
+    return names.isEmpty()
+        || (names.stream().anyMatch(isTrace)
+            && names.stream().allMatch(isTrace.or(written::contains)));
+  }
+
+  private static void write(Device device, Path files, Path target) {
     SealedFolder.replace(
         target,
         folder -> {

@@ -42,7 +42,9 @@ final class Download {
         Files.move(partial, blob, StandardCopyOption.ATOMIC_MOVE);
         return;
       } catch (IOException e) {
-        if (attempt == ATTEMPTS || (e instanceof StatusException status && status.isRefusal())) {
+        if (attempt == ATTEMPTS
+            || (e instanceof StatusException status
+                && (status.isRefusal() || status.status() == RateLimit.TOO_MANY_REQUESTS))) {
           throw e;
         }
         LOG.info("Trying {} again: {}", file.name(), e.getMessage());

@@ -26,9 +26,12 @@ final class Http {
 
   private final HubSettings settings;
   private final Optional<String> token;
+  private final int retries;
   private @Nullable SSLSocketFactory sockets;
 
-  Http(HubSettings settings) throws IOException {
+  /** If it is not {@code patient}, it does not wait for a busy hub. */
+  Http(HubSettings settings, boolean patient) throws IOException {
+    this.retries = patient ? RateLimit.RETRIES : 0;
     this.settings = settings;
     this.token = settings.token();
   }
@@ -70,6 +73,9 @@ final class Http {
     URI address = start;
     for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
       HttpURLConnection answer = request(address, method, firstByte);
+      for (int retry = 0; retry < retries && RateLimit.waitAfter(answer, retry); retry++) {
+        answer = request(address, method, firstByte);
+      }
       int status = answer.getResponseCode();
       if (status / 100 != 2 && !REDIRECTS.contains(status)) {
         boolean isFinal = "EntryNotFound".equals(answer.getHeaderField("X-Error-Code"));

@@ -11,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLHandshakeException;
 import org.slf4j.Logger;
@@ -34,7 +36,9 @@ public final class Hub {
           "sentencepiece.bpe.model");
   // "--" is barred because the cache writes it for "/".
   private static final Pattern NAME =
-      Pattern.compile("(?!.*(--|\\.\\.))(\\w[\\w.-]{0,95}/)?\\w[\\w.-]{0,95}");
+      Pattern.compile(
+          "(?![^@]*--|.*\\.\\.)(?<model>(\\w[\\w.-]{0,95}/)?\\w[\\w.-]{0,95})"
+              + "(@(?<revision>\\w[\\w.-]{0,95}(/\\w[\\w.-]{0,95}){0,7}))?");
 
   private final HubSettings settings;
 
@@ -47,7 +51,10 @@ public final class Hub {
     return new Hub(new HubSettings(System.getenv()));
   }
 
-  /** A folder itself, or the cached folder with a name's configuration, tokenizer and weights. */
+  /**
+   * A folder itself, or the cached folder with the configuration, tokenizer and weights of {@code
+   * NAME} or {@code NAME@REVISION}.
+   */
   public Path resolve(String nameOrFolder) {
     return resolve(nameOrFolder, true);
   }
@@ -57,21 +64,36 @@ public final class Hub {
     return resolve(nameOrFolder, false);
   }
 
+  /** The commit that a name last resolved to, or none for a folder. It does not ask the hub. */
+  public Optional<String> commit(String nameOrFolder) {
+    Matcher parts = NAME.matcher(nameOrFolder);
+    return isFolder(nameOrFolder) || !parts.matches() ? Optional.empty() : cacheOf(parts).commit();
+  }
+
+  private ModelCache cacheOf(Matcher name) {
+    return new ModelCache(settings.cache(), name.group("model"), revision(name));
+  }
+
+  private static String revision(Matcher name) {
+    return Objects.requireNonNullElse(name.group("revision"), "main");
+  }
+
   private Path resolve(String name, boolean withWeights) {
     if (isFolder(name)) {
       return Path.of(name);
     }
-    if (!NAME.matcher(name).matches()) {
+    Matcher parts = NAME.matcher(name);
+    if (!parts.matches()) {
       throw new InvalidInputException(
           "There is no folder '%s'. Give a checkpoint's folder, or a hub name like %s."
               .formatted(name, "google-bert/bert-base-cased"));
     }
-    ModelCache cache = new ModelCache(settings.cache(), name);
+    ModelCache cache = cacheOf(parts);
     if (settings.offline()) {
       return cached(cache, withWeights).orElseThrow(() -> notCached(name));
     }
     try {
-      return download(name, cache, withWeights);
+      return download(parts, cache, withWeights);
     } catch (IOException e) {
       Path copy = cached(cache, withWeights).orElseThrow(() -> failure(name, e));
       LOG.warn("Using the cached copy of {}, which cannot be updated: {}", name, reason(e));
@@ -79,9 +101,10 @@ public final class Hub {
     }
   }
 
-  private Path download(String name, ModelCache cache, boolean withWeights) throws IOException {
-    RemoteModel remote = new RemoteModel(settings, name);
-    RemoteFile config = remote.describe("main", CONFIG);
+  private Path download(Matcher name, ModelCache cache, boolean withWeights) throws IOException {
+    boolean patient = cached(cache, withWeights).isEmpty();
+    RemoteModel remote = new RemoteModel(settings, name.group("model"), patient);
+    RemoteFile config = remote.describe(revision(name), CONFIG);
     Snapshot snapshot = new Snapshot(remote, cache, config.commit());
     snapshot.add(config);
     for (String file : TOKENIZER_FILES) {
@@ -90,18 +113,18 @@ public final class Hub {
     if (withWeights && !gatherWeights(snapshot.folder(), snapshot::addIfPublished)) {
       throw new InvalidInputException(
           "The hub has no complete weights for %s: none of %s. Choose another encoder."
-              .formatted(name, WeightsFormat.allNames()));
+              .formatted(name.group(), WeightsFormat.allNames()));
     }
     // A commit without its weights must not hide an older one that has them.
     if (withWeights || cached(cache, true).isEmpty()) {
-      cache.setMain(config.commit());
+      cache.setCommit(config.commit());
     }
     return snapshot.folder();
   }
 
   private static Optional<Path> cached(ModelCache cache, boolean withWeights) {
     return cache
-        .main()
+        .commit()
         .map(cache::snapshot)
         .filter(folder -> Files.exists(folder.resolve(CONFIG)))
         .filter(
@@ -173,6 +196,8 @@ public final class Hub {
           "If a proxy or mirror has its own certificate, name that in SSL_CERT_FILE.";
       case StatusException answer when answer.status() == HttpURLConnection.HTTP_PROXY_AUTH ->
           "Give the proxy's user and password in HTTPS_PROXY or HTTP_PROXY.";
+      case StatusException answer when answer.status() == RateLimit.TOO_MANY_REQUESTS ->
+          "The hub limits requests. Try later, or set HF_TOKEN.";
       default -> "Check the spelling, the network and the disk; the next try resumes.";
     };
   }

@@ -33,9 +33,11 @@ final class HubSettings {
   }
 
   boolean offline() {
-    return variable("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE")
-        .filter(value -> value.matches("(?i)1|on|yes|true"))
-        .isPresent();
+    return isOn("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE");
+  }
+
+  private boolean isOn(String... names) {
+    return variable(names).filter(value -> value.matches("(?i)1|on|yes|true")).isPresent();
   }
 
   /** The hub's address, with no slash at its end. */
@@ -55,6 +57,9 @@ final class HubSettings {
 
   /** {@code HF_TOKEN}, or the token that {@code hf auth login} saved. */
   Optional<String> token() throws IOException {
+    if (isOn("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
+      return Optional.empty();
+    }
     Optional<String> token = variable("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN");
     Path saved = path("HF_TOKEN_PATH").orElseGet(() -> home().resolve("token"));
     if (token.isEmpty() && Files.isReadable(saved)) {

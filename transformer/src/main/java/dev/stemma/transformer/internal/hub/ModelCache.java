@@ -16,31 +16,37 @@ import java.util.UUID;
  * models--owner--name/blobs/HASH                 a file's contents
  *                     snapshots/COMMIT/FILE      a link to its blob
  *                     .no_exist/COMMIT/FILE      a note that the commit has no such file
- *                     refs/main                  the commit to use offline
+ *                     refs/REVISION              the commit to use offline
  * </pre>
  */
 final class ModelCache {
   private final Path root;
   private final Path locks;
+  private final String revision;
 
-  ModelCache(Path cache, String name) {
+  ModelCache(Path cache, String name, String revision) {
+    this.revision = revision;
     String folder = "models--" + name.replace("/", "--");
     this.root = cache.resolve(folder);
     this.locks = cache.resolve(".locks").resolve(folder);
   }
 
-  Optional<String> main() {
+  /** The commit that the revision stood for when it was last fetched. */
+  Optional<String> commit() {
+    if (RemoteFile.isCommit(revision)) {
+      return Optional.of(revision);
+    }
     try {
-      return Optional.of(Files.readString(mainReference()).strip()).filter(RemoteFile::isCommit);
+      return Optional.of(Files.readString(reference()).strip()).filter(RemoteFile::isCommit);
     } catch (IOException e) {
       return Optional.empty();
     }
   }
 
-  void setMain(String commit) throws IOException {
-    if (!main().equals(Optional.of(commit))) {
+  void setCommit(String commit) throws IOException {
+    if (!commit().equals(Optional.of(commit))) {
       Path draft = Files.writeString(draft(), commit);
-      Files.move(draft, withParents(mainReference()), StandardCopyOption.ATOMIC_MOVE);
+      Files.move(draft, withParents(reference()), StandardCopyOption.ATOMIC_MOVE);
     }
   }
 
@@ -82,8 +88,8 @@ final class ModelCache {
     return root.resolve(".no_exist").resolve(commit).resolve(file);
   }
 
-  private Path mainReference() {
-    return root.resolve("refs").resolve("main");
+  private Path reference() {
+    return root.resolve("refs").resolve(revision);
   }
 
   private Path draft() throws IOException {

@@ -11,8 +11,8 @@ final class RemoteModel {
   private final URI endpoint;
   private final String name;
 
-  RemoteModel(HubSettings settings, String name) throws IOException {
-    this.http = new Http(settings);
+  RemoteModel(HubSettings settings, String name, boolean patient) throws IOException {
+    this.http = new Http(settings, patient);
     this.endpoint = settings.endpoint();
     this.name = name;
   }
@@ -43,6 +43,7 @@ final class RemoteModel {
   }
 
   private URI address(String revision, String file) {
-    return URI.create(endpoint + "/" + name + "/resolve/" + revision + "/" + file);
+    return URI.create(
+        endpoint + "/" + name + "/resolve/" + revision.replace("/", "%2F") + "/" + file);
   }
 }

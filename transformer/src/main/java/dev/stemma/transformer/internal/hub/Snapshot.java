@@ -3,7 +3,6 @@ package dev.stemma.transformer.internal.hub;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -57,9 +56,12 @@ final class Snapshot {
     }
     synchronized (ONE_THREAD) {
       try (FileChannel lockFile =
-              FileChannel.open(
-                  cache.lock(file), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-          FileLock _ = lockFile.lock()) {
+          FileChannel.open(cache.lock(file), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try {
+          lockFile.lock();
+        } catch (IOException _) {
+          // Some NFS and Lustre mounts have no locks. The checksum still guards the blob.
+        }
         Path blob = cache.blob(file);
         if (!Files.exists(blob) || !file.matches(blob)) {
           new Download(remote, file, blob).run();

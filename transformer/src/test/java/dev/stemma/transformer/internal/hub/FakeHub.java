@@ -96,7 +96,10 @@ final class FakeHub implements AutoCloseable {
     Request request = requestOf(exchange);
     Headers answer = exchange.getResponseHeaders();
     String text = files.get(request.file());
-    if (!request.address().getPath().matches("/" + NAME + "/resolve/(main|" + commit + ")/[^/]+")) {
+    if (!request
+        .address()
+        .getPath()
+        .matches("/" + NAME + "/resolve/(main|v1|refs/pr/1|" + commit + ")/[^/]+")) {
       exchange.sendResponseHeaders(401, -1); // The hub does not tell which names exist.
     } else if (text == null) {
       answer.set("X-Error-Code", "EntryNotFound");

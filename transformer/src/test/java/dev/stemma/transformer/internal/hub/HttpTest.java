@@ -3,6 +3,7 @@ package dev.stemma.transformer.internal.hub;
 import static dev.stemma.transformer.internal.hub.FakeHub.WEIGHTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpHandler;
 import dev.stemma.transformer.internal.hub.FakeHub.Request;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -39,6 +40,58 @@ class HttpTest extends HubFixture {
     assertThat(tokenSent()).isEqualTo("Bearer saved");
     environment.put("HF_TOKEN", "named");
     assertThat(tokenSent()).isEqualTo("Bearer named");
+    environment.put("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1");
+    assertThat(tokenSent()).isNull();
+    environment.remove("HF_TOKEN");
+    assertThat(tokenSent()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      HEAD config.json      | 429 | Retry-After | 1             | 1
+      GET model.safetensors | 429 | RateLimit   | "api";r=0;t=0 | 1
+      HEAD vocab.txt        | 503 | Retry-After | 0             | 0
+      """)
+  void waitsAsLongAsABusyHubAsks(
+      String request, int status, String header, String value, int seconds) {
+    long[] times = new long[2];
+    hub.on(
+        request,
+        exchange -> {
+          times[0] = System.nanoTime();
+          hub.on(
+              request,
+              again -> {
+                times[1] = System.nanoTime();
+                hub.serve(again);
+              });
+          exchange.getResponseHeaders().set(header, value);
+          exchange.sendResponseHeaders(status, -1);
+        });
+    assertComplete(resolve());
+    assertThat(times[1] - times[0]).isGreaterThanOrEqualTo(seconds * 1_000_000_000L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 6", "86400, 1"})
+  void waitsNeitherForEverNorWithACachedCopyAtHand(String seconds, int asked) {
+    HttpHandler busy =
+        exchange -> {
+          exchange.getResponseHeaders().set("Retry-After", seconds);
+          exchange.sendResponseHeaders(429, -1);
+        };
+    hub.on("*", busy);
+    assertFails(UncheckedIOException.class, "429", "Try later");
+    assertThat(hub.requests).hasSize(asked);
+    hub.mend();
+    Path folder = resolve();
+    hub.requests.clear();
+    hub.on("*", busy);
+    assertThat(resolve()).isEqualTo(folder);
+    assertThat(hub.requests).hasSize(1);
   }
 
   @Test

@@ -36,6 +36,25 @@ class HubTest extends HubFixture {
     assertThat(cached("blobs").toFile().list()).hasSize(3);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"v1", "refs/pr/1", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"})
+  void aRevisionPinsTheModel(String revision) {
+    String pinned = NAME + "@" + revision;
+    Path folder = client().resolve(pinned);
+    assertComplete(folder);
+    assertThat(hub.requests.getFirst().address().getRawPath())
+        .endsWith("/resolve/" + revision.replace("/", "%2F") + "/config.json");
+    assertThat(cached("refs/main")).doesNotExist();
+
+    hub.commit = "b".repeat(40);
+    assertThat(resolve()).isNotEqualTo(folder);
+    assertThatThrownBy(() -> client().resolve(NAME + "@v2")).hasMessageContaining("@v2");
+    assertThatThrownBy(() -> client().resolve(NAME + "@a/../b")).hasMessageContaining("no folder");
+    environment.put("HF_HUB_OFFLINE", "1");
+    assertThat(client().resolve(pinned)).isEqualTo(folder);
+    assertThat(client().commit(pinned)).contains("a".repeat(40));
+  }
+
   @Test
   void usesWhatPythonCached() throws IOException {
     Path folder = Files.createDirectories(cached("snapshots/" + hub.commit));
