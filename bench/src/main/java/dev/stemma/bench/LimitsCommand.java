@@ -1,13 +1,12 @@
 package dev.stemma.bench;
 
-import dev.stemma.bench.limits.FmaPeak;
 import dev.stemma.bench.limits.Limit;
 import dev.stemma.bench.limits.Limits;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.Report;
 import dev.stemma.bench.report.Row;
 import dev.stemma.bench.report.Series;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
 import java.io.IOException;
@@ -30,7 +29,7 @@ final class LimitsCommand implements Callable<Integer> {
         Scope scope = device.lastingScope()) {
       rows.add(measure("peak", "GFLOP/s", Limits.arithmetic(scope, threads)));
       if (!options.settings().onGpu()) {
-        rows.add(measure("peak of one thread", "GFLOP/s", new FmaPeak(1)));
+        rows.add(measure("peak of one thread", "GFLOP/s", Limits.peak(options.precision, 1)));
       }
       for (int mebibytes : options.quick ? List.of(1) : List.of(1, 16, 512)) {
         Limit limit = Limits.memory(scope, threads, (long) mebibytes << 20);
@@ -42,9 +41,10 @@ final class LimitsCommand implements Callable<Integer> {
   }
 
   private Row measure(String name, String unit, Limit limit) {
-    Pace pace = options.pace();
-    pace.warmLimit(limit);
-    List<Double> rounds = Stream.generate(() -> pace.measure(limit)).limit(pace.rounds()).toList();
+    MeasurementOptions measurement = options.measurement();
+    measurement.warmLimit(limit);
+    List<Double> rounds =
+        Stream.generate(() -> measurement.measure(limit)).limit(measurement.rounds()).toList();
     return Row.alone(new Series(name, unit, rounds));
   }
 }

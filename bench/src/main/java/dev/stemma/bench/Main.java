@@ -27,7 +27,7 @@ import picocli.CommandLine.ScopeType;
       StudyCommand.BundledText.class,
       StudyCommand.WorstCase.class,
       StudyCommand.StageOne.class,
-      StudyCommand.NoVector.class,
+      StudyCommand.NoFlags.class,
       StudyCommand.Tokenizing.class,
       StudyCommand.PeakMemory.class,
       StudyCommand.Allocations.class,

@@ -1,14 +1,16 @@
 package dev.stemma.bench;
 
-import dev.stemma.bench.limits.FmaPeak;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.Report;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -20,6 +22,12 @@ final class Options {
 
   @Option(names = "--device", description = "cpu (the default), cuda or reference.")
   String device = "cpu";
+
+  @Option(
+      names = "--precision",
+      paramLabel = "NAME",
+      description = "auto (the default), fp32, bf16 or int8.")
+  Precision precision = Precision.AUTO;
 
   @Option(names = "--threads", paramLabel = "N", description = "Default: all cores.")
   int threads = Runtime.getRuntime().availableProcessors();
@@ -65,11 +73,12 @@ final class Options {
 
   Settings settings() {
     int usual = device.equals("cuda") ? 2000 : 500;
-    return new Settings(device, threads, encoder, treebank, choose(batchWords, usual, 30));
+    return new Settings(
+        device, precision, threads, encoder, treebank, choose(batchWords, usual, 30));
   }
 
-  Pace pace() {
-    return new Pace(
+  MeasurementOptions measurement() {
+    return new MeasurementOptions(
         choose(rounds, 3, 1),
         Duration.ofMillis(choose(roundMillis, 200, 10)),
         Duration.ofSeconds(quick ? 0 : 5));
@@ -86,10 +95,16 @@ final class Options {
     }
   }
 
-  /** Prints a report, and writes it under a name that tells devices and vector widths apart. */
+  /** Prints a report, and writes it under a name that tells devices and precisions apart. */
   void publish(String name, Report report) throws IOException {
     Report noted = quick ? report.withNote("A quick run: these figures mean nothing.") : report;
-    String suffix = device.equals("cpu") ? "cpu" + FmaPeak.vectorBits() : device;
+    String suffix =
+        Stream.of(
+                device,
+                System.getProperty("stemma.cpu", ""),
+                precision == Precision.AUTO ? "" : precision.toString())
+            .filter(part -> !part.isEmpty())
+            .collect(Collectors.joining("-"));
     System.out.println(noted.markdown());
     noted.write(out, name + "-" + suffix);
   }

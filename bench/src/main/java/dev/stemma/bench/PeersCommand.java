@@ -1,6 +1,6 @@
 package dev.stemma.bench;
 
-import dev.stemma.bench.peers.PeerRaces;
+import dev.stemma.bench.peers.PeerComparisons;
 import dev.stemma.bench.suites.Settings;
 import java.io.IOException;
 import java.util.List;
@@ -42,12 +42,13 @@ final class PeersCommand implements Callable<Integer> {
     Settings settings = options.settings();
     int count = options.choose(batches, settings.onGpu() ? 20 : 4, 2);
     String encoder = settings.encoderName();
-    try (PeerRaces races = new PeerRaces(settings, options.pace(), !samePrecision)) {
+    try (PeerComparisons comparisons =
+        new PeerComparisons(settings, options.measurement(), !samePrecision)) {
       for (Part part : parts) {
         switch (part) {
-          case TRAIN -> options.publish("peers-train-" + encoder, races.training(count));
-          case PARSE -> options.publish("peers-parse-" + encoder, races.parsing(count));
-          case KERNELS -> options.publish("peers-kernels", races.kernels());
+          case TRAIN -> options.publish("peers-train-" + encoder, comparisons.training(count));
+          case PARSE -> options.publish("peers-parse-" + encoder, comparisons.parsing(count));
+          case KERNELS -> options.publish("peers-kernels", comparisons.kernels());
         }
       }
     }

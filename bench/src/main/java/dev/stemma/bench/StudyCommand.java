@@ -41,7 +41,7 @@ abstract class StudyCommand implements Callable<Integer> {
   }
 
   SpeedStudies speed() {
-    return new SpeedStudies(options.settings(), options.pace(), options.machine());
+    return new SpeedStudies(options.settings(), options.measurement(), options.machine());
   }
 
   TrainingStudies training() {
@@ -52,7 +52,7 @@ abstract class StudyCommand implements Callable<Integer> {
     return new CommandStudies(
         Path.of(System.getenv().getOrDefault("STEMMA_COMMAND", "bin/stemma")),
         options.settings(),
-        options.pace(),
+        options.measurement(),
         options.machine());
   }
 
@@ -106,11 +106,11 @@ abstract class StudyCommand implements Callable<Integer> {
     }
   }
 
-  @Command(name = "no-vector", description = "The slowdown without the Vector API.")
-  static final class NoVector extends StudyCommand {
+  @Command(name = "no-flags", description = "Parsing with no JVM flag, against the launcher's.")
+  static final class NoFlags extends StudyCommand {
     @Override
     Report study() {
-      return speed().withoutVectorApi();
+      return speed().withoutFlags();
     }
   }
 

@@ -33,7 +33,7 @@ abstract class SuiteCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, RunnerException {
-    SuiteRunner runner = new SuiteRunner(options.settings(), options.pace(), forks);
+    SuiteRunner runner = new SuiteRunner(options.settings(), options.measurement(), forks);
     options.publish(fileName(), runner.run(suite, options.machine(), only));
     return 0;
   }

@@ -3,7 +3,6 @@ package dev.stemma.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.stemma.bench.limits.FmaPeak;
 import dev.stemma.tensor.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,8 +48,7 @@ class MainTest {
             "--treebank=" + treebank,
             "--out=" + out);
 
-    JsonNode report =
-        Json.read(out.resolve(command + "-bert-cpu" + FmaPeak.vectorBits() + ".json"));
+    JsonNode report = Json.read(out.resolve(command + "-bert-cpu.json"));
     assertThat(status).isZero();
     assertThat(report.findValues("median"))
         .hasSize(rows)

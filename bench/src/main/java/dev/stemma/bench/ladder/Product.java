@@ -7,18 +7,19 @@ import java.util.Random;
 public record Product(float[] a, float[] b, float[] c, int m, int k, int n) {
   public static Product random(int m, int k, int n) {
     Random random = new Random(1);
-    return new Product(cells(random, m * k), cells(random, k * n), cells(random, m * n), m, k, n);
+    return new Product(
+        elements(random, m * k), elements(random, k * n), elements(random, m * n), m, k, n);
   }
 
   public double flops() {
     return 2.0 * m * k * n;
   }
 
-  private static float[] cells(Random random, int count) {
-    float[] cells = new float[count];
+  private static float[] elements(Random random, int count) {
+    float[] elements = new float[count];
     for (int i = 0; i < count; i++) {
-      cells[i] = random.nextFloat(-1, 1);
+      elements[i] = random.nextFloat(-1, 1);
     }
-    return cells;
+    return elements;
   }
 }

@@ -4,7 +4,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** Bands of rows go to whichever thread is free. They share the packed b, and no cell of c. */
+/** Bands of rows go to whichever thread is free. They share the packed b, and no element of c. */
 final class Threaded {
   private static final int BAND = 8 * Packed.ROWS;
 

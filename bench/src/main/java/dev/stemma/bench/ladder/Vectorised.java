@@ -5,7 +5,7 @@ import jdk.incubator.vector.VectorSpecies;
 
 /**
  * The inner loop a vector at a time. Each multiply-add still costs two loads and a store, which now
- * set the pace.
+ * set the measurement.
  */
 final class Vectorised {
   private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;

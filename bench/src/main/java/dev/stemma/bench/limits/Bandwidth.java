@@ -29,19 +29,19 @@ public final class Bandwidth implements Limit {
     return Cores.rate(parts.length, duration, thread -> negate(parts[thread]));
   }
 
-  private static double negate(MemorySegment cells) {
-    for (long page = 0; page < cells.byteSize(); page += PAGE) {
-      negatePage(cells, page);
+  private static double negate(MemorySegment elements) {
+    for (long page = 0; page < elements.byteSize(); page += PAGE) {
+      negatePage(elements, page);
     }
-    return 2.0 * cells.byteSize();
+    return 2.0 * elements.byteSize();
   }
 
-  private static void negatePage(MemorySegment cells, long page) {
+  private static void negatePage(MemorySegment elements, long page) {
     ByteOrder order = ByteOrder.nativeOrder();
     for (int i = 0; i < PAGE; i += SPECIES.vectorByteSize()) {
-      FloatVector.fromMemorySegment(SPECIES, cells, page + i, order)
+      FloatVector.fromMemorySegment(SPECIES, elements, page + i, order)
           .neg()
-          .intoMemorySegment(cells, page + i, order);
+          .intoMemorySegment(elements, page + i, order);
     }
   }
 }

@@ -1,10 +1,15 @@
 package dev.stemma.bench.limits;
 
 import dev.stemma.kernels.internal.EventTimer;
+import dev.stemma.kernels.internal.cpu.KernelChoice;
+import dev.stemma.kernels.internal.cpu.x86.GeneratedKernels;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceProvider;
 import dev.stemma.tensor.spi.Unary;
+import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
 
 /** A device's two limits. A GPU's are its own best: a large square product, and a plain copy. */
@@ -17,11 +22,25 @@ public final class Limits {
   public static Limit arithmetic(Scope scope, int threads) {
     Backend device = Backend.of(scope.device());
     if (!(device instanceof EventTimer timer)) {
-      return new FmaPeak(threads);
+      return peak(device.precision(), threads);
     }
     Tensor a = scope.filled(0.5f, SQUARE, SQUARE);
     Tensor c = scope.empty(SQUARE, SQUARE);
     return timed(timer, 2 * Math.pow(SQUARE, 3), () -> device.matmul(a, false, a, true, c, false));
+  }
+
+  /** The CPU's, for the instruction that the device's products use. */
+  public static Limit peak(Precision precision, int threads) {
+    try {
+      if (KernelChoice.kernels() instanceof GeneratedKernels kernels) {
+        DoubleSupplier loop = kernels.peak(precision);
+        return duration -> Cores.rate(threads, duration, _ -> loop.getAsDouble());
+      }
+      return new FmaPeak(threads);
+    } catch (DeviceProvider.Unavailable e) {
+      throw new IllegalStateException(
+          "This processor has no peak to measure: " + e.getMessage(), e);
+    }
   }
 
   /** The bandwidth with so many bytes in use. */

@@ -8,7 +8,7 @@ import java.util.List;
  * @param runtime {@code eager}, {@code compile} or {@code onnx}
  */
 record Peer(String name, String runtime, String precision) {
-  /** Those that compute as the device does come first, and the very first is the baseline. */
+  /** The first is the baseline, which must run. */
   static List<Peer> of(boolean gpu, boolean training) {
     if (gpu) {
       Peer eager = new Peer("PyTorch eager bf16", "eager", "bf16");

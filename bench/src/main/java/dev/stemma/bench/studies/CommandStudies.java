@@ -1,12 +1,12 @@
 package dev.stemma.bench.studies;
 
-import dev.stemma.bench.race.Contender;
-import dev.stemma.bench.race.Race;
+import dev.stemma.bench.comparison.Candidate;
+import dev.stemma.bench.comparison.Comparison;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.Report;
 import dev.stemma.bench.report.Row;
 import dev.stemma.bench.report.Series;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
@@ -35,7 +35,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a user of the {@code stemma} script waits for, and the memory that it takes. */
-public record CommandStudies(Path script, Settings settings, Pace pace, Machine machine) {
+public record CommandStudies(
+    Path script, Settings settings, MeasurementOptions measurement, Machine machine) {
   private static final String SENTENCE = "She wants to leave and buy bread.";
 
   /** The bundled model on one sentence, on a text, and on one ten times as large. */
@@ -47,7 +48,7 @@ public record CommandStudies(Path script, Settings settings, Pace pace, Machine 
     List<Double> starts =
         Stream.generate(
                 () -> CommandRun.of(script, settings, "parse", "--text", SENTENCE).seconds())
-            .limit(pace.rounds())
+            .limit(measurement.rounds())
             .toList();
     try (Scratch scratch = new Scratch()) {
       Disk.write(scratch.resolve("small.txt"), text(few));
@@ -127,17 +128,19 @@ public record CommandStudies(Path script, Settings settings, Pace pace, Machine 
         Annotator english = BundledModel.read(folder -> Annotator.load(device, folder))) {
       Segmenter segmenter = Objects.requireNonNull(english.segmenter());
 
-      Contender splitting =
-          Contender.local(
-              "segmenting", pace, () -> Sample.words(RawText.segment(segmenter, sentences)));
-      Contender parsing =
-          Contender.local(
+      Candidate splitting =
+          Candidate.local(
+              "segmenting", measurement, () -> Sample.words(RawText.segment(segmenter, sentences)));
+      Candidate parsing =
+          Candidate.local(
               "parsing tokens",
-              pace,
+              measurement,
               () -> Sample.words(ParsingPipeline.parseAll(english, Decoding.DEFAULT, sentences)));
-      Race race = Race.run(List.of(splitting, parsing), "words/s", settings, pace);
+      Comparison comparison =
+          Comparison.run(List.of(splitting, parsing), "words/s", settings, measurement);
       return Row.shareOf(
-          race.of(splitting.name()).timePerWord(), race.of(parsing.name()).timePerWord());
+          comparison.of(splitting.name()).timePerWord(),
+          comparison.of(parsing.name()).timePerWord());
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.stemma.bench.studies;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,8 +20,9 @@ public record Probe(double words, double seconds, double peakMebibytes, double l
   record Task(Settings settings, boolean training, long warmUpMillis, Path input, Path other) {}
 
   /** Parses one file until the code is compiled, and then times another. */
-  static Probe parse(Settings settings, Pace pace, boolean vectorApi, Path warmUp, Path input) {
-    return launch(new Task(settings, false, pace.warmUp().toMillis(), input, warmUp), vectorApi);
+  static Probe parse(
+      Settings settings, MeasurementOptions measurement, boolean flags, Path warmUp, Path input) {
+    return launch(new Task(settings, false, measurement.warmUp().toMillis(), input, warmUp), flags);
   }
 
   /** Trains for one epoch as the stemma command does, with a checkpoint and a dev score. */
@@ -29,12 +30,12 @@ public record Probe(double words, double seconds, double peakMebibytes, double l
     return launch(new Task(settings, true, 0, treebank, out), true);
   }
 
-  private static Probe launch(Task task, boolean vectorApi) {
+  private static Probe launch(Task task, boolean flags) {
     ObjectMapper json = new ObjectMapper();
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(flag -> vectorApi || !flag.contains("jdk.incubator.vector"))
+        .filter(_ -> flags)
         .forEach(command::add);
     command.addAll(
         List.of("-cp", System.getProperty("java.class.path"), ProbeMain.class.getName()));

@@ -1,7 +1,7 @@
 package dev.stemma.bench.studies;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
@@ -9,7 +9,6 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Job;
@@ -25,7 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** The other side of a {@link Probe}. It must run without the Vector API too. */
+/** The other side of a {@link Probe}. It must run with no JVM flag too. */
 final class ProbeMain {
   /** As many as a UD treebank has. Reading one for them would add to the memory. */
   private static final Labels LABELS =
@@ -38,10 +37,7 @@ final class ProbeMain {
   public static void main(String[] arguments) throws IOException {
     ObjectMapper json = new ObjectMapper();
     Probe.Task task = json.readValue(arguments[0], Probe.Task.class);
-    Settings settings = task.settings();
-    DeviceOptions options =
-        DeviceOptions.defaults().withName(settings.device()).withThreads(settings.threads());
-    try (Device device = Device.open(options)) {
+    try (Device device = Device.open(task.settings().options())) {
       Probe probe = task.training() ? train(device, task) : parse(device, task);
       System.out.println(json.writeValueAsString(probe));
     }
@@ -49,7 +45,7 @@ final class ProbeMain {
 
   private static Probe parse(Device device, Probe.Task task) throws IOException {
     Parsing parsing = new Parsing(device, task.settings().encoder(), LABELS);
-    new Pace(0, Duration.ZERO, Duration.ofMillis(task.warmUpMillis()))
+    new MeasurementOptions(0, Duration.ZERO, Duration.ofMillis(task.warmUpMillis()))
         .warm(() -> parsing.fileToFile(task.other()));
     long start = System.nanoTime();
     return finish(parsing.fileToFile(task.input()), start);

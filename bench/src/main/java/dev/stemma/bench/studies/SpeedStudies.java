@@ -1,12 +1,12 @@
 package dev.stemma.bench.studies;
 
-import dev.stemma.bench.race.Contender;
-import dev.stemma.bench.race.Race;
+import dev.stemma.bench.comparison.Candidate;
+import dev.stemma.bench.comparison.Comparison;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.Report;
 import dev.stemma.bench.report.Row;
 import dev.stemma.bench.report.Series;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
@@ -21,9 +21,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** What makes the parser faster or slower. Their sizes are multiples of a training batch's. */
-public record SpeedStudies(Settings settings, Pace pace, Machine machine) {
+public record SpeedStudies(Settings settings, MeasurementOptions measurement, Machine machine) {
   /** All the threads against one, in turns. */
   public Report threads() {
     Sample sample = Sample.of(settings.treebank());
@@ -33,20 +34,21 @@ public record SpeedStudies(Settings settings, Pace pace, Machine machine) {
         Device all = settings.open();
         Scratch scratch = new Scratch()) {
       Path input = scratch.write("input", words(sample, 8));
-      List<Contender> contenders = new ArrayList<>();
+      List<Candidate> candidates = new ArrayList<>();
       for (Device device : List.of(all, one)) {
         String threads = device.equals(one) ? "1 thread" : settings.threads() + " threads";
         Training training = new Training(device, settings.encoder(), labels, true);
         Parsing parsing = new Parsing(device, settings.encoder(), labels);
-        contenders.add(Contender.local("training, " + threads, pace, () -> training.pass(batches)));
-        contenders.add(
-            Contender.local("parsing, " + threads, pace, () -> parsing.fileToFile(input)));
+        candidates.add(
+            Candidate.local("training, " + threads, measurement, () -> training.pass(batches)));
+        candidates.add(
+            Candidate.local("parsing, " + threads, measurement, () -> parsing.fileToFile(input)));
       }
-      Race race = Race.run(contenders, "words/s", settings, pace);
-      List<Series> rates = race.results();
+      Comparison comparison = Comparison.run(candidates, "words/s", settings, measurement);
+      List<Series> rates = comparison.results();
       return report(
           "Threads",
-          race.peakNote(),
+          comparison.peakNote(),
           Row.versus(rates.get(0), rates.get(2)),
           Row.versus(rates.get(1), rates.get(3)));
     }
@@ -57,9 +59,10 @@ public record SpeedStudies(Settings settings, Pace pace, Machine machine) {
     Sample sample = Sample.of(settings.treebank());
     try (Scratch scratch = new Scratch()) {
       Path small = scratch.write("small", words(sample, 20));
-      Probe once = Probe.parse(settings, pace, true, small, small);
+      Probe once = Probe.parse(settings, measurement, true, small, small);
       Probe tenfold =
-          Probe.parse(settings, pace, true, small, scratch.write("large", words(sample, 200)));
+          Probe.parse(
+              settings, measurement, true, small, scratch.write("large", words(sample, 200)));
       return report(
           "Ten times the input",
           "Each JVM first parses the small file to warm up.",
@@ -70,22 +73,29 @@ public record SpeedStudies(Settings settings, Pace pace, Machine machine) {
     }
   }
 
-  /** Parsing in a JVM that was started without the Vector API. */
-  public Report withoutVectorApi() {
-    Sample sample = Sample.of(settings.treebank());
+  /**
+   * Parsing in JVMs that were started with no flag, in turns with ones that have the launcher's.
+   */
+  public Report withoutFlags() {
     try (Scratch scratch = new Scratch()) {
-      Path large = scratch.write("large", words(sample, 20));
-      Path small =
-          scratch.write(
-              "small", sample.randomBatches(1, Math.ceilDiv(settings.batchWords(), 5)).getFirst());
-      Probe with = Probe.parse(settings, pace, true, large, large);
-      Probe without = Probe.parse(settings, pace, false, small, small);
+      Path small = scratch.write("small", words(Sample.of(settings.treebank()), 20));
+      Path large = scratch.write("large", words(Sample.of(settings.treebank()), 100));
+      List<Candidate> both =
+          Stream.of(false, true)
+              .map(
+                  flags ->
+                      new Candidate(
+                          flags ? "with the launcher's flags" : "with no JVM flag",
+                          () -> {
+                            Probe probe = Probe.parse(settings, measurement, flags, small, large);
+                            return probe.words() / probe.seconds();
+                          }))
+              .toList();
+      List<Series> rates = Comparison.run(both, "words/s", settings, measurement).results();
       return report(
-          "Parsing without the Vector API",
-          "Without it, the reference device runs on one thread.",
-          Row.versus(
-              Series.of("with the Vector API", "words/s", with.words() / with.seconds()),
-              Series.of("without it", "words/s", without.words() / without.seconds())));
+          "Parsing with no JVM flag",
+          "Each turn is a fresh JVM, which first warms up.",
+          Row.versus(rates.get(0), rates.get(1)));
     }
   }
 
@@ -98,14 +108,17 @@ public record SpeedStudies(Settings settings, Pace pace, Machine machine) {
         Scratch scratch = new Scratch()) {
       Path input = scratch.write("input", sentences);
       Parsing parsing = new Parsing(device, settings.encoder(), sample.labels());
-      Contender whole = Contender.local("the whole parse", pace, () -> parsing.fileToFile(input));
-      pace.warm(() -> tokenizingRate(folder, sample.sentences()));
-      Contender part = new Contender("tokenizing", () -> tokenizingRate(folder, sentences));
-      Race race = Race.run(List.of(part, whole), "words/s", settings, pace);
+      Candidate whole =
+          Candidate.local("the whole parse", measurement, () -> parsing.fileToFile(input));
+      measurement.warm(() -> tokenizingRate(folder, sample.sentences()));
+      Candidate part = new Candidate("tokenizing", () -> tokenizingRate(folder, sentences));
+      Comparison comparison =
+          Comparison.run(List.of(part, whole), "words/s", settings, measurement);
       return report(
           "Tokenizing's share of a parse",
           Sample.words(sentences) + " words. The tokenizer starts each round with an empty cache.",
-          Row.shareOf(race.of(part.name()).timePerWord(), race.of(whole.name()).timePerWord()));
+          Row.shareOf(
+              comparison.of(part.name()).timePerWord(), comparison.of(whole.name()).timePerWord()));
     }
   }
 

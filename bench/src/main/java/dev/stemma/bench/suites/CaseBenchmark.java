@@ -2,6 +2,7 @@ package dev.stemma.bench.suites;
 
 import dev.stemma.bench.limits.Limit;
 import dev.stemma.kernels.internal.EventTimer;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
@@ -42,6 +43,9 @@ public class CaseBenchmark {
   @Param("cpu")
   String device;
 
+  @Param("AUTO")
+  String precision;
+
   @Param("1")
   int threads;
 
@@ -80,18 +84,22 @@ public class CaseBenchmark {
 
   @Setup
   public void open() {
-    Settings settings = new Settings(device, threads, encoder, Path.of(treebank), batchWords);
+    Settings settings =
+        new Settings(
+            device, Precision.valueOf(precision), threads, encoder, Path.of(treebank), batchWords);
     Case chosen = suite.cases(settings).get(index);
     fixture = new Fixture(settings);
     call = chosen.setUp().apply(fixture);
+    fixture.callAndCheck(chosen, call);
     limit = fixture.limit(chosen.measure());
     // Words a second include the host's work; a kernel's rate does not.
     clock = chosen.measure() != Measure.WORDS && fixture.device instanceof EventTimer t ? t : null;
-    Pace pace = new Pace(0, Duration.ZERO, Duration.ofMillis(warmUpMillis));
+    MeasurementOptions measurement =
+        new MeasurementOptions(0, Duration.ZERO, Duration.ofMillis(warmUpMillis));
     if (WARM_LIMITS.add(chosen.measure())) {
-      pace.warmLimit(limit);
+      measurement.warmLimit(limit);
     }
-    pace.warm(() -> run(new Round()));
+    measurement.warm(() -> run(new Round()));
   }
 
   @Benchmark

@@ -3,12 +3,20 @@ package dev.stemma.bench.suites;
 import dev.stemma.bench.limits.Limit;
 import dev.stemma.bench.limits.Limits;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Owns one case's device and inputs, and counts the work that a call does. */
 public final class Fixture implements AutoCloseable {
@@ -17,6 +25,8 @@ public final class Fixture implements AutoCloseable {
   final Scope scope;
   private final SplittableRandom random = new SplittableRandom(1);
   private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final List<Tensor> tensors = new ArrayList<>();
+  private @Nullable Runnable check;
   private double flops;
   private long bytesHeld;
   private long bytesMoved;
@@ -31,34 +41,41 @@ public final class Fixture implements AutoCloseable {
     return device;
   }
 
-  /** Random cells from 0 to 1 that a call reads. */
+  /** Random elements from 0 to 1 that a call reads. */
   Tensor input(int... shape) {
     Tensor tensor = uncounted(shape);
     countBytes(tensor.size() * Float.BYTES, 1);
     return tensor;
   }
 
-  /** Cells that a call writes. */
+  /** Elements that a call writes. */
   Tensor output(int... shape) {
     return input(shape);
   }
 
-  /** Cells that a call reads and writes. */
+  /** Elements that a call reads and writes. */
   Tensor updated(int... shape) {
     Tensor tensor = uncounted(shape);
     countBytes(tensor.size() * Float.BYTES, 2);
     return tensor;
   }
 
-  /** Cells of which a call touches only some, for the case itself to count. */
+  /** Elements of which a call touches only some, for the case itself to count. */
   Tensor uncounted(int... shape) {
     Tensor tensor = scope.empty(shape);
-    float[] cells = new float[Math.toIntExact(tensor.size())];
-    for (int i = 0; i < cells.length; i++) {
-      cells[i] = random.nextFloat();
+    float[] elements = new float[Math.toIntExact(tensor.size())];
+    for (int i = 0; i < elements.length; i++) {
+      elements[i] = random.nextFloat();
     }
-    tensor.set(cells);
+    tensor.set(elements);
+    tensors.add(tensor);
     return tensor;
+  }
+
+  /** Indices that a call writes. */
+  Tensor indices(int count) {
+    tensors.add(scope.ofInts(new int[count]));
+    return tensors.getLast();
   }
 
   Tensor distinctIndices(int count, int end) {
@@ -80,6 +97,60 @@ public final class Fixture implements AutoCloseable {
 
   double bytesMoved() {
     return (double) bytesMoved;
+  }
+
+  /** Gives the case a check of its own, in place of the reference device. */
+  void checkWith(Runnable own) {
+    check = own;
+  }
+
+  /** Makes a case's first call, and throws unless its result is right. */
+  public void callAndCheck(Case timed, DoubleSupplier call) {
+    var _ = call.getAsDouble();
+    if (check != null) {
+      check.run();
+      return;
+    }
+    try (Fixture reference = new Fixture(settings.withDevice("reference"))) {
+      var _ = timed.setUp().apply(reference).getAsDouble();
+      for (int t = 0; t < tensors.size(); t++) {
+        if (tensors.get(t).type() == ElementType.I32) {
+          require(
+              Arrays.equals(tensors.get(t).toIntArray(), reference.tensors.get(t).toIntArray()),
+              "other indices",
+              "the reference's");
+          continue;
+        }
+        float[] actual = tensors.get(t).toArray();
+        float[] expected = reference.tensors.get(t).toArray();
+        double typical =
+            IntStream.range(0, expected.length)
+                .filter(i -> expected[i] != Backend.MASKED)
+                .mapToDouble(i -> Math.abs(expected[i]))
+                .average()
+                .orElse(0);
+        for (int i = 0; i < actual.length; i++) {
+          requireNear(actual[i], expected[i], typical);
+        }
+      }
+    }
+  }
+
+  void requireNear(double actual, double expected, double typical) {
+    boolean fp32 =
+        settings.precision() == Precision.FP32
+            || (settings.precision() == Precision.AUTO && !settings.onGpu());
+    double tolerance = fp32 ? 1e-3 : settings.onGpu() ? 8e-2 : 2e-2;
+    require(
+        Math.abs(actual - expected) <= tolerance * (Math.abs(expected) + typical),
+        actual,
+        expected);
+  }
+
+  static void require(boolean right, Object actual, Object expected) {
+    if (!right) {
+      throw new IllegalStateException("The timed result is wrong: " + actual + ", not " + expected);
+    }
   }
 
   /** The limit for a case that has been set up. */

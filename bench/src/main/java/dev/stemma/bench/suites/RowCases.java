@@ -2,6 +2,7 @@ package dev.stemma.bench.suites;
 
 import static dev.stemma.bench.suites.Case.memory;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.Binary;
@@ -16,7 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The operations that do little arithmetic on each cell, so that memory should bound them. */
+/** The operations that do little arithmetic on each element, so that memory should bound them. */
 record RowCases(Shapes shapes) {
   private static final Dropout DROPOUT = new Dropout(0.1f, 1);
 
@@ -32,6 +33,8 @@ record RowCases(Shapes shapes) {
         memory("unaryBackward GELU", this::unaryBackward),
         memory("binary, adding", this::binary),
         memory("reduceRows, summing", this::reduceRows),
+        memory("argmaxRows", this::argmaxRows),
+        memory("dequantize", this::dequantize),
         memory("addColumnSums", this::addColumnSums),
         memory("dropout", this::dropout),
         memory("segmentSum, embedding lookup", f -> segmentSum(f, false)),
@@ -109,6 +112,20 @@ record RowCases(Shapes shapes) {
     Tensor x = f.input(narrow());
     Tensor y = f.output(x.rows());
     return () -> f.device.reduceRows(Reduction.SUM, x, y);
+  }
+
+  private Runnable argmaxRows(Fixture f) {
+    Tensor x = f.input(narrow());
+    Tensor y = f.indices(x.rows());
+    return () -> f.device.argmaxRows(x, y);
+  }
+
+  private Runnable dequantize(Fixture f) {
+    Tensor x = f.scope.allocate(ElementType.I8, wide());
+    x.set(f.uncounted(wide()).toArray());
+    f.countBytes(x.size(), 1);
+    Tensor y = f.output(wide());
+    return () -> f.device.dequantize(x, null, y);
   }
 
   private Runnable addColumnSums(Fixture f) {

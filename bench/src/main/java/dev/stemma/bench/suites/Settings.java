@@ -2,6 +2,7 @@ package dev.stemma.bench.suites;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.spi.Backend;
 import java.nio.file.Path;
@@ -12,10 +13,16 @@ import java.nio.file.Path;
  * @param encoder a hub name or a folder
  * @param batchWords the size of a training batch
  */
-public record Settings(String device, int threads, String encoder, Path treebank, int batchWords) {
+public record Settings(
+    String device,
+    Precision precision,
+    int threads,
+    String encoder,
+    Path treebank,
+    int batchWords) {
   /** Opens the device, and refuses the stand-in that a user would get for it. */
   public Backend open() {
-    Device opened = Device.open(DeviceOptions.defaults().withName(device).withThreads(threads));
+    Device opened = Device.open(options());
     if (!opened.name().equals(device)) {
       opened.close();
       throw new InvalidInputException(
@@ -25,12 +32,16 @@ public record Settings(String device, int threads, String encoder, Path treebank
     return Backend.of(opened);
   }
 
+  public DeviceOptions options() {
+    return DeviceOptions.defaults().withName(device).withPrecision(precision).withThreads(threads);
+  }
+
   public Settings withThreads(int count) {
-    return new Settings(device, count, encoder, treebank, batchWords);
+    return new Settings(device, precision, count, encoder, treebank, batchWords);
   }
 
   public Settings withDevice(String name) {
-    return new Settings(name, threads, encoder, treebank, batchWords);
+    return new Settings(name, precision, threads, encoder, treebank, batchWords);
   }
 
   public boolean onGpu() {

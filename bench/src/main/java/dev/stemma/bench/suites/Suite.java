@@ -15,7 +15,7 @@ public enum Suite {
     Shapes shapes = Shapes.bertBase(settings.batchWords());
     return switch (this) {
       case OPERATIONS -> operations(shapes);
-      case GEMM -> new ProductCases(shapes).ofLayer();
+      case GEMM -> new ProductCases(shapes).ofLayer(settings.precision());
       case LADDER -> LadderCases.all();
       case TEXT -> TextCases.all();
       case WHOLE -> WholeCases.all();
@@ -39,7 +39,7 @@ public enum Suite {
           "BERT-base's shapes for %s words: %s pieces in %s sentences."
               .formatted(settings.batchWords(), shapes.pieceCount(), shapes.pieces().size());
       case LADDER ->
-          "%s × %s × %2$s. The peak is that of all threads, which only the last rung uses."
+          "%s × %s × %2$s. The peak is that of all threads, which only the last two rungs use."
               .formatted(LadderCases.ROWS, LadderCases.WIDTH);
       case TEXT ->
           "One thread, on at most %s sentences of %s."

@@ -24,7 +24,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * @param forks JVMs for each case. With none, all cases share this JVM's compiled code, as the
  *     operations of a real step do
  */
-public record SuiteRunner(Settings settings, Pace pace, int forks) {
+public record SuiteRunner(Settings settings, MeasurementOptions measurement, int forks) {
   /** Times the cases whose names match. */
   public Report run(Suite suite, Machine machine, Pattern only) throws RunnerException {
     List<Case> cases = suite.cases(settings);
@@ -50,15 +50,16 @@ public record SuiteRunner(Settings settings, Pace pace, int forks) {
             .param("suite", suite.name())
             .param("index", String.valueOf(index))
             .param("device", settings.device())
+            .param("precision", settings.precision().name())
             .param("threads", String.valueOf(settings.threads()))
             .param("encoder", settings.encoder())
             .param("treebank", settings.treebank().toString())
             .param("batchWords", String.valueOf(settings.batchWords()))
-            .param("warmUpMillis", String.valueOf(pace.warmUp().toMillis()))
+            .param("warmUpMillis", String.valueOf(measurement.warmUp().toMillis()))
             .warmupIterations(1)
-            .warmupTime(TimeValue.milliseconds(pace.round().toMillis() / 2))
-            .measurementIterations(pace.rounds())
-            .measurementTime(TimeValue.milliseconds(pace.round().toMillis()))
+            .warmupTime(TimeValue.milliseconds(measurement.round().toMillis() / 2))
+            .measurementIterations(measurement.rounds())
+            .measurementTime(TimeValue.milliseconds(measurement.round().toMillis()))
             .forks(forks)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleSupplier;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** What runs before and after the network, on one thread, over a treebank's first sentences. */
 final class TextCases {
@@ -40,6 +41,14 @@ final class TextCases {
           List<Sentence> sentences = sentences(f);
           List<String> lines = sentences.stream().map(s -> String.join(" ", s.forms())).toList();
           int[][] ids = new int[lines.size()][];
+          f.checkWith(
+              () -> {
+                for (int i = 0; i < ids.length; i++) {
+                  int words = sentences.get(i).words().size();
+                  Fixture.require(
+                      ids[i].length >= words, ids[i].length + " pieces", words + " or more");
+                }
+              });
           return counting(sentences, () -> Arrays.setAll(ids, i -> tokenizer.encode(lines.get(i))));
         });
   }
@@ -59,8 +68,27 @@ final class TextCases {
                 int length = sentences.get(i).words().size() + 1;
                 return BestTree.decode(algorithm, scores.get(i), 0, length, length);
               };
+          f.checkWith(
+              () ->
+                  IntStream.range(0, heads.length)
+                      .forEach(i -> requireGood(heads[i], scores.get(i))));
           return counting(sentences, () -> Arrays.setAll(heads, decode));
         });
+  }
+
+  /** Every word reaches the root, and the tree is no worse than a chain from left to right. */
+  private static void requireGood(int[] heads, float[] scores) {
+    int length = (int) Math.sqrt(scores.length);
+    double overChain = 0;
+    for (int word = 1; word < length; word++) {
+      int above = word;
+      for (int steps = 0; steps < length && above != 0; steps++) {
+        above = heads[above];
+      }
+      Fixture.require(above == 0, "a cycle", "a tree");
+      overChain += scores[word * length + heads[word]] - scores[word * length + word - 1];
+    }
+    Fixture.require(overChain >= -1e-4, "a poor tree", "the best");
   }
 
   private static float[] scores(Sentence sentence, boolean goldIsBest, Random random) {

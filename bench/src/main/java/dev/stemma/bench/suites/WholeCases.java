@@ -25,6 +25,7 @@ final class WholeCases {
     Sample sample = Sample.of(f.settings.treebank());
     List<List<Sentence>> batch = sample.randomBatches(1, f.settings.batchWords());
     Training training = new Training(f.device, f.settings.encoder(), sample.labels(), lazy);
+    f.checkWith(() -> training.requireLearns(batch.getFirst()));
     return () -> training.pass(batch);
   }
 
@@ -37,6 +38,7 @@ final class WholeCases {
         scratch.write(
             "input", Sample.joined(sample.randomBatches(batches, f.settings.batchWords())));
     Parsing parsing = new Parsing(f.device, f.settings.encoder(), sample.labels());
+    f.checkWith(() -> parsing.requireParsed(input));
     return () -> parsing.fileToFile(input);
   }
 
@@ -44,6 +46,7 @@ final class WholeCases {
     Sample sample = Sample.of(f.settings.treebank());
     List<Sentence> sentences = sample.randomBatches(1, f.settings.batchWords()).getFirst();
     Parsing parsing = new Parsing(f.device, f.settings.encoder(), sample.labels());
+    f.checkWith(() -> parsing.requireSameAlone(sentences));
     return () -> parsing.oneByOne(sentences);
   }
 }

@@ -6,9 +6,11 @@ import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SentenceWriter;
 import dev.stemma.parser.TreeAlgorithm;
+import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
+import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ParserModel;
@@ -55,6 +57,31 @@ public final class Parsing {
       throw new UncheckedIOException(e);
     }
     return words.get();
+  }
+
+  /** Throws unless {@link #fileToFile} has written a tree over the words of each sentence. */
+  public void requireParsed(Path input) {
+    List<Sentence> given = Treebanks.read(List.of(input), null);
+    List<Sentence> parsed = Treebanks.read(List.of(Path.of(input + ".parsed")), null);
+    if (!parsed.stream()
+            .map(Sentence::forms)
+            .toList()
+            .equals(given.stream().map(Sentence::forms).toList())
+        || parsed.stream()
+            .flatMap(s -> s.words().stream())
+            .anyMatch(w -> w.head() == Word.NO_HEAD)) {
+      throw new IllegalStateException("The timed parse is wrong: words or heads are missing");
+    }
+  }
+
+  public void requireSameAlone(List<Sentence> sentences) {
+    List<Sentence> alone =
+        sentences.stream()
+            .flatMap(s -> ParsingPipeline.parseAll(model, DECODING, List.of(s)).stream())
+            .toList();
+    if (!alone.equals(ParsingPipeline.parseAll(model, DECODING, sentences))) {
+      throw new IllegalStateException("The timed parse is wrong: it depends on the batch");
+    }
   }
 
   /** Parses each sentence alone, as a server does under light load. Returns the words. */

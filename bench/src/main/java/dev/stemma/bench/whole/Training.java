@@ -31,6 +31,18 @@ public final class Training {
     }
   }
 
+  /** Throws unless a few steps on one batch lower its loss. */
+  public void requireLearns(List<Sentence> batch) {
+    float first = step(batch);
+    for (int i = 0; i < 10; i++) {
+      if (step(batch) < first) {
+        return;
+      }
+    }
+    throw new IllegalStateException(
+        "The timed training is wrong: its loss does not fall from " + first);
+  }
+
   /** Returns the words learnt from. */
   public int pass(List<List<Sentence>> batches) {
     batches.forEach(this::step);

@@ -1,7 +1,9 @@
 package dev.stemma.bench.suites;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.Backend;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
@@ -11,15 +13,27 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SuiteTest {
-  private static final Settings REFERENCE = new Settings("reference", 1, "", Path.of(""), 9);
+  private static final Settings REFERENCE =
+      new Settings("reference", Precision.FP32, 1, "", Path.of(""), 9);
   private static final List<Case> OPERATIONS =
       Suite.operations(new Shapes(List.of(3, 5), List.of(2, 4), 8, 2, 6, 4, 3));
 
   @Test
   void everyOperationOfTheDeviceHasACase() {
-    Set<String> housekeeping = Set.of("of", "pool", "upload", "download", "synchronize", "pack");
+    Set<String> housekeeping =
+        Set.of(
+            "of",
+            "pool",
+            "upload",
+            "download",
+            "synchronize",
+            "pack",
+            "precision",
+            "setArithmetic",
+            "hasInt8");
     List<String> operations =
         Stream.of(Backend.class.getDeclaredMethods())
+            .filter(method -> !method.isSynthetic())
             .map(Method::getName)
             .filter(name -> !housekeeping.contains(name))
             .toList();
@@ -30,6 +44,24 @@ class SuiteTest {
   @Test
   void everyCaseRunsAndCountsItsWork() {
     assertThat(OPERATIONS).allSatisfy(c -> assertThat(amount(c)).as(c.name()).isPositive());
+  }
+
+  @Test
+  void everyCasePassesItsCheckOnTheCpuAndFailsItWithoutItsWork() {
+    Settings cpu = REFERENCE.withDevice("cpu");
+    for (Case timed : OPERATIONS) {
+      try (Fixture fixture = new Fixture(cpu)) {
+        fixture.callAndCheck(timed, timed.setUp().apply(fixture));
+      }
+      // A backward pass alone has work to leave out, and a forward one has run in the set-up.
+      if (timed.name().matches("(matmul|linear|fill|addNorm|.*Backward).*")) {
+        try (Fixture fixture = new Fixture(cpu)) {
+          var _ = timed.setUp().apply(fixture);
+          assertThatThrownBy(() -> fixture.callAndCheck(timed, () -> 0), timed.name())
+              .hasMessageContaining("wrong");
+        }
+      }
+    }
   }
 
   @Test

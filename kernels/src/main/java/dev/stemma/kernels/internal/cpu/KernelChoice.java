@@ -9,12 +9,14 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.spi.DeviceProvider;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Chooses the fastest kernels that work here, and says once why faster ones do not. */
-final class KernelChoice {
+public final class KernelChoice {
   /** A system property that names an instruction set, or the Vector API, to use in their place. */
   static final String PROPERTY = "stemma.cpu";
 
@@ -25,7 +27,7 @@ final class KernelChoice {
 
   private KernelChoice() {}
 
-  static synchronized Kernels kernels() throws DeviceProvider.Unavailable {
+  public static synchronized Kernels kernels() throws DeviceProvider.Unavailable {
     if (chosen == null) {
       chosen = choose(System.getProperty(PROPERTY, ""));
     }
@@ -36,12 +38,13 @@ final class KernelChoice {
     if (Processor.runsGeneratedCode() && !wanted.equals(VECTOR_API)) {
       try {
         Processor processor = Processor.detect();
-        for (InstructionSet set = first(processor, wanted); set != null; set = set.base()) {
-          try {
-            return new GeneratedKernels(set, processor.intel(), LOG::warn);
-          } catch (KernelFailure e) {
-            LOG.warn("Not using {}: {}.", set, e.getMessage());
-          }
+        Kernels generated =
+            firstWorking(
+                first(processor, wanted),
+                set -> new GeneratedKernels(set, processor.intel(), LOG::warn),
+                LOG::warn);
+        if (generated != null) {
+          return generated;
         }
       } catch (KernelFailure e) {
         LOG.warn("Not using generated code: {}.", e.getMessage());
@@ -57,6 +60,20 @@ final class KernelChoice {
           "fused multiply-add is off. For full speed, use a processor or virtual machine with FMA.");
     }
     return new PortableKernels();
+  }
+
+  static @Nullable Kernels firstWorking(
+      @Nullable InstructionSet best,
+      Function<InstructionSet, Kernels> generator,
+      Consumer<String> warnings) {
+    for (InstructionSet set = best; set != null; set = set.base()) {
+      try {
+        return generator.apply(set);
+      } catch (KernelFailure e) {
+        warnings.accept("Not using " + set + ": " + e.getMessage() + ".");
+      }
+    }
+    return null;
   }
 
   private static @Nullable InstructionSet first(Processor processor, String wanted) {

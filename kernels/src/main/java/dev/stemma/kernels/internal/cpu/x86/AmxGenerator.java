@@ -52,7 +52,7 @@ final class AmxGenerator {
     x.move(RSI, 0);
     x.load(R15, x.argument(6));
     int nextColumns = x.here();
-    block(x, precision == Precision.INT8 ? Op.TDPBSUD : Op.TDPBF16PS);
+    block(x, multiply(precision));
     x.add(RSI, BLOCK * Float.BYTES);
     x.countDown(R15, nextColumns);
     x.lea(R13, R13.at(R11, 8));
@@ -61,6 +61,11 @@ final class AmxGenerator {
     x.countDown(R14, nextRows);
     x.tile(Op.TILERELEASE, 0, 0, 0);
     return x.finish();
+  }
+
+  /** In int8, a has a sign and b has none. */
+  static Op multiply(Precision precision) {
+    return precision == Precision.INT8 ? Op.TDPBSUD : Op.TDPBF16PS;
   }
 
   /** R13 is at the block's rows of a, RDI at its rows of sums, and RSI has its columns' offset. */
@@ -94,7 +99,7 @@ final class AmxGenerator {
   }
 
   /** Palette 1, with 64 bytes a row and 16 rows for all eight registers. */
-  private static int[] configuration() {
+  static int[] configuration() {
     int[] words = new int[16];
     words[0] = 1;
     Arrays.fill(words, 4, 8, 64 << 16 | 64);

@@ -10,7 +10,9 @@ import dev.stemma.kernels.internal.cpu.VectorMath;
 import dev.stemma.kernels.internal.cpu.VectorOps;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.MemoryPool;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,6 +124,20 @@ public final class GeneratedKernels implements Kernels {
       }
     }
     return int8;
+  }
+
+  /**
+   * For benchmarks: a loop of nothing but the instruction that products in this precision use. Each
+   * call returns the operations that it did.
+   */
+  public synchronized DoubleSupplier peak(Precision precision) {
+    if (precision == Precision.BF16 && bf16() != null) {
+      return PeakGenerator.peak(Objects.requireNonNull(bf16Set), precision);
+    }
+    if (precision == Precision.INT8 && int8() != null) {
+      return PeakGenerator.peak(Objects.requireNonNull(int8Set), precision);
+    }
+    return PeakGenerator.peak(set, Precision.FP32);
   }
 
   private @Nullable InstructionSet fallBack(InstructionSet failed, KernelFailure failure) {

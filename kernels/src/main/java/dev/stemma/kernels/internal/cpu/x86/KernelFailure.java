@@ -4,7 +4,7 @@ package dev.stemma.kernels.internal.cpu.x86;
 public final class KernelFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  KernelFailure(String reason) {
+  public KernelFailure(String reason) {
     super(reason);
   }
 }

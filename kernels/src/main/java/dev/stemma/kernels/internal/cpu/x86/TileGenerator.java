@@ -116,6 +116,10 @@ final class TileGenerator {
     return x.finish();
   }
 
+  static int depthOfStep(Precision precision) {
+    return precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;
+  }
+
   private int sum(int row, int vector) {
     return row * vectors + vector;
   }

@@ -32,7 +32,7 @@ final class TileTrial {
   private TileTrial(InstructionSet set, Precision precision) {
     this.set = set;
     this.precision = precision;
-    perStep = precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;
+    perStep = TileGenerator.depthOfStep(precision);
     rows = set == InstructionSet.AMX ? AmxGenerator.BLOCK + 4 : 2 * MicroKernel.ROWS;
   }
 

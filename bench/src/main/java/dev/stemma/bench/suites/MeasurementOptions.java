@@ -11,7 +11,7 @@ import java.time.Duration;
  * @param round the least time of one
  * @param warmUp the most time that code gets to be compiled
  */
-public record Pace(int rounds, Duration round, Duration warmUp) {
+public record MeasurementOptions(int rounds, Duration round, Duration warmUp) {
   /** Longer than one compilation, whose time is counted only when it ends. */
   private static final Duration QUIET = Duration.ofMillis(750);
 

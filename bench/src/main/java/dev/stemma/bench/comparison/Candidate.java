@@ -1,15 +1,15 @@
-package dev.stemma.bench.race;
+package dev.stemma.bench.comparison;
 
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.kernels.internal.EventTimer;
 import java.util.function.DoubleSupplier;
 
 /**
- * One side of a race, warm and ready.
+ * One side of a comparison, warm and ready.
  *
  * @param turn does a round's work, and says how much of it was done in a second
  */
-public record Contender(String name, DoubleSupplier turn) {
+public record Candidate(String name, DoubleSupplier turn) {
   private static final int QUEUED_CALLS = 20;
 
   /**
@@ -17,10 +17,10 @@ public record Contender(String name, DoubleSupplier turn) {
    *
    * @param call returns how much it did
    */
-  public static Contender local(String name, Pace pace, DoubleSupplier call) {
+  public static Candidate local(String name, MeasurementOptions measurement, DoubleSupplier call) {
     System.err.println("  warming up " + name);
-    pace.warm(() -> repeat(call, 1));
-    return new Contender(
+    measurement.warm(() -> repeat(call, 1));
+    return new Candidate(
         name,
         () -> {
           long start = System.nanoTime();
@@ -29,17 +29,18 @@ public record Contender(String name, DoubleSupplier turn) {
           do {
             amount += call.getAsDouble();
             nanos = System.nanoTime() - start;
-          } while (nanos < pace.round().toNanos());
+          } while (nanos < measurement.round().toNanos());
           return amount * 1e9 / nanos;
         });
   }
 
   /** As {@link #local}, but by a GPU's own clock, with its queue kept full. */
-  public static Contender onDevice(String name, Pace pace, EventTimer clock, DoubleSupplier call) {
+  public static Candidate onDevice(
+      String name, MeasurementOptions measurement, EventTimer clock, DoubleSupplier call) {
     double amount = QUEUED_CALLS * call.getAsDouble();
     Runnable calls = () -> repeat(call, QUEUED_CALLS);
-    pace.warm(() -> clock.elapsedMillis(calls));
-    return new Contender(
+    measurement.warm(() -> clock.elapsedMillis(calls));
+    return new Candidate(
         name,
         () -> {
           double millis = 0;
@@ -47,7 +48,7 @@ public record Contender(String name, DoubleSupplier turn) {
           do {
             millis += clock.elapsedMillis(calls);
             repeats++;
-          } while (millis < (double) pace.round().toMillis());
+          } while (millis < (double) measurement.round().toMillis());
           return amount * repeats * 1000 / millis;
         });
   }

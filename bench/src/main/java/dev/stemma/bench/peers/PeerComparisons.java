@@ -1,13 +1,13 @@
 package dev.stemma.bench.peers;
 
-import dev.stemma.bench.race.Contender;
-import dev.stemma.bench.race.Race;
+import dev.stemma.bench.comparison.Candidate;
+import dev.stemma.bench.comparison.Comparison;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.Report;
 import dev.stemma.bench.report.Row;
 import dev.stemma.bench.suites.Case;
 import dev.stemma.bench.suites.Fixture;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.PairCases;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.suites.Shapes;
@@ -28,10 +28,10 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.DoubleSupplier;
 
-/** The races against the peers, for one encoder. Both sides get the same sentences. */
-public final class PeerRaces implements AutoCloseable {
+/** The comparisons against the peers, for one encoder. Both sides get the same sentences. */
+public final class PeerComparisons implements AutoCloseable {
   private final Settings settings;
-  private final Pace pace;
+  private final MeasurementOptions measurement;
   private final boolean allPrecisions;
   private final Sample sample;
   private final Path encoder;
@@ -39,10 +39,10 @@ public final class PeerRaces implements AutoCloseable {
   private final Python python;
   private final Scratch scratch;
 
-  /** Without {@code allPrecisions}, only the peers that compute as the device does are run. */
-  public PeerRaces(Settings settings, Pace pace, boolean allPrecisions) {
+  /** Without {@code allPrecisions}, the CPU's peers run in fp32 alone. */
+  public PeerComparisons(Settings settings, MeasurementOptions measurement, boolean allPrecisions) {
     this.settings = settings;
-    this.pace = pace;
+    this.measurement = measurement;
     this.allPrecisions = allPrecisions;
     sample = Sample.of(settings.treebank());
     encoder = Hub.fromEnvironment().resolve(settings.encoder());
@@ -54,15 +54,17 @@ public final class PeerRaces implements AutoCloseable {
   public Report training(int count) {
     List<List<Sentence>> batches =
         sample.sortedBatches(count, settings.batchWords(), input::length);
-    try (Field field = new Field(python, peers(true), "train", job(batches));
+    try (Peers peers = new Peers(python, wanted(true), "train", job(batches));
         Device device = settings.open()) {
       Training dense = new Training(device, encoder.toString(), input.labels(), false);
       Training lazy = new Training(device, encoder.toString(), input.labels(), true);
-      List<Contender> ours =
+      List<Candidate> ours =
           List.of(
-              Contender.local("Stemma", pace, () -> dense.pass(batches)),
-              Contender.local("Stemma, lazy AdamW", pace, () -> lazy.pass(batches)));
-      return race("Training", device, ours, field, batches)
+              Candidate.local("Stemma", measurement, () -> dense.pass(batches)),
+              Candidate.local("Stemma, lazy AdamW", measurement, () -> lazy.pass(batches)));
+      dense.requireLearns(batches.getFirst());
+      lazy.requireLearns(batches.getFirst());
+      return compare("Training", device, ours, peers, batches)
           .withNote("AdamW is dense unless a row says otherwise.");
     }
   }
@@ -72,11 +74,12 @@ public final class PeerRaces implements AutoCloseable {
     List<List<Sentence>> batches = sample.sortedBatches(count, batchWords, input::length);
     List<Sentence> sentences = sample.inOrder(Sample.joined(batches));
     Path file = scratch.write("input.conllu", sentences);
-    try (Field field = new Field(python, peers(false), "parse", job(batches));
+    try (Peers peers = new Peers(python, wanted(false), "parse", job(batches));
         Device device = settings.open()) {
       Parsing parsing = new Parsing(device, encoder.toString(), input.labels());
-      Contender ours = Contender.local("Stemma", pace, () -> parsing.fileToFile(file));
-      Report report = race("Parsing", device, List.of(ours), field, batches);
+      Candidate ours = Candidate.local("Stemma", measurement, () -> parsing.fileToFile(file));
+      parsing.requireParsed(file);
+      Report report = compare("Parsing", device, List.of(ours), peers, batches);
       double wordsPerSentence = (double) Sample.words(sentences) / sentences.size();
       return report.withNote(
           String.format(
@@ -103,10 +106,10 @@ public final class PeerRaces implements AutoCloseable {
     Path job = job(median);
     for (int i = 0; i < cases.size(); i++) {
       String name = i == 0 ? "PyTorch's SDPA" : "PyTorch's einsum";
-      Peer peer = new Peer(name, "eager", peers(true).getFirst().precision());
-      try (Field field = new Field(python, List.of(peer), tasks.get(i), job)) {
-        rows.add(kernel(cases.get(i), field));
-        notes.add(field.note());
+      Peer peer = new Peer(name, "eager", wanted(true).getFirst().precision());
+      try (Peers peers = new Peers(python, List.of(peer), tasks.get(i), job)) {
+        rows.add(kernel(cases.get(i), peers));
+        notes.add(peers.note());
       }
     }
     try (Device device = settings.open()) {
@@ -120,31 +123,34 @@ public final class PeerRaces implements AutoCloseable {
     scratch.close();
   }
 
-  private Row kernel(Case timed, Field field) {
+  private Row kernel(Case timed, Peers peers) {
     try (Fixture fixture = new Fixture(settings)) {
       DoubleSupplier call = timed.setUp().apply(fixture);
-      Contender ours =
+      fixture.callAndCheck(timed, call);
+      Candidate ours =
           fixture.device() instanceof EventTimer clock
-              ? Contender.onDevice(timed.name(), pace, clock, call)
-              : Contender.local(timed.name(), pace, call);
-      Contender theirs = field.contenders(pace, call.getAsDouble()).getFirst();
-      return field.rows(Race.run(List.of(ours, theirs), "GFLOP/s", settings, pace)).getFirst();
+              ? Candidate.onDevice(timed.name(), measurement, clock, call)
+              : Candidate.local(timed.name(), measurement, call);
+      Candidate theirs = peers.candidates(measurement, call.getAsDouble()).getFirst();
+      return peers
+          .rows(Comparison.run(List.of(ours, theirs), "GFLOP/s", settings, measurement))
+          .getFirst();
     }
   }
 
-  private Report race(
-      String task, Device device, List<Contender> ours, Field field, List<List<Sentence>> batches) {
-    List<Contender> all = new ArrayList<>(ours);
-    all.addAll(field.contenders(pace, Sample.words(Sample.joined(batches))));
-    Race race = Race.run(all, "words/s", settings, pace);
+  private Report compare(
+      String task, Device device, List<Candidate> ours, Peers peers, List<List<Sentence>> batches) {
+    List<Candidate> all = new ArrayList<>(ours);
+    all.addAll(peers.candidates(measurement, Sample.words(Sample.joined(batches))));
+    Comparison comparison = Comparison.run(all, "words/s", settings, measurement);
     return new Report(
         task + " with " + settings.encoderName() + ", against the peers",
         Machine.of(device),
-        field.rows(race),
-        List.of(String.join(" ", describe(batches), race.peakNote(), field.note())));
+        peers.rows(comparison),
+        List.of(String.join(" ", describe(batches), comparison.peakNote(), peers.note())));
   }
 
-  private List<Peer> peers(boolean training) {
+  private List<Peer> wanted(boolean training) {
     List<Peer> all = Peer.of(settings.onGpu(), training);
     return all.stream().filter(p -> allPrecisions || p.computesLike(all.getFirst())).toList();
   }

@@ -1,9 +1,9 @@
-package dev.stemma.bench.race;
+package dev.stemma.bench.comparison;
 
 import dev.stemma.bench.limits.Limit;
 import dev.stemma.bench.limits.Limits;
 import dev.stemma.bench.report.Series;
-import dev.stemma.bench.suites.Pace;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
@@ -17,34 +17,35 @@ import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * What each contender did in each round.
+ * What each candidate did in each round.
  *
  * @param peak the arithmetic peak after each round
  */
-public record Race(List<Series> results, Series peak) {
-  public static Race run(List<Contender> contenders, String unit, Settings settings, Pace pace) {
-    Map<Contender, List<Double>> rates = new LinkedHashMap<>();
-    contenders.forEach(contender -> rates.put(contender, new ArrayList<>()));
+public record Comparison(List<Series> results, Series peak) {
+  public static Comparison run(
+      List<Candidate> candidates, String unit, Settings settings, MeasurementOptions measurement) {
+    Map<Candidate, List<Double>> rates = new LinkedHashMap<>();
+    candidates.forEach(candidate -> rates.put(candidate, new ArrayList<>()));
     List<Double> peaks = new ArrayList<>();
     try (Device device = settings.open();
         Scope scope = device.lastingScope()) {
       Limit peak = Limits.arithmetic(scope, settings.threads());
-      pace.warmLimit(peak);
-      for (int round = 0; round < pace.rounds(); round++) {
-        System.err.println("  round " + (round + 1) + " of " + pace.rounds());
+      measurement.warmLimit(peak);
+      for (int round = 0; round < measurement.rounds(); round++) {
+        System.err.println("  round " + (round + 1) + " of " + measurement.rounds());
         // Nobody always goes first.
-        for (Contender contender : round % 2 == 0 ? contenders : contenders.reversed()) {
-          double rate = contender.turn().getAsDouble();
-          Objects.requireNonNull(rates.get(contender)).add(rate);
+        for (Candidate candidate : round % 2 == 0 ? candidates : candidates.reversed()) {
+          double rate = candidate.turn().getAsDouble();
+          Objects.requireNonNull(rates.get(candidate)).add(rate);
           // Thread pools spin for a while after their work, which would slow the next turn.
-          LockSupport.parkNanos(pace.round().toNanos());
+          LockSupport.parkNanos(measurement.round().toNanos());
         }
-        peaks.add(pace.measure(peak));
+        peaks.add(measurement.measure(peak));
       }
     }
     List<Series> results = new ArrayList<>();
-    rates.forEach((contender, rounds) -> results.add(new Series(contender.name(), unit, rounds)));
-    return new Race(results, new Series("peak", "GFLOP/s", peaks));
+    rates.forEach((candidate, rounds) -> results.add(new Series(candidate.name(), unit, rounds)));
+    return new Comparison(results, new Series("peak", "GFLOP/s", peaks));
   }
 
   public Series of(String name) {

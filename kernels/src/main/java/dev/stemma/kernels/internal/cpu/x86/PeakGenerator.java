@@ -1,0 +1,52 @@
+package dev.stemma.kernels.internal.cpu.x86;
+
+import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
+
+import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.NativeFunction;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import java.util.function.DoubleSupplier;
+
+/** Writes a tile's multiply-adds with none of its loads, which is the most that a core can do. */
+final class PeakGenerator {
+  private static final int STEPS = 4_096;
+
+  private PeakGenerator() {}
+
+  /** Each call keeps a core busy for some microseconds, and returns the operations that it did. */
+  static DoubleSupplier peak(InstructionSet set, Precision precision) {
+    boolean amx = set == InstructionSet.AMX && precision != Precision.FP32;
+    int sums = amx ? 4 : MicroKernel.ROWS * set.tileVectors();
+    Assembler x = new Assembler(set.lanes);
+    if (amx) {
+      x.tile(Op.LDTILECFG, 0, x.constant(AmxGenerator.configuration()));
+    }
+    for (int i = 0; i < 2 * set.lanes; i++) {
+      x.load(i, x.constant(0.3f + i));
+    }
+    x.move(RCX, STEPS);
+    int top = x.here();
+    for (int sum = 0; sum < sums; sum++) {
+      if (amx) {
+        x.tile(AmxGenerator.multiply(precision), sum, 4 + sum / 2, 6 + sum % 2);
+      } else {
+        TileGenerator.multiplyAdd(x, set, precision, sum, sums, sums + 1, sums + 2);
+      }
+    }
+    x.countDown(RCX, top);
+    if (amx) {
+      x.tile(Op.TILERELEASE, 0, 0, 0);
+    }
+    NativeFunction loop = x.finish().load();
+    double operations =
+        2.0
+            * STEPS
+            * sums
+            * (amx ? 16 * 16 * 16 : set.lanes)
+            * TileGenerator.depthOfStep(precision);
+    return () -> {
+      loop.call(0, 0, 0);
+      return operations;
+    };
+  }
+}
