@@ -56,7 +56,8 @@ def choose(treebank: Path, count: int, tokenizer: Any, limit: float) -> list[Sen
 def longest_sequence(config: Any) -> float:
     if config.model_type == "xlnet":
         return math.inf
-    offset = config.pad_token_id + 1 if "roberta" in config.model_type else 0
+    after_padding = config.model_type in ("roberta", "xlm-roberta", "mpnet")
+    offset = config.pad_token_id + 1 if after_padding else 0
     return int(config.max_position_embeddings - offset)
 
 

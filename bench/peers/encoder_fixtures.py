@@ -1,15 +1,17 @@
 """Makes the encoders' test fixtures, and full-size random checkpoints, with transformers.
 
-Usage: encoder_fixtures.py tiny | weights | sample | random (xlnet | electra) FOLDER
+Usage: encoder_fixtures.py tiny | weights | pairs | sample | random (xlnet | electra) FOLDER
 
   tiny     a tiny random checkpoint of each family, with PyTorch's hidden states and gradients
   weights  the files of torch.save and save_pretrained that the checkpoint readers are tested on
+  pairs    what the tiny tokenizers make of pairs of texts, with truncation
   sample   a few of the published checkpoints' hidden states
   random   XLNet-base or ELECTRA-base with random weights, where the real one cannot be had:
            safetensors in FOLDER, and the published file format in FOLDER/as-published
 """
 
 import collections
+import itertools
 import json
 import shutil
 import sys
@@ -30,7 +32,11 @@ PUBLISHED = [
     "distilbert/distilbert-base-uncased",
     "FacebookAI/roberta-base",
     "FacebookAI/xlm-roberta-base",
+    "answerdotai/ModernBERT-base",
+    "sentence-transformers/all-mpnet-base-v2",
 ]
+# Their attention depends on distance, so they also get a text far longer than a window.
+BY_DISTANCE = PUBLISHED[-2:]
 SENTENCES = [
     "The ferry that left at dawn hadn't reached Skye by noon.",
     "Où a-t-elle rangé les 12 clés ?",
@@ -53,6 +59,8 @@ def tiny_models() -> dict[str, Any]:
     }
     roberta = bert | {"max_position_embeddings": 21, "type_vocab_size": 1, "layer_norm_eps": 1e-2}
     xlnet = words | {"d_model": 18, "n_head": 3, "d_inner": 22, "n_layer": 2}
+    modernbert = bert | {"num_hidden_layers": 3, "global_attn_every_n_layers": 2}
+    modernbert |= {"local_attention": 6, "pad_token_id": 0, "attention_dropout": 0.1}
     distilbert = words | {"dim": 18, "n_heads": 3, "hidden_dim": 22, "n_layers": 2}
     return {
         "bert": t.BertForPreTraining(t.BertConfig(**bert)),
@@ -62,6 +70,8 @@ def tiny_models() -> dict[str, Any]:
             t.DistilBertConfig(**distilbert, max_position_embeddings=19)
         ),
         "electra": t.ElectraForPreTraining(t.ElectraConfig(**bert, embedding_size=10)),
+        "modernbert": t.ModernBertForMaskedLM(t.ModernBertConfig(**modernbert)),
+        "mpnet": t.MPNetForMaskedLM(t.MPNetConfig(**bert | {"max_position_embeddings": 21})),
         "xlnet": t.XLNetLMHeadModel(t.XLNetConfig(**xlnet)),
         "xlnet-clamped": t.XLNetModel(t.XLNetConfig(**xlnet, clamp_len=3, ff_activation="relu")),
     }
@@ -120,11 +130,32 @@ def expectations(encoder: Any) -> Weights:
             states.append(encoder(**inputs, output_hidden_states=True).hidden_states[layer][0])
         return torch.cat(states)
 
+    def with_segments(sequence: torch.Tensor, segments: torch.Tensor) -> torch.Tensor:
+        takes_them = is_xlnet or getattr(encoder.config, "type_vocab_size", 0) > 0
+        inputs = {"token_type_ids": segments[None]} if takes_them else {}
+        states: torch.Tensor = encoder(sequence[None], **inputs).last_hidden_state[0]
+        return states
+
+    def attention(sequence: torch.Tensor) -> torch.Tensor:
+        """Of head 2 in layer 1."""
+        segments = torch.tensor([[0] * (len(sequence) - 1) + [2]])
+        inputs = {"token_type_ids": segments} if is_xlnet else {}
+        weights = encoder(sequence[None], output_attentions=True, **inputs).attentions[1][0, 2]
+        return torch.nn.functional.pad(weights, (0, max(LENGTHS) - len(sequence)))
+
+    encoder.set_attn_implementation("eager")
     hidden = run(ids)
     direction = torch.randn_like(hidden)
     (hidden * direction).sum().backward()
     padded = ids.index_fill(0, torch.tensor([2, 7, 10, 11]), encoder.config.pad_token_id)
+    second = int(getattr(encoder.config, "type_vocab_size", 2) > 1)
+    segments = torch.cat([(torch.arange(n) > n // 2) * second for n in LENGTHS])
+    pairs = map(with_segments, ids.split(LENGTHS), segments.split(LENGTHS))
+    last_norm = getattr(encoder, "final_norm", torch.nn.Identity())
     return gradients_as_declared(encoder) | {
+        "segments": segments,
+        "hidden_of_pairs": torch.cat(list(pairs)),
+        "attention": torch.cat([attention(sequence) for sequence in ids.split(LENGTHS)]),
         "lengths": torch.tensor(LENGTHS),
         "ids": ids,
         "padded_ids": padded,
@@ -132,7 +163,7 @@ def expectations(encoder: Any) -> Weights:
         "hidden": hidden,
         "hidden_of_padded": run(padded),
         "hidden_without_segments": run(ids, segments=False),
-        "hidden_of_first_layer": run(ids, layer=1),
+        "hidden_of_first_layer": last_norm(run(ids, layer=1)),
     }
 
 
@@ -218,13 +249,29 @@ def zero(module: Any) -> None:
     module.weight.data.zero_()
 
 
+def write_pairs() -> None:
+    short, long = "the cat", "She wants to leave before the others do."
+    texts = [[long], [""], [short, long], [long, short], [long, long], [long, long + " Now."]]
+    lines = []
+    for name in ["bert-uncased", "mpnet", "roberta", "xlm-roberta", "xlnet"]:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(RESOURCES / "tokenizers" / name)
+        for pair, limit in itertools.product(texts, [11, 12, 200]):
+            found = tokenizer(*pair, truncation=True, max_length=limit, return_token_type_ids=True)
+            case = {"tokenizer": name, "texts": pair, "limit": limit, "ids": found["input_ids"]}
+            case["segments"] = found["token_type_ids"]
+            lines.append(json.dumps(case, separators=(",", ":")))
+    (RESOURCES / "tokenizers/pairs.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")
+
+
 def write_sample() -> None:
-    """Every 67th cell, a prime, so that the sample moves across the columns from piece to piece."""
-    stride, lines = 67, []
+    """A prime stride, so that the sample moves across the columns from piece to piece."""
+    lines = []
     for name in PUBLISHED:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         model = transformers.AutoModel.from_pretrained(name).eval()
-        for text in SENTENCES:
+        long = [" ".join(SENTENCES[:2] * 10)] if name in BY_DISTANCE else []
+        for text in SENTENCES + long:
+            stride = 67 if text in SENTENCES else 1_009
             ids = tokenizer(text)["input_ids"]
             hidden = model(torch.tensor([ids])).last_hidden_state.flatten()[::stride]
             cells = [round(cell, 5) for cell in hidden.tolist()]
@@ -266,6 +313,8 @@ if __name__ == "__main__":
             write_tiny()
         case ["weights"]:
             write_weights()
+        case ["pairs"]:
+            write_pairs()
         case ["sample"]:
             write_sample()
         case ["random", "xlnet" | "electra" as family, folder]:

@@ -45,6 +45,8 @@ PUBLISHED = [
     "distilbert/distilbert-base-uncased",
     "FacebookAI/roberta-base",
     "FacebookAI/xlm-roberta-base",
+    "answerdotai/ModernBERT-base",
+    "sentence-transformers/all-mpnet-base-v2",
 ]
 
 # The tiny vocabularies are learned from these lines.
@@ -136,6 +138,12 @@ def train_cased_wordpiece(folder: Path) -> None:
     size = (folder / "vocab.txt").read_text().count("\n")
     write_json(folder / "added_tokens.json", {"stemma": size, "<new>": size + 1})
     write_json(folder / "special_tokens_map.json", {"eos_token": "<new>"})
+
+
+def train_mpnet(folder: Path) -> None:
+    train_wordpiece(folder, lowercase=True)
+    vocabulary = folder / "vocab.txt"
+    vocabulary.write_text("<s>\n<pad>\n</s>\n<unk>\n" + vocabulary.read_text() + "<mask>\n")
 
 
 def train_bpe(folder: Path) -> None:
@@ -272,6 +280,7 @@ def write_fixtures() -> None:
     families: list[tuple[str, str, Callable[[Path], None]]] = [
         ("bert-uncased", "bert", lambda folder: train_wordpiece(folder, lowercase=True)),
         ("bert-cased", "bert", train_cased_wordpiece),
+        ("mpnet", "mpnet", train_mpnet),
         ("roberta", "roberta", train_bpe),
         ("xlm-roberta", "xlm-roberta", lambda f: train_unigram(f / "sentencepiece.bpe.model")),
         ("xlnet", "xlnet", train_xlnet),

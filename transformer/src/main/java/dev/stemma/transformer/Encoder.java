@@ -14,6 +14,10 @@ import dev.stemma.transformer.internal.model.Config;
 import dev.stemma.transformer.internal.model.Network;
 import dev.stemma.transformer.internal.model.PublishedWeights;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A published transformer encoder with its tokenizer. It gives the hidden states that Hugging
@@ -118,19 +122,33 @@ public final class Encoder implements AutoCloseable {
     return begin(step, sequences).advanceTo(layerCount());
   }
 
-  /** As {@link #encode}, but stops after the embeddings, for the caller to go on layer by layer. */
-  public EncoderPass begin(Step step, int[][] sequences) {
-    return begin(step, sequences, true);
+  /** The same for sentences or pairs of them, each with its own segment ids. */
+  public Tensor encode(Step step, List<Tokenizer.Encoding> inputs) {
+    return begin(step, inputs).advanceTo(layerCount());
   }
 
-  private EncoderPass begin(Step step, int[][] sequences, boolean withSegments) {
-    Batch batch = Batch.of(step.scope(), sequences, network.shape(), withSegments);
-    return new EncoderPass(step, network.begin(step, batch));
+  /** As {@link #encode}, but stops after the embeddings, for the caller to go on layer by layer. */
+  public EncoderPass begin(Step step, int[][] sequences) {
+    return begin(step, sequences, null);
+  }
+
+  /** The same for sentences or pairs of them. */
+  public EncoderPass begin(Step step, List<Tokenizer.Encoding> inputs) {
+    int[] segments =
+        inputs.stream().flatMapToInt(input -> IntStream.of(input.segments())).toArray();
+    return begin(
+        step, inputs.stream().map(Tokenizer.Encoding::ids).toArray(int[][]::new), segments);
+  }
+
+  private EncoderPass begin(Step step, int[][] sequences, int @Nullable [] segments) {
+    Batch batch = Batch.of(step.scope(), sequences, network.shape(), segments);
+    return new EncoderPass(step, batch.sequences, network.begin(step.over(batch.sequences), batch));
   }
 
   /** As {@link #encode}, but as transformers runs with no segment ids. Only XLNet differs. */
   public Tensor encodeWithoutSegments(Step step, int[][] sequences) {
-    return begin(step, sequences, false).advanceTo(layerCount());
+    int[] zeros = new int[Stream.of(sequences).mapToInt(ids -> ids.length).sum()];
+    return begin(step, sequences, zeros).advanceTo(layerCount());
   }
 
   /**

@@ -1,11 +1,14 @@
 package dev.stemma.transformer;
 
-import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Products;
+import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.internal.model.Layer;
 import dev.stemma.transformer.internal.model.Network;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -13,11 +16,13 @@ import java.util.stream.IntStream;
 /** A batch on its way up through an encoder, for models that read more than the last layer. */
 public final class EncoderPass {
   private final Step step;
+  private final Offsets sequences;
   private final List<Layer> layers;
   private Tensor states;
   private int depth;
 
-  EncoderPass(Step step, Network.Stack stack) {
+  EncoderPass(Step step, Offsets sequences, Network.Stack stack) {
+    this.sequences = sequences;
     this.step = step;
     this.layers = stack.layers();
     this.states = stack.embedded();
@@ -37,37 +42,35 @@ public final class EncoderPass {
     return states;
   }
 
+  /** Where each sequence's pieces are. */
+  public Offsets sequences() {
+    return sequences;
+  }
+
   /**
-   * Multiplies the attention probabilities of one head of the next layer with values of the
-   * caller's. One-hot values give the probabilities themselves. No dropout applies.
+   * The attention probabilities of one head of the next layer, with no dropout: [all pieces, the
+   * longest length], and zero past the end of a piece's sequence.
+   */
+  public Tensor attentionWeights(int head) {
+    return layers.get(depth).attentionWeights().apply(states, head);
+  }
+
+  /**
+   * Multiplies the {@link #attentionWeights} with values of the caller's.
    *
    * @param values [all pieces, any width], as is the result
    */
   public Tensor attend(int head, Tensor values) {
-    Layer layer = layers.get(depth);
-    int size = states.columns() / layer.heads();
-    int start = Objects.checkIndex(head, layer.heads()) * size;
-    List<Integer> blocks =
-        IntStream.iterate(0, first -> first < values.columns(), first -> first + size)
-            .boxed()
-            .toList();
-    // A head carries only `size` columns at a time.
-    return step.through(
-        blocks,
-        step.scope().filled(0, values.shape()),
-        (first, soFar) -> {
-          int columns = Math.min(size, values.columns() - first);
-          Tensor block = Shapes.slice(step, values, first, columns);
-          Tensor attended = layer.attention().apply(states, padded(block, start, states.columns()));
-          Tensor result = Shapes.slice(step, attended, start, columns);
-          return Elementwise.add(step, soFar, padded(result, first, values.columns()));
-        });
-  }
-
-  /** Puts x at a column of a wider matrix of zeros. */
-  private Tensor padded(Tensor x, int firstColumn, int width) {
-    Tensor zeros = step.scope().filled(0, x.rows(), width);
-    return Shapes.slice(
-        step, Shapes.concatenate(step, zeros, x, zeros), width - firstColumn, width);
+    Tensor weights = attentionWeights(head);
+    if (values.rows() != weights.rows()) {
+      throw new IllegalArgumentException("attend cannot weigh " + values + " by " + weights);
+    }
+    List<Tensor> parts = new ArrayList<>();
+    for (int s = 0; s < sequences.count(); s++) {
+      int[] rows = IntStream.range(sequences.start(s), sequences.start(s + 1)).toArray();
+      Tensor square = Shapes.slice(step, Rows.gather(step, weights, rows), 0, rows.length);
+      parts.add(Products.matmul(step, square, Rows.gather(step, values, rows)));
+    }
+    return Shapes.concatenate(step, parts, 0);
   }
 }

@@ -11,8 +11,9 @@ import java.util.stream.IntStream;
 
 /**
  * Cuts text into the sub-word pieces of a published encoder, with the ids that Hugging Face's
- * transformers gives: WordPiece, byte-level BPE or Unigram. It never truncates or pads. Threads may
- * share one tokenizer, and every array that it returns is the caller's own.
+ * transformers gives: WordPiece, byte-level BPE or Unigram. It never pads, and truncates only when
+ * given a limit. Threads may share one tokenizer, and every array that it returns is the caller's
+ * own.
  */
 public final class Tokenizer {
   private final Pipeline pipeline;
@@ -24,6 +25,20 @@ public final class Tokenizer {
    * Pieces of one character share its span. Those of the prefix and the suffix span 0 to 0.
    */
   public record Piece(int id, int start, int end) {}
+
+  /**
+   * An encoder's input: for each piece its id, and its segment, which transformers calls its type.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // They are the caller's own.
+  public record Encoding(int[] ids, int[] segments) {
+    /** Refuses arrays of different lengths. */
+    public Encoding {
+      if (ids.length != segments.length) {
+        throw new IllegalArgumentException(
+            ids.length + " ids have " + segments.length + " segments");
+      }
+    }
+  }
 
   private Tokenizer(Path folder) {
     this.pipeline = TokenizerFolder.read(folder);
@@ -49,6 +64,21 @@ public final class Tokenizer {
    */
   public int[] encode(String text) {
     return pipeline.encode(text).ids();
+  }
+
+  /** As {@link #encode(String)}, with the text's end cut so that there are at most so many ids. */
+  public Encoding encode(String text, int maxPieces) {
+    int[][] both = pipeline.encode(List.of(text), maxPieces);
+    return new Encoding(both[0], both[1]);
+  }
+
+  /**
+   * Two texts as one sequence, with the checkpoint's special pieces and segment ids. If there would
+   * be more than so many ids, the longer text loses its end first.
+   */
+  public Encoding encodePair(String first, String second, int maxPieces) {
+    int[][] both = pipeline.encode(List.of(first, second), maxPieces);
+    return new Encoding(both[0], both[1]);
   }
 
   /** The pieces of {@link #encode}, each with its place in the text. */

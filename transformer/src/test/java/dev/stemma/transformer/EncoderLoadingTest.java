@@ -49,7 +49,7 @@ class EncoderLoadingTest {
       delimiter = '|',
       textBlock =
           """
-          bert       | model_type              | "gpt2"         | bert, distilbert, electra, roberta, xlm-roberta, xlnet
+          bert       | model_type              | "gpt2"         | bert, distilbert, electra, modernbert, mpnet, roberta, xlm-roberta, xlnet
           bert       | model_type              | null           | is missing
           bert       | position_embedding_type | "relative_key" | implements absolute
           bert       | hidden_act              | "gelu_new"     | implements gelu, gelu_python, relu
@@ -69,6 +69,10 @@ class EncoderLoadingTest {
           bert       | vocab_size              | 28             | the tokenizer has 29 ids
           roberta    | pad_token_id            | 20             | from 0 to 19
           distilbert | activation              | "silu"         | implements gelu
+          modernbert | norm_bias               | true           | implements false
+          modernbert | layer_types             | ["chunked"]    | implements full_attention, sliding_attention
+          modernbert | local_rope_theta        | -1             | above 0
+          mpnet      | relative_attention_num_buckets | 8       | implements 32
           xlnet      | attn_type               | "uni"          | implements bi
           xlnet      | bi_data                 | true           | implements false
           xlnet      | d_head                  | 5              | which is 6

@@ -12,7 +12,10 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.internal.checkpoint.Checkpoints;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -56,6 +59,40 @@ class EncoderTest {
       assertStates(encoder.encode(step, tiny.sequences("padded_ids")), "hidden_of_padded");
       encoder.parameters().freeze();
       assertStates(encoder.encode(step, sequences), "hidden");
+    }
+  }
+
+  @Test
+  void takesEachPiecesSegment() {
+    int[][] segments = tiny.sequences("segments");
+    List<Tokenizer.Encoding> pairs =
+        IntStream.range(0, sequences.length)
+            .mapToObj(s -> new Tokenizer.Encoding(sequences[s], segments[s]))
+            .toList();
+    try (Encoder encoder = tiny.load(device, EncoderOptions.defaults());
+        Step step = Step.inference(device)) {
+      assertStates(encoder.encode(step, pairs), "hidden_of_pairs");
+    }
+  }
+
+  @Test
+  void givesOneHeadsAttention() {
+    try (Encoder encoder = tiny.load(device, EncoderOptions.defaults());
+        Step step = Step.inference(device)) {
+      EncoderPass pass = encoder.begin(step, sequences);
+      pass.advanceTo(1);
+      assertStates(pass.attentionWeights(2), "attention");
+    }
+  }
+
+  @Test
+  void aPartOfABatchHasTheDropoutOfTheWhole() {
+    try (Encoder encoder = tiny.load(device, EncoderOptions.defaults().withDropout(0.2f));
+        Step step = Step.training(device, 1, 0).withPlaces(3)) {
+      float[] last = encoder.encode(step, new int[][] {sequences[3]}).toArray();
+      float[] whole = inTraining(encoder, 0);
+      float[] expected = Arrays.copyOfRange(whole, whole.length - last.length, whole.length);
+      assertThat(largestDifference(last, expected)).isLessThan(TOLERANCE);
     }
   }
 
@@ -113,7 +150,7 @@ class EncoderTest {
     try (Scope scope = device.scope();
         NamedTensors original = Checkpoints.open(tiny.folder());
         NamedTensors copy = Checkpoints.open(saved)) {
-      assertThat(copy.names()).hasSizeGreaterThan(30);
+      assertThat(copy.names()).hasSizeGreaterThan(tiny.family().equals("modernbert") ? 15 : 30);
       for (String name : copy.names()) {
         String published =
             original.names().stream()

@@ -36,12 +36,17 @@ class PublishedTokenizersTest {
         "google-bert/bert-base-multilingual-cased",
         "distilbert/distilbert-base-uncased",
         "FacebookAI/roberta-base",
-        "FacebookAI/xlm-roberta-base"
+        "FacebookAI/xlm-roberta-base",
+        "answerdotai/ModernBERT-base",
+        "sentence-transformers/all-mpnet-base-v2"
       })
   void givesTheIdsAndOffsetsOfTransformers(String name) throws Exception {
     Path folder = Hub.fromEnvironment().resolveWithoutWeights(name);
     Tokenizer tokenizer = Tokenizer.load(folder);
-    Tokenizer bare = Tokenizer.load(TokenizerFixtures.bareCopy(folder, scratch));
+    // ModernBERT is published with a tokenizer.json alone.
+    Tokenizer bare =
+        Tokenizer.load(
+            name.contains("ModernBERT") ? folder : TokenizerFixtures.bareCopy(folder, scratch));
     List<String[]> rows =
         Files.readAllLines(TokenizerFixtures.ROOT.resolve("digests.tsv")).stream()
             .map(line -> line.split("\t", -1))

@@ -21,7 +21,16 @@ import java.util.stream.Stream;
  */
 record TinyEncoder(String family) {
   static final List<String> FAMILIES =
-      List.of("bert", "distilbert", "electra", "roberta", "xlm-roberta", "xlnet", "xlnet-clamped");
+      List.of(
+          "bert",
+          "distilbert",
+          "electra",
+          "modernbert",
+          "mpnet",
+          "roberta",
+          "xlm-roberta",
+          "xlnet",
+          "xlnet-clamped");
 
   static Path resource(String name) {
     try {

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 /** Tiny tokenizers of every kind, against what transformers makes of some hard strings. */
 class TokenizerTest {
   static final List<String> FAMILIES =
-      List.of("bert-uncased", "bert-cased", "roberta", "xlm-roberta", "xlnet");
+      List.of("bert-uncased", "bert-cased", "mpnet", "roberta", "xlm-roberta", "xlnet");
   static final List<String> REARRANGED = List.of("prefix-space", "unsplit", "added-tokens");
   private static final JsonNode INPUTS = Json.read(ROOT.resolve("inputs.json"), Json.SMALL);
 

@@ -25,9 +25,9 @@ public interface DeviceProvider {
   final class Unavailable extends Exception {
     private static final long serialVersionUID = 1L;
 
-    /** With that line. */
     private final boolean absent;
 
+    /** With that line. */
     public Unavailable(String reason) {
       this(reason, false);
     }

@@ -14,12 +14,11 @@ import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.train.internal.data.Survey;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A model and its optimiser. Each batch is one forward pass, one backward pass and one update. */
 public final class Learner implements AutoCloseable {
-  /** Each pass of a step has its own random stream. */
-  private static final long STREAMS_PER_STEP = 1 << 20;
 
   private final ParserModel model;
   private final AdamW optimizer;
@@ -87,10 +86,12 @@ public final class Learner implements AutoCloseable {
   private boolean addGradients(List<Example> batch, long number, Tensor batchLoss) {
     Backend backend = Backend.of(model.device());
     int words = batch.stream().map(Example::sentence).mapToInt(Survey::countedWords).sum();
-    long stream = number * STREAMS_PER_STEP;
+    int done = 0;
     backend.fill(batchLoss, 0);
     for (List<Example> pass : Runs.of(batch, Example::pieces, piecesPerPass)) {
-      try (Step step = Step.training(model.device(), seed, stream++)) {
+      int[] places = IntStream.range(done, done + pass.size()).toArray();
+      done += pass.size();
+      try (Step step = Step.training(model.device(), seed, number).withPlaces(places)) {
         Tensor loss = Elementwise.scale(step, model.loss(step, pass), 1f / Math.max(1, words));
         backend.binary(Binary.ADD, batchLoss, loss, batchLoss);
         step.backward(loss);

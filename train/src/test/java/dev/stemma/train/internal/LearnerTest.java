@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class LearnerTest extends TrainingFixture {
   private static final Optimization STEADY = new Optimization(10, 1e-3, 1e-3, 0, 5, true);
@@ -44,10 +46,11 @@ class LearnerTest extends TrainingFixture {
     }
   }
 
-  @Test
-  void aBatchThatDoesNotFitIsSplitAndGivesTheSameGradients() {
-    try (Learner whole = learner(device, Decoder.BILINEAR);
-        Learner split = learner(fullAbove(50, "attentionBackward"), Decoder.BILINEAR)) {
+  @ParameterizedTest
+  @EnumSource
+  void aBatchThatDoesNotFitIsSplitAndGivesTheSameMasksAndGradients(Decoder decoder) {
+    try (Learner whole = learner(device, decoder);
+        Learner split = learner(fullAbove(50, "attentionBackward"), decoder)) {
       for (int step = 0; step < 3; step++) {
         Learner.Result expected = whole.learn(batch(), step);
         Learner.Result actual = split.learn(batch(), step);
@@ -82,8 +85,8 @@ class LearnerTest extends TrainingFixture {
   }
 
   private Learner learner(Device on, Decoder decoder) {
-    Method method = job(decoder, Map.of(Knob.DROPOUT, 0.0)).method();
-    Survey data = Survey.of(batch(), Set.of(Task.TREE));
+    Method method = job(decoder, Map.of(Knob.DROPOUT, 0.3)).method();
+    Survey data = Survey.of(batch(), Set.of(Task.TREE, Task.TAGS, Task.GRAPH));
     return new Learner(new Origin.Published(Toy.ENCODER).model(on, method, data), STEADY, 1);
   }
 

@@ -10,7 +10,9 @@ import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Names;
 import dev.stemma.nn.Parameter;
+import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Deep biaffine attention (Dozat and Manning, 2017). */
@@ -72,8 +74,10 @@ final class BiaffineScorer implements ArcScorer {
     if (!step.isTraining() || dropout == 0) {
       return features;
     }
-    Tensor ones = step.scope().filled(1, words.sentences().count(), features.columns());
-    Tensor masks = Elementwise.dropout(step, ones, dropout);
+    int count = words.sentences().count();
+    Offsets rowEach = Offsets.of(step.scope(), IntStream.range(0, count).map(_ -> 1).toArray());
+    Tensor ones = step.scope().filled(1, count, features.columns());
+    Tensor masks = Elementwise.dropout(step.over(rowEach), ones, dropout);
     return Elementwise.multiply(step, features, Rows.gather(step, masks, words.sentenceOfRow()));
   }
 }

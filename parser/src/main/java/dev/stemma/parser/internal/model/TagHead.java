@@ -167,7 +167,8 @@ final class TagHead {
     Tensor input =
         Shapes.concatenate(
             step, words.vectors(), spelling.apply(step, words.sentences(), sentences));
-    return Elementwise.dropout(step, mlp.apply(step, input, Activation.LEAKY_RELU), dropout);
+    return Elementwise.dropout(
+        step.over(words.sentences()), mlp.apply(step, input, Activation.LEAKY_RELU), dropout);
   }
 
   /** A class that the model lacks is -1, which is {@link Losses#SKIP}. */

@@ -1,6 +1,7 @@
 package dev.stemma.parser.internal.model;
 
 import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Indexing;
 import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
@@ -12,7 +13,7 @@ import dev.stemma.transformer.EncoderPass;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the encoder on a batch, and turns what it says of pieces into {@link Words}. */
@@ -42,7 +43,8 @@ final class WordEncoder {
     int hidden = encoder.hiddenSize();
     Tensor features =
         step.isTraining() || runs.size() == 1
-            ? features(step, step, sentences, windows, windows)
+            ? features(
+                step, step.withPlaces(windowPlaces(step, batch)), sentences, windows, windows)
             : step.through(
                 runs,
                 step.scope().filled(0, 1, 1),
@@ -81,9 +83,8 @@ final class WordEncoder {
         pass.advanceTo(depth);
       }
       if (withAttention && depth == layers / 2) {
-        int pieces = pass.advanceTo(depth).rows();
-        Tensor toWords = pass.attend(HINT_HEAD, firstPieces(inner, groups, sentences, pieces));
-        attention = Rows.pool(step, toWords, firstOf(groups));
+        pass.advanceTo(depth);
+        attention = betweenWords(step, pass, groups, sentences);
       }
       if (depth >= firstRead) {
         states.add(Rows.pool(step, pass.advanceTo(depth), groups));
@@ -93,25 +94,36 @@ final class WordEncoder {
     return attention == null ? vectors : Shapes.concatenate(step, vectors, attention);
   }
 
-  /** [pieces, the longest sentence]: 1 where a piece is the first of the word at that position. */
-  private static Tensor firstPieces(Step step, int[][] groups, Offsets sentences, int pieces) {
-    int columns = sentences.longest();
-    float[] cells = new float[Math.multiplyExact(pieces, columns)];
+  /** A window's dropout follows its sentence's place in the whole batch, and its own in that. */
+  private static int[] windowPlaces(Step step, List<Example> batch) {
+    return IntStream.range(0, batch.size())
+        .flatMap(
+            s ->
+                IntStream.range(0, batch.get(s).windows().size())
+                    .map(w -> step.place(s) + (w << 20)))
+        .toArray();
+  }
+
+  /** [words, the longest sentence]: the attention between first pieces that share a window. */
+  private static Tensor betweenWords(
+      Step step, EncoderPass pass, int[][] groups, Offsets sentences) {
+    Tensor weights = pass.attentionWeights(HINT_HEAD);
+    int[] positions = pass.sequences().positions();
+    int[] offsets = new int[Math.multiplyExact(sentences.total(), sentences.longest())];
+    Arrays.fill(offsets, Indexing.NOTHING);
     for (int s = 0; s < sentences.count(); s++) {
-      for (int position = 0; position < sentences.length(s); position++) {
-        int[] group = groups[sentences.start(s) + position];
-        if (group.length > 0) {
-          cells[group[0] * columns + position] = 1;
+      for (int word = sentences.start(s); word < sentences.start(s + 1); word++) {
+        for (int other = 0; other < sentences.length(s) && groups[word].length > 0; other++) {
+          int query = groups[word][0];
+          int[] keys = groups[sentences.start(s) + other];
+          if (keys.length > 0 && keys[0] - positions[keys[0]] == query - positions[query]) {
+            offsets[word * sentences.longest() + other] =
+                query * weights.columns() + positions[keys[0]];
+          }
         }
       }
     }
-    return step.scope().of(cells, pieces, columns);
-  }
-
-  private static int[][] firstOf(int[][] groups) {
-    return Stream.of(groups)
-        .map(group -> Arrays.copyOf(group, Math.min(1, group.length)))
-        .toArray(int[][]::new);
+    return Indexing.take(step, weights, offsets, sentences.total(), sentences.longest());
   }
 
   /** For each word, its rows among the pieces of a run: none if another run has the word. */

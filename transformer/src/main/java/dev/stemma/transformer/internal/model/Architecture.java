@@ -10,6 +10,8 @@ public enum Architecture {
   BERT("bert", "bert.", Bert::original),
   DISTILBERT("distilbert", "distilbert.", Bert::distilled),
   ELECTRA("electra", "electra.", Bert::electra),
+  MODERNBERT("modernbert", "model.", ModernBert::new),
+  MPNET("mpnet", "mpnet.", MpNet::new),
   ROBERTA("roberta", "roberta.", Bert::roberta),
   XLM_ROBERTA("xlm-roberta", "roberta.", Bert::roberta),
   XLNET("xlnet", "transformer.", XlNet::new);

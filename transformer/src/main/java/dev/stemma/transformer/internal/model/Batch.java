@@ -4,22 +4,23 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Sequences of ids, checked against an encoder's limits and packed end to end. */
 public final class Batch {
   final int[] ids;
-  final Offsets sequences;
+  public final Offsets sequences;
 
-  /** Whether the pieces have the segment ids of a single sentence, or none. */
-  final boolean hasSegments;
+  /** Each piece's segment, or null where each sequence is a single sentence. */
+  final int @Nullable [] segments;
 
-  private Batch(int[] ids, Offsets sequences, boolean hasSegments) {
+  private Batch(int[] ids, Offsets sequences, int @Nullable [] segments) {
     this.ids = ids;
     this.sequences = sequences;
-    this.hasSegments = hasSegments;
+    this.segments = segments;
   }
 
-  public static Batch of(Scope scope, int[][] sequences, Shape shape, boolean hasSegments) {
+  public static Batch of(Scope scope, int[][] sequences, Shape shape, int @Nullable [] segments) {
     if (sequences.length == 0) {
       throw new IllegalArgumentException("There is no sequence to encode");
     }
@@ -36,6 +37,6 @@ public final class Batch {
             "The id " + id + " is outside the vocabulary of " + shape.vocabulary());
       }
     }
-    return new Batch(ids, offsets, hasSegments);
+    return new Batch(ids, offsets, segments);
   }
 }

@@ -1,5 +1,6 @@
 package dev.stemma.transformer.internal.model;
 
+import dev.stemma.autograd.Attention;
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Linear;
@@ -15,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** BERT (Devlin et al., 2019), and the encoders that differ from it only in names and tables. */
 final class Bert implements Network {
   private final Shape shape;
-  private final float dropout;
+  private final LayerSettings settings;
   private final BertEmbeddings embeddings;
   private final @Nullable Linear projection;
   private final List<BertLayer> layers;
 
   private Bert(Names names, Naming naming, LayerSettings settings, Tables tables) {
     shape = new Shape(tables.words(), settings.width(), settings.layers(), tables.maxPieces());
-    dropout = settings.dropout();
+    this.settings = settings;
     embeddings = new BertEmbeddings(names.under("embeddings"), tables, settings.epsilon());
     projection =
         tables.width() == shape.width()
@@ -72,9 +73,10 @@ final class Bert implements Network {
 
   @Override
   public Stack begin(Step step, Batch batch) {
-    Tensor embedded = Elementwise.dropout(step, embeddings.apply(step, batch), dropout);
+    Tensor embedded = Elementwise.dropout(step, embeddings.apply(step, batch), settings.dropout());
+    Attention attention = Attention.over(batch.sequences, settings.heads());
     return new Stack(
         projection == null ? embedded : projection.apply(step, embedded),
-        layers.stream().map(layer -> layer.on(step, batch.sequences)).toList());
+        layers.stream().map(layer -> layer.on(step, attention)).toList());
   }
 }

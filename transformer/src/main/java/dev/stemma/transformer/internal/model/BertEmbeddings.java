@@ -66,14 +66,17 @@ final class BertEmbeddings {
 
   /** [all pieces, width]. */
   Tensor apply(Step step, Batch batch) {
-    // A single sentence is all segment 0, so that vector is added once to each position in use.
     int[] inUse = IntStream.rangeClosed(0, padding + batch.sequences.longest()).toArray();
     Tensor places = Rows.gather(step, positions.in(step), inUse);
-    if (segments != null) {
+    if (segments != null && batch.segments == null) {
+      // A single sentence is all segment 0, so that vector is added once to each position in use.
       places = Elementwise.add(step, places, Rows.gather(step, segments.in(step), 0));
     }
-    return norm.apply(
-        step, words.apply(step, batch.ids), 0, Rows.gather(step, places, positionsOf(batch)));
+    places = Rows.gather(step, places, positionsOf(batch));
+    if (segments != null && batch.segments != null) {
+      places = Elementwise.add(step, places, Rows.gather(step, segments.in(step), batch.segments));
+    }
+    return norm.apply(step, words.apply(step, batch.ids), 0, places);
   }
 
   private int[] positionsOf(Batch batch) {

@@ -2,12 +2,11 @@ package dev.stemma.transformer.internal.model;
 
 import static dev.stemma.transformer.internal.model.Network.PRETRAINED;
 
-import dev.stemma.autograd.SelfAttention;
+import dev.stemma.autograd.Attention;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Names;
-import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.List;
 
@@ -62,21 +61,20 @@ final class BertLayer {
     outputNorm = new LayerNorm(names.under(naming.outputNorm()), width, settings.epsilon());
   }
 
-  Layer on(Step step, Offsets sequences) {
+  Layer on(Step step, Attention attention) {
     return new Layer(
-        settings.heads(),
-        x -> apply(step, x, sequences),
-        (x, values) -> {
-          Tensor qkv = Layer.withValues(step, queryKeyValue.apply(step, x), values);
-          return SelfAttention.attend(step, qkv, sequences, settings.heads(), 0);
+        x -> apply(step, x, attention.withDropout(settings.attentionDropout())),
+        (x, head) -> {
+          Tensor qkv = queryKeyValue.apply(step, x);
+          return attention.weights(
+              step, Layer.third(step, qkv, 0), Layer.third(step, qkv, 1), head);
         });
   }
 
   /** [n, width] to [n, width]. */
-  private Tensor apply(Step step, Tensor x, Offsets sequences) {
+  private Tensor apply(Step step, Tensor x, Attention attention) {
     Tensor qkv = queryKeyValue.apply(step, x); // [n, 3 * width]
-    Tensor attended =
-        SelfAttention.attend(step, qkv, sequences, settings.heads(), settings.attentionDropout());
+    Tensor attended = attention.attend(step, qkv);
     Tensor mixed =
         attentionNorm.apply(
             step, attentionOutput.apply(step, attended), settings.attendedDropout(), x);

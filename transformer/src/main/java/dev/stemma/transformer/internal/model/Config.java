@@ -1,6 +1,7 @@
 package dev.stemma.transformer.internal.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.autograd.Activation;
 import dev.stemma.tensor.InvalidInputException;
@@ -24,13 +25,19 @@ public final class Config {
 
   private final Path file;
   private final ObjectNode json;
+  private final String prefix;
   private final @Nullable Integer keptLayers;
   private final @Nullable Float dropout;
 
   private Config(
-      Path file, ObjectNode json, @Nullable Integer keptLayers, @Nullable Float dropout) {
+      Path file,
+      ObjectNode json,
+      String prefix,
+      @Nullable Integer keptLayers,
+      @Nullable Float dropout) {
     this.file = file;
     this.json = json;
+    this.prefix = prefix;
     this.keptLayers = keptLayers;
     this.dropout = dropout;
   }
@@ -40,7 +47,7 @@ public final class Config {
     if (!(Json.read(file, Json.SMALL) instanceof ObjectNode json)) {
       throw new InvalidInputException(file + ": not a JSON object. Mend or replace the file.");
     }
-    Config config = new Config(file, json, keptLayers, dropout);
+    Config config = new Config(file, json, "", keptLayers, dropout);
     config.requireAbsent("quantization_config");
     config.requireAbsent("pruned_heads");
     config.requireAbsent("auto_map"); // The checkpoint brings Python code of its own.
@@ -50,7 +57,30 @@ public final class Config {
   /** The configuration of the layers that were kept, with no head, in 32-bit floats. */
   public JsonNode ofBareEncoder(Shape shape) {
     ObjectNode saved = json.deepCopy().put(shape.layers().key(), shape.layers().kept());
+    if (saved.get("layer_types") instanceof ArrayNode types) {
+      saved
+          .putArray("layer_types")
+          .addAll(types.valueStream().limit(shape.layers().kept()).toList());
+    }
     return saved.remove(List.of("architectures", "dtype", "torch_dtype", "_name_or_path"));
+  }
+
+  /** The settings inside an object or, by their places, a list. There may be none. */
+  Config section(String key) {
+    ObjectNode inside = Json.object();
+    if (json.get(key) instanceof ArrayNode list) {
+      list.forEach(item -> inside.set(String.valueOf(inside.size()), item));
+    } else {
+      json.path(key).forEachEntry(inside::set);
+    }
+    return new Config(file, inside, prefix + key + ".", keptLayers, dropout);
+  }
+
+  double positive(String key, double fallback) {
+    if (json.hasNonNull(key) && !(json.path(key).doubleValue() > 0)) {
+      throw mistaken(key, "a number above 0");
+    }
+    return json.hasNonNull(key) ? json.path(key).doubleValue() : fallback;
   }
 
   /** A dimension of some weight. */
@@ -87,7 +117,11 @@ public final class Config {
   }
 
   float dropout(String key) {
-    float published = fraction(key, 0.1f);
+    return dropout(key, 0.1f);
+  }
+
+  float dropout(String key, float fallback) {
+    float published = fraction(key, fallback);
     return dropout == null ? published : dropout;
   }
 
@@ -115,13 +149,13 @@ public final class Config {
     choice(key, word, Map.of(word, implemented));
   }
 
-  private void requireAbsent(String key) {
+  void requireAbsent(String key) {
     if (!json.path(key).isEmpty()) {
       throw unimplemented(key, "only checkpoints without it");
     }
   }
 
-  private float fraction(String key, float fallback) {
+  float fraction(String key, float fallback) {
     if (!json.hasNonNull(key)) {
       return fallback;
     }
@@ -147,6 +181,6 @@ public final class Config {
   private String stated(String key) {
     String value = json.hasNonNull(key) ? json.path(key).toString() : "missing";
     boolean cut = value.length() > LONGEST_QUOTE;
-    return key + " is " + (cut ? value.substring(0, LONGEST_QUOTE) + "..." : value);
+    return prefix + key + " is " + (cut ? value.substring(0, LONGEST_QUOTE) + "..." : value);
   }
 }

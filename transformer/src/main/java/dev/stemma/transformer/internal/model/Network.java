@@ -18,6 +18,7 @@ public interface Network {
   /** The first layer's input, [all pieces, width], and the layers that are still to run. */
   record Stack(Tensor embedded, List<Layer> layers) {}
 
+  /** The step is over the batch's sequences. */
   Stack begin(Step step, Batch batch);
 
   default int classificationPosition(int length) {

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Finds the encoder in a checkpoint, among heads, prefixes and the names of older versions. */
 public final class PublishedWeights {
-  private static final Pattern LAYER = Pattern.compile("(?:\\w+\\.)?layer\\.(\\d{1,9})\\.");
+  private static final Pattern LAYER = Pattern.compile("(?:\\w+\\.)?layers?\\.(\\d{1,9})\\.");
 
   // Buffers of indices, and the projection that ELECTRA once saved even where it had no use.
   private static final Pattern LEFTOVER =

@@ -1,9 +1,11 @@
 package dev.stemma.transformer.internal.model;
 
 import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Embedding;
 import dev.stemma.nn.Names;
+import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import java.util.List;
@@ -83,7 +85,7 @@ final class XlNet implements Network {
     var context =
         new XlNetLayer.Context(
             batch.sequences,
-            Elementwise.dropout(step, sinusoids(scope, batch.sequences.longest() - 1), dropout),
+            distanceVectors(step, batch.sequences.longest() - 1),
             scope.ofInts(segmentsOf(batch)),
             headColumns(scope));
     Tensor embedded = Elementwise.dropout(step, words.apply(step, batch.ids), dropout);
@@ -94,7 +96,19 @@ final class XlNet implements Network {
             .toList());
   }
 
-  /** [2 * reach + 1, width]: sines, then cosines, of query minus key, from reach down to -reach. */
+  /** [2 * reach + 1, width], for query minus key from reach down to -reach, after dropout. */
+  private Tensor distanceVectors(Step step, int reach) {
+    // From the nearest outwards, so that a distance has its mask whatever the batch's reach.
+    Step shared = step.withPlaces(0).over(Offsets.of(step.scope(), 2 * reach + 1));
+    Tensor outwards =
+        Elementwise.dropout(shared, sinusoids(step.scope(), reach), settings.dropout());
+    return Rows.gather(
+        step,
+        outwards,
+        IntStream.rangeClosed(-reach, reach).map(d -> d > 0 ? 2 * d - 1 : -2 * d).toArray());
+  }
+
+  /** Sines, then cosines, of query minus key: 0, -1, 1, -2, 2 and so on. */
   private Tensor sinusoids(Scope scope, int reach) {
     int width = settings.width();
     float[] frequencies = new float[width / 2];
@@ -102,28 +116,26 @@ final class XlNet implements Network {
       // Rounded to 32 bits where PyTorch rounds, since a long distance multiplies the difference.
       frequencies[k] = 1 / (float) Math.pow(10_000, 2f * k / width);
     }
-    float[] cells = new float[Math.multiplyExact(2 * reach + 1, width)];
-    for (int distance = 0; distance <= reach; distance++) {
-      int keyBefore = (reach - distance) * width;
-      int keyAfter = (reach + distance) * width;
+    float[] elements = new float[Math.multiplyExact(2 * reach + 1, width)];
+    for (int row = 0; row <= 2 * reach; row++) {
+      int distance = Math.min((row + 1) / 2, farthestDistance) * (row % 2 == 0 ? 1 : -1);
       for (int k = 0; k < frequencies.length; k++) {
-        float angle = Math.min(distance, farthestDistance) * frequencies[k];
-        cells[keyBefore + k] = (float) Math.sin(angle);
-        cells[keyAfter + k] = -cells[keyBefore + k];
-        cells[keyBefore + width / 2 + k] = (float) Math.cos(angle);
-        cells[keyAfter + width / 2 + k] = cells[keyBefore + width / 2 + k];
+        float angle = distance * frequencies[k];
+        elements[row * width + k] = (float) Math.sin(angle);
+        elements[row * width + width / 2 + k] = (float) Math.cos(angle);
       }
     }
-    return scope.of(cells, 2 * reach + 1, width);
+    return scope.of(elements, 2 * reach + 1, width);
   }
 
   /** The tokenizer puts the classification piece in a segment of its own. */
   private int[] segmentsOf(Batch batch) {
+    if (batch.segments != null) {
+      return batch.segments;
+    }
     int[] segments = new int[batch.ids.length];
-    if (batch.hasSegments) {
-      for (int s = 0; s < batch.sequences.count(); s++) {
-        segments[batch.sequences.start(s) + classificationPosition(batch.sequences.length(s))] = 1;
-      }
+    for (int s = 1; s <= batch.sequences.count(); s++) {
+      segments[batch.sequences.start(s) - 1] = 1;
     }
     return segments;
   }
@@ -131,10 +143,10 @@ final class XlNet implements Network {
   private Tensor headColumns(Scope scope) {
     int width = settings.width();
     int headSize = width / settings.heads();
-    float[] cells = new float[Math.multiplyExact(settings.heads(), width)];
+    float[] elements = new float[Math.multiplyExact(settings.heads(), width)];
     for (int column = 0; column < width; column++) {
-      cells[column / headSize * width + column] = 1;
+      elements[column / headSize * width + column] = 1;
     }
-    return scope.of(cells, settings.heads(), width);
+    return scope.of(elements, settings.heads(), width);
   }
 }

@@ -3,9 +3,9 @@ package dev.stemma.transformer.internal.model;
 import static dev.stemma.transformer.internal.model.Network.PRETRAINED;
 
 import dev.stemma.autograd.Activation;
+import dev.stemma.autograd.Attention;
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Products;
-import dev.stemma.autograd.SelfAttention;
 import dev.stemma.autograd.SelfAttention.RelativeTerms;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
@@ -64,41 +64,41 @@ final class XlNetLayer {
   /** The top layer's output is dropped out too. */
   Layer on(Step step, Context context, boolean isTop) {
     return new Layer(
-        settings.heads(),
         x -> Elementwise.dropout(step, apply(step, x, context), isTop ? settings.dropout() : 0),
-        (x, values) ->
-            attend(step, Layer.withValues(step, queryKeyValue.apply(step, x), values), context, 0));
+        (x, head) -> {
+          Tensor qkv = queryKeyValue.apply(step, x);
+          Tensor queries =
+              Elementwise.add(step, Layer.third(step, qkv, 0), rows(step, contentBias, 1));
+          return attention(step, qkv, context)
+              .weights(step, queries, Layer.third(step, qkv, 1), head);
+        });
   }
 
   /** [n, width] to [n, width]. */
   private Tensor apply(Step step, Tensor x, Context context) {
     Tensor qkv = queryKeyValue.apply(step, x); // [n, 3 * width]
+    Attention attention = attention(step, qkv, context).withDropout(settings.attentionDropout());
+    Tensor queriesOnly =
+        Shapes.concatenate(
+            step, rows(step, contentBias, 1), step.scope().filled(0, 1, 2 * settings.width()));
     Tensor attended =
-        attentionOutput.apply(step, attend(step, qkv, context, settings.attentionDropout()));
+        attentionOutput.apply(
+            step, attention.attend(step, Elementwise.add(step, qkv, queriesOnly)));
     Tensor mixed = attentionNorm.apply(step, attended, settings.attendedDropout(), x);
     Tensor inner = expand.apply(step, mixed, settings.activation()); // [n, innerWidth]
     Tensor thinned = Elementwise.dropout(step, inner, settings.dropout());
     return outputNorm.apply(step, contract.apply(step, thinned), settings.dropout(), mixed);
   }
 
-  private Tensor attend(Step step, Tensor qkv, Context context, float dropout) {
-    int width = settings.width();
-    Tensor queries = Shapes.slice(step, qkv, 0, width);
+  private Attention attention(Step step, Tensor qkv, Context context) {
+    Tensor queries = Layer.third(step, qkv, 0);
     var terms =
         new RelativeTerms(
             Elementwise.add(step, queries, rows(step, distanceBias, 1)),
             distanceKeys.apply(step, context.sinusoids()),
             context.segments(),
             segmentScores(step, queries, context.headColumns()));
-    Tensor queriesOnly =
-        Shapes.concatenate(step, rows(step, contentBias, 1), step.scope().filled(0, 1, 2 * width));
-    return SelfAttention.attend(
-        step,
-        Elementwise.add(step, qkv, queriesOnly),
-        context.sequences(),
-        settings.heads(),
-        dropout,
-        terms);
+    return Attention.over(context.sequences(), settings.heads()).withRelative(terms);
   }
 
   /**

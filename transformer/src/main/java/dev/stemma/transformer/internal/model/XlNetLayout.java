@@ -69,11 +69,11 @@ record XlNetLayout(int heads) implements Layout {
 
   private static float[] transposed(Tensor square) {
     int width = square.rows();
-    float[] cells = square.toArray();
-    float[] result = new float[cells.length];
+    float[] elements = square.toArray();
+    float[] result = new float[elements.length];
     for (int row = 0; row < width; row++) {
       for (int column = 0; column < width; column++) {
-        result[column * width + row] = cells[row * width + column];
+        result[column * width + row] = elements[row * width + column];
       }
     }
     return result;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.stemma.transformer.internal.tokenizer.Template.Slot;
 import dev.stemma.transformer.internal.tokenizer.Template.Trim;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -84,9 +86,9 @@ final class Components {
     record Sequence(@JsonProperty(required = true) List<PostProcessorSpec> processors)
         implements PostProcessorSpec {}
 
-    @JsonIgnoreProperties("pair")
     record TemplateProcessing(
         @JsonProperty(required = true) JsonNode single,
+        @Nullable JsonNode pair,
         @JsonProperty(required = true) JsonNode specialTokens)
         implements PostProcessorSpec {}
 
@@ -186,38 +188,52 @@ final class Components {
       case PostProcessorSpec.Sequence s ->
           all(s.processors(), step -> List.of(template(step))).stream()
               .reduce(Template.EMPTY, Template::andThen);
-      case PostProcessorSpec.TemplateProcessing s -> template(s.single(), s.specialTokens());
+      case PostProcessorSpec.TemplateProcessing s ->
+          new Template(
+              slots(s.single(), s.specialTokens(), 1),
+              s.pair() == null || s.pair().isEmpty()
+                  ? Template.EMPTY.pair()
+                  : slots(s.pair(), s.specialTokens(), 2),
+              Trim.NONE);
       case PostProcessorSpec.BertProcessing s ->
-          new Template(idOf(s.cls()), idOf(s.sep()), Trim.NONE);
+          Family.BERT.template(roles(s.cls(), s.sep()), Trim.NONE);
       case PostProcessorSpec.RobertaProcessing(var cls, var sep, var trim, var space) ->
-          new Template(idOf(cls), idOf(sep), Trim.of(on(trim), on(space)));
+          Family.ROBERTA.template(roles(cls, sep), Trim.of(on(trim), on(space)));
       case PostProcessorSpec.ByteLevel(var trim, var space) ->
-          new Template(List.of(), List.of(), Trim.of(on(trim), on(space)));
+          new Template(
+              Template.EMPTY.single(), Template.EMPTY.pair(), Trim.of(on(trim), on(space)));
     };
   }
 
-  private static Template template(JsonNode single, JsonNode specialTokens) {
-    List<Integer> prefix = new ArrayList<>();
-    List<Integer> suffix = new ArrayList<>();
-    int sequences = 0;
-    for (JsonNode item : single) {
+  private static List<Slot> slots(JsonNode items, JsonNode specialTokens, int texts) {
+    List<Slot> slots = new ArrayList<>();
+    for (JsonNode item : items) {
+      int segment = item.findPath("type_id").asInt();
       if (item.has("Sequence")) {
-        sequences++;
+        slots.add(
+            new Slot(
+                texts == 2 && item.at("/Sequence/id").asText().equals("B")
+                    ? Slot.SECOND
+                    : Slot.FIRST,
+                segment));
         continue;
       }
       JsonNode ids = specialTokens.path(item.at("/SpecialToken/id").asText()).path("ids");
       Refusal.unless(ids.isArray(), "each special token of the template must have ids");
-      ids.valueStream().map(JsonFile::id).forEach((sequences == 0 ? prefix : suffix)::add);
-      if (prefix.size() + suffix.size() > MAX_STEPS) {
+      ids.forEach(id -> slots.add(new Slot(JsonFile.id(id), segment)));
+      if (slots.size() > MAX_STEPS + texts) {
         throw Refusal.tooLarge("the template", MAX_STEPS, "special pieces");
       }
     }
-    Refusal.unless(sequences == 1, "the template must have one Sequence");
-    return new Template(prefix, suffix, Trim.NONE);
+    Refusal.unless(
+        slots.stream().filter(slot -> slot.id() < 0).count() == texts,
+        "the template must have one Sequence for each text");
+    return slots;
   }
 
-  private static List<Integer> idOf(JsonNode pieceAndId) {
-    return List.of(JsonFile.id(pieceAndId.path(1)));
+  /** Each is a piece and its id. */
+  private static ToIntFunction<String> roles(JsonNode cls, JsonNode sep) {
+    return role -> JsonFile.id((role.equals("cls_token") ? cls : sep).path(1));
   }
 
   private static <S, T> List<T> all(List<S> specs, Function<S, List<T>> build) {

@@ -4,11 +4,13 @@ import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The conventions that transformers builds round a vocabulary. */
 enum Family {
   BERT,
+  MPNET,
   ROBERTA,
   XLM_ROBERTA,
   XLNET;
@@ -17,6 +19,7 @@ enum Family {
   static @Nullable Family named(String name) {
     return switch (name.replaceFirst("Tokenizer(Fast)?$", "")) {
       case "Bert", "DistilBert", "Electra", "bert", "distilbert", "electra" -> BERT;
+      case "MPNet", "mpnet" -> MPNET;
       case "Roberta", "roberta" -> ROBERTA;
       case "XLMRoberta", "xlm-roberta" -> XLM_ROBERTA;
       case "XLNet", "xlnet" -> XLNET;
@@ -27,7 +30,7 @@ enum Family {
   /** The type of model that tokenizer.json has in this family. */
   String modelType() {
     return switch (this) {
-      case BERT -> "WordPiece";
+      case BERT, MPNET -> "WordPiece";
       case ROBERTA -> "BPE";
       case XLM_ROBERTA, XLNET -> "Unigram";
     };
@@ -60,34 +63,31 @@ enum Family {
 
   private String fileName() {
     return switch (this) {
-      case BERT -> "vocab.txt";
+      case BERT, MPNET -> "vocab.txt";
       case ROBERTA -> "vocab.json";
       case XLM_ROBERTA -> "sentencepiece.bpe.model";
       case XLNET -> "spiece.model";
     };
   }
 
-  /** The roles of the special pieces before a sequence. */
-  List<String> prefix() {
-    return switch (this) {
-      case BERT, ROBERTA -> List.of("cls_token");
-      case XLM_ROBERTA -> List.of("bos_token");
-      case XLNET -> List.of();
-    };
-  }
-
-  List<String> suffix() {
-    return switch (this) {
-      case BERT, ROBERTA -> List.of("sep_token");
-      case XLM_ROBERTA -> List.of("eos_token");
-      case XLNET -> List.of("sep_token", "cls_token");
-    };
+  /** The special pieces round one text and round two, by their roles. */
+  Template template(ToIntFunction<String> idOfRole, Template.Trim trim) {
+    List<String> forms =
+        switch (this) {
+          case BERT -> List.of("cls A sep", "cls A sep B:1 sep:1");
+          case MPNET, ROBERTA -> List.of("cls A sep", "cls A sep sep B sep");
+          case XLM_ROBERTA -> List.of("bos A eos", "bos A eos eos B eos");
+          case XLNET -> List.of("A sep cls:2", "A sep B:1 sep:1 cls:2");
+        };
+    return Template.of(
+        forms.get(0), forms.get(1), role -> idOfRole.applyAsInt(role + "_token"), trim);
   }
 
   /** The usual special pieces, in the order of {@link TokenizerConfig#ROLES}; empty for none. */
   List<String> specials() {
     return switch (this) {
       case BERT -> List.of("", "", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]");
+      case MPNET -> List.of("<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>");
       case ROBERTA, XLM_ROBERTA ->
           List.of("<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>");
       case XLNET -> List.of("<s>", "</s>", "<unk>", "<sep>", "<pad>", "<cls>", "<mask>");

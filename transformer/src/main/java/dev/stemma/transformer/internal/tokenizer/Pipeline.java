@@ -3,6 +3,7 @@ package dev.stemma.transformer.internal.tokenizer;
 import static dev.stemma.transformer.internal.tokenizer.Vocabulary.NONE;
 
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,6 +24,8 @@ public final class Pipeline {
   private final List<PreTokenizer> preTokenizers;
   private final Model model;
   private final Template template;
+  private final List<Integer> prefix;
+  private final List<Integer> suffix;
   private final AddedTokenFinder rawTokens = new AddedTokenFinder();
   private final AddedTokenFinder normalizedTokens = new AddedTokenFinder();
   private final BitSet specialIds = new BitSet();
@@ -46,8 +49,10 @@ public final class Pipeline {
     this.template = template;
     splitsSpecials = added.splitsSpecials();
     added.tokens().forEach(this::register);
-    template.prefix().forEach(specialIds::set);
-    template.suffix().forEach(specialIds::set);
+    prefix = template.prefix();
+    suffix = template.suffix();
+    prefix.forEach(specialIds::set);
+    suffix.forEach(specialIds::set);
     if (model.unknownId() != NONE) {
       specialIds.set(model.unknownId());
     }
@@ -77,10 +82,42 @@ public final class Pipeline {
   /** The pieces of a whole sequence. */
   public Pieces encode(String text) {
     Pieces out = new Pieces(text, template.trim());
-    template.prefix().forEach(out::addSpecial);
+    prefix.forEach(out::addSpecial);
     tokenize(text, normalizers, id -> !splitsSpecials || !specialIds.get(id), out);
-    template.suffix().forEach(out::addSpecial);
+    suffix.forEach(out::addSpecial);
     return out;
+  }
+
+  /** The ids and the segment ids of one text or two, cut as transformers' longest_first does. */
+  public int[][] encode(List<String> texts, int maxPieces) {
+    List<Template.Slot> slots = texts.size() == 1 ? template.single() : template.pair();
+    int room = maxPieces - (slots.size() - texts.size());
+    if (room < texts.size()) {
+      throw new IllegalArgumentException(
+          maxPieces + " pieces leave no room beside the special ones");
+    }
+    int[] first = withoutSpecials(texts.getFirst());
+    int[] second = texts.size() == 1 ? new int[0] : withoutSpecials(texts.getLast());
+    // The shorter keeps up to half the room, and the longer gets the rest.
+    int shorter = Math.min(Math.min(first.length, second.length), room / 2);
+    int firstRoom = first.length > second.length ? room - shorter : shorter;
+    IntStream.Builder ids = IntStream.builder();
+    IntStream.Builder segments = IntStream.builder();
+    for (Template.Slot slot : slots) {
+      IntStream pieces =
+          switch (slot.id()) {
+            case Template.Slot.FIRST -> IntStream.of(first).limit(firstRoom);
+            case Template.Slot.SECOND -> IntStream.of(second).limit(room - firstRoom);
+            default -> IntStream.of(slot.id());
+          };
+      pieces.forEach(ids.andThen(_ -> segments.add(slot.segment())));
+    }
+    return new int[][] {ids.build().toArray(), segments.build().toArray()};
+  }
+
+  private int[] withoutSpecials(String text) {
+    int[] ids = encode(text).ids();
+    return Arrays.copyOfRange(ids, prefix.size(), ids.length - suffix.size());
   }
 
   /** The ids of a word that follows a space. It cannot spell a special piece. */
@@ -124,11 +161,11 @@ public final class Pipeline {
   }
 
   public List<Integer> prefix() {
-    return template.prefix();
+    return prefix;
   }
 
   public List<Integer> suffix() {
-    return template.suffix();
+    return suffix;
   }
 
   public int unknownId() {

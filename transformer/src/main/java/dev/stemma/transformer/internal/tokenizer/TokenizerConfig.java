@@ -124,7 +124,7 @@ final class TokenizerConfig {
     if (bare && familyName != null && family() == null) {
       throw Refusal.unsupported(
           "the family " + Refusal.quote(familyName),
-          "a tokenizer.json, or the conventions of BERT, DistilBERT, ELECTRA, RoBERTa, XLM-R or XLNet");
+          "a tokenizer.json, or the conventions of BERT, DistilBERT, ELECTRA, MPNet, RoBERTa, XLM-R or XLNet");
     }
   }
 

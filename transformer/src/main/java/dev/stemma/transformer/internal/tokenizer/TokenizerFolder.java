@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -69,7 +68,7 @@ public final class TokenizerFolder {
     }
     var builder = new TokenizerFolder(family, config, file);
     return switch (family) {
-      case BERT -> builder.bert(json.numbered);
+      case BERT, MPNET -> builder.bert(json.numbered);
       case ROBERTA ->
           builder.roberta(new BytePairEncoding(json.numbered, json.merges, Vocabulary.NONE, false));
       case XLM_ROBERTA -> builder.xlmRoberta(json.scored, json.precompiled(), List.of());
@@ -79,7 +78,7 @@ public final class TokenizerFolder {
 
   private Pipeline fromBare(Path file) throws IOException {
     return switch (family) {
-      case BERT -> bert(wordPieces(file));
+      case BERT, MPNET -> bert(wordPieces(file));
       case ROBERTA -> roberta(bytePairs(file));
       case XLM_ROBERTA -> {
         var source = SentencePieceModel.read(file);
@@ -117,7 +116,8 @@ public final class TokenizerFolder {
             config.flag("tokenize_chinese_chars", true),
             config.flag("strip_accents", lowercase),
             lowercase);
-    return pipeline(normalizers, PreTokenizer.BERT, model, List.of(), Template.Trim.NONE);
+    Template.Trim trim = Template.Trim.of(family == Family.MPNET, false);
+    return pipeline(normalizers, PreTokenizer.BERT, model, List.of(), trim);
   }
 
   private Model bytePairs(Path file) throws IOException {
@@ -200,9 +200,7 @@ public final class TokenizerFolder {
       List<String> controls,
       Template.Trim trim) {
     var added = config.addTo(new AddedVocabulary(model.vocabulary()), controls);
-    Function<List<String>, List<Integer>> ids =
-        roles -> roles.stream().map(config::special).map(added::id).toList();
-    var template = new Template(ids.apply(family.prefix()), ids.apply(family.suffix()), trim);
+    Template template = family.template(role -> added.id(config.special(role)), trim);
     return new Pipeline(files, normalizers, preTokenizers, model, added, template);
   }
 }

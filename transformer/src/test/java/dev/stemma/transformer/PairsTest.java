@@ -1,0 +1,57 @@
+package dev.stemma.transformer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Pairs and truncation, against {@code encoder_fixtures.py pairs}. */
+class PairsTest {
+  record Case(
+      String tokenizer, List<String> texts, int limit, List<Integer> ids, List<Integer> segments) {}
+
+  static Stream<Case> cases() throws IOException {
+    return Stream.of(
+        new ObjectMapper()
+            .readValue(TokenizerFixtures.ROOT.resolve("pairs.json").toFile(), Case[].class));
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void idsAndSegmentsAreThoseOfTransformers(Case expected) {
+    check(Tokenizer.load(TokenizerFixtures.ROOT.resolve(expected.tokenizer())), expected);
+  }
+
+  /** With no settings beside it, the file's own template decides. */
+  @ParameterizedTest
+  @ValueSource(strings = {"bert-uncased", "roberta", "xlm-roberta", "xlnet"})
+  void soAreThoseOfTheFileAlone(String name, @TempDir Path folder) throws IOException {
+    Files.copy(
+        TokenizerFixtures.ROOT.resolve(name + "/tokenizer.json"), folder.resolve("tokenizer.json"));
+    Tokenizer tokenizer = Tokenizer.load(folder);
+    cases().filter(each -> each.tokenizer().equals(name)).forEach(each -> check(tokenizer, each));
+    assertThatIllegalArgumentException().isThrownBy(() -> tokenizer.encodePair("a", "b", 4));
+  }
+
+  private static void check(Tokenizer tokenizer, Case expected) {
+    List<String> texts = expected.texts();
+    Tokenizer.Encoding actual =
+        texts.size() == 1
+            ? tokenizer.encode(texts.getFirst(), expected.limit())
+            : tokenizer.encodePair(texts.getFirst(), texts.getLast(), expected.limit());
+    assertThat(IntStream.of(actual.ids()).boxed()).as("%s", expected).isEqualTo(expected.ids());
+    assertThat(IntStream.of(actual.segments()).boxed())
+        .as("%s", expected)
+        .isEqualTo(expected.segments());
+  }
+}
