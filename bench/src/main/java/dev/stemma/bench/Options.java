@@ -72,9 +72,16 @@ final class Options {
   Path out = Path.of("target", "bench");
 
   Settings settings() {
+    // There, both jobs take bf16, and so should their kernels when timed alone.
+    boolean onGpuInAuto = device.equals("cuda") && precision == Precision.AUTO;
     int usual = device.equals("cuda") ? 2000 : 500;
     return new Settings(
-        device, precision, threads, encoder, treebank, choose(batchWords, usual, 30));
+        device,
+        onGpuInAuto ? Precision.BF16 : precision,
+        threads,
+        encoder,
+        treebank,
+        choose(batchWords, usual, 30));
   }
 
   MeasurementOptions measurement() {

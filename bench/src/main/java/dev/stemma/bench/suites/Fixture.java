@@ -137,9 +137,7 @@ public final class Fixture implements AutoCloseable {
   }
 
   void requireNear(double actual, double expected, double typical) {
-    boolean fp32 =
-        settings.precision() == Precision.FP32
-            || (settings.precision() == Precision.AUTO && !settings.onGpu());
+    boolean fp32 = settings.precision() == Precision.FP32 || settings.precision() == Precision.AUTO;
     double tolerance = fp32 ? 1e-3 : settings.onGpu() ? 8e-2 : 2e-2;
     require(
         Math.abs(actual - expected) <= tolerance * (Math.abs(expected) + typical),

@@ -1,15 +1,14 @@
 package dev.stemma.kernels.internal.cuda;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
 
 /**
  * Matrix products by cuBLAS. It is column-major, so it sees each of our matrices transposed. Since
  * (A · B)ᵀ = Bᵀ · Aᵀ, handing it the operands in reverse order gives our C with nothing moved.
  */
-record CublasGemm(Gpu gpu, Precision precision, Cublas cublas) implements Gemm {
+record CublasGemm(Gpu gpu, Cublas cublas) implements Gemm {
   @Override
   public void multiply(Operand a, Operand b, long c, int m, int n, int depth, boolean add) {
-    boolean bf16 = precision == Precision.BF16;
+    boolean bf16 = gpu.inBf16();
     gpu.enter();
     try {
       cublas.gemmEx(

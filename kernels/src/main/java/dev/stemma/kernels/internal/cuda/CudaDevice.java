@@ -49,12 +49,14 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   private final Gpu gpu;
+  private final Precision precision;
   private final Products products;
   private final String description;
 
   CudaDevice(Gpu gpu, Precision precision, Gemm gemm, String description) {
     this.gpu = gpu;
-    this.products = new Products(gpu, precision, gemm);
+    this.products = new Products(gpu, gemm);
+    this.precision = precision;
     this.description = description;
   }
 
@@ -66,6 +68,16 @@ final class CudaDevice implements Backend, EventTimer {
   @Override
   public String description() {
     return description;
+  }
+
+  @Override
+  public Precision precision() {
+    return precision;
+  }
+
+  @Override
+  public Precision setArithmetic(Precision arithmetic) {
+    return gpu.setArithmetic(arithmetic);
   }
 
   Gpu gpu() {

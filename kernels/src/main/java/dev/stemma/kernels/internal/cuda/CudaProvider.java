@@ -67,25 +67,16 @@ public final class CudaProvider implements DeviceProvider {
     NativeDriver driver = new NativeDriver();
     CublasLibraries libraries = new CublasLibraries(System.getenv());
     Gemm.Opener version12 =
-        (gpu, precision) -> {
+        gpu -> {
           libraries.load(12);
-          return new CublasGemm(gpu, precision, driver.jcublas());
+          return new CublasGemm(gpu, driver.jcublas());
         };
-    Gemm.Opener version13 =
-        (gpu, precision) ->
-            new CublasGemm(gpu, precision, driver.foreignCublas(libraries.load(13)));
+    Gemm.Opener version13 = gpu -> new CublasGemm(gpu, driver.foreignCublas(libraries.load(13)));
     List<Gemm.Provider> providers =
         List.of(
             new Gemm.Provider("cuBLAS 12", version12),
             new Gemm.Provider("cuBLAS 13", version13),
             PtxGemm.PROVIDER);
-    return new Startup(
-            driver,
-            options.precision() == DeviceOptions.Precision.FP32
-                ? DeviceOptions.Precision.FP32
-                : DeviceOptions.Precision.BF16,
-            Ptx::module,
-            providers)
-        .open();
+    return new Startup(driver, options.precision(), Ptx::module, providers).open();
   }
 }

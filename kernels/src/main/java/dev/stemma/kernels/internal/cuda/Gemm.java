@@ -1,9 +1,8 @@
 package dev.stemma.kernels.internal.cuda;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 
-/** A way to multiply row-major matrices on the card, in one precision. */
+/** A way to multiply row-major matrices on the card, in the card's arithmetic of the moment. */
 interface Gemm extends AutoCloseable {
   /**
    * A matrix of fp32 elements, or of bf16 elements as {@code round_to_bf16} leaves them.
@@ -14,7 +13,7 @@ interface Gemm extends AutoCloseable {
 
   /** Opens a {@link Gemm}, with the card's context current. */
   interface Opener {
-    Gemm open(Gpu gpu, Precision precision) throws Unavailable;
+    Gemm open(Gpu gpu) throws Unavailable;
   }
 
   record Provider(String name, Opener opener) {}

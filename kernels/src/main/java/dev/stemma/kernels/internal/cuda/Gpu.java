@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Memory;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedMap;
 
 /**
  * A card in use: its memory, its kernels and the one stream through which all work goes.
@@ -24,7 +26,7 @@ final class Gpu implements AutoCloseable {
   private static final long MOST_FOR_COPIES = 2L << 30;
 
   private final Driver driver;
-  private final Map<Kernel, Driver.Entry> entries = new EnumMap<>(Kernel.class);
+  private final Map<Precision, Map<Kernel, Driver.Entry>> entries = new EnumMap<>(Precision.class);
   private final Map<List<String>, Driver.Entry> usersEntries = new HashMap<>();
   private final Arguments arguments = new Arguments();
   private final MemoryPool pool = new MemoryPool(this::allocate);
@@ -32,20 +34,39 @@ final class Gpu implements AutoCloseable {
   private final Bf16Copies copies;
   private final Driver.Event started;
   private final Driver.Event ended;
+  private Precision arithmetic;
   private boolean closed;
 
-  /** The driver is open, and is closed with this. */
-  Gpu(Driver driver, String module) {
+  /** The driver is open, and is closed with this. The first module is the one in force. */
+  Gpu(Driver driver, SequencedMap<Precision, String> modules) {
     this.driver = driver;
     driver.makeCurrent();
-    Driver.LoadedModule loaded = driver.loadModule(module);
-    for (Kernel kernel : Kernel.values()) {
-      entries.put(kernel, loaded.entry(kernel.entryName(), kernel.sharedBytes()));
-    }
+    modules.forEach((precision, ptx) -> entries.put(precision, entriesOf(driver.loadModule(ptx))));
+    arithmetic = modules.firstEntry().getKey();
     ring = new StagingRing(driver);
     copies = new Bf16Copies(pool, Math.min(driver.freeBytes() / 16, MOST_FOR_COPIES));
     started = driver.createEvent();
     ended = driver.createEvent();
+  }
+
+  private static Map<Kernel, Driver.Entry> entriesOf(Driver.LoadedModule module) {
+    Map<Kernel, Driver.Entry> found = new EnumMap<>(Kernel.class);
+    for (Kernel kernel : Kernel.values()) {
+      found.put(kernel, module.entry(kernel.entryName(), kernel.sharedBytes()));
+    }
+    return found;
+  }
+
+  boolean inBf16() {
+    return arithmetic == Precision.BF16;
+  }
+
+  /** Takes all but fp32 for bf16, and ignores what has no module. Returns the one before. */
+  Precision setArithmetic(Precision wanted) {
+    Precision before = arithmetic;
+    Precision nearest = wanted == Precision.FP32 ? wanted : Precision.BF16;
+    arithmetic = entries.containsKey(nearest) ? nearest : before;
+    return before;
   }
 
   MemoryPool pool() {
@@ -59,7 +80,8 @@ final class Gpu implements AutoCloseable {
   /** Begins a launch, which must be run before the next is begun. */
   Launch launch(Kernel kernel) {
     enter();
-    return new Launch(Objects.requireNonNull(entries.get(kernel)), arguments, copies);
+    Map<Kernel, Driver.Entry> module = Objects.requireNonNull(entries.get(arithmetic));
+    return new Launch(Objects.requireNonNull(module.get(kernel)), arguments, copies);
   }
 
   /** The same for a kernel of another module, which is compiled on its first use. */

@@ -6,10 +6,22 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 
 /** Matrix products of tensors. In bf16 the operands are rounded first, and the sums stay fp32. */
-record Products(Gpu gpu, Precision precision, Gemm gemm) {
+record Products(Gpu gpu, Gemm gemm) {
   /** As {@link Backend#matmul}, but {@code b} may come from {@link #pack}. */
   void multiply(Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
-    if (precision == Precision.BF16) {
+    Precision before =
+        gpu.setArithmetic(
+            gpu.inBf16() || b.type() == ElementType.BF16 ? Precision.BF16 : Precision.FP32);
+    try {
+      launch(a, transposeA, b, transposeB, c, add);
+    } finally {
+      gpu.setArithmetic(before);
+    }
+  }
+
+  private void launch(
+      Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
+    if (gpu.inBf16()) {
       gpu.copies().makeRoom(a, b);
     }
     Gemm.Operand left = operand(a, transposeA);
@@ -20,7 +32,7 @@ record Products(Gpu gpu, Precision precision, Gemm gemm) {
   }
 
   Tensor pack(Scope scope, Tensor weight) {
-    if (precision == Precision.FP32) {
+    if (!gpu.inBf16()) {
       return weight;
     }
     Tensor packed =
@@ -31,7 +43,7 @@ record Products(Gpu gpu, Precision precision, Gemm gemm) {
   }
 
   private Gemm.Operand operand(Tensor x, boolean transposed) {
-    if (precision == Precision.FP32 || x.type() == ElementType.BF16) {
+    if (!gpu.inBf16() || x.type() == ElementType.BF16) {
       return new Gemm.Operand(x.address(), x.columns(), transposed);
     }
     long copy = gpu.copies().addressOf(x, target -> round(x, target));

@@ -1,15 +1,14 @@
 package dev.stemma.kernels.internal.cuda;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
 import java.security.Provider;
 
 /** Our own matrix products, which need nothing but the driver. */
-record PtxGemm(Gpu gpu, Precision precision) implements Gemm {
+record PtxGemm(Gpu gpu) implements Gemm {
   static final Provider PROVIDER = new Provider("Stemma's PTX", PtxGemm::new);
 
   @Override
   public void multiply(Operand a, Operand b, long c, int m, int n, int depth, boolean add) {
-    if (precision == Precision.BF16) {
+    if (gpu.inBf16()) {
       gpu.launch(Kernel.GEMM_BF16)
           .address(a.address())
           .ints(a.pitch())

@@ -2,12 +2,15 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.SequencedMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Opens the device on a driver, with the first of the providers whose products come out right.
@@ -29,11 +32,17 @@ record Startup(
         throw new Unavailable(card + " is too old: the kernels need sm_80 (Ampere) or later.");
       }
       driver.open();
-      Gpu gpu = new Gpu(driver, modules.apply(precision));
+      SequencedMap<Precision, String> ptx = new LinkedHashMap<>();
+      arithmetics().forEach(each -> ptx.put(each, modules.apply(each)));
+      Gpu gpu = new Gpu(driver, ptx);
       close = gpu::close;
       CudaDevice device = withFirstWorkingProvider(gpu, card);
       close = device::close;
-      AttentionCheck.run(device);
+      for (Precision each : arithmetics()) {
+        try (Autocast _ = Autocast.to(device, each)) {
+          AttentionCheck.run(device);
+        }
+      }
       return device;
     } catch (Unavailable | CudaException | OutOfDeviceMemoryException | LinkageError e) {
       Unavailable failure = e instanceof Unavailable said ? said : new Unavailable(explain(e));
@@ -42,23 +51,38 @@ record Startup(
     }
   }
 
+  /** The first is in force until a job asks for another. */
+  private List<Precision> arithmetics() {
+    return switch (precision) {
+      case AUTO -> List.of(Precision.FP32, Precision.BF16);
+      case FP32 -> List.of(Precision.FP32);
+      case BF16, INT8 -> List.of(Precision.BF16);
+    };
+  }
+
   private CudaDevice withFirstWorkingProvider(Gpu gpu, Driver.Card card) throws Unavailable {
     List<String> passedOver = new ArrayList<>();
     for (Gemm.Provider provider : providers) {
       Runnable close = () -> {};
       try {
         gpu.enter();
-        Gemm gemm = provider.opener().open(gpu, precision);
+        Gemm gemm = provider.opener().open(gpu);
         close = gemm::close;
         String description =
             "%s, %s, matrix products by %s%s"
                 .formatted(
                     card,
-                    precision.name().toLowerCase(Locale.ROOT),
+                    arithmetics().stream()
+                        .map(Precision::toString)
+                        .collect(Collectors.joining(" and ")),
                     provider.name(),
                     passedOver.isEmpty() ? "" : " (" + String.join("; ", passedOver) + ")");
         CudaDevice device = new CudaDevice(gpu, precision, gemm, description);
-        ProductCheck.run(device, precision);
+        for (Precision each : arithmetics()) {
+          try (Autocast _ = Autocast.to(device, each)) {
+            ProductCheck.run(device, each);
+          }
+        }
         return device;
       } catch (Unavailable | CudaException | LinkageError e) {
         passedOver.add(provider.name() + ": " + firstLine(e));

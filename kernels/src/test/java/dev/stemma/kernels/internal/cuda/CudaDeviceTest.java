@@ -8,6 +8,7 @@ import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
@@ -30,6 +31,27 @@ class CudaDeviceTest {
 
     assertThat(driver.memory.bytesAllocated()).isZero();
     assertThat(driver.isOpen()).isFalse();
+  }
+
+  @Test
+  void autoIsFp32UntilAJobAsksForMoreAndAPackedWeightKeepsItsArithmetic() {
+    try (EmulatedCuda auto = new EmulatedCuda(Precision.AUTO);
+        Scope own = auto.device().scope()) {
+      Backend card = auto.device();
+      Tensor x = own.filled(1 + 0x1p-10f, 1, 1);
+      Tensor one = own.filled(1, 1, 1);
+      Tensor y = own.empty(1, 1);
+      Tensor packed;
+      try (Autocast _ = Autocast.fastest(card)) {
+        card.matmul(x, false, one, false, y, false);
+        packed = card.pack(own, one);
+      }
+      assertThat(y.item()).isEqualTo(1);
+      card.matmul(x, false, one, false, y, false);
+      assertThat(y.item()).isEqualTo(x.item());
+      card.linear(x, packed, null, Unary.IDENTITY, null, y);
+      assertThat(y.item()).isEqualTo(1);
+    }
   }
 
   @Test

@@ -49,8 +49,7 @@ final class FakeCublas implements SymbolLookup {
 
   Gemm.Provider provider() {
     return new Gemm.Provider(
-        "fake cuBLAS",
-        (gpu, precision) -> new CublasGemm(gpu, precision, new ForeignCublas(this, STREAM)));
+        "fake cuBLAS", gpu -> new CublasGemm(gpu, new ForeignCublas(this, STREAM)));
   }
 
   @Override

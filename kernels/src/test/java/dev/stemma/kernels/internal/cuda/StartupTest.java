@@ -26,23 +26,20 @@ class StartupTest {
   private static final Gemm.Provider ABSENT =
       new Gemm.Provider(
           "absent",
-          (_, _) -> {
+          _ -> {
             throw new Unavailable("no file");
           });
 
   private static final Gemm.Provider UNLINKED =
       new Gemm.Provider(
-          "unlinked",
-          (gpu, precision) ->
-              new CublasGemm(gpu, precision, new ForeignCublas(_ -> Optional.empty(), 0)));
+          "unlinked", gpu -> new CublasGemm(gpu, new ForeignCublas(_ -> Optional.empty(), 0)));
 
   /** Always overwrites, where it is asked to add. */
   private static final Gemm.Provider WRONG =
       new Gemm.Provider(
           "wrong",
-          (gpu, precision) ->
-              (a, b, c, m, n, depth, _) ->
-                  new PtxGemm(gpu, precision).multiply(a, b, c, m, n, depth, false));
+          gpu ->
+              (a, b, c, m, n, depth, _) -> new PtxGemm(gpu).multiply(a, b, c, m, n, depth, false));
 
   private final EmulatedDriver driver = new EmulatedDriver();
 

@@ -1,6 +1,9 @@
 package dev.stemma.parser.internal.model;
 
 import dev.stemma.autograd.Step;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.spi.Autocast;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +31,9 @@ public final class DeviceTurn {
   static void giveWay(Step step) {
     Supplier<Future<?>> urgent = URGENT.get();
     if (urgent != null) {
-      Object device = step.scope().device();
+      Device device = step.scope().device();
       synchronized (device) {
-        try {
+        try (Autocast _ = onGpu(device, Precision.FP32)) {
           for (Future<?> work = urgent.get(); !work.isDone(); ) {
             device.wait(1);
           }
@@ -44,7 +47,14 @@ public final class DeviceTurn {
   public static <T> T take(Step step, Supplier<T> work) {
     synchronized (step.scope().device()) {
       giveWay(step);
-      return work.get();
+      try (Autocast _ = onGpu(step.scope().device(), Precision.BF16)) {
+        return work.get();
+      }
     }
+  }
+
+  /** A GPU's attention follows the arithmetic in force. On the CPU, each weight has its own. */
+  private static @Nullable Autocast onGpu(Device device, Precision arithmetic) {
+    return device.name().equals("cuda") ? Autocast.to(device, arithmetic) : null;
   }
 }
