@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cuda;
 
-
 /**
  * Matrix products by cuBLAS. It is column-major, so it sees each of our matrices transposed. Since
  * (A · B)ᵀ = Bᵀ · Aᵀ, handing it the operands in reverse order gives our C with nothing moved.

@@ -91,7 +91,7 @@ public final class JobCommand implements Callable<Integer> {
   @Option(
       names = "--precision",
       paramLabel = "NAME",
-      description = "A GPU's arithmetic: bf16 (default) or fp32.")
+      description = "The arithmetic of matrix products: auto (default), fp32, bf16 or int8.")
   private DeviceOptions.Precision precision = DeviceOptions.Precision.AUTO;
 
   @Option(
