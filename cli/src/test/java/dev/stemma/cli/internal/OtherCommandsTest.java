@@ -77,7 +77,7 @@ class OtherCommandsTest extends CommandFixture {
   @Test
   void doctorNamesWhatIsInUse() {
     assertThat(run("doctor", "--device", "cpu", "--threads", 3).succeeded())
-        .contains(Runtime.version().toString(), "-bit vectors", "3 threads", "in use  cpu");
+        .contains(Runtime.version().toString(), " on 3 threads", "in use  cpu");
   }
 
   @ParameterizedTest

@@ -39,8 +39,11 @@ class TrainCommandTest extends CommandFixture {
             "--epochs",
             1,
             "--layers",
-            1);
-    run("parse", "--device", "cpu", "--model", model, TREES, "-o", parsed).succeeded();
+            1,
+            "--precision",
+            "fp32");
+    run("parse", "--device", "cpu", "--precision", "fp32", "--model", model, TREES, "-o", parsed)
+        .succeeded();
     JsonNode scores = new ObjectMapper().readTree(run("eval", TREES, parsed, "--json").succeeded());
 
     assertThat(trained.succeeded()).isEmpty();
