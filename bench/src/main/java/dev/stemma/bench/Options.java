@@ -88,7 +88,7 @@ final class Options {
     return new MeasurementOptions(
         choose(rounds, 3, 1),
         Duration.ofMillis(choose(roundMillis, 200, 10)),
-        Duration.ofSeconds(quick ? 0 : 5));
+        Duration.ofSeconds(quick ? 0 : 10));
   }
 
   /** A flag's value, or else its default. */
