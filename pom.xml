@@ -235,6 +235,8 @@
               <arg>--add-modules=jdk.incubator.vector</arg>
               <arg>-Xlint:-incubating</arg>
             </compilerArgs>
+            <!-- Tests reach into other modules, so they are compiled and run on the class path. -->
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
         <plugin>
@@ -261,6 +263,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
       </plugins>

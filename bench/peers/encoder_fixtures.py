@@ -59,7 +59,7 @@ def tiny_models() -> dict[str, Any]:
     }
     roberta = bert | {"max_position_embeddings": 21, "type_vocab_size": 1, "layer_norm_eps": 1e-2}
     xlnet = words | {"d_model": 18, "n_head": 3, "d_inner": 22, "n_layer": 2}
-    modernbert = bert | {"num_hidden_layers": 3, "global_attn_every_n_layers": 2}
+    modernbert: dict[str, Any] = bert | {"num_hidden_layers": 3, "global_attn_every_n_layers": 2}
     modernbert |= {"local_attention": 6, "pad_token_id": 0, "attention_dropout": 0.1}
     distilbert = words | {"dim": 18, "n_heads": 3, "hidden_dim": 22, "n_layers": 2}
     return {

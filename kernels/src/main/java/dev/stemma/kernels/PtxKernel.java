@@ -14,7 +14,7 @@ public record PtxKernel(String ptx, String name) {
    * Queues the kernel behind the device's earlier operations, and returns without waiting for it.
    *
    * @param threads in each block
-   * @param arguments in the order of the {@code .param}s: a {@link Tensor} or a {@code long} for a
+   * @param arguments in the order of the {@code .param}s: a {@code Tensor} or a {@code long} for a
    *     {@code .u64}, an {@code int} for a {@code .u32}, and a {@code float} for a {@code .f32}
    * @throws IllegalArgumentException if the device is not {@code cuda}, or a tensor is another's
    */

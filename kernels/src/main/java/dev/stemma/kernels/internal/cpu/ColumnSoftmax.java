@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cpu;
 
-
 /**
  * Softmax down the columns of a dense block [rows, width], whose width is whole vectors. Each
  * column has a lane to itself, so nothing is summed across a vector and no row has a ragged end.

@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cpu;
 
-
 /** Copies that lay operands out as a {@link MicroKernel} reads them fastest. */
 public interface Packing {
   /** Rows are transposed this many at a time, and no vector has more lanes. */

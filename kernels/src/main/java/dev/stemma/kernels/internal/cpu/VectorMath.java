@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cpu;
 
-
 /** Functions of runs of whole vectors, in place if wished. Only AdamW takes any length. */
 public interface VectorMath {
   /** The least argument for which {@link #exp} has a normal result. */
