@@ -3,6 +3,7 @@ package dev.stemma.train.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
@@ -11,17 +12,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** An unfinished run of each format version, as a release left it. Never write these again. */
 class CheckpointFormatTest extends TrainingFixture {
-  @ParameterizedTest
-  @ValueSource(strings = "format-1")
-  void anOldRunGoesOnAsItWouldHave(String version) throws IOException {
+  @Test
+  void anOldRunGoesOnAsItWouldHave() throws IOException {
+    resume("format-1-no-dropout", Map.of(Knob.DROPOUT, 0.0), 1e-4);
+  }
+
+  /** That release drew other masks, so these losses agree only as those of two seeds would. */
+  @Test
+  void anOldRunWithDropoutGoesOn() throws IOException {
+    resume("format-1", Map.of(), 0.1);
+  }
+
+  private void resume(String version, Map<Knob, Double> knobs, double tolerance)
+      throws IOException {
     Path folder = Path.of("src/test/resources", version);
     copy(folder.resolve("run"), out);
-    train = folder.resolve("trees.conllu");
+    train = folder.resolveSibling("format-1/trees.conllu");
     dev = train;
     List<Double> losses = new ArrayList<>();
     TrainingListener listener =
@@ -32,14 +43,14 @@ class CheckpointFormatTest extends TrainingFixture {
           }
         };
 
-    train(job(), Mode.RESUME, listener);
+    train(job(Decoder.BILINEAR, knobs), Mode.RESUME, listener);
 
     double[] expected =
         Files.readAllLines(folder.resolve("remaining-losses.txt")).stream()
             .mapToDouble(Double::parseDouble)
             .toArray();
     assertThat(losses.stream().mapToDouble(loss -> loss).toArray())
-        .containsExactly(expected, within(1e-4));
+        .containsExactly(expected, within(tolerance));
   }
 
   private static void copy(Path from, Path to) throws IOException {
