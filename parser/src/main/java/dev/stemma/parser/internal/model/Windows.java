@@ -15,6 +15,9 @@ final class Windows {
   /** A URL or a row of dashes tells no more after this many. */
   private static final int MOST_PIECES_OF_A_WORD = 20;
 
+  /** Far more than those pieces cover. Tokenizing takes many times a word's size in memory. */
+  private static final int MOST_CHARS_OF_A_WORD = 1_000;
+
   /** Attention costs the square of a window's length, and XLNet sets no limit itself. */
   private static final int MOST_PIECES_OF_A_WINDOW = 4_096;
 
@@ -58,7 +61,11 @@ final class Windows {
   }
 
   private int[] pieces(Word word) {
-    int[] ids = encoder.tokenizer().encodeWord(word.form());
+    String form = word.form();
+    if (form.length() > 2 * MOST_CHARS_OF_A_WORD) {
+      form = form.substring(0, form.offsetByCodePoints(0, MOST_CHARS_OF_A_WORD));
+    }
+    int[] ids = encoder.tokenizer().encodeWord(form);
     int most = Math.min(MOST_PIECES_OF_A_WORD, capacity);
     if (ids.length == 0) {
       return new int[] {encoder.tokenizer().unknownId()};
