@@ -47,7 +47,7 @@ public final class Splitting {
       if (segmenter == null) {
         throw new InvalidInputException(
             name
-                + ": this is raw text, which only a model with the task 'segment' can split. For one"
+                + ": this is raw text, and a model without the task 'segment' cannot split raw text. For one"
                 + " sentence a line with spaces between the words, use `withFormat(TOKENS)`.");
       }
       var options = new TextSplitter.Options(format == InputFormat.LINES, withOffsets);
