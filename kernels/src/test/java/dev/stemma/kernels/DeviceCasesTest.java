@@ -18,7 +18,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DeviceCasesTest {
   @Test
   void everyOperationHasASmallCase() {
-    Set<String> housekeeping = Set.of("of", "pool", "upload", "download", "synchronize", "pack");
+    Set<String> housekeeping =
+        Set.of(
+            "of",
+            "precision",
+            "setArithmetic",
+            "hasInt8",
+            "dequantize",
+            "pool",
+            "upload",
+            "download",
+            "downloadLater",
+            "synchronize",
+            "pack");
     List<String> operations =
         Stream.of(Backend.class.getDeclaredMethods())
             .filter(method -> !method.isSynthetic())

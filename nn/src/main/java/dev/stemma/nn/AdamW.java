@@ -10,6 +10,8 @@ import dev.stemma.tensor.spi.Backend;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,11 @@ public final class AdamW implements Optimizer {
 
   @Override
   public float update() {
+    return (float) updateLater().getAsDouble();
+  }
+
+  @Override
+  public DoubleSupplier updateLater() {
     try (Scope temporary = device.scope()) {
       List<Work> all = spans.all().stream().flatMap(span -> work(temporary, span)).toList();
       Tensor squaredNorm = temporary.filled(0, 1);
@@ -69,7 +76,8 @@ public final class AdamW implements Optimizer {
             work.rows,
             squaredNorm);
       }
-      return (float) Math.sqrt(squaredNorm.item());
+      Supplier<float[]> squared = squaredNorm.toArrayLater();
+      return () -> (float) Math.sqrt(squared.get()[0]);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.stemma.nn;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
 
 /** Moves parameters against their gradients. For a new rule, extend {@link AbstractOptimizer}. */
 public interface Optimizer extends AutoCloseable {
@@ -13,6 +14,15 @@ public interface Optimizer extends AutoCloseable {
    *     parameters now.
    */
   float update();
+
+  /**
+   * As {@link #update}, but a GPU is not waited for until the norm is asked for. Ask after the next
+   * step is queued, as {@link Tensor#toArrayLater} shows.
+   */
+  default DoubleSupplier updateLater() {
+    float norm = update();
+    return () -> norm;
+  }
 
   /** Forgets the backward passes since the last update. */
   void discardGradients();

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,6 +163,37 @@ public final class Tensor {
     };
   }
 
+  /**
+   * Begins to copy the fp32 elements to the heap, as they are at this point in the device's work.
+   * The tensor may then be overwritten, and its scope closed. {@code get()} waits for that copy
+   * alone, on any thread, while the device is open.
+   *
+   * <p>So a GPU need never run dry: queue the next step first, and then read this one's loss.
+   *
+   * {@snippet :
+   * Supplier<float[]> previous = null;
+   * for (Batch batch : batches) {
+   *   Supplier<float[]> loss = queueStep(batch); // Ends with loss.toArrayLater().
+   *   if (previous != null) {
+   *     report(previous.get()[0]);
+   *   }
+   *   previous = loss;
+   * }
+   * }
+   *
+   * <p>Read the last one too, and do so before anything is saved.
+   */
+  public Supplier<float[]> toArrayLater() {
+    require(type == ElementType.F32, size, "fp32 floats");
+    return downloadLater(new float[Math.toIntExact(size)], MemorySegment::ofArray);
+  }
+
+  /** As {@link #toArrayLater}, for an index tensor. */
+  public Supplier<int[]> toIntArrayLater() {
+    require(type == ElementType.I32, size, "ints");
+    return downloadLater(new int[Math.toIntExact(size)], MemorySegment::ofArray);
+  }
+
   /** As {@link #toArray}, for an index tensor. */
   public int[] toIntArray() {
     require(type == ElementType.I32, size, "ints");
@@ -204,6 +236,14 @@ public final class Tensor {
   private <A> A download(A array, Function<A, MemorySegment> bytesOf) {
     block.backend().download(this, bytesOf.apply(array));
     return array;
+  }
+
+  private <A> Supplier<A> downloadLater(A array, Function<A, MemorySegment> bytesOf) {
+    Runnable arrival = block.backend().downloadLater(this, bytesOf.apply(array));
+    return () -> {
+      arrival.run();
+      return array;
+    };
   }
 
   private void require(boolean rightType, long expectedSize, String expected) {

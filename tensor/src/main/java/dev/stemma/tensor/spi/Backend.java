@@ -55,6 +55,15 @@ public interface Backend extends Device {
   /** Waits for earlier operations, and copies bytes of any element type. */
   void download(Tensor from, MemorySegment to);
 
+  /**
+   * Queues a {@link #download} and returns at once. The result waits until {@code to} is filled,
+   * but not for later operations, and any thread may run it.
+   */
+  default Runnable downloadLater(Tensor from, MemorySegment to) {
+    download(from, to);
+    return () -> {};
+  }
+
   /** Waits for earlier operations. */
   void synchronize();
 

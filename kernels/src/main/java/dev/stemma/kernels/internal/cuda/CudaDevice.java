@@ -96,7 +96,12 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void download(Tensor from, MemorySegment to) {
-    gpu.download(from, to);
+    gpu.download(from, to).run();
+  }
+
+  @Override
+  public Runnable downloadLater(Tensor from, MemorySegment to) {
+    return gpu.download(from, to);
   }
 
   @Override

@@ -35,7 +35,7 @@ final class Gpu implements AutoCloseable {
   private final Driver.Event started;
   private final Driver.Event ended;
   private Precision arithmetic;
-  private boolean closed;
+  private volatile boolean closed;
 
   /** The driver is open, and is closed with this. The first module is the one in force. */
   Gpu(Driver driver, SequencedMap<Precision, String> modules) {
@@ -100,9 +100,14 @@ final class Gpu implements AutoCloseable {
     ring.upload(from, to.address());
   }
 
-  void download(Tensor from, MemorySegment to) {
+  Runnable download(Tensor from, MemorySegment to) {
     enter();
-    ring.download(from.address(), to.asSlice(0, from.size() * from.type().bytes()));
+    Runnable arrival =
+        ring.download(from.address(), to.asSlice(0, from.size() * from.type().bytes()));
+    return () -> {
+      enter();
+      arrival.run();
+    };
   }
 
   void synchronize() {

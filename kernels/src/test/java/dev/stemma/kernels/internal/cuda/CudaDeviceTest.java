@@ -14,7 +14,9 @@ import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -76,6 +78,30 @@ class CudaDeviceTest {
     }
 
     assertThat(Arrays.mismatch(scope.of(values, values.length).toArray(), values)).isEqualTo(-1);
+  }
+
+  @Test
+  void aLateReadGivesTheValuesOfItsMomentAndWaitsForNothingLater() {
+    Tensor x = scope.filled(1, 2);
+    int waits = driver.waits();
+    Supplier<float[]> first = x.toArrayLater();
+    device.fill(x, 2);
+    Supplier<float[]> second = x.toArrayLater();
+
+    assertThat(driver.waits()).isEqualTo(waits);
+    assertThat(CompletableFuture.supplyAsync(first).join()).containsExactly(1, 1);
+    assertThat(second.get()).containsExactly(2, 2);
+    assertThat(driver.waits()).isEqualTo(waits + 2);
+    assertThat(first.get()).containsExactly(1, 1);
+  }
+
+  @Test
+  void aLateReadOutlastsATurnOfTheStagingRing() {
+    Supplier<int[]> late = scope.ofInts(7, 8).toIntArrayLater();
+    int many = (StagingRing.PARTS + 1) * StagingRing.PART_BYTES / 4;
+    scope.of(new float[many], many);
+
+    assertThat(late.get()).containsExactly(7, 8);
   }
 
   @Test

@@ -54,7 +54,7 @@ final class EmulatedDriver implements Driver {
   }
 
   /** Adds a call's work to the stream. */
-  void enqueue(String call, Runnable work) {
+  synchronized void enqueue(String call, Runnable work) {
     enter(call);
     stream.add(work);
     queued++;
@@ -196,7 +196,7 @@ final class EmulatedDriver implements Driver {
     return values;
   }
 
-  private void runUntil(long place) {
+  private synchronized void runUntil(long place) {
     if (queued - stream.size() < place) {
       waits++;
     }
