@@ -77,6 +77,19 @@ public final class Parser implements AutoCloseable {
     return onOwnDevice(SavedModel.at(folder), options);
   }
 
+  /**
+   * As {@link #load(Path)}, for a folder or {@linkplain SavedModel#named a name on the hub} such as
+   * {@code owner/parser}.
+   */
+  public static Parser load(String nameOrFolder) {
+    return load(nameOrFolder, DeviceOptions.defaults());
+  }
+
+  /** As {@link #load(String)}, on a device of the caller's choice. */
+  public static Parser load(String nameOrFolder, DeviceOptions options) {
+    return onOwnDevice(SavedModel.named(nameOrFolder), options);
+  }
+
   /** Loads a model on a device that other parsers may share, and that the caller closes last. */
   public static Parser load(SavedModel model, Device device) {
     return of(model.load(device), () -> {});

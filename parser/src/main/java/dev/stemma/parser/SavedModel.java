@@ -4,6 +4,7 @@ import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.precision.Calibration;
 import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.store.ModelName;
 import dev.stemma.parser.internal.store.Quantizer;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
@@ -36,19 +37,32 @@ public final class SavedModel {
   public record Contents(Set<Task> tasks, String checksum, List<Path> files) {}
 
   private final @Nullable Path folder;
+  private final String name;
 
-  private SavedModel(@Nullable Path folder) {
+  private SavedModel(@Nullable Path folder, String name) {
+    this.name = name;
     this.folder = folder;
   }
 
   /** The bundled English model, from the artifact {@code stemma-english}. */
   public static SavedModel english() {
-    return new SavedModel(null);
+    return new SavedModel(null, "english");
   }
 
   /** A folder that a training or {@link #quantize} wrote. */
   public static SavedModel at(Path folder) {
-    return new SavedModel(folder);
+    return new SavedModel(folder, folder.toString());
+  }
+
+  /**
+   * A folder, or else {@code OWNER/NAME} or {@code OWNER/NAME@REVISION} on the Hugging Face hub,
+   * which this call downloads to the cache. If OWNER is a folder here, only the second form goes to
+   * the hub.
+   *
+   * @throws InvalidInputException if the hub has no such parser
+   */
+  public static SavedModel named(String nameOrFolder) {
+    return new SavedModel(ModelName.resolve(nameOrFolder), nameOrFolder);
   }
 
   /**
@@ -109,7 +123,7 @@ public final class SavedModel {
   /** Returns what messages call it. */
   @Override
   public String toString() {
-    return folder == null ? "english" : folder.toString();
+    return name;
   }
 
   Annotator load(Device device) {

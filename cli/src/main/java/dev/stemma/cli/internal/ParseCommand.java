@@ -48,15 +48,16 @@ final class ParseCommand implements Runnable {
 
   @Option(
       names = "--model",
-      paramLabel = "DIR",
-      description = "A trained model (default: the bundled English one).")
-  private @Nullable Path model;
+      paramLabel = "DIR|NAME",
+      description =
+          "A model's folder, or OWNER/NAME on the hub (default: the bundled English one).")
+  private @Nullable String model;
 
   @Option(
       names = "--graph-model",
-      paramLabel = "DIR",
+      paramLabel = "DIR|NAME",
       description = "A model whose graph joins the tree of --model.")
-  private @Nullable Path graphModel;
+  private @Nullable String graphModel;
 
   @Option(
       names = "--input",
@@ -138,10 +139,10 @@ final class ParseCommand implements Runnable {
   }
 
   private Parser load(Device opened) {
-    SavedModel first = model == null ? SavedModel.english() : SavedModel.at(model);
+    SavedModel first = model == null ? SavedModel.english() : SavedModel.named(model);
     return graphModel == null
         ? Parser.load(first, opened)
-        : Parser.load(first, SavedModel.at(graphModel), opened);
+        : Parser.load(first, SavedModel.named(graphModel), opened);
   }
 
   private ParseOptions options() {

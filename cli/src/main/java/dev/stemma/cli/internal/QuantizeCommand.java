@@ -17,8 +17,8 @@ import picocli.CommandLine.Parameters;
     name = "quantize",
     description = "Copies a model with its weights in 8 bits, at a quarter of the size.")
 final class QuantizeCommand implements Runnable {
-  @Parameters(paramLabel = "MODEL", description = "A trained model.")
-  private Path model;
+  @Parameters(paramLabel = "MODEL", description = "A model's folder, or OWNER/NAME on the hub.")
+  private String model;
 
   @Option(names = "--out", required = true, paramLabel = "DIR", description = "A new folder.")
   private Path out;
@@ -40,6 +40,6 @@ final class QuantizeCommand implements Runnable {
       throw new InvalidInputException(
           dev.getFirst() + ": the file has no sentences. Give a treebank in CoNLL-U.");
     }
-    SavedModel.at(model).quantize(out, gold);
+    SavedModel.named(model).quantize(out, gold);
   }
 }

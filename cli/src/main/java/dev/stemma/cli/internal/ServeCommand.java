@@ -33,10 +33,11 @@ final class ServeCommand implements Runnable {
 
   @Option(
       names = "--model",
-      paramLabel = "DIR",
+      paramLabel = "DIR|NAME",
       arity = "1..*",
-      description = "Named by their folders, the default first (default: the bundled English one).")
-  private List<Path> folders = new ArrayList<>();
+      description =
+          "Folders or names on the hub, each served under its last part, the default first (default: the bundled English one).")
+  private List<String> named = new ArrayList<>();
 
   @Option(
       names = "--host",
@@ -95,7 +96,7 @@ final class ServeCommand implements Runnable {
       throw new InvalidInputException("--queue is " + queue + ". Give 1 or more.");
     }
     Set<String> names = new HashSet<>();
-    for (Path folder : folders) {
+    for (String folder : named) {
       if (!names.add(name(folder))) {
         throw new InvalidInputException(
             "%s: another model is named '%s' too. Rename a folder, or link to it under another name."
@@ -105,12 +106,11 @@ final class ServeCommand implements Runnable {
   }
 
   private void load(Device opened, List<ServedModel> models) {
-    if (folders.isEmpty()) {
-
+    if (named.isEmpty()) {
       models.add(new ServedModel("english", Parser.load(SavedModel.english(), opened)));
     }
-    for (Path folder : folders) {
-      models.add(new ServedModel(name(folder), Parser.load(SavedModel.at(folder), opened)));
+    for (String folder : named) {
+      models.add(new ServedModel(name(folder), Parser.load(SavedModel.named(folder), opened)));
     }
   }
 
@@ -125,7 +125,7 @@ final class ServeCommand implements Runnable {
     }
   }
 
-  private static String name(Path folder) {
-    return Objects.toString(folder.toAbsolutePath().normalize().getFileName(), "model");
+  private static String name(String folder) {
+    return Objects.toString(Path.of(folder).toAbsolutePath().normalize().getFileName(), "model");
   }
 }

@@ -10,16 +10,18 @@ import java.net.HttpURLConnection;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLHandshakeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns the name of a published encoder into a folder, downloading what the cache lacks. */
+/** Turns the name of a published model into a folder, downloading what the cache lacks. */
 public final class Hub {
   private static final Logger LOG = LoggerFactory.getLogger(Hub.class);
   private static final String CONFIG = "config.json";
@@ -64,6 +66,46 @@ public final class Hub {
     return resolve(nameOrFolder, false);
   }
 
+  /**
+   * As {@link #resolve(String)}, for a model whose file {@code index} lists its other files.
+   *
+   * @param listed reads their names, which must be plain ones, from a folder that has the index
+   */
+  public Path resolveListed(
+      String nameOrFolder, String index, Function<Path, Collection<String>> listed) {
+    Function<ModelCache, Optional<Path>> cached =
+        cache ->
+            cache
+                .commit()
+                .map(cache::snapshot)
+                .filter(folder -> Files.exists(folder.resolve(index)))
+                .filter(
+                    folder ->
+                        listed.apply(folder).stream().map(folder::resolve).allMatch(Files::exists));
+    return resolve(
+        nameOrFolder,
+        cached,
+        (remote, revision, cache) -> {
+          RemoteFile first = remote.describe(revision, index);
+          Snapshot snapshot = new Snapshot(remote, cache, first.commit());
+          snapshot.add(first);
+          for (String file : listed.apply(snapshot.folder())) {
+            if (!snapshot.addIfPublished(file)) {
+              throw new InvalidInputException(
+                  "%s on the hub lacks %s, which its %s lists. Its owner must upload the whole folder."
+                      .formatted(nameOrFolder, file, index));
+            }
+          }
+          cache.setCommit(first.commit());
+          return snapshot.folder();
+        });
+  }
+
+  /** Whether a model on the hub could have this name. */
+  public static boolean isName(String name) {
+    return NAME.matcher(name).matches();
+  }
+
   /** The commit that a name last resolved to, or none for a folder. It does not ask the hub. */
   public Optional<String> commit(String nameOrFolder) {
     Matcher parts = NAME.matcher(nameOrFolder);
@@ -79,6 +121,18 @@ public final class Hub {
   }
 
   private Path resolve(String name, boolean withWeights) {
+    return resolve(
+        name,
+        cache -> cached(cache, withWeights),
+        (remote, revision, cache) -> downloadEncoder(remote, revision, cache, withWeights));
+  }
+
+  /** Brings a revision's files into the cache, and returns their folder. */
+  private interface Fetch {
+    Path run(RemoteModel remote, String revision, ModelCache cache) throws IOException;
+  }
+
+  private Path resolve(String name, Function<ModelCache, Optional<Path>> cached, Fetch fetch) {
     if (isFolder(name)) {
       return Path.of(name);
     }
@@ -90,21 +144,23 @@ public final class Hub {
     }
     ModelCache cache = cacheOf(parts);
     if (settings.offline()) {
-      return cached(cache, withWeights).orElseThrow(() -> notCached(name));
+      return cached.apply(cache).orElseThrow(() -> notCached(name));
     }
     try {
-      return download(parts, cache, withWeights);
+      boolean patient = cached.apply(cache).isEmpty();
+      RemoteModel remote = new RemoteModel(settings, parts.group("model"), patient);
+      return fetch.run(remote, revision(parts), cache);
     } catch (IOException e) {
-      Path copy = cached(cache, withWeights).orElseThrow(() -> failure(name, e));
+      Path copy = cached.apply(cache).orElseThrow(() -> failure(name, e));
       LOG.warn("Using the cached copy of {}, which cannot be updated: {}", name, reason(e));
       return copy;
     }
   }
 
-  private Path download(Matcher name, ModelCache cache, boolean withWeights) throws IOException {
-    boolean patient = cached(cache, withWeights).isEmpty();
-    RemoteModel remote = new RemoteModel(settings, name.group("model"), patient);
-    RemoteFile config = remote.describe(revision(name), CONFIG);
+  private static Path downloadEncoder(
+      RemoteModel remote, String revision, ModelCache cache, boolean withWeights)
+      throws IOException {
+    RemoteFile config = remote.describe(revision, CONFIG);
     Snapshot snapshot = new Snapshot(remote, cache, config.commit());
     snapshot.add(config);
     for (String file : TOKENIZER_FILES) {
@@ -113,7 +169,7 @@ public final class Hub {
     if (withWeights && !gatherWeights(snapshot.folder(), snapshot::addIfPublished)) {
       throw new InvalidInputException(
           "The hub has no complete weights for %s: none of %s. Choose another encoder."
-              .formatted(name.group(), WeightsFormat.allNames()));
+              .formatted(remote.name(), WeightsFormat.allNames()));
     }
     // A commit without its weights must not hide an older one that has them.
     if (withWeights || cached(cache, true).isEmpty()) {

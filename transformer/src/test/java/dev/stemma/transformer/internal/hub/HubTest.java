@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -140,6 +141,24 @@ class HubTest extends HubFixture {
     hub.commit = "b".repeat(40);
     hub.files.remove(WEIGHTS);
     assertComplete(resolve());
+  }
+
+  @Test
+  void fetchesWhatAnIndexListsAndKeepsTheLastWholeCommit() {
+    Supplier<Path> listed =
+        () -> client().resolveListed(NAME, "config.json", _ -> List.of("heads.bin"));
+    assertThatThrownBy(listed::get).hasMessageContaining("owner/tiny on the hub lacks heads.bin");
+
+    hub.commit = "b".repeat(40);
+    hub.files.put("heads.bin", "heads");
+    Path folder = listed.get();
+    assertThat(folder.toFile().list()).containsExactlyInAnyOrder("config.json", "heads.bin");
+
+    hub.commit = "c".repeat(40);
+    hub.on("HEAD heads.bin", FakeHub.status(403));
+    assertThat(listed.get()).isEqualTo(folder);
+    environment.put("HF_HUB_OFFLINE", "1");
+    assertThat(listed.get()).isEqualTo(folder);
   }
 
   @Test
