@@ -29,4 +29,6 @@ open module dev.stemma.parser {
       dev.stemma.train;
   exports dev.stemma.parser.internal.tags to
       dev.stemma.train;
+  exports dev.stemma.parser.internal.ud to
+      dev.stemma.train;
 }

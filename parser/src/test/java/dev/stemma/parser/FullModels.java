@@ -8,10 +8,13 @@ import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.model.Pooling;
+import dev.stemma.parser.internal.segment.Conventions;
 import dev.stemma.parser.internal.segment.Features;
 import dev.stemma.parser.internal.segment.Passage;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.segment.SegmenterSettings;
+import dev.stemma.parser.internal.segment.Shape;
+import dev.stemma.parser.internal.segment.WordLists;
 import dev.stemma.parser.internal.tags.Edit;
 import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.internal.tags.Tagsets;
@@ -20,6 +23,7 @@ import dev.stemma.tensor.Tensor;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 import java.util.random.RandomGenerator;
 
 /** Models of every task, with random weights. */
@@ -29,7 +33,8 @@ public final class FullModels {
           List.of("ADP", "NOUN"),
           List.of(),
           List.of("_", "Case=Nom"),
-          List.of(LemmaRule.of("cats", "cat"), LemmaRule.of("b", "is"), LemmaRule.SAME));
+          List.of(LemmaRule.of("cats", "cat"), LemmaRule.of("b", "is"), LemmaRule.SAME),
+          List.of());
   public static final List<String> EDGES =
       List.of("root", "case", "ref", "obl:[case]:[morph]", "conj>nsubj");
 
@@ -58,11 +63,22 @@ public final class FullModels {
   /** It cuts anywhere, and splits some tokens that end in "a" or "ob". */
   public static Segmenter segmenter(Device device, boolean spacesInTokens) {
     List<Integer> features =
-        Features.of(new Passage("a ob. The ü 漢字, 12! éa")).all().distinct().boxed().toList();
+        Features.of(new Passage("a ob. The ü 漢字, 12! éa", false)).all().distinct().boxed().toList();
     List<Edit> expansions =
         List.of(Edit.NONE, new Edit("", "", "a", "\ta"), new Edit("", "", "ob", "e\tle"));
     Segmenter segmenter =
-        new Segmenter(device, new SegmenterSettings(features, expansions, spacesInTokens));
+        new Segmenter(
+            device,
+            new SegmenterSettings(
+                features,
+                expansions,
+                spacesInTokens,
+                new Conventions(
+                    List.of(Shape.values()),
+                    WordLists.NONE,
+                    List.of(),
+                    new TreeSet<>(),
+                    new TreeSet<>())));
     randomize(segmenter.parameters(), 0.2);
     // Otherwise the biases outweigh the text, and every boundary is the same.
     for (String norm : List.of("local_norm.weight", "wide_norm.weight")) {

@@ -44,10 +44,11 @@ final class Corpora {
   /** Writes that model, with a segmenter of random weights. */
   static Path writeModel(Path folder) {
     List<Integer> features =
-        Features.of(new Passage(lines(0, 50))).all().distinct().limit(500).boxed().toList();
+        Features.of(new Passage(lines(0, 50), false)).all().distinct().limit(500).boxed().toList();
     try (Device device = Device.open();
         Segmenter segmenter =
-            new Segmenter(device, new SegmenterSettings(features, List.of(Edit.NONE), false))) {
+            new Segmenter(
+                device, new SegmenterSettings(features, List.of(Edit.NONE), false, null))) {
       segmenter.parameters().initialize(1);
       RandomGenerator random = new SplittableRandom(1);
       for (Tensor value : segmenter.parameters().valuesByName().values()) {

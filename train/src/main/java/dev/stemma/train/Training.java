@@ -46,7 +46,7 @@ public final class Training {
     Decoder decoder = settings.recipe.decoder();
     Method method =
         new Method(settings.recipe, decoder, settings.tasks, settings.seed, settings.knobs);
-    this.job = new Job(settings.start, settings.data, settings.dev, null, method);
+    this.job = new Job(settings.start, settings.data, settings.dev, settings.lexicon, null, method);
     this.fromModel = settings.fromModel;
     this.first =
         settings.autoParsed.isEmpty()
@@ -111,6 +111,7 @@ public final class Training {
     private List<Path> data = List.of();
     private List<Path> dev = List.of();
     private List<Path> autoParsed = List.of();
+    private List<Path> lexicon = List.of();
     private Set<Task> tasks = Set.of();
     private Recipe recipe = Recipe.DEFAULT;
     private long seed = Method.DEFAULT_SEED;
@@ -131,6 +132,12 @@ public final class Training {
     /** Data that chooses the best epoch. Without it the last weights are kept. */
     public Builder dev(Path... files) {
       dev = List.of(files);
+      return this;
+    }
+
+    /** Lists of words, with a form, its lemma and its UPOS on each line, or the first of these. */
+    public Builder lexicon(Path... files) {
+      lexicon = List.of(files);
       return this;
     }
 

@@ -38,7 +38,7 @@ final class TrainCommand implements Runnable {
   @Option(
       names = "--from",
       paramLabel = "MODEL",
-      description = "Go on from a trained model, in place of --encoder.")
+      description = "Go on from a trained model, or from english, in place of --encoder.")
   private @Nullable Path from;
 
   @Option(

@@ -43,6 +43,14 @@ final class TrainingFlags {
       description = "Trees that choose the best epoch. Without them the last is kept.")
   private List<Path> dev = new ArrayList<>();
 
+  @Option(
+      names = "--lexicon",
+      arity = "1..*",
+      paramLabel = "FILE",
+      description =
+          "More words: on each line a form, its lemma and its UPOS, or the first of these.")
+  private List<Path> lexicon = new ArrayList<>();
+
   @Option(names = "--out", required = true, paramLabel = "DIR", description = "The model's folder.")
   private Path out;
 
@@ -154,7 +162,8 @@ final class TrainingFlags {
   }
 
   Job job(String start, Decoder decoder) {
-    return new Job(start, train, dev, encoding, new Method(recipe, decoder, tasks, seed, knobs));
+    return new Job(
+        start, train, dev, lexicon, encoding, new Method(recipe, decoder, tasks, seed, knobs));
   }
 
   Destination destination() {

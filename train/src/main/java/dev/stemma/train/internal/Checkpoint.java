@@ -1,6 +1,8 @@
 package dev.stemma.train.internal;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.parser.internal.store.SealedFolder;
@@ -20,9 +22,14 @@ record Checkpoint(Path folder) {
    *
    * @param bestScore on the dev data, or below zero before the first score
    * @param logBytes the length of the log at this step
+   * @param adapting whether the run has the rates of an {@link Adaptation}
    */
-  record Position(long steps, @JsonProperty("best_las") double bestScore, long logBytes) {
-    static final Position START = new Position(0, -1, 0);
+  record Position(
+      long steps,
+      @JsonProperty("best_las") double bestScore,
+      long logBytes,
+      @JsonSetter(nulls = Nulls.AS_EMPTY) boolean adapting) {
+    static final double NO_SCORE = -1;
 
     Position {
       if (steps < 0 || logBytes < 0 || bestScore > 100) {
@@ -51,9 +58,12 @@ record Checkpoint(Path folder) {
     return SealedFolder.open(folder);
   }
 
+  static Position position(Path files) {
+    return Records.read(files.resolve(POSITION), Position.class);
+  }
+
   /** Restores the optimiser from files that {@link #open} gave. */
-  static Position restore(Path files, Learner learner, Plan plan) {
-    Position position = Records.read(files.resolve(POSITION), Position.class);
+  static void restore(Path files, Position position, Learner learner, Plan plan) {
     if (position.steps() >= plan.steps()) {
       throw new InvalidInputException(
           "%s: step %d is not before the run's last, %d. Restore the file from a copy, or pass --overwrite."
@@ -62,6 +72,5 @@ record Checkpoint(Path folder) {
     try (NamedTensors moments = Safetensors.open(files.resolve(MOMENTS))) {
       learner.optimizer().restore(moments, position.steps());
     }
-    return position;
   }
 }

@@ -10,12 +10,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param encoder a name on the hub, or a folder
  * @param dev none to keep the last weights instead of the best
+ * @param dictionaries words for the lexicon, besides the training data's
  * @param encoding of all the files; UTF-8 if absent
  */
 public record Job(
-    String encoder, List<Path> train, List<Path> dev, @Nullable Charset encoding, Method method) {
+    String encoder,
+    List<Path> train,
+    List<Path> dev,
+    List<Path> dictionaries,
+    @Nullable Charset encoding,
+    Method method) {
   public Job {
     train = List.copyOf(train);
     dev = List.copyOf(dev);
+    dictionaries = List.copyOf(dictionaries);
+  }
+
+  public Job(
+      String encoder, List<Path> train, List<Path> dev, @Nullable Charset encoding, Method method) {
+    this(encoder, train, dev, List.of(), encoding, method);
   }
 }

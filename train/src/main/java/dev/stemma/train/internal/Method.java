@@ -23,6 +23,7 @@ public record Method(
     Recipe recipe, Decoder decoder, Set<Task> tasks, long seed, Map<Knob, Double> knobs) {
   public static final long DEFAULT_SEED = 1;
   private static final double HEAD_DROPOUT = 0.33;
+  private static final double ADAPTING_EPOCHS = 10;
 
   public Method {
     tasks = Set.copyOf(tasks);
@@ -37,6 +38,25 @@ public record Method(
     kept.remove(Knob.MAX_STEPS);
     kept.remove(Knob.SEGMENTER_STEPS);
     return new Method(recipe, stageOneDecoder, tasks, seed, kept);
+  }
+
+  /** The same for an {@link Adaptation}: the less data, the smaller the rates and the batches. */
+  Method forAdapting(Survey data, int layers, int hidden) {
+    if (recipe != Recipe.DEFAULT) {
+      return this;
+    }
+    Recipe.Sizes sizes = Recipe.Sizes.of(layers, hidden, data.words());
+    double share = Math.clamp(Math.sqrt(sizes.corpusScale()), 0.1, 1);
+    Map<Knob, Double> chosen = new HashMap<>(knobs);
+    chosen.putIfAbsent(Knob.LR, share * recipe.encoderRate(sizes));
+    chosen.putIfAbsent(Knob.HEAD_LR, share * recipe.headRate());
+    if (!sets(Knob.MAX_STEPS)) {
+      chosen.putIfAbsent(Knob.EPOCHS, Math.min(ADAPTING_EPOCHS, recipe.epochs(sizes)));
+    }
+    if (!sets(Knob.BATCH_SENTENCES)) {
+      chosen.putIfAbsent(Knob.BATCH_WORDS, (double) Math.clamp(data.words() / 8, 100, 500));
+    }
+    return new Method(recipe, decoder, tasks, seed, chosen);
   }
 
   public Method withTasks(Set<Task> others) {

@@ -2,7 +2,9 @@ package dev.stemma.train.internal;
 
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.parser.internal.store.LexiconFile;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
@@ -13,19 +15,25 @@ import java.nio.file.Path;
 /** Where a stage's first weights come from. */
 sealed interface Origin {
   /** A model that is ready for its first step. */
-  ParserModel model(Device device, Method method, Survey data);
+  ParserModel model(Device device, Method method, Survey data, Lexicon words);
 
   /** Where it reads, if that is a folder, which a run must then not overwrite. */
   Path folder();
 
+  /** Whether the model knows this kind of data already: see {@link Adaptation}. */
+  default boolean isAdapted() {
+    return false;
+  }
+
   /** An encoder's name on the hub, or its folder. */
   record Published(String encoder) implements Origin {
     @Override
-    public ParserModel model(Device device, Method method, Survey data) {
+    public ParserModel model(Device device, Method method, Survey data, Lexicon words) {
       return withFreshHeads(
           device,
           ModelFolder.loadEncoder(device, encoder, method.encoderOptions()),
           method.model(data),
+          words,
           method.seed());
     }
 
@@ -38,17 +46,34 @@ sealed interface Origin {
   /** The model that stage one left. */
   record StageOne(Path folder, Transfer transfer) implements Origin {
     @Override
-    public ParserModel model(Device device, Method method, Survey data) {
+    public ParserModel model(Device device, Method method, Survey data, Lexicon words) {
       return transfer == Transfer.ALL
-          ? new Trained(folder).model(device, method, data)
-          : new Published(ModelFolder.open(folder).toString()).model(device, method, data);
+          ? new Trained(folder, Keeps.SHARED).model(device, method, data, words)
+          : new Published(ModelFolder.open(folder).toString()).model(device, method, data, words);
     }
   }
 
+  /** Which of an older model's outputs a new one has. */
+  enum Keeps {
+    /** Those that the new data has too. */
+    SHARED,
+    /** All those of the heads that are trained. */
+    CLASSES,
+    /** The same, for a model that is adapted. */
+    ADAPTED_CLASSES,
+    /** Also the heads and columns that the new data lacks, for a model that is adapted. */
+    ADAPTED_HEADS
+  }
+
   /** A finished model, whose shape stays whatever the recipe's is. */
-  record Trained(Path folder) implements Origin {
+  record Trained(Path folder, Keeps keeps) implements Origin {
     @Override
-    public ParserModel model(Device device, Method method, Survey data) {
+    public boolean isAdapted() {
+      return keeps == Keeps.ADAPTED_CLASSES || keeps == Keeps.ADAPTED_HEADS;
+    }
+
+    @Override
+    public ParserModel model(Device device, Method method, Survey data, Lexicon words) {
       Path files = ModelFolder.open(folder);
       if (!ModelFolder.hasParser(files)) {
         throw new InvalidInputException(
@@ -58,11 +83,17 @@ sealed interface Origin {
       ModelSettings old = ModelFolder.settings(files);
       ModelSettings settings =
           old.withOutputsOf(method.model(data), (float) method.get(Knob.DROPOUT, old.dropout()));
+      Lexicon lexicon = words;
+      if (keeps != Keeps.SHARED) {
+        settings = settings.union(old, keeps == Keeps.ADAPTED_HEADS);
+        lexicon = lexicon.union(LexiconFile.read(files));
+      }
       ParserModel model =
           withFreshHeads(
               device,
               Encoder.load(device, files, method.encoderOptions()),
               settings,
+              lexicon,
               method.seed());
       try (NamedTensors weights = ModelFolder.heads(files)) {
         HeadTransfer.copy(old, weights, model);
@@ -75,9 +106,9 @@ sealed interface Origin {
   }
 
   private static ParserModel withFreshHeads(
-      Device device, Encoder encoder, ModelSettings settings, long seed) {
+      Device device, Encoder encoder, ModelSettings settings, Lexicon lexicon, long seed) {
     try {
-      ParserModel model = new ParserModel(device, encoder, settings);
+      ParserModel model = new ParserModel(device, encoder, settings, lexicon);
       model.heads().initialize(seed);
       return model;
     } catch (RuntimeException e) {

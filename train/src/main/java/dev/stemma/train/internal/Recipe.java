@@ -137,6 +137,8 @@ public enum Recipe {
         algorithm,
         data.labels(),
         data.tagsets(),
-        data.graphLabels());
+        data.graphLabels(),
+        true,
+        data.rules());
   }
 }

@@ -3,8 +3,12 @@ package dev.stemma.train.internal;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Treebanks;
+import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.parser.internal.store.Sha256;
+import dev.stemma.tensor.Device;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.Corpus;
+import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.Survey;
 import java.util.Collections;
 import java.util.List;
@@ -29,6 +33,14 @@ record Stage(
     Map<String, String> settings = job.method().describe();
     settings.put("encoder", job.encoder());
     settings.put("train", corpus.survey().summary());
+    if (corpus instanceof GoldCorpus gold && !gold.dictionary().isEmpty()) {
+      Sha256 content = new Sha256();
+      gold.dictionary()
+          .forEach(e -> content.add(String.join("\t", e.form(), e.lemma(), e.upos(), "")));
+      settings.put(
+          "lexicon",
+          "%d entries with checksum %.16s".formatted(gold.dictionary().size(), content.finish()));
+    }
     List<Sentence> dev = List.of();
     if (!job.dev().isEmpty()) {
       dev =
@@ -53,6 +65,11 @@ record Stage(
   /** Whether there is more to learn than segmenting. */
   boolean hasParser() {
     return corpus.survey().tasks().stream().anyMatch(task -> task != Task.SEGMENT);
+  }
+
+  /** A model that is ready for its first step. */
+  ParserModel firstModel(Device device) {
+    return origin.model(device, method, corpus.survey(), corpus.lexicon());
   }
 
   Stage from(Origin other, Map<String, String> moreSettings) {

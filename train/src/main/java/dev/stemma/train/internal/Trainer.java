@@ -1,6 +1,7 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
@@ -43,14 +44,33 @@ public final class Trainer {
     return onGold(job, out, UnaryOperator.identity());
   }
 
-  /** Goes on training the model whose folder is the job's encoder, decoder and all. */
+  /**
+   * Goes on training the model whose folder is the job's encoder, decoder and all. Where no folder
+   * of that name holds a model, "english" is the bundled one.
+   */
   public boolean trainFurther(Job job, Destination out) {
+    Path folder = Path.of(job.encoder());
+    return job.encoder().equals("english") && !SealedFolder.exists(folder)
+        ? BundledModel.read(bundled -> trainFurther(bundled, job, out))
+        : trainFurther(folder, job, out);
+  }
+
+  private boolean trainFurther(Path folder, Job job, Destination out) {
     return onGold(
         job,
         out,
         plain -> {
+          Origin.Keeps keeps = Origin.Keeps.CLASSES;
+          if (plain.hasParser()
+              && !RunFolder.resumes(out)
+              && Adaptation.suits(device, ModelFolder.open(folder), plain.corpus())) {
+            keeps =
+                job.method().tasks().isEmpty()
+                    ? Origin.Keeps.ADAPTED_HEADS
+                    : Origin.Keeps.ADAPTED_CLASSES;
+          }
           Stage stage =
-              plain.from(new Origin.Trained(Path.of(job.encoder())), Map.of("from", job.encoder()));
+              plain.from(new Origin.Trained(folder, keeps), Map.of("from", job.encoder()));
           stage.settings().keySet().removeAll(Set.of("encoder", "decoder"));
           return stage;
         });
@@ -158,7 +178,7 @@ public final class Trainer {
   }
 
   private static Optional<Path> earlierModel(Stage stage) {
-    return stage.origin() instanceof Origin.Trained(Path folder)
+    return stage.origin() instanceof Origin.Trained(Path folder, _)
         ? Optional.of(folder)
         : Optional.empty();
   }
@@ -170,7 +190,7 @@ public final class Trainer {
     Plan.requireCountable(stage.phase(), stage.method(), stage.corpus().survey());
     if (!RunFolder.resumes(out)) {
       if (stage.hasParser()) {
-        stage.origin().model(device, stage.method(), stage.corpus().survey()).close();
+        stage.firstModel(device).close();
       } else {
         earlierModel(stage).ifPresent(ModelFolder::open);
       }
@@ -180,7 +200,7 @@ public final class Trainer {
   }
 
   private static GoldCorpus gold(Job job) {
-    return new GoldCorpus(job.train(), job.encoding(), job.method().tasks());
+    return new GoldCorpus(job.train(), job.dictionaries(), job.encoding(), job.method().tasks());
   }
 
   private Corpus stream(List<Path> files, Job job, long sentences, Set<Task> tasks) {

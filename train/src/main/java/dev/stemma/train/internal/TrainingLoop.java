@@ -39,6 +39,7 @@ final class TrainingLoop {
   private final @Nullable String encoderCommit;
   private long steps;
   private double bestScore;
+  private boolean adapting;
   private long lastCheckpointNanos = System.nanoTime();
 
   /** {@code training.json}: how a model was made, and the step whose weights it has. */
@@ -75,7 +76,7 @@ final class TrainingLoop {
     try (Autocast _ = RunPrecision.begin(device, folder);
         ParserModel model =
             saved == null
-                ? stage.origin().model(device, method, stage.corpus().survey())
+                ? stage.firstModel(device)
                 : ModelFolder.read(device, saved, method.encoderOptions())) {
       Encoder encoder = model.encoder();
       int layers = encoder.layerCount();
@@ -84,9 +85,17 @@ final class TrainingLoop {
           > WORDS_COUNTED_IN_SILENCE) {
         listener.noted("Counting the steps");
       }
-      Plan plan = Plan.of(stage.phase(), method, stage.corpus(), layers, hidden);
+      Position from =
+          saved == null
+              ? new Position(0, Position.NO_SCORE, 0, stage.origin().isAdapted())
+              : Checkpoint.position(saved);
+      Method chosen =
+          from.adapting() ? method.forAdapting(stage.corpus().survey(), layers, hidden) : method;
+      Plan plan = Plan.of(stage.phase(), chosen, stage.corpus(), layers, hidden);
       try (Learner learner = new Learner(model, plan.optimization(), method.seed())) {
-        Position from = saved == null ? Position.START : Checkpoint.restore(saved, learner, plan);
+        if (saved != null) {
+          Checkpoint.restore(saved, from, learner, plan);
+        }
         new TrainingLoop(stage, plan, learner, folder, checkpointSteps, listener).goOn(from);
       }
     }
@@ -97,6 +106,7 @@ final class TrainingLoop {
   private void goOn(Position from) {
     steps = from.steps();
     bestScore = from.bestScore();
+    adapting = from.adapting();
     Survey data = stage.corpus().survey();
     listener.started(
         new TrainingListener.Start(
@@ -112,7 +122,7 @@ final class TrainingLoop {
       listener.noted(
           "The best model so far, in %s, is missing or damaged. The epochs to come choose another."
               .formatted(folder.model()));
-      bestScore = Position.START.bestScore();
+      bestScore = Position.NO_SCORE;
     }
     try (MetricsLog log = new MetricsLog(RunFolder.metrics(folder.model()), from.logBytes())) {
       if (steps == 0 && stage.origin() instanceof Origin.StageOne first) {
@@ -206,7 +216,7 @@ final class TrainingLoop {
 
   private void checkpoint(MetricsLog log) {
     requireFiniteWeights();
-    folder.checkpoint().save(learner, new Position(steps, bestScore, log.syncedBytes()));
+    folder.checkpoint().save(learner, new Position(steps, bestScore, log.syncedBytes(), adapting));
     lastCheckpointNanos = System.nanoTime();
   }
 

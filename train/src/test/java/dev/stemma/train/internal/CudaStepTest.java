@@ -13,6 +13,7 @@ import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -112,7 +113,8 @@ class CudaStepTest extends TrainingFixture {
   private Learner learner(Device on, String encoder, Decoder decoder, List<Sentence> batch) {
     Method method = job(decoder, Map.of(Knob.DROPOUT, 0.1)).method();
     Origin origin = new Origin.Published(Path.of(Toy.ENCODER).resolveSibling(encoder).toString());
-    ParserModel model = origin.model(on, method, Survey.of(batch, Set.of(Task.TREE)));
+    ParserModel model =
+        origin.model(on, method, Survey.of(batch, Set.of(Task.TREE)), Lexicon.EMPTY);
     // New heads score everything as zero, which would leave the encoder no gradient to compare.
     model.heads().valuesByName().forEach(CudaStepTest::randomize);
     return new Learner(model, STEADY, 1);

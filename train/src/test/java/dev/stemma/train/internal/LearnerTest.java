@@ -11,6 +11,7 @@ import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
@@ -87,7 +88,8 @@ class LearnerTest extends TrainingFixture {
   private Learner learner(Device on, Decoder decoder) {
     Method method = job(decoder, Map.of(Knob.DROPOUT, 0.3)).method();
     Survey data = Survey.of(batch(), Set.of(Task.TREE, Task.TAGS, Task.GRAPH));
-    return new Learner(new Origin.Published(Toy.ENCODER).model(on, method, data), STEADY, 1);
+    return new Learner(
+        new Origin.Published(Toy.ENCODER).model(on, method, data, Lexicon.EMPTY), STEADY, 1);
   }
 
   /** A device that runs out of memory in one of attention's operations, above so many pieces. */

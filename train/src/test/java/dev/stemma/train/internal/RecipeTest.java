@@ -62,6 +62,8 @@ class RecipeTest {
                 TreeAlgorithm.EISNER,
                 labels,
                 null,
-                null));
+                null,
+                true,
+                corpus.survey().rules()));
   }
 }

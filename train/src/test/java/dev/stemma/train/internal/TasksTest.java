@@ -11,6 +11,9 @@ import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoder;
+import dev.stemma.parser.internal.model.ModelSettings;
+import dev.stemma.parser.internal.store.LexiconFile;
+import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.score.Metric;
 import dev.stemma.parser.score.Scorer;
 import dev.stemma.parser.score.Scores;
@@ -106,6 +109,28 @@ class TasksTest extends TrainingFixture {
     assertThat(splitter.resolve("segmenter.json"))
         .hasSameBinaryContentAs(out.resolve("segmenter.json"));
     assertThat(tasks(splitter)).containsExactlyInAnyOrder(Task.TREE, Task.SEGMENT);
+  }
+
+  @Test
+  void goingOnWithLessKeepsEveryOldClassAndWord() throws IOException {
+    train(only(Toy.ENCODER, Task.TREE, Task.TAGS), Mode.CREATE, SILENT);
+    Files.writeString(
+        train, "1\te\tex\tNOUN\t_\tCase=Nom\t0\troot\t_\t_\n2\tf\tf\tX\t_\t_\t1\tflat\t_\t_\n\n");
+
+    Path folder = temp.resolve("further");
+    new Trainer(device, SILENT)
+        .trainFurther(
+            only(out.toString(), Task.TREE, Task.TAGS), new Destination(folder, Mode.CREATE, 0));
+
+    ModelSettings old = ModelFolder.settings(out);
+    ModelSettings now = ModelFolder.settings(folder);
+    assertThat(now.labels().names()).containsAll(old.labels().names()).contains("flat");
+    assertThat(now.tags().upos()).containsExactlyInAnyOrder("VERB", "X", "NOUN");
+    assertThat(now.tags().features()).containsAll(old.tags().features());
+    assertThat(now.tags().lemmas()).containsAll(old.tags().lemmas()).hasSize(3);
+    assertThat(LexiconFile.read(folder).lines())
+        .containsAll(LexiconFile.read(out).lines())
+        .contains("ex\tNOUN");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.Toy;
 import dev.stemma.train.TrainingListener;
@@ -146,7 +147,8 @@ class TwoStageTest extends TrainingFixture {
 
   private Map<String, float[]> start(Origin origin, Decoder decoder) {
     Survey data = new GoldCorpus(List.of(train), null, Set.of()).survey();
-    try (ParserModel model = origin.model(device, job(decoder, Map.of()).method(), data)) {
+    try (ParserModel model =
+        origin.model(device, job(decoder, Map.of()).method(), data, Lexicon.EMPTY)) {
       return weights(model);
     }
   }

@@ -4,6 +4,7 @@ import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Names;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ record Heads(@Nullable TreeHead tree, @Nullable TagHead tags, @Nullable GraphHea
   /** Four columns of tags would otherwise outweigh the tree. */
   private static final float TAG_WEIGHT = 0.5f;
 
-  static Heads of(Names names, int hidden, ModelSettings settings) {
+  static Heads of(Names names, int hidden, ModelSettings settings, Lexicon lexicon) {
     Labels labels = settings.labels();
     Tagsets tags = settings.tags();
     GraphLabels graph = settings.graph();
@@ -23,7 +24,7 @@ record Heads(@Nullable TreeHead tree, @Nullable TagHead tags, @Nullable GraphHea
         labels == null ? null : new TreeHead(names.under(TreeHead.NAME), hidden, settings, labels),
         tags == null
             ? null
-            : new TagHead(names.under(TagHead.NAME), hidden, tags, settings.dropout()),
+            : new TagHead(names.under(TagHead.NAME), hidden, settings, tags, lexicon),
         graph == null ? null : new GraphHead(names.under(GraphHead.NAME), hidden, settings, graph));
   }
 

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The relations that a model knows.
@@ -28,6 +29,14 @@ public record Labels(List<String> names, List<String> roots) {
 
   public int size() {
     return names.size();
+  }
+
+  /** These and an older model's. Where both have a label, these say whether it is a root's. */
+  Labels union(Labels old) {
+    return new Labels(
+        Stream.concat(old.names.stream(), names.stream()).distinct().toList(),
+        Stream.concat(roots.stream(), old.roots.stream().filter(root -> !names.contains(root)))
+            .toList());
   }
 
   /** The outputs among which an arc chooses. Data with no label but the root's uses it for all. */

@@ -6,11 +6,13 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.internal.tags.TagColumn;
 import dev.stemma.parser.internal.tags.Tagsets;
+import dev.stemma.parser.internal.ud.UdRule;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param dropout on the heads' MLPs, in training
  * @param algorithm the one to use unless the caller chooses
  * @param labels of the tree
+ * @param foldsTypography false in a model of format 1
+ * @param rules those that its data keeps, and so its parses
  */
 public record ModelSettings(
     Decoder decoder,
@@ -31,8 +35,11 @@ public record ModelSettings(
     TreeAlgorithm algorithm,
     @JsonSetter(nulls = Nulls.SET) @Nullable Labels labels,
     @JsonSetter(nulls = Nulls.SET) @Nullable Tagsets tags,
-    @JsonSetter(nulls = Nulls.SET) @Nullable GraphLabels graph) {
+    @JsonSetter(nulls = Nulls.SET) @Nullable GraphLabels graph,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) boolean foldsTypography,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<UdRule> rules) {
   public ModelSettings {
+    rules = List.copyOf(rules);
     long mostLabels =
         Math.max(labels == null ? 0 : labels.size(), graph == null ? 0 : graph.labels().size());
     if (arcSize < 1 || labelSize < 1 || mostLabels * (labelSize + 1L) > Integer.MAX_VALUE) {
@@ -46,6 +53,22 @@ public record ModelSettings(
     }
   }
 
+  /** A new model that keeps no rules. */
+  public ModelSettings(
+      Decoder decoder,
+      Pooling pooling,
+      int arcSize,
+      int labelSize,
+      float dropout,
+      TreeAlgorithm algorithm,
+      @Nullable Labels labels,
+      @Nullable Tagsets tags,
+      @Nullable GraphLabels graph) {
+    this(
+        decoder, pooling, arcSize, labelSize, dropout, algorithm, labels, tags, graph, true,
+        List.of());
+  }
+
   /** This shape, with the other's heads and outputs. */
   public ModelSettings withOutputsOf(ModelSettings other, float otherDropout) {
     return new ModelSettings(
@@ -57,7 +80,44 @@ public record ModelSettings(
         algorithm,
         other.labels,
         other.tags,
-        other.graph);
+        other.graph,
+        other.foldsTypography,
+        other.rules);
+  }
+
+  /**
+   * These settings, with an older model's labels, tags and lemma rules too.
+   *
+   * @param allHeads whether heads and columns that only the older one has stay too
+   */
+  public ModelSettings union(ModelSettings old, boolean allHeads) {
+    return new ModelSettings(
+        decoder,
+        pooling,
+        arcSize,
+        labelSize,
+        dropout,
+        algorithm,
+        union(labels, old.labels, allHeads, Labels::union),
+        union(tags, old.tags, allHeads, (own, theirs) -> own.union(theirs, allHeads)),
+        union(
+            graph,
+            old.graph,
+            allHeads,
+            (own, theirs) ->
+                new GraphLabels(
+                    own.labels().union(theirs.labels()),
+                    own.severalRoots() || theirs.severalRoots())),
+        foldsTypography,
+        labels == null && allHeads ? old.rules : rules);
+  }
+
+  private static <T> @Nullable T union(
+      @Nullable T own, @Nullable T old, boolean evenIfAbsent, BinaryOperator<T> both) {
+    if (own == null) {
+      return evenIfAbsent ? old : null;
+    }
+    return old == null ? own : both.apply(own, old);
   }
 
   public Set<Task> tasks() {

@@ -5,7 +5,9 @@ import dev.stemma.nn.Parameters;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Column;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.parser.internal.tags.Tagsets;
+import dev.stemma.parser.internal.tags.Typography;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
@@ -24,6 +26,7 @@ public final class ParserModel implements AutoCloseable {
   private final Device device;
   private final Encoder encoder;
   private final ModelSettings settings;
+  private final Lexicon lexicon;
   private final Parameters heads;
   private final Windows windows;
   private final WordEncoder wordEncoder;
@@ -31,13 +34,18 @@ public final class ParserModel implements AutoCloseable {
 
   /** Takes over the encoder. The caller then loads or initialises the {@link #heads}. */
   public ParserModel(Device device, Encoder encoder, ModelSettings settings) {
+    this(device, encoder, settings, Lexicon.EMPTY);
+  }
+
+  public ParserModel(Device device, Encoder encoder, ModelSettings settings, Lexicon lexicon) {
+    this.lexicon = lexicon;
     this.device = device;
     this.encoder = encoder;
     this.settings = settings;
     this.windows = new Windows(encoder, settings.pooling());
     this.heads = new Parameters(device);
     this.wordEncoder = new WordEncoder(heads.names(), encoder, settings);
-    this.tasks = Heads.of(heads.names(), encoder.hiddenSize(), settings);
+    this.tasks = Heads.of(heads.names(), encoder.hiddenSize(), settings, lexicon);
   }
 
   public Device device() {
@@ -82,6 +90,10 @@ public final class ParserModel implements AutoCloseable {
     return columns;
   }
 
+  public Lexicon lexicon() {
+    return lexicon;
+  }
+
   /** All parameters but the encoder's. */
   public Parameters heads() {
     return heads;
@@ -99,13 +111,14 @@ public final class ParserModel implements AutoCloseable {
   }
 
   public Example prepare(Sentence sentence) {
-    return new Example(sentence, windows.of(sentence));
+    Sentence seen = settings.foldsTypography() ? Typography.fold(sentence) : sentence;
+    return new Example(sentence, seen, windows.of(seen));
   }
 
   /** The loss on gold sentences, summed over their words. */
   public Tensor loss(Step step, List<Example> batch) {
     Words words = wordEncoder.encode(step, batch, piecesPerPass());
-    return tasks.loss(step, words, batch.stream().map(Example::sentence).toList());
+    return tasks.loss(step, words, batch.stream().map(Example::seen).toList());
   }
 
   /** Parses a batch in one pass, or in halves where the device has no room for it. */
@@ -140,8 +153,8 @@ public final class ParserModel implements AutoCloseable {
   private List<Sentence> pass(List<Example> batch, Decoding decoding) {
     try (Step step = Step.inference(device)) {
       Words words = DeviceTurn.take(step, () -> wordEncoder.encode(step, batch, piecesPerPass()));
-      List<Sentence> input = batch.stream().map(Example::sentence).toList();
-      return new Prediction(step, words, input, decoding, settings.algorithm()).by(tasks);
+
+      return new Prediction(step, words, batch, decoding, settings).by(tasks);
     }
   }
 }

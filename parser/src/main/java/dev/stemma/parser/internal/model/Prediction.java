@@ -7,12 +7,17 @@ import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.Edge;
 import dev.stemma.parser.internal.graph.GraphCodec;
+import dev.stemma.parser.internal.tags.Tags;
+import dev.stemma.parser.internal.ud.Choice;
+import dev.stemma.parser.internal.ud.Draft;
+import dev.stemma.parser.internal.ud.Repair;
+import dev.stemma.parser.internal.ud.UdRule;
 import dev.stemma.tensor.Offsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,61 +30,106 @@ final class Prediction {
   private final Offsets rows;
   private final Decoding decoding;
   private final TreeAlgorithm algorithm;
+  private final List<UdRule> rules;
+  private final List<Sentence> seen;
   private final List<Sentence> sentences;
 
-  Prediction(Step step, Words words, List<Sentence> input, Decoding decoding, TreeAlgorithm usual) {
+  Prediction(
+      Step step, Words words, List<Example> batch, Decoding decoding, ModelSettings settings) {
     this.step = step;
     this.words = words;
     this.rows = words.sentences();
     this.decoding = decoding;
-    this.algorithm = Objects.requireNonNullElse(decoding.algorithm(), usual);
-    this.sentences = new ArrayList<>(input);
+    this.algorithm = Objects.requireNonNullElse(decoding.algorithm(), settings.algorithm());
+    this.rules = settings.rules();
+    this.seen = batch.stream().map(Example::seen).toList();
+    this.sentences = new ArrayList<>(batch.stream().map(Example::sentence).toList());
   }
 
   List<Sentence> by(Heads heads) {
     GraphHead graph = wants(Task.GRAPH) ? heads.graph() : null;
-    int[] headRows = decoding.overGivenTree() ? givenHeadRows() : null;
-    if (headRows == null && heads.tree() != null && (wants(Task.TREE) || graph != null)) {
-      headRows = findTrees(heads.tree());
+    // The rules tie the tree to the tags, so both are found whichever is wanted.
+    boolean both = graph != null || !rules.isEmpty();
+    TreeHead parser = !decoding.overGivenTree() && (both || wants(Task.TREE)) ? heads.tree() : null;
+    TagHead tagger = both || wants(Task.TAGS) ? heads.tags() : null;
+    TreeHead.Scored tree = parser == null ? null : parser.score(step, words, algorithm);
+    TagHead.Scored tags = tagger == null ? null : onDevice(() -> tagger.score(step, words, seen));
+
+    List<Draft> drafts = drafts(tree, tags);
+    if (tree != null && !rules.isEmpty()) {
+      repair(drafts, tree, tags);
+      // A label was chosen for the arc that its word had before.
+      if (tree.moveTo(headRows(drafts))) {
+        drafts = drafts(tree, tags);
+        repair(drafts, tree, tags);
+        tree.moveTo(headRows(drafts));
+      }
     }
+
     // Labels of the graph must not be filled from the input's own tags.
-    List<Sentence> bare =
-        sentences.stream()
-            .map(sentence -> Sentence.of(sentence.forms()))
-            .collect(Collectors.toCollection(ArrayList::new));
-    TagHead tagger = heads.tags();
-    if (tagger != null && (wants(Task.TAGS) || graph != null)) {
-      TagHead.Scored scored = onDevice(() -> tagger.score(step, words, sentences));
-      for (int s = 0; s < sentences.size(); s++) {
-        bare.set(s, tagger.tag(bare.get(s), rows.start(s), scored));
-        if (wants(Task.TAGS)) {
-          sentences.set(s, tagger.copyTags(bare.get(s), sentences.get(s)));
-        }
+    List<Sentence> tagged = new ArrayList<>();
+    for (int s = 0; s < sentences.size(); s++) {
+      Sentence bare = Sentence.of(sentences.get(s).forms());
+      tagged.add(tags == null ? bare : tags.tag(bare, seen.get(s), rows.start(s), drafts.get(s)));
+      if (tagger != null && wants(Task.TAGS)) {
+        sentences.set(s, tagger.copyTags(tagged.get(s), sentences.get(s)));
+      }
+      if (tree != null && wants(Task.TREE)) {
+        sentences.set(
+            s, tree.attach(sentences.get(s), rows.start(s), drafts.get(s), decoding.withScores()));
       }
     }
     if (graph != null) {
-      findGraphs(graph, headRows, bare);
+      findGraphs(graph, tree != null || decoding.overGivenTree() ? headRows(drafts) : null, tagged);
     }
     return sentences;
   }
 
-  private int[] findTrees(TreeHead tree) {
-    ScoreTable arcs = onDevice(() -> tree.scoreArcs(step, words));
-    int[] headRows = TreeHead.decodeHeads(arcs, rows, algorithm);
-    if (wants(Task.TREE)) {
-      ScoreTable labels = onDevice(() -> tree.scoreLabels(step, words, headRows));
-      for (int s = 0; s < sentences.size(); s++) {
-        sentences.set(
-            s,
-            tree.attach(
-                sentences.get(s),
-                rows.start(s),
-                headRows,
-                labels,
-                decoding.withScores() ? arcs : null));
+  /** Each word's best arc, or else its given one, and its best tags. */
+  private List<Draft> drafts(TreeHead.@Nullable Scored tree, TagHead.@Nullable Scored tags) {
+    List<Draft> drafts = new ArrayList<>();
+    for (int s = 0; s < sentences.size(); s++) {
+      int root = rows.start(s);
+      Draft draft = new Draft(rows.length(s) - 1);
+      for (Word word : sentences.get(s).words()) {
+        int row = root + word.id();
+        Tags best = tags == null ? Tags.NONE : tags.best(row);
+        draft.set(
+            word.id(),
+            tree == null
+                ? new Draft.Node(word.head(), Tags.ABSENT, best)
+                : new Draft.Node(tree.headRow(row) - root, tree.bestLabel(row, root), best));
       }
+      drafts.add(draft);
     }
-    return headRows;
+    return drafts;
+  }
+
+  private void repair(List<Draft> drafts, TreeHead.Scored tree, TagHead.@Nullable Scored tags) {
+    for (int s = 0; s < drafts.size(); s++) {
+      var network = new Alternatives(rows.start(s), tree, tags);
+      new Repair(drafts.get(s), rules, network, algorithm == TreeAlgorithm.EISNER).run();
+    }
+  }
+
+  private record Alternatives(int root, TreeHead.Scored tree, TagHead.@Nullable Scored tagger)
+      implements Repair.Alternatives {
+    @Override
+    public double arcScore(int word, int head) {
+      return tree.arcScore(root + word, head);
+    }
+
+    @Override
+    public List<Choice<String>> labels(int word) {
+      return tree.labels(root + word, root);
+    }
+
+    @Override
+    public List<Choice<Tags>> tags(int word) {
+      return tagger == null
+          ? List.of(new Choice<>(Tags.NONE, 0))
+          : tagger.alternatives(root + word);
+    }
   }
 
   /** With no tree to join, the best one over the edges' own logits serves. */
@@ -98,14 +148,14 @@ final class Prediction {
     }
   }
 
-  private int[] givenHeadRows() {
-    int[] headRows = new int[rows.total()];
-    for (int s = 0; s < sentences.size(); s++) {
-      for (Word word : sentences.get(s).words()) {
-        headRows[rows.start(s) + word.id()] = rows.start(s) + word.head();
-      }
-    }
-    return headRows;
+  /** The row of each word's head. A root's own entry points at itself. */
+  private int[] headRows(List<Draft> drafts) {
+    return IntStream.range(0, drafts.size())
+        .flatMap(
+            s ->
+                IntStream.range(0, rows.length(s))
+                    .map(w -> rows.start(s) + drafts.get(s).get(w).head()))
+        .toArray();
   }
 
   private boolean wants(Task task) {

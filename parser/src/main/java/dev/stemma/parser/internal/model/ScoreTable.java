@@ -49,4 +49,10 @@ public final class ScoreTable {
   public float score(int row, int column) {
     return cells[row * columns + column];
   }
+
+  void replaceRows(int[] rows, ScoreTable others) {
+    for (int i = 0; i < rows.length; i++) {
+      System.arraycopy(others.cells, i * columns, cells, rows[i] * columns, columns);
+    }
+  }
 }

@@ -11,8 +11,14 @@ import dev.stemma.nn.Names;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.tags.LemmaRule;
+import dev.stemma.parser.internal.tags.Lemmatizer;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.parser.internal.tags.TagColumn;
+import dev.stemma.parser.internal.tags.Tags;
 import dev.stemma.parser.internal.tags.Tagsets;
+import dev.stemma.parser.internal.ud.Choice;
+import dev.stemma.parser.internal.ud.Draft;
+import dev.stemma.parser.internal.ud.UdRule;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
@@ -21,8 +27,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -40,13 +44,16 @@ final class TagHead {
   private final Map<TagColumn, Linear> columns = new EnumMap<>(TagColumn.class);
   private final @Nullable Linear lemmas;
   private final float dropout;
+  private final TagDecoder decoder;
+  private final Lemmatizer lemmatizer;
+  private final boolean bareGoeswith;
 
-  /** What the device gave for a batch. */
-  record Scored(Map<TagColumn, ScoreTable> columns, @Nullable ScoreTable lemmas) {}
-
-  TagHead(Names names, int hidden, Tagsets tags, float dropout) {
+  TagHead(Names names, int hidden, ModelSettings settings, Tagsets tags, Lexicon lexicon) {
+    this.decoder = new TagDecoder(tags);
+    this.lemmatizer = new Lemmatizer(tags.lemmas(), lexicon);
+    this.bareGoeswith = settings.rules().contains(UdRule.GOESWITH_IS_BARE);
     this.tags = tags;
-    this.dropout = dropout;
+    this.dropout = settings.dropout();
     this.spelling = new Spelling(names.under("spelling"));
     int inputs = hidden + Spelling.WIDTH;
     this.mlp =
@@ -91,53 +98,63 @@ final class TagHead {
     return new Scored(scores, lemmas == null ? null : new ScoreTable(lemmas.apply(step, features)));
   }
 
-  /** Tags a sentence whose first row is {@code root}. */
-  Sentence tag(Sentence sentence, int root, Scored scored) {
-    return filled(
-        sentence,
-        word -> lemma(word, root + word.id(), Objects.requireNonNull(scored.lemmas)),
-        (column, word) ->
-            tags.of(column)
-                .get(
-                    Objects.requireNonNull(scored.columns.get(column))
-                        .best(root + word.id(), _ -> true)));
+  /** What the device gave for a batch. */
+  final class Scored {
+    private final Map<TagColumn, ScoreTable> columns;
+    private final @Nullable ScoreTable rules;
+
+    private Scored(Map<TagColumn, ScoreTable> columns, @Nullable ScoreTable rules) {
+      this.columns = columns;
+      this.rules = rules;
+    }
+
+    Tags best(int row) {
+      return decoder.best(row, columns);
+    }
+
+    List<Choice<Tags>> alternatives(int row) {
+      return decoder.alternatives(row, columns);
+    }
+
+    /** Gives the sentence at row {@code root} the tags of a draft, and lemmas that suit them. */
+    Sentence tag(Sentence sentence, Sentence seen, int root, Draft draft) {
+      List<Word> words = new ArrayList<>();
+      for (Word word : sentence.words()) {
+        Draft.Node node = draft.get(word.id());
+        String lemma = Tags.ABSENT;
+        if (rules != null && !(bareGoeswith && node.label().equals(UdRule.GOESWITH))) {
+          ScoreTable scores = rules;
+          String folded = seen.words().get(word.id() - 1).form();
+          lemma =
+              lemmatizer.lemma(
+                  word.form(), folded, node.tags(), rule -> scores.score(root + word.id(), rule));
+        }
+        words.add(filled(word, lemma, node.tags()));
+      }
+      return sentence.withWords(words);
+    }
   }
 
   Sentence copyTags(Sentence from, Sentence to) {
-    List<Word> source = from.words();
-    return filled(
-        to,
-        word -> source.get(word.id() - 1).lemma(),
-        (column, word) -> column.of(source.get(word.id() - 1)));
+    return to.withWords(
+        from.words().stream()
+            .map(word -> filled(to.words().get(word.id() - 1), word.lemma(), Tags.of(word)))
+            .toList());
   }
 
   /** Columns that the model does not know stay as they are. */
-  private Sentence filled(
-      Sentence sentence, Function<Word, String> lemma, BiFunction<TagColumn, Word, String> tag) {
-    BiFunction<TagColumn, Word, String> value =
-        (column, word) -> columns.containsKey(column) ? tag.apply(column, word) : column.of(word);
-    List<Word> words = new ArrayList<>();
-    for (Word word : sentence.words()) {
-      words.add(
-          new Word(
-              word.id(),
-              word.form(),
-              lemmas == null ? word.lemma() : lemma.apply(word),
-              value.apply(TagColumn.UPOS, word),
-              value.apply(TagColumn.XPOS, word),
-              value.apply(TagColumn.FEATURES, word),
-              word.head(),
-              word.relation(),
-              word.dependencies(),
-              word.misc()));
-    }
-    return sentence.withWords(words);
-  }
-
-  private String lemma(Word word, int row, ScoreTable scores) {
-    Predicate<LemmaRule> fits = LemmaRule.fitting(word.form());
-    int best = scores.best(row, rule -> fits.test(tags.lemmas().get(rule)));
-    return tags.lemmas().get(best).apply(word.form());
+  private Word filled(Word word, String lemma, Tags found) {
+    return new Word(
+        word.id(),
+        word.form(),
+        lemmas == null ? word.lemma() : lemma,
+        tags.upos().isEmpty() ? word.upos() : found.upos(),
+        tags.xpos().isEmpty() ? word.xpos() : found.xpos(),
+        tags.features().isEmpty() ? word.features() : found.features(),
+        word.head(),
+        word.relation(),
+        word.dependencies(),
+        word.misc());
   }
 
   /** The softmax is over the rules that fit the form, which are few. */

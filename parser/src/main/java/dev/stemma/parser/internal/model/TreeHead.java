@@ -7,18 +7,22 @@ import dev.stemma.nn.Names;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.ud.Choice;
+import dev.stemma.parser.internal.ud.Draft;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The task of finding labelled trees: its scores, its loss and its decoding. */
 final class TreeHead {
   static final String NAME = "tree";
+
+  private static final int LABELS_TRIED = 8;
 
   private final ArcScorer scorer;
   private final List<String> labels;
@@ -57,8 +61,9 @@ final class TreeHead {
             step, scorer.labels(step, words, words.allRows(), headRows), relations));
   }
 
-  ScoreTable scoreArcs(Step step, Words words) {
-    return new ScoreTable(scorer.arcs(step, words));
+  /** The best trees of a batch, and the scores of their labels. */
+  Scored score(Step step, Words words, TreeAlgorithm algorithm) {
+    return new Scored(step, words, algorithm);
   }
 
   /** The row of each word's head in the best trees. A root's own entry points at itself. */
@@ -74,37 +79,83 @@ final class TreeHead {
     return headRows;
   }
 
-  ScoreTable scoreLabels(Step step, Words words, int[] headRows) {
-    return new ScoreTable(scorer.labels(step, words, words.allRows(), headRows));
-  }
+  /** What the device gave for a batch. {@code root} is always a sentence's first row. */
+  final class Scored {
+    private final Step step;
+    private final Words words;
+    private final ScoreTable arcs;
+    private final int[] headRows;
+    private final ScoreTable scores;
 
-  /**
-   * Gives a sentence's words their heads and their best labels.
-   *
-   * @param root the sentence's first row
-   * @param arcs if given, the words get probabilities too
-   */
-  Sentence attach(
-      Sentence sentence, int root, int[] headRows, ScoreTable scores, @Nullable ScoreTable arcs) {
-    List<Word> attached = new ArrayList<>();
-    for (Word word : sentence.words()) {
-      int row = root + word.id();
-      int head = headRows[row] - root;
-      int[] candidates = head == 0 ? rootLabels : otherLabels;
-      int label = scores.best(row, candidates);
-      Word result = word.withArc(head, labels.get(label));
-      if (arcs != null) {
-        IntStream heads =
-            IntStream.rangeClosed(0, sentence.words().size()).filter(other -> other != word.id());
-        result =
-            result
-                .withMisc("HeadProb", rounded(arcs.probability(row, head, heads)))
-                .withMisc(
-                    "LabelProb", rounded(scores.probability(row, label, IntStream.of(candidates))));
-      }
-      attached.add(result);
+    private Scored(Step step, Words words, TreeAlgorithm algorithm) {
+      this.step = step;
+      this.words = words;
+      this.arcs = DeviceTurn.take(step, () -> new ScoreTable(scorer.arcs(step, words)));
+      this.headRows = decodeHeads(arcs, words.sentences(), algorithm);
+      this.scores = scoreLabels(words.allRows());
     }
-    return sentence.withWords(attached);
+
+    int headRow(int row) {
+      return headRows[row];
+    }
+
+    double arcScore(int row, int head) {
+      return arcs.score(row, head);
+    }
+
+    String bestLabel(int row, int root) {
+      return labels.get(scores.best(row, candidates(row, root)));
+    }
+
+    /** The best few, the best first. */
+    List<Choice<String>> labels(int row, int root) {
+      return IntStream.of(candidates(row, root))
+          .mapToObj(label -> new Choice<>(labels.get(label), scores.score(row, label)))
+          .sorted(Comparator.comparingDouble(choice -> -choice.score()))
+          .limit(LABELS_TRIED)
+          .toList();
+    }
+
+    /** Scores the labels again where heads differ from these, and tells whether any did. */
+    boolean moveTo(int[] newHeadRows) {
+      int[] moved =
+          IntStream.range(0, headRows.length).filter(r -> headRows[r] != newHeadRows[r]).toArray();
+      if (moved.length > 0) {
+        System.arraycopy(newHeadRows, 0, headRows, 0, headRows.length);
+        scores.replaceRows(moved, scoreLabels(moved));
+      }
+      return moved.length > 0;
+    }
+
+    /** Gives a sentence's words the arcs of a draft, and if wished their probabilities. */
+    Sentence attach(Sentence sentence, int root, Draft draft, boolean withScores) {
+      List<Word> attached = new ArrayList<>();
+      for (Word word : sentence.words()) {
+        int row = root + word.id();
+        Draft.Node node = draft.get(word.id());
+        Word result = word.withArc(node.head(), node.label());
+        if (withScores) {
+          IntStream heads = IntStream.rangeClosed(0, draft.words()).filter(h -> h != word.id());
+          IntStream rivals = IntStream.of(candidates(row, root));
+          int label = labels.indexOf(node.label());
+          result =
+              result
+                  .withMisc("HeadProb", rounded(arcs.probability(row, node.head(), heads)))
+                  .withMisc("LabelProb", rounded(scores.probability(row, label, rivals)));
+        }
+        attached.add(result);
+      }
+      return sentence.withWords(attached);
+    }
+
+    private int[] candidates(int row, int root) {
+      return headRows[row] == root ? rootLabels : otherLabels;
+    }
+
+    private ScoreTable scoreLabels(int[] rows) {
+      int[] heads = IntStream.of(rows).map(row -> headRows[row]).toArray();
+      return DeviceTurn.take(step, () -> new ScoreTable(scorer.labels(step, words, rows, heads)));
+    }
   }
 
   private static String rounded(double probability) {

@@ -30,11 +30,10 @@ public record Features(int[] ofUnits, int[] ofRuns) {
       int space = p.hasSpaceAfter(u) ? 1 : 0;
       int pair = mix(mix(p.hash(u), space), p.hash(u + 1));
       features.add(mix(0, p.hash(u)));
-      features.add(mix(1, mix(Character.getType(p.base(u)), space)));
+      features.add(mix(1, mix(p.category(u), space)));
       features.add(mix(2, pair));
       features.add(mix(3, mix(p.hash(u - 1), pair)));
-      features.add(
-          mix(4, mix(mix(Character.getType(p.base(u)), space), Character.getType(p.base(u + 1)))));
+      features.add(mix(4, mix(mix(p.category(u), space), p.category(u + 1))));
     }
     return features.toIntArray();
   }
@@ -44,7 +43,7 @@ public record Features(int[] ofUnits, int[] ofRuns) {
     int previous = 0;
     for (int run = 0; run < p.runs(); run++) {
       int last = p.runStart(run + 1) - 1;
-      String word = p.spell(p.runStart(run), last + 1);
+      String word = p.seenRun(run);
       String lower = word.toLowerCase(Locale.ROOT);
       features.add(mix(5, lower.hashCode()));
       features.add(mix(6, word.hashCode()));

@@ -4,6 +4,7 @@ import dev.stemma.autograd.Step;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.internal.model.DeviceTurn;
 import dev.stemma.parser.internal.model.ScoreTable;
+import dev.stemma.parser.internal.segment.Constraints.Verdict;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
 import it.unimi.dsi.fastutil.ints.Int2IntMap;
@@ -59,8 +60,9 @@ public final class Segmenter implements AutoCloseable {
           DeviceTurn.take(step, () -> new ScoreTable(network.boundaries(step, states)));
       List<Boundary> boundaries = new ArrayList<>();
       for (Passage passage : passages) {
+        Constraints settled = settings.constraints(passage);
         for (int unit = 0; unit < passage.units(); unit++) {
-          boundaries.add(boundary(passage, unit, scores, boundaries.size()));
+          boundaries.add(boundary(passage, unit, settled, scores, boundaries.size()));
         }
       }
       int[] lastUnits =
@@ -81,17 +83,24 @@ public final class Segmenter implements AutoCloseable {
   /**
    * Whether a token ends comes first, so that doubt about the sentence does not join two tokens.
    */
-  private Boundary boundary(Passage passage, int unit, ScoreTable scores, int row) {
-    if (unit + 1 == passage.units()) {
+  private Boundary boundary(
+      Passage passage, int unit, Constraints settled, ScoreTable scores, int row) {
+    if (unit + 1 == passage.units() || settled.endsSentence(unit) == Verdict.YES) {
       return Boundary.SENTENCE;
     }
     float nothing = scores.score(row, Boundary.NOTHING.output());
     double token = Math.exp(scores.score(row, Boundary.TOKEN.output()) - nothing);
     double sentence = Math.exp(scores.score(row, Boundary.SENTENCE.output()) - nothing);
-    if (token + sentence < 1 && (settings.spacesInTokens() || !passage.hasSpaceAfter(unit))) {
+    boolean joined =
+        settled.endsToken(unit) == Verdict.OPEN
+            ? token + sentence < 1 && (settings.spacesInTokens() || !passage.hasSpaceAfter(unit))
+            : settled.endsToken(unit) == Verdict.NO;
+    if (joined) {
       return Boundary.NOTHING;
     }
-    return sentence > token ? Boundary.SENTENCE : Boundary.TOKEN;
+    return sentence > token && settled.endsSentence(unit) == Verdict.OPEN
+        ? Boundary.SENTENCE
+        : Boundary.TOKEN;
   }
 
   private List<List<Token>> tokens(
@@ -104,9 +113,8 @@ public final class Segmenter implements AutoCloseable {
       for (int unit = 0; unit < passage.units(); unit++) {
         Boundary boundary = boundaries.next();
         if (boundary != Boundary.NOTHING) {
-          String form = passage.spell(first, unit + 1);
-          List<String> words =
-              settings.words(expansions.best(row++, e -> settings.fits(e, form)), form);
+          String form = passage.written(first, unit + 1);
+          List<String> words = settings.words(form, expansions.best(row++, settings.fitting(form)));
           tokens.add(
               new Token(
                   form,

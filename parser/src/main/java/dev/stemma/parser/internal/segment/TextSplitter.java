@@ -47,12 +47,14 @@ public final class TextSplitter {
     this.output = output;
   }
 
-  /** Adds to the paragraph some text that stands at this offset. A gap before it is white space. */
+  /**
+   * Adds to the paragraph some text that stands at this offset. A gap before it is a line break.
+   */
   public void add(String text, long offset) {
     if (open.isEmpty()) {
       openOffset = offset;
     }
-    open.repeat(' ', Math.toIntExact(offset - openOffset - open.length())).append(text);
+    open.repeat('\n', Math.toIntExact(offset - openOffset - open.length())).append(text);
     while (open.length() > WINDOW_CHARS) {
       flush();
       advanceWindow();
@@ -60,7 +62,7 @@ public final class TextSplitter {
   }
 
   public void endParagraph() {
-    Passage passage = new Passage(open.toString());
+    Passage passage = segmenter.settings().passage(open.toString());
     if (passage.units() > 0) {
       waiting.add(new Part(passage, openOffset, atParagraphStart));
       waitingChars += open.length();
@@ -86,13 +88,16 @@ public final class TextSplitter {
   private void advanceWindow() {
     int size =
         Character.isLowSurrogate(open.charAt(WINDOW_CHARS)) ? WINDOW_CHARS - 1 : WINDOW_CHARS;
-    Passage passage = new Passage(open.substring(0, size));
+    Passage passage = segmenter.settings().passage(open.substring(0, size));
     int done = passage.units() == 0 ? size : passage.start(0);
     if (done == 0) {
       List<Token> tokens = segmenter.segment(List.of(passage)).getFirst();
       int sure = lastEnd(tokens);
       if (sure == 0) {
-        passage = new Passage(open.substring(0, passage.end(Math.max(0, passage.units() - 2))));
+        passage =
+            segmenter
+                .settings()
+                .passage(open.substring(0, passage.end(Math.max(0, passage.units() - 2))));
         tokens = segmenter.segment(List.of(passage)).getFirst();
         sure = tokens.size();
       }

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  */
 record Manifest(int formatVersion, Map<String, String> sha256) {
   static final String FILE = "stemma.json";
-  private static final int CURRENT_VERSION = 1;
+  private static final int CURRENT_VERSION = 2;
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w[\\w.-]*");
 
   Manifest {

@@ -28,6 +28,7 @@ public final class ModelFolder {
     model.encoder().save(folder);
     Safetensors.write(folder.resolve(HEADS), model.heads().valuesByName());
     Records.write(folder.resolve(SETTINGS), model.settings());
+    LexiconFile.write(model.lexicon(), folder);
   }
 
   /** Copies all of a model but its segmenter. */
@@ -90,7 +91,7 @@ public final class ModelFolder {
     Encoder encoder = Encoder.load(device, files, options);
     try (NamedTensors weights = heads(files)) {
       Manifest.read(files).requireListed(encoder.tokenizer().files());
-      ParserModel model = new ParserModel(device, encoder, settings);
+      ParserModel model = new ParserModel(device, encoder, settings, LexiconFile.read(files));
       model.heads().load(weights);
       return model;
     } catch (RuntimeException e) {

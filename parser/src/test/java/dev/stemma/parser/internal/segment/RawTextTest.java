@@ -169,7 +169,7 @@ class RawTextTest {
     Segmenter strict = FullModels.segmenter(device, false);
     Stream.of(segmenter, strict)
         .forEach(s -> s.parameters().valuesByName().get("boundaries.bias").set(1e4f, 0, 0));
-    List<Passage> text = List.of(new Passage("10\u00a0 000"));
+    List<Passage> text = List.of(new Passage("10\u00a0  000", true));
     assertThat(segmenter.segment(text).getFirst())
         .extracting(Token::form)
         .containsExactly("10 000");

@@ -3,6 +3,7 @@ package dev.stemma.train.internal.data;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Treebanks;
+import dev.stemma.parser.internal.tags.Lexicon;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,11 +28,18 @@ public final class GoldCorpus implements Corpus {
   private final List<List<Sentence>> treebanks;
   private final List<Sentence> trees;
   private final Survey survey;
+  private final List<Lexicon.Entry> dictionary;
 
   /**
    * Keeps the sentences that teach one of the tasks. With none asked for, it has all that it can.
    */
   public GoldCorpus(List<Path> files, @Nullable Charset charset, Set<Task> asked) {
+    this(files, List.of(), charset, asked);
+  }
+
+  public GoldCorpus(
+      List<Path> files, List<Path> dictionaries, @Nullable Charset charset, Set<Task> asked) {
+    this.dictionary = Dictionaries.read(dictionaries, charset);
     Set<Task> wanted = asked.isEmpty() ? EnumSet.allOf(Task.class) : EnumSet.copyOf(asked);
     if (wanted.contains(Task.GRAPH)) {
       wanted.add(Task.TAGS);
@@ -73,6 +81,16 @@ public final class GoldCorpus implements Corpus {
   @Override
   public Survey survey() {
     return survey;
+  }
+
+  /** The words that the user has added to the treebanks'. */
+  public List<Lexicon.Entry> dictionary() {
+    return dictionary;
+  }
+
+  @Override
+  public Lexicon lexicon() {
+    return survey.tagsets() == null ? Lexicon.EMPTY : Lexicon.of(trees, dictionary);
   }
 
   @Override

@@ -12,6 +12,8 @@ import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.segment.Misc;
 import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.parser.internal.tags.Tagsets;
+import dev.stemma.parser.internal.tags.Typography;
+import dev.stemma.parser.internal.ud.UdRule;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -32,6 +34,7 @@ public final class Survey {
   private final LabelUses tree = new LabelUses();
   private final LabelUses graph = new LabelUses();
   private final TagSurvey tags = new TagSurvey();
+  private final RuleSurvey rules = new RuleSurvey();
   private boolean severalRoots;
   private long sentences;
   private long words;
@@ -98,6 +101,10 @@ public final class Survey {
     return tree.hasRoot() ? tree.labels((_, _) -> true) : null;
   }
 
+  public List<UdRule> rules() {
+    return rules.kept();
+  }
+
   public @Nullable Tagsets tagsets() {
     return found.contains(Task.TAGS) ? tags.tagsets() : null;
   }
@@ -140,6 +147,7 @@ public final class Survey {
   }
 
   private void addTree(Sentence sentence) {
+    rules.add(sentence);
     for (Word word : sentence.words()) {
       if (word.head() != Word.NO_HEAD) {
         tree.add(word.relation(), word.head() == 0);
@@ -157,7 +165,7 @@ public final class Survey {
   }
 
   private void addTags(Sentence sentence) {
-    tags.add(sentence);
+    tags.add(Typography.fold(sentence));
     sentence
         .words()
         .forEach(
@@ -172,6 +180,7 @@ public final class Survey {
     tree.addAll(other.tree);
     graph.addAll(other.graph);
     tags.addAll(other.tags);
+    rules.addAll(other.rules);
     severalRoots |= other.severalRoots;
   }
 

@@ -3,6 +3,7 @@ package dev.stemma.train.internal.data;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.internal.tags.TagColumn;
+import dev.stemma.parser.internal.tags.Tags;
 import dev.stemma.parser.internal.tags.Tagsets;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,6 +18,7 @@ final class TagSurvey {
   private final List<Tally<String>> columns =
       Stream.of(TagColumn.values()).map(_ -> new Tally<String>()).toList();
   private final Tally<LemmaRule> lemmas = new Tally<>();
+  private final Tally<Tags> combinations = new Tally<>();
 
   static boolean isIn(Sentence sentence) {
     return !TagColumn.withLemmas(sentence).isEmpty()
@@ -24,6 +26,7 @@ final class TagSurvey {
   }
 
   void add(Sentence sentence) {
+    TagColumn.UPOS.annotated(sentence).forEach(word -> combinations.add(Tags.of(word)));
     for (TagColumn column : TagColumn.values()) {
       column.annotated(sentence).forEach(word -> tally(column).add(column.of(word)));
     }
@@ -34,6 +37,7 @@ final class TagSurvey {
   void addAll(TagSurvey other) {
     Stream.of(TagColumn.values()).forEach(column -> tally(column).addAll(other.tally(column)));
     lemmas.addAll(other.lemmas);
+    combinations.addAll(other.combinations);
   }
 
   Tagsets tagsets() {
@@ -45,7 +49,8 @@ final class TagSurvey {
         tally(TagColumn.UPOS).commonest(MOST_CLASSES),
         tally(TagColumn.XPOS).commonest(MOST_CLASSES),
         tally(TagColumn.FEATURES).commonest(MOST_CLASSES),
-        List.copyOf(rules));
+        List.copyOf(rules),
+        List.copyOf(combinations.things()));
   }
 
   private Tally<String> tally(TagColumn column) {

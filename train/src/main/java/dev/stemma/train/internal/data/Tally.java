@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Counts things, in the order in which they first came. */
 public final class Tally<T> {
@@ -19,6 +20,10 @@ public final class Tally<T> {
 
   public long count(T thing) {
     return counts.getOrDefault(thing, 0L);
+  }
+
+  public Set<T> things() {
+    return counts.keySet();
   }
 
   public boolean isEmpty() {

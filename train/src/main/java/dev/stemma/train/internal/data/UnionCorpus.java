@@ -1,6 +1,7 @@
 package dev.stemma.train.internal.data;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.tags.Lexicon;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -19,6 +20,11 @@ public final class UnionCorpus implements Corpus {
   @Override
   public Survey survey() {
     return survey;
+  }
+
+  @Override
+  public Lexicon lexicon() {
+    return gold.lexicon();
   }
 
   @Override

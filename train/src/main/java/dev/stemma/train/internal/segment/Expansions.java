@@ -1,9 +1,6 @@
 package dev.stemma.train.internal.segment;
 
-import dev.stemma.parser.Sentence;
-import dev.stemma.parser.SurfaceToken;
-import dev.stemma.parser.Word;
-import dev.stemma.parser.internal.segment.SegmenterSettings;
+import dev.stemma.parser.internal.segment.Expansion;
 import dev.stemma.parser.internal.tags.Edit;
 import dev.stemma.train.internal.data.Tally;
 import java.util.Collections;
@@ -12,52 +9,161 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds the edits that turn a treebank's multiword tokens into their words. */
+/**
+ * Finds the edits that turn a treebank's multiword tokens into their words, and how far they go.
+ */
 final class Expansions {
   private static final int MOST_EDITS = 2_000;
 
-  private final Map<List<String>, Edit> chosen = new HashMap<>();
-  private final Tally<Edit> uses = new Tally<>();
+  /** A cut that is made in a smaller share of the forms that it fits is not for new forms. */
+  private static final double PRODUCTIVE_SHARE = 0.2;
 
-  /** Any of a token's words could be the stem. The edit that serves the most tokens wins. */
-  Expansions(List<Sentence> sentences) {
+  private static final double CERTAIN_SHARE = 0.9;
+  private static final int FEWEST_USES = 3;
+
+  private final Map<List<String>, Edit> chosen = new HashMap<>();
+  private final Tally<Edit> forms = new Tally<>();
+  private final Tally<String> uses = new Tally<>();
+  private final Tally<String> splits = new Tally<>();
+  private final Set<String> commonStems;
+  private final Set<String> dictionary;
+
+  /**
+   * Any of a token's words could be the stem. The edit that serves the most tokens wins.
+   *
+   * @param dictionary more words of the language, in lower case
+   * @param commonStems words that may lose the apostrophe of their clitic without becoming a plural
+   */
+  Expansions(List<GoldToken> tokens, Set<String> dictionary, Set<String> commonStems) {
+    this.dictionary = dictionary;
+    this.commonStems = commonStems;
+    tokens.forEach(token -> uses.add(Expansion.key(token.form())));
+    List<GoldToken> multiword = tokens.stream().filter(token -> token.words().size() > 1).toList();
+    multiword.forEach(token -> splits.add(Expansion.key(token.form())));
+    List<GoldToken> typed =
+        multiword.stream()
+            .map(this::withoutApostrophe)
+            .filter(t -> !t.form().contains("'"))
+            .toList();
+    typed.stream()
+        .map(token -> Expansion.key(token.form()))
+        .filter(key -> uses.count(key) == 0)
+        .toList()
+        .forEach(
+            key -> {
+              uses.add(key);
+              splits.add(key);
+            });
+
     Map<List<String>, List<Edit>> candidates = new LinkedHashMap<>();
-    sentences.stream()
-        .flatMap(sentence -> SurfaceToken.of(sentence).stream())
-        .filter(token -> token.words().size() > 1)
-        .forEach(token -> candidates.computeIfAbsent(key(token), _ -> candidates(token)));
+    Stream.concat(multiword.stream(), typed.stream())
+        .map(Expansions::spelling)
+        .forEach(spelling -> candidates.computeIfAbsent(spelling, Expansions::candidates));
     Tally<Edit> served = new Tally<>();
     candidates.values().stream().flatMap(List::stream).forEach(served::add);
     candidates.forEach(
-        (token, edits) -> {
-          Edit best = Collections.max(edits, Comparator.comparingLong(served::count));
-          chosen.put(token, best);
-          uses.add(best);
+        (spelling, edits) -> {
+          // A clitic with an apostrophe is never the stem, though "I" is shorter than "'ll".
+          Edit best =
+              Collections.max(
+                  edits,
+                  Comparator.comparing(Expansions::cutsAtApostrophe)
+                      .thenComparingLong(served::count));
+          chosen.put(spelling, best);
+          forms.add(best);
         });
   }
 
   List<Edit> edits() {
-    return uses.commonest(MOST_EDITS);
+    return forms.commonest(MOST_EDITS);
   }
 
-  Edit of(SurfaceToken token) {
-    return token.words().size() == 1 ? Edit.NONE : chosen.getOrDefault(key(token), Edit.NONE);
+  Edit of(GoldToken token) {
+    return token.words().size() == 1 ? Edit.NONE : chosen.getOrDefault(spelling(token), Edit.NONE);
+  }
+
+  /** As typed in a hurry, unless that makes another word of it, as of "we'll". */
+  GoldToken withoutApostrophe(GoldToken token) {
+    if (token.words().size() != 2
+        || !token.words().getLast().matches("\\p{L}?'\\p{L}+")
+        || !commonStems.contains(Expansion.key(token.words().getFirst()))) {
+      return token;
+    }
+    GoldToken bare = token.spelt(form -> form.replace("'", ""));
+    String key = Expansion.key(bare.form());
+    return uses.count(key) > 2 * splits.count(key)
+            || (splits.count(key) == 0 && dictionary.contains(key))
+        ? token
+        : bare;
+  }
+
+  /** Whether a cut at an apostrophe is made nearly wherever it fits. */
+  boolean isCertain(Edit edit) {
+    List<String> fitted = fittedBy(edit);
+    long all = fitted.stream().mapToLong(uses::count).sum();
+    return cutsAtApostrophe(edit)
+        && all >= FEWEST_USES
+        && fitted.stream().mapToLong(splits::count).sum() >= CERTAIN_SHARE * all;
+  }
+
+  /** One form alone shows no pattern. */
+  boolean isUnproductive(Edit edit) {
+    return !edit.equals(Edit.NONE)
+        && Expansion.onlyCuts(edit)
+        && (forms.count(edit) == 1 || forms.count(edit) < PRODUCTIVE_SHARE * fittedBy(edit).size());
+  }
+
+  /** Whether the text has enough tokens that an edit fits, to judge it by. */
+  boolean canJudge(Edit edit) {
+    return forms.count(edit) >= FEWEST_USES;
+  }
+
+  /** The tokens that are cut by more than a slip, as keys. */
+  Stream<String> cutForms(Set<Edit> edits) {
+    return chosen.entrySet().stream()
+        .filter(entry -> edits.contains(entry.getValue()))
+        .map(Map.Entry::getKey)
+        .filter(cut -> commonStems.contains(cut.get(1)) || !looksInflected(cut.getFirst()))
+        .map(List::getFirst)
+        .filter(
+            key ->
+                splits.count(key) == uses.count(key)
+                    || (splits.count(key) > FEWEST_USES
+                        && splits.count(key) >= PRODUCTIVE_SHARE / 2 * uses.count(key)));
+  }
+
+  /** A rare slip, such as "sailors" for "sailor's", must not cut every later plural. */
+  private boolean looksInflected(String key) {
+    String stem = key.substring(0, key.length() - 1);
+    return dictionary.contains(stem) || uses.count(stem) > 0;
+  }
+
+  private List<String> fittedBy(Edit edit) {
+    int ends = edit.oldStart().length() + edit.oldEnd().length();
+    return uses.things().stream().filter(key -> key.length() > ends && edit.fits(key)).toList();
+  }
+
+  private static boolean cutsAtApostrophe(Edit edit) {
+    return Expansion.onlyCuts(edit)
+        && edit.oldStart().isEmpty()
+        && edit.oldEnd().matches("\\p{L}?'\\p{L}+");
   }
 
   /** The longest word's first, which so wins a tie. */
-  private static List<Edit> candidates(SurfaceToken token) {
-    List<String> words = token.words().stream().map(Word::form).toList();
-    String between = SegmenterSettings.BETWEEN_WORDS;
+  private static List<Edit> candidates(List<String> spelling) {
+    List<String> words = spelling.subList(1, spelling.size());
+    String between = Expansion.BETWEEN_WORDS;
     return IntStream.range(0, words.size())
         .boxed()
         .sorted(Comparator.comparingInt(stem -> -words.get(stem).length()))
         .map(
             stem -> {
-              Edit edit = Edit.between(token.form(), words.get(stem));
+              Edit edit = Edit.between(spelling.getFirst(), words.get(stem));
               String before =
                   words.stream()
                       .limit(stem)
@@ -74,7 +180,10 @@ final class Expansions {
         .toList();
   }
 
-  private static List<String> key(SurfaceToken token) {
-    return Stream.concat(Stream.of(token.form()), token.words().stream().map(Word::form)).toList();
+  /** The token and then its words, as keys if it is only cut. */
+  private static List<String> spelling(GoldToken token) {
+    boolean cut = String.join("", token.words()).equals(token.form());
+    GoldToken spelt = cut ? token.spelt(Expansion::key) : token;
+    return Stream.concat(Stream.of(spelt.form()), spelt.words().stream()).toList();
   }
 }

@@ -6,19 +6,22 @@ import dev.stemma.autograd.Step;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Schedule;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.WhiteSpace;
+import dev.stemma.parser.internal.segment.Boundary;
+import dev.stemma.parser.internal.segment.Expansion;
 import dev.stemma.parser.internal.segment.Features;
+import dev.stemma.parser.internal.segment.Passage;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.segment.SegmenterNetwork;
 import dev.stemma.parser.internal.segment.SegmenterSettings;
+import dev.stemma.parser.internal.segment.Token;
 import dev.stemma.parser.internal.tags.Edit;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.internal.data.GoldCorpus;
-import dev.stemma.train.internal.data.Paragraphs;
 import dev.stemma.train.internal.data.Survey;
 import dev.stemma.train.internal.data.Tally;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -26,20 +29,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A segmenter and its optimiser. Each step learns from about a thousand characters. */
 public final class SegmenterLearner implements AutoCloseable {
   private static final double RATE = 4e-3;
+
+  /** For a segmenter that already makes few mistakes on the data, and must not forget. */
+  private static final double ADAPTING_RATE = 3e-4;
+
+  private static final double FEW_MISTAKES = 0.04;
+
   private static final int EPOCHS = 8;
   private static final int FEWEST_STEPS = 1_200;
   private static final int MOST_STEPS = 10_000;
   private static final int MOST_FEATURES = 50_000;
+  private static final int SENTENCES_SURVEYED = 50;
+  private static final int PARAGRAPHS_TRIED = 40;
 
   /**
    * A feature seen n times is hidden with probability RARITY / (RARITY + n), as new ones will be.
@@ -48,9 +63,10 @@ public final class SegmenterLearner implements AutoCloseable {
 
   private final Device device;
   private final long seed;
-  private final Lessons lessons;
+  private final ExampleBatches batches;
   private final Expansions expansions;
   private final Tally<Integer> features = new Tally<>();
+  private final Set<Integer> established;
   private final long steps;
   private final Segmenter segmenter;
   private final AdamW optimizer;
@@ -75,16 +91,32 @@ public final class SegmenterLearner implements AutoCloseable {
     List<Sentence> sentences = treebanks.stream().distinct().flatMap(List::stream).toList();
     this.device = device;
     this.seed = seed;
-    this.lessons = new Lessons(treebanks, seed);
-    this.expansions = new Expansions(sentences);
-    Paragraphs.of(sentences)
-        .forEach(
-            paragraph -> Features.of(Lesson.of(paragraph).passage()).all().forEach(features::add));
-    long epoch = lessons.stepsPerEpoch();
-    this.steps =
-        length.applyAsLong(
-            epoch, Math.clamp(EPOCHS * epoch, Math.min(FEWEST_STEPS, 100 * epoch), MOST_STEPS));
-    this.segmenter = new Segmenter(device, settings(sentences, earlier));
+    List<RunningText> texts = treebanks.stream().map(RunningText::of).toList();
+    List<SegmenterExample> paragraphs =
+        texts.stream()
+            .distinct()
+            .flatMap(text -> text.paragraphs().stream())
+            .flatMap(
+                paragraph -> paragraph.stream().gather(Gatherers.windowFixed(SENTENCES_SURVEYED)))
+            .map(some -> SegmenterExample.of(RunningText.tokens(some)))
+            .filter(example -> !example.endings().isEmpty())
+            .toList();
+    List<GoldToken> tokens =
+        texts.stream().distinct().flatMap(text -> text.tokens().stream()).toList();
+    Set<String> forms =
+        corpus.dictionary().stream().map(Lexicon.Entry::form).collect(Collectors.toSet());
+    this.expansions = new Expansions(tokens, forms, functionWords(sentences));
+    this.batches = new ExampleBatches(texts, expansions, seed);
+    paragraphs.forEach(paragraph -> Features.of(paragraph.passage()).all().forEach(features::add));
+
+    boolean adapting = earlier != null && shareOfMistakes(earlier, paragraphs) < FEW_MISTAKES;
+    this.established =
+        earlier != null && adapting ? Set.copyOf(earlier.settings().features()) : Set.of();
+    long epoch = batches.stepsPerEpoch();
+    long usual =
+        Math.clamp(EPOCHS * epoch, adapting ? 1 : Math.min(FEWEST_STEPS, 100 * epoch), MOST_STEPS);
+    this.steps = length.applyAsLong(epoch, usual);
+    this.segmenter = new Segmenter(device, settings(tokens, paragraphs, forms, earlier));
     segmenter.parameters().initialize(seed);
     if (earlier != null) {
       Map<String, Tensor> values = segmenter.parameters().valuesByName();
@@ -97,7 +129,9 @@ public final class SegmenterLearner implements AutoCloseable {
     }
     this.optimizer =
         AdamW.builder()
-            .train(segmenter.parameters(), RATE)
+            .train(
+                segmenter.parameters(),
+                adapting ? Math.clamp(RATE * epoch / 1_000, ADAPTING_RATE, RATE) : RATE)
             .schedule(Schedule.warmUpThenDecay(steps, 0.05))
             .clipNorm(1)
             .lazyEmbeddings(true)
@@ -119,20 +153,23 @@ public final class SegmenterLearner implements AutoCloseable {
 
   /** Takes a step, counted from 0, and returns its loss for each token. */
   public float learn(long number) {
-    List<Lesson> batch = lessons.next();
-    lastWords = batch.stream().mapToInt(lesson -> lesson.endings().size()).sum();
+    List<SegmenterExample> batch = batches.next();
+    lastWords = batch.stream().mapToInt(example -> example.endings().size()).sum();
     if (batch.isEmpty()) {
       return 0;
     }
     RandomGenerator random = new SplittableRandom(new SplittableRandom(seed).nextLong() - number);
     IntUnaryOperator rowOf =
         feature ->
-            random.nextDouble() * (RARITY + features.count(feature)) < RARITY
+            !established.contains(feature)
+                    && random.nextDouble() * (RARITY + features.count(feature)) < RARITY
                 ? SegmenterNetwork.UNKNOWN
                 : segmenter.rowOf(feature);
     try (Step step = Step.training(device, seed, number)) {
       Tensor states =
-          segmenter.network().states(step, batch.stream().map(Lesson::passage).toList(), rowOf);
+          segmenter
+              .network()
+              .states(step, batch.stream().map(SegmenterExample::passage).toList(), rowOf);
       Tensor loss = loss(step, states, batch);
       step.backward(loss);
       return Float.isFinite(optimizer.update()) ? loss.item() : Float.NaN;
@@ -145,18 +182,22 @@ public final class SegmenterLearner implements AutoCloseable {
     segmenter.close();
   }
 
-  private Tensor loss(Step step, Tensor states, List<Lesson> batch) {
-    int[] boundaries = new int[states.rows()];
+  private Tensor loss(Step step, Tensor states, List<SegmenterExample> batch) {
+    int[] boundaries =
+        batch.stream()
+            .flatMap(example -> example.boundaries().stream())
+            .mapToInt(Boundary::output)
+            .toArray();
     IntArrayList lastUnits = new IntArrayList();
-    List<SurfaceToken> tokens = new ArrayList<>();
+    List<GoldToken> tokens = new ArrayList<>();
     int first = 0;
-    for (Lesson lesson : batch) {
-      for (Lesson.Ending ending : lesson.endings()) {
-        boundaries[first + ending.unit()] = ending.boundary().output();
+    for (SegmenterExample example : batch) {
+      for (SegmenterExample.Ending ending : example.endings()) {
+
         lastUnits.add(first + ending.unit());
         tokens.add(ending.token());
       }
-      first += lesson.passage().units();
+      first += example.passage().units();
     }
     SegmenterNetwork network = segmenter.network();
     Tensor sum =
@@ -168,35 +209,72 @@ public final class SegmenterLearner implements AutoCloseable {
   }
 
   /** The softmax is over the expansions that fit the token. */
-  private Tensor expansionLoss(Step step, Tensor scores, List<SurfaceToken> tokens) {
+  private Tensor expansionLoss(Step step, Tensor scores, List<GoldToken> tokens) {
     SegmenterSettings settings = segmenter.settings();
     int choices = settings.expansions().size();
     float[] mask = new float[tokens.size() * choices];
     int[] targets = new int[tokens.size()];
     for (int t = 0; t < tokens.size(); t++) {
-      String form = tokens.get(t).form();
+      IntPredicate fits = settings.fitting(tokens.get(t).form());
       for (int e = 0; e < choices; e++) {
-        mask[t * choices + e] = settings.fits(e, form) ? 0 : Backend.MASKED;
+        mask[t * choices + e] = fits.test(e) ? 0 : Backend.MASKED;
       }
       int gold = settings.expansions().indexOf(expansions.of(tokens.get(t)));
-      targets[t] = gold >= 0 && settings.fits(gold, form) ? gold : Losses.SKIP;
+      targets[t] = gold >= 0 && fits.test(gold) ? gold : Losses.SKIP;
     }
     return Losses.crossEntropy(
         step, Elementwise.add(step, scores, step.scope().of(mask, scores.shape())), targets);
   }
 
-  private SegmenterSettings settings(List<Sentence> sentences, @Nullable Segmenter earlier) {
+  private SegmenterSettings settings(
+      List<GoldToken> tokens,
+      List<SegmenterExample> paragraphs,
+      Set<String> dictionary,
+      @Nullable Segmenter earlier) {
     SegmenterSettings old =
         earlier == null
-            ? new SegmenterSettings(List.of(), List.of(Edit.NONE), false)
+            ? new SegmenterSettings(List.of(), List.of(Edit.NONE), false, null)
             : earlier.settings();
+    List<Edit> edits =
+        Stream.concat(old.expansions().stream(), expansions.edits().stream()).distinct().toList();
+    Set<String> abbreviations =
+        dictionary.stream().filter(form -> form.endsWith(".")).collect(Collectors.toSet());
     return new SegmenterSettings(
         Stream.concat(old.features().stream(), features.commonest(MOST_FEATURES).stream())
             .distinct()
             .toList(),
-        Stream.concat(old.expansions().stream(), expansions.edits().stream()).distinct().toList(),
-        sentences.stream()
-            .flatMap(s -> SurfaceToken.of(s).stream())
-            .anyMatch(t -> WhiteSpace.find(t.form(), 0) < t.form().length()));
+        edits,
+        (old.spacesInTokens() && !established.isEmpty())
+            || tokens.stream().anyMatch(t -> WhiteSpace.find(t.form(), 0) < t.form().length()),
+        ConventionSurvey.of(paragraphs, abbreviations, expansions, edits, old.conventions()));
+  }
+
+  /** The pronouns and auxiliaries. */
+  private static Set<String> functionWords(List<Sentence> sentences) {
+    Tally<String> words = new Tally<>();
+    sentences.stream()
+        .flatMap(sentence -> sentence.words().stream())
+        .filter(word -> Set.of("PRON", "AUX").contains(word.upos()))
+        .forEach(word -> words.add(Expansion.key(word.form())));
+    return words.things();
+  }
+
+  /** Of the gold tokens of a sample, those that a segmenter does not find with their words. */
+  private static double shareOfMistakes(Segmenter segmenter, List<SegmenterExample> paragraphs) {
+    double tokens = 0;
+    int mistakes = 0;
+    for (SegmenterExample example :
+        GoldCorpus.shuffle(paragraphs, 0).stream().limit(PARAGRAPHS_TRIED).toList()) {
+      Passage passage = example.passage();
+      Map<Integer, Token> found =
+          segmenter.segment(List.of(passage)).getFirst().stream()
+              .collect(Collectors.toMap(Token::end, token -> token, (first, _) -> first));
+      for (SegmenterExample.Ending ending : example.endings()) {
+        Token token = found.get(passage.end(ending.unit()));
+        tokens++;
+        mistakes += token != null && token.words().equals(ending.token().words()) ? 0 : 1;
+      }
+    }
+    return mistakes / tokens;
   }
 }

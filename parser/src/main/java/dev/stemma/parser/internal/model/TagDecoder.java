@@ -1,0 +1,123 @@
+package dev.stemma.parser.internal.model;
+
+import dev.stemma.parser.internal.tags.TagColumn;
+import dev.stemma.parser.internal.tags.Tags;
+import dev.stemma.parser.internal.tags.Tagsets;
+import dev.stemma.parser.internal.ud.Choice;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Chooses a word's tags together: its XPOS and FEATS are ones that the data had with its UPOS. */
+final class TagDecoder {
+  private static final int FEATURES_TRIED = 3;
+  private static final int[] NO_COLUMN = {-1};
+
+  /** A UPOS and the classes that go with it, where -1 stands for a column that the model lacks. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Family(int upos, int[] xpos, int[] features) {}
+
+  private final Tagsets tags;
+  private final List<Family> families = new ArrayList<>();
+
+  TagDecoder(Tagsets tags) {
+    this.tags = tags;
+    for (int upos : tags.upos().isEmpty() ? NO_COLUMN : all(tags.upos())) {
+      String name = name(TagColumn.UPOS, upos);
+      List<Tags> seen = tags.combinations().stream().filter(t -> t.upos().equals(name)).toList();
+      families.add(
+          new Family(
+              upos,
+              classes(tags.xpos(), seen.stream().map(Tags::xpos).toList()),
+              classes(tags.features(), seen.stream().map(Tags::features).toList())));
+    }
+  }
+
+  Tags best(int row, Map<TagColumn, ScoreTable> scores) {
+    Row word = new Row(row, scores);
+    if (tags.combinations().isEmpty()) {
+      return word.best(families.get(Math.max(0, word.best(TagColumn.UPOS, uposClasses())))).value();
+    }
+    Choice<Tags> best = word.best(families.getFirst());
+    for (Family family : families.subList(1, families.size())) {
+      Choice<Tags> choice = word.best(family);
+      best = choice.score() > best.score() ? choice : best;
+    }
+    return best.value();
+  }
+
+  /** Each UPOS with its best few features, the best first. */
+  List<Choice<Tags>> alternatives(int row, Map<TagColumn, ScoreTable> scores) {
+    Row word = new Row(row, scores);
+    return families.stream()
+        .flatMap(
+            family ->
+                IntStream.of(family.features)
+                    .mapToObj(features -> word.choice(family, features))
+                    .sorted(Comparator.comparingDouble(choice -> -choice.score()))
+                    .limit(FEATURES_TRIED))
+        .sorted(Comparator.comparingDouble(choice -> -choice.score()))
+        .toList();
+  }
+
+  private int[] uposClasses() {
+    return families.stream().mapToInt(Family::upos).toArray();
+  }
+
+  private String name(TagColumn column, int index) {
+    return index < 0 ? Tags.ABSENT : tags.of(column).get(index);
+  }
+
+  private static int[] classes(List<String> known, List<String> seen) {
+    Map<String, Integer> indices = new HashMap<>();
+    known.forEach(name -> indices.put(name, indices.size()));
+    BitSet found = new BitSet();
+    seen.stream().filter(indices::containsKey).map(indices::get).forEach(found::set);
+    return known.isEmpty() ? NO_COLUMN : found.isEmpty() ? all(known) : found.stream().toArray();
+  }
+
+  private static int[] all(List<String> classes) {
+    return IntStream.range(0, classes.size()).toArray();
+  }
+
+  /** One word's scores. */
+  private final class Row {
+    private final int row;
+    private final Map<TagColumn, ScoreTable> scores;
+
+    Row(int row, Map<TagColumn, ScoreTable> scores) {
+      this.row = row;
+      this.scores = scores;
+    }
+
+    Choice<Tags> best(Family family) {
+      return choice(family, best(TagColumn.FEATURES, family.features));
+    }
+
+    Choice<Tags> choice(Family family, int features) {
+      int xpos = best(TagColumn.XPOS, family.xpos);
+      return new Choice<>(
+          new Tags(
+              name(TagColumn.UPOS, family.upos),
+              name(TagColumn.XPOS, xpos),
+              name(TagColumn.FEATURES, features)),
+          score(TagColumn.UPOS, family.upos)
+              + score(TagColumn.XPOS, xpos)
+              + score(TagColumn.FEATURES, features));
+    }
+
+    int best(TagColumn column, int[] candidates) {
+      ScoreTable table = scores.get(column);
+      return table == null ? -1 : table.best(row, candidates);
+    }
+
+    double score(TagColumn column, int index) {
+      ScoreTable table = scores.get(column);
+      return table == null ? 0 : table.score(row, index);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.stemma.parser.internal.segment;
+
+/**
+ * Patterns of text that mean the same in most languages, though few treebanks show them often. A
+ * model keeps those that its treebank does not contradict, and names them. The earlier one wins.
+ */
+public enum Shape {
+  LIST_ITEM,
+  MARKUP_LINE,
+  SPEAKER_LINE,
+  URL,
+  EMAIL_ADDRESS,
+  MENTION,
+  FILE_NAME,
+  IDENTIFIER,
+  EMPHASIS,
+  CITATION,
+  ABBREVIATION,
+  DASH_OR_ELLIPSIS,
+  DECIMAL,
+  RANGE,
+  SYMBOL,
+  QUOTATION,
+  INNER_APOSTROPHE,
+  CLOSING_MARK,
+  SPEECH_TAG,
+  FULL_STOP,
+  COMMA_GOES_ON;
+
+  void constrain(Scan text, WordLists words, Constraints out) {
+    switch (this) {
+      case LIST_ITEM -> LineShapes.listItems(text, out);
+      case MARKUP_LINE -> LineShapes.markupLines(text, out);
+      case SPEAKER_LINE -> LineShapes.speakerLines(text, out);
+      case URL -> TokenShapes.urls(text, out);
+      case EMAIL_ADDRESS -> TokenShapes.emailAddresses(text, out);
+      case MENTION -> TokenShapes.mentions(text, out);
+      case FILE_NAME -> TokenShapes.fileNames(text, words, out);
+      case IDENTIFIER -> TokenShapes.identifiers(text, out);
+      case EMPHASIS -> TokenShapes.emphasis(text, out);
+      case CITATION -> SentenceShapes.citations(text, out);
+      case ABBREVIATION -> SentenceShapes.abbreviations(text, words, out);
+      case DASH_OR_ELLIPSIS -> TokenShapes.dashesAndEllipses(text, out);
+      case DECIMAL -> TokenShapes.decimals(text, out);
+      case RANGE -> TokenShapes.ranges(text, out);
+      case SYMBOL -> TokenShapes.symbols(text, out);
+      case QUOTATION -> TokenShapes.quotations(text, out);
+      case INNER_APOSTROPHE -> TokenShapes.innerApostrophes(text, out);
+      case CLOSING_MARK -> SentenceShapes.closingMarks(text, out);
+      case SPEECH_TAG -> SentenceShapes.speechTags(text, words, out);
+      case FULL_STOP -> SentenceShapes.fullStops(text, words, out);
+      case COMMA_GOES_ON -> SentenceShapes.commas(text, out);
+    }
+  }
+}

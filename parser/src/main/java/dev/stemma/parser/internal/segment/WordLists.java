@@ -1,0 +1,34 @@
+package dev.stemma.parser.internal.segment;
+
+import java.util.Collections;
+import java.util.Locale;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * What the shapes need to know of a language.
+ *
+ * @param abbreviations each with its final period. One in lower case stands for any case
+ * @param starters in lower case: common words that have a capital only at the start of a sentence
+ */
+public record WordLists(SortedSet<String> abbreviations, SortedSet<String> starters) {
+  public static final WordLists NONE = new WordLists(new TreeSet<>(), new TreeSet<>());
+
+  public WordLists {
+    abbreviations = Collections.unmodifiableSortedSet(new TreeSet<>(abbreviations));
+    starters = Collections.unmodifiableSortedSet(new TreeSet<>(starters));
+  }
+
+  boolean isAbbreviation(String word) {
+    String lower = word.toLowerCase(Locale.ROOT);
+    return abbreviations.contains(word)
+        || abbreviations.contains(lower)
+        || abbreviations.contains(word.charAt(0) + lower.substring(1));
+  }
+
+  boolean isStarter(String word) {
+    return !word.isEmpty()
+        && Character.isUpperCase(word.charAt(0))
+        && starters.contains(word.toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,121 @@
+package dev.stemma.parser.internal.tags;
+
+import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Word;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * The words that a model knows, as sorted lines that are searched where they lie, so that loading
+ * builds no index. Tabs part the fields, and the UPOS {@code _} stands for any.
+ *
+ * <pre>
+ * buy     VERB                     a lemma
+ * bought  VERB  buy                a form and its lemma
+ *         VERB  VBD  Tense=Past    tags under which a form is seldom its own lemma
+ * </pre>
+ */
+public record Lexicon(List<String> lines) {
+  public static final Lexicon EMPTY = new Lexicon(List.of());
+
+  /** A line of a user's dictionary. */
+  public record Entry(String form, String lemma, String upos) {}
+
+  /** The words of a treebank, and of a dictionary where the treebank does not inflect them. */
+  public static Lexicon of(List<Sentence> treebank, List<Entry> dictionary) {
+    List<Word> words = treebank.stream().flatMap(s -> TagColumn.withLemmas(s).stream()).toList();
+    Map<Tags, Integer> inflectedLead = new HashMap<>();
+    words.forEach(w -> inflectedLead.merge(Tags.of(w), isOwnLemma(w) ? -1 : 1, Integer::sum));
+
+    Set<String> lines = new TreeSet<>();
+    Set<String> inflected = new HashSet<>();
+    for (Word word : words) {
+      String key = key(word.form(), word.upos());
+      lines.add(key(word.lemma(), word.upos()));
+      if (isTypesetMark(word.form())) {
+        lines.add(word.form() + "\t" + word.upos() + "\t" + word.lemma());
+      } else if (inflectedLead.getOrDefault(Tags.of(word), 0) > 0) {
+        lines.add(line(Tags.of(word)));
+        lines.add(key + "\t" + Typography.fold(word.lemma()));
+        inflected.add(key);
+      } else if (!isOwnLemma(word)) {
+        lines.add(key + "\t" + Typography.fold(word.lemma()));
+      }
+    }
+    for (Entry entry : dictionary) {
+      String key = key(entry.form, entry.upos);
+      lines.add(key(entry.lemma, entry.upos));
+      if (!entry.form.equals(entry.lemma) && !inflected.contains(key)) {
+        lines.add(key + "\t" + Typography.fold(entry.lemma));
+      }
+    }
+    return new Lexicon(List.copyOf(lines));
+  }
+
+  public Lexicon union(Lexicon other) {
+    return new Lexicon(
+        Stream.concat(lines.stream(), other.lines.stream()).sorted().distinct().toList());
+  }
+
+  boolean isLemma(String word, String upos) {
+    return has(key(word, upos)) || has(key(word, Tags.ABSENT));
+  }
+
+  boolean inflects(Tags tags) {
+    return has(line(tags));
+  }
+
+  /** The lemmas that are listed for a form. */
+  List<String> lemmas(String form, String upos) {
+    if (isTypesetMark(form)) {
+      // Folding hides which of « and » it was, and treebanks differ on whether lemmas are folded.
+      List<String> ofMark = after(form + "\t" + upos + "\t");
+      if (!ofMark.isEmpty()) {
+        return ofMark;
+      }
+    }
+    List<String> lemmas = after(key(form, upos) + "\t");
+    return lemmas.isEmpty() ? after(key(form, Tags.ABSENT) + "\t") : lemmas;
+  }
+
+  private boolean has(String line) {
+    return Collections.binarySearch(lines, line) >= 0;
+  }
+
+  /** The rest of each line that starts so. */
+  private List<String> after(String start) {
+    List<String> rests = new ArrayList<>();
+    int found = Collections.binarySearch(lines, start);
+    for (int i = found < 0 ? -found - 1 : found + 1;
+        i < lines.size() && lines.get(i).startsWith(start);
+        i++) {
+      rests.add(lines.get(i).substring(start.length()));
+    }
+    return rests;
+  }
+
+  private static boolean isTypesetMark(String form) {
+    return !Typography.fold(form).equals(form)
+        && form.chars().noneMatch(Character::isLetterOrDigit);
+  }
+
+  private static boolean isOwnLemma(Word word) {
+    return Typography.fold(word.form()).equalsIgnoreCase(Typography.fold(word.lemma()));
+  }
+
+  private static String key(String word, String upos) {
+    return Typography.fold(word).toLowerCase(Locale.ROOT) + "\t" + upos;
+  }
+
+  private static String line(Tags tags) {
+    return String.join("\t", "", tags.upos(), tags.xpos(), tags.features());
+  }
+}

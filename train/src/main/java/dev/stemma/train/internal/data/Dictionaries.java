@@ -1,0 +1,62 @@
+package dev.stemma.train.internal.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stemma.parser.Input;
+import dev.stemma.parser.internal.io.LineReader;
+import dev.stemma.parser.internal.tags.Lexicon;
+import dev.stemma.parser.internal.tags.Tags;
+import dev.stemma.tensor.InvalidInputException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a user's lists of words. A line is a form, its lemma and its UPOS, or the first of these.
+ */
+public final class Dictionaries {
+  private static final Set<String> UPOS =
+      Set.of(
+          "_ ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+              .split(" ", -1));
+
+  private Dictionaries() {}
+
+  public static List<Lexicon.Entry> read(List<Path> files, @Nullable Charset encoding) {
+    List<Lexicon.Entry> entries = new ArrayList<>();
+    for (Path file : files) {
+      Input input = Input.of(file).withEncoding(Objects.requireNonNullElse(encoding, UTF_8));
+      try (LineReader lines = LineReader.of(input.content(), input.name(), 1)) {
+        lines.forEach(
+            (line, number) -> {
+              if (!line.isBlank() && !line.stripLeading().startsWith("#")) {
+                entries.add(entry(line, file + ":" + number));
+              }
+            });
+      }
+    }
+    return entries;
+  }
+
+  private static Lexicon.Entry entry(String line, String place) {
+    String text = Normalizer.normalize(line.strip(), Normalizer.Form.NFC);
+    List<String> fields =
+        Stream.of(text.split(text.contains("\t") ? "\t" : " +", -1)).map(String::strip).toList();
+    String upos = fields.size() > 2 ? fields.get(2).toUpperCase(Locale.ROOT) : Tags.ABSENT;
+    boolean otherSeparator = fields.size() == 1 && text.matches(".*\\p{L}\"?[,;]\"?\\p{L}.*");
+    if (fields.size() > 3 || fields.contains("") || !UPOS.contains(upos) || otherSeparator) {
+      throw new InvalidInputException(
+          place
+              + ": expected a form, and then perhaps its lemma and a UPOS such as VERB."
+              + " Separate them with one tab each.");
+    }
+    return new Lexicon.Entry(fields.getFirst(), fields.get(fields.size() > 1 ? 1 : 0), upos);
+  }
+}
