@@ -3,6 +3,7 @@ package dev.stemma.train.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
@@ -127,7 +128,7 @@ class TasksTest extends TrainingFixture {
     assertThat(now.labels().names()).containsAll(old.labels().names()).contains("flat");
     assertThat(now.tags().upos()).containsExactlyInAnyOrder("VERB", "X", "NOUN");
     assertThat(now.tags().features()).containsAll(old.tags().features());
-    assertThat(now.tags().lemmas()).containsAll(old.tags().lemmas()).hasSize(3);
+    assertThat(now.tags().lemmas()).containsAll(old.tags().lemmas()).contains(LemmaRule.of("e", "ex"));
     assertThat(LexiconFile.read(folder).lines())
         .containsAll(LexiconFile.read(out).lines())
         .contains("ex\tNOUN");
