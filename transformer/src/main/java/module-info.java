@@ -9,6 +9,7 @@ module dev.stemma.transformer {
   requires org.slf4j;
 
   exports dev.stemma.transformer;
+  exports dev.stemma.transformer.task;
   exports dev.stemma.transformer.internal.hub to
       dev.stemma.parser,
       dev.stemma.train;

@@ -6,15 +6,14 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import dev.stemma.transformer.internal.hub.Hub;
-import dev.stemma.transformer.internal.model.Architecture;
+import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Batch;
 import dev.stemma.transformer.internal.model.Config;
 import dev.stemma.transformer.internal.model.Network;
-import dev.stemma.transformer.internal.model.PublishedWeights;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,28 +32,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Encoder implements AutoCloseable {
   private final Device device;
-  private final Config config;
   private final Parameters parameters;
+  private final Backbone backbone;
   private final Network network;
-  private final Tokenizer tokenizer;
-  private final CheckpointWriter writer;
 
   private Encoder(Device device, Path folder, EncoderOptions options) {
     this.device = device;
-    config = Config.read(folder, options.layers, options.dropout);
-    Architecture architecture = Architecture.of(config);
     parameters = new Parameters(device); // It holds no memory until the weights are read.
-    network = architecture.declare(config, parameters.names());
-    tokenizer = Tokenizer.load(folder);
-    if (tokenizer.vocabularySize() > network.shape().vocabulary()) {
-      throw new InvalidInputException(
-          ("%s: the tokenizer has %d ids, but vocab_size in config.json is %d. "
-                  + "Use the tokenizer that the weights were trained with.")
-              .formatted(folder, tokenizer.vocabularySize(), network.shape().vocabulary()));
-    }
-    writer = new CheckpointWriter(folder, tokenizer.files());
+    backbone = new Backbone(folder, Config.read(folder, options.layers, options.dropout), parameters);
+    network = backbone.network;
     try {
-      PublishedWeights.load(folder, architecture, network, parameters);
+      backbone.load(UnaryOperator.identity());
     } catch (RuntimeException e) {
       parameters.close();
       throw e;
@@ -83,7 +71,7 @@ public final class Encoder implements AutoCloseable {
 
   /** The tokenizer that the weights were trained with. */
   public Tokenizer tokenizer() {
-    return tokenizer;
+    return backbone.tokenizer;
   }
 
   /** The weights: give them to an optimiser, or freeze them for the fastest inference. */
@@ -159,10 +147,7 @@ public final class Encoder implements AutoCloseable {
    */
   public void save(Path folder) {
     try (Scope scope = device.lastingScope()) {
-      writer.write(
-          folder,
-          config.ofBareEncoder(network.shape()),
-          network.layout().published(scope, parameters.valuesByName()));
+      backbone.writer.write(folder, backbone.savedConfig(), backbone.savedWeights(scope));
     }
   }
 

@@ -17,6 +17,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Writes folders that have new weights and a loaded checkpoint's tokenizer. */
 public final class CheckpointWriter {
@@ -63,6 +64,17 @@ public final class CheckpointWriter {
                 name,
                 to -> Files.write(to, bytes, StandardOpenOption.CREATE, StandardOpenOption.SYNC)));
     replace(folder, "config.json", to -> Json.write(to, config));
+  }
+
+  /** Adds a file of settings, which may lie in a subfolder, to what {@link #write} wrote. */
+  public static void writeSettings(Path folder, String name, JsonNode settings) {
+    replace(
+        folder,
+        name,
+        to -> {
+          Files.createDirectories(Objects.requireNonNull(to.getParent()));
+          Json.write(to, settings);
+        });
   }
 
   private void refuseStranger(Path folder, String name) {

@@ -112,6 +112,32 @@ public final class Hub {
     return isFolder(nameOrFolder) || !parts.matches() ? Optional.empty() : cacheOf(parts).commit();
   }
 
+  /**
+   * Adds a further file to the folder that a name resolved to, and says whether the model has it. A
+   * file that was merely never fetched is not taken for one that the model lacks.
+   */
+  public boolean fetch(String nameOrFolder, Path resolved, String file) {
+    Matcher parts = NAME.matcher(nameOrFolder);
+    boolean present = Files.exists(resolved.resolve(file));
+    if (present || isFolder(nameOrFolder) || !parts.matches()) {
+      return present;
+    }
+    ModelCache cache = cacheOf(parts);
+    String commit = String.valueOf(resolved.getFileName());
+    if (cache.isKnownAbsent(commit, file)) {
+      return false;
+    }
+    if (settings.offline()) {
+      throw notCached(nameOrFolder);
+    }
+    try {
+      RemoteModel remote = new RemoteModel(settings, parts.group("model"), true);
+      return new Snapshot(remote, cache, commit).addIfPublished(file);
+    } catch (IOException e) {
+      throw failure(nameOrFolder, e);
+    }
+  }
+
   private ModelCache cacheOf(Matcher name) {
     return new ModelCache(settings.cache(), name.group("model"), revision(name));
   }

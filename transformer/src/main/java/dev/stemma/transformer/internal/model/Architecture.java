@@ -5,20 +5,23 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
 
-/** The known encoders. A new one is a {@link Network} and a line here. */
+/** The known encoders. A new one is a {@link Network}, a line here and its {@link Head}. */
 public enum Architecture {
-  BERT("bert", "bert.", Bert::original),
-  DISTILBERT("distilbert", "distilbert.", Bert::distilled),
-  ELECTRA("electra", "electra.", Bert::electra),
-  MODERNBERT("modernbert", "model.", ModernBert::new),
-  MPNET("mpnet", "mpnet.", MpNet::new),
-  ROBERTA("roberta", "roberta.", Bert::roberta),
-  XLM_ROBERTA("xlm-roberta", "roberta.", Bert::roberta),
-  XLNET("xlnet", "transformer.", XlNet::new);
+  BERT("bert", "Bert", "bert.", Bert::original),
+  DISTILBERT("distilbert", "DistilBert", "distilbert.", Bert::distilled),
+  ELECTRA("electra", "Electra", "electra.", Bert::electra),
+  MODERNBERT("modernbert", "ModernBert", "model.", ModernBert::new),
+  MPNET("mpnet", "MPNet", "mpnet.", MpNet::new),
+  ROBERTA("roberta", "Roberta", "roberta.", Bert::roberta),
+  XLM_ROBERTA("xlm-roberta", "XLMRoberta", "roberta.", Bert::roberta),
+  XLNET("xlnet", "XLNet", "transformer.", XlNet::new);
 
   private static final String KEY = "model_type";
 
   private final String modelType;
+
+  /** What the names of its classes in transformers start with. */
+  final String className;
 
   /** What the encoder's weight names start with in a checkpoint that also has a head. */
   final String prefix;
@@ -26,8 +29,9 @@ public enum Architecture {
   @SuppressWarnings("ImmutableEnumChecker") // A constructor has no state.
   private final BiFunction<Config, Names, Network> constructor;
 
-  Architecture(String modelType, String prefix, BiFunction<Config, Names, Network> constructor) {
+  Architecture(String modelType, String className, String prefix, BiFunction<Config, Names, Network> constructor) {
     this.modelType = modelType;
+    this.className = className;
     this.prefix = prefix;
     this.constructor = constructor;
   }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.autograd.Activation;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -44,18 +45,45 @@ public final class Config {
 
   public static Config read(Path folder, @Nullable Integer keptLayers, @Nullable Float dropout) {
     Path file = folder.resolve("config.json");
-    if (!(Json.read(file, Json.SMALL) instanceof ObjectNode json)) {
-      throw new InvalidInputException(file + ": not a JSON object. Mend or replace the file.");
-    }
-    Config config = new Config(file, json, "", keptLayers, dropout);
+    Config config = new Config(file, objectIn(file), "", keptLayers, dropout);
     config.requireAbsent("quantization_config");
     config.requireAbsent("pruned_heads");
     config.requireAbsent("auto_map"); // The checkpoint brings Python code of its own.
     return config;
   }
 
+  /** Another of a checkpoint's files of settings. One that is not there has only defaults. */
+  public static Config readIfPresent(Path file) {
+    return Files.exists(file) ? new Config(file, objectIn(file), "", null, null) : empty();
+  }
+
+  public static Config empty() {
+    return new Config(Path.of(""), Json.object(), "", null, null);
+  }
+
+  private static ObjectNode objectIn(Path file) {
+    if (!(Json.read(file, Json.SMALL) instanceof ObjectNode json)) {
+      throw new InvalidInputException(file + ": not a JSON object. Mend or replace the file.");
+    }
+    return json;
+  }
+
+  /** A copy of all that the file says. */
+  public ObjectNode toJson() {
+    return json.deepCopy();
+  }
+
+  /** A value that no getter fits, for the caller to check. */
+  public JsonNode get(String key) {
+    return json.path(key);
+  }
+
+  public boolean flag(String key, boolean fallback) {
+    return choice(key, String.valueOf(fallback), Map.of("true", true, "false", false));
+  }
+
   /** The configuration of the layers that were kept, with no head, in 32-bit floats. */
-  public JsonNode ofBareEncoder(Shape shape) {
+  ObjectNode ofBareEncoder(Shape shape) {
     ObjectNode saved = json.deepCopy().put(shape.layers().key(), shape.layers().kept());
     if (saved.get("layer_types") instanceof ArrayNode types) {
       saved
@@ -66,7 +94,7 @@ public final class Config {
   }
 
   /** The settings inside an object or, by their places, a list. There may be none. */
-  Config section(String key) {
+  public Config section(String key) {
     ObjectNode inside = Json.object();
     if (json.get(key) instanceof ArrayNode list) {
       list.forEach(item -> inside.set(String.valueOf(inside.size()), item));
@@ -84,11 +112,11 @@ public final class Config {
   }
 
   /** A dimension of some weight. */
-  int size(String key, int fallback) {
+  public int size(String key, int fallback) {
     return integer(key, fallback, 1, LARGEST_SIZE);
   }
 
-  int integer(String key, int fallback, int least, int most) {
+  public int integer(String key, int fallback, int least, int most) {
     JsonNode value = json.path(key);
     int number = json.hasNonNull(key) ? value.asInt() : fallback;
     if ((json.hasNonNull(key) && !value.isInt()) || number < least || number > most) {
@@ -134,7 +162,7 @@ public final class Config {
   }
 
   /** What a word stands for. With no fallback, the key must be there. */
-  <T> T choice(String key, @Nullable String fallback, Map<String, T> known) {
+  public <T> T choice(String key, @Nullable String fallback, Map<String, T> known) {
     String word = json.hasNonNull(key) ? json.path(key).asText() : fallback;
     T chosen = word == null ? null : known.get(word);
     if (chosen == null) {
@@ -144,12 +172,12 @@ public final class Config {
   }
 
   /** Refuses any value but the one that is implemented, which is also the default. */
-  void require(String key, Object implemented) {
+  public void require(String key, Object implemented) {
     String word = implemented.toString();
     choice(key, word, Map.of(word, implemented));
   }
 
-  void requireAbsent(String key) {
+  public void requireAbsent(String key) {
     if (!json.path(key).isEmpty()) {
       throw unimplemented(key, "only checkpoints without it");
     }
@@ -166,7 +194,7 @@ public final class Config {
     return number;
   }
 
-  InvalidInputException mistaken(String key, String expected) {
+  public InvalidInputException mistaken(String key, String expected) {
     return new InvalidInputException(
         "%s: %s, but it must be %s. Mend or replace the file."
             .formatted(file, stated(key), expected));
