@@ -99,7 +99,7 @@ final class FakeHub implements AutoCloseable {
     if (!request
         .address()
         .getPath()
-        .matches("/" + NAME + "/resolve/(main|v1|refs/pr/1|" + commit + ")/[^/]+")) {
+        .matches("/" + NAME + "/resolve/(main|v1|refs/pr/1|" + commit + ")/.+")) {
       exchange.sendResponseHeaders(401, -1); // The hub does not tell which names exist.
     } else if (text == null) {
       answer.set("X-Error-Code", "EntryNotFound");

@@ -57,6 +57,21 @@ class HubTest extends HubFixture {
   }
 
   @Test
+  void aFurtherFileThatWasNeverFetchedIsNotTakenForAbsent() {
+    Path folder = resolve();
+    hub.files.put("more.json", "[]");
+    assertThat(client().fetch(NAME, folder, "inner/more.json")).isTrue();
+    assertThat(client().fetch(NAME, folder, "absent.json")).isFalse();
+    assertThat(folder.resolve("inner/more.json")).hasContent("[]");
+
+    environment.put("HF_HUB_OFFLINE", "1");
+    assertThat(client().fetch(NAME, folder, "inner/more.json")).isTrue();
+    assertThat(client().fetch(NAME, folder, "absent.json")).isFalse();
+    assertThatThrownBy(() -> client().fetch(NAME, folder, "more.json"))
+        .hasMessageContaining("HF_HUB_OFFLINE");
+  }
+
+  @Test
   void usesWhatPythonCached() throws IOException {
     Path folder = Files.createDirectories(cached("snapshots/" + hub.commit));
     Files.writeString(Files.createDirectory(cached("refs")).resolve("main"), hub.commit);

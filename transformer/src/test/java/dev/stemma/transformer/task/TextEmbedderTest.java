@@ -1,0 +1,150 @@
+package dev.stemma.transformer.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.stemma.autograd.Step;
+import dev.stemma.nn.AdamW;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.FieldSource;
+
+class TextEmbedderTest {
+  static final List<Fixture> VARIANTS = Fixture.all("tiny-embedders");
+
+  @TempDir Path scratch;
+  @AutoClose final Device device = Fixture.cpu();
+
+  @ParameterizedTest
+  @FieldSource("VARIANTS")
+  void followsTheCheckpointsSettingsAndKeepsThemInSaving(Fixture fixture) throws IOException {
+    Path saved = Path.of(assemble(VARIANTS.getLast())); // Its settings must not outlast it.
+    try (var embedder = TextEmbedder.load(device, assemble(fixture))) {
+      fixture.assertVectors(embedder);
+      embedder.save(saved);
+    }
+    try (var embedder = TextEmbedder.load(device, saved.toString())) {
+      fixture.assertVectors(embedder);
+    }
+  }
+
+  @Test
+  void threadsAndModelsShareADeviceAndABatchChangesNoResult() throws Exception {
+    String folder = assemble(VARIANTS.getFirst());
+    List<String> texts = IntStream.range(0, 200).mapToObj(i -> "a word ".repeat(i % 23)).toList();
+    try (var embedder = TextEmbedder.load(device, folder);
+        var classifier = TextClassifier.load(device, folder);
+        var threads = Executors.newFixedThreadPool(4)) {
+      List<Callable<float[][]>> calls =
+          IntStream.range(0, 8)
+              .<Callable<float[][]>>mapToObj(
+                  i -> () -> i % 2 == 0 ? embedder.embed(texts) : classifier.logits(texts))
+              .toList();
+      var results = threads.invokeAll(calls);
+
+      float[][] vectors = texts.stream().map(embedder::embed).toArray(float[][]::new);
+      float[][] logits = texts.stream().map(classifier::logits).toArray(float[][]::new);
+      for (int i = 0; i < calls.size(); i++) {
+        assertThat(results.get(i).get()).isDeepEqualTo(i % 2 == 0 ? vectors : logits);
+      }
+      assertThat(embedder.embed(List.of())).isEmpty();
+    }
+  }
+
+  @Test
+  void theLossRanksEachPairAmongTheOthersAndTrainingLowersIt() throws IOException {
+    List<TextPair> pairs = List.of(new TextPair("a", "the words"), new TextPair("she", "we read"));
+    try (var embedder = TextEmbedder.forTraining(device, assemble(VARIANTS.getFirst()));
+        AdamW optimizer = AdamW.builder().train(embedder.parameters(), 0.02).build(device)) {
+      double expected = 0;
+      for (TextPair pair : pairs) {
+        double all =
+            pairs.stream().mapToDouble(p -> power(embedder, pair.first(), p.second())).sum();
+        expected -= Math.log(power(embedder, pair.first(), pair.second()) / all);
+      }
+      double[] losses = new double[30];
+      for (int i = 0; i < losses.length; i++) {
+        try (Step step = Step.training(device, 1, i)) {
+          Tensor loss = embedder.loss(step, pairs);
+          losses[i] = loss.item();
+          step.backward(loss);
+        }
+        optimizer.update();
+      }
+      assertThat(losses[0]).isCloseTo(expected, within(1e-4));
+      assertThat(losses[losses.length - 1]).isLessThan(expected / 10);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          modules.json | [{"type": "sentence_transformers.models.Dense"}] | [Dense]
+          modules.json | {} | the modules are []
+          1_Pooling/config.json | {"pooling_mode": "median"} | pooling_mode is "median"
+          1_Pooling/config.json | {"include_prompt": false} | include_prompt
+          sentence_bert_config.json | {"max_seq_length": -1} | max_seq_length is -1
+          sentence_bert_config.json | [ | not valid JSON
+          tokenizer_config.json | {"truncation_side": "left"} | truncation_side
+          """)
+  void aSettingThatIsNotImplementedIsRefusedByName(String file, String content, String message)
+      throws IOException {
+    String folder = assemble(VARIANTS.getLast());
+    Files.writeString(Path.of(folder, file), content);
+
+    assertThatThrownBy(() -> TextEmbedder.load(device, folder))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll(file, message);
+  }
+
+  @Test
+  void aCopyWithoutItsSubfoldersIsRefused() throws IOException {
+    String folder = assemble(VARIANTS.getLast());
+    Files.delete(Path.of(folder, "1_Pooling/config.json"));
+
+    assertThatThrownBy(() -> TextEmbedder.load(device, folder)).hasMessageContaining("subfolders");
+  }
+
+  @Test
+  void aLoadedModelIsFrozenAndAClosedOneSaysSo() throws IOException {
+    var embedder = TextEmbedder.load(device, assemble(VARIANTS.getFirst()));
+    assertThatThrownBy(embedder::parameters).hasMessageContaining("forTraining");
+    embedder.close();
+    embedder.close();
+    assertThatThrownBy(() -> embedder.embed("a")).hasMessage("This model is closed");
+  }
+
+  private static double power(TextEmbedder embedder, String first, String second) {
+    float[] a = embedder.embed(first);
+    float[] b = embedder.embed(second);
+    return Math.exp(20 * dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)));
+  }
+
+  private static double dot(float[] a, float[] b) {
+    return IntStream.range(0, a.length).mapToDouble(i -> a[i] * b[i]).sum();
+  }
+
+  private String assemble(Fixture fixture) throws IOException {
+    String folder = Fixture.assemble(scratch, "bert-classifier", "bert-cased");
+    Files.createDirectory(Path.of(folder, "1_Pooling"));
+    fixture.json().get("files").forEachEntry((name, json) -> Json.write(Path.of(folder, name), json));
+    return folder;
+  }
+}
