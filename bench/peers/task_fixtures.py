@@ -76,7 +76,9 @@ def classified(model: Any, tokenizer: Any, pairs: list[tuple[str, str]]) -> list
         with torch.no_grad():
             outputs = model(**tokenizer(first, second, truncation=True, return_tensors="pt"))
         best = pipeline.postprocess(outputs)
-        cases.append({"first": first, "second": second, "logits": rounded(outputs.logits[0])} | best)
+        cases.append(
+            {"first": first, "second": second, "logits": rounded(outputs.logits[0])} | best
+        )
     return cases
 
 
@@ -107,7 +109,9 @@ def tiny_config(family: str, vocabulary: int, labels: list[str]) -> Any:
         sizes["embedding_size"] = 4
     if family == "modernbert":
         vocabulary += 1  # A padding id that no text has, since that row gets no gradient.
-        sizes |= {f"{role}_token_id": vocabulary - 1 for role in "pad bos eos cls sep".split()}
+        sizes |= {
+            f"{role}_token_id": vocabulary - 1 for role in ["pad", "bos", "eos", "cls", "sep"]
+        }
         sizes["classifier_pooling"] = "mean"
     config = transformers.AutoConfig.for_model(
         family, vocab_size=vocabulary, id2label=dict(enumerate(labels)), **sizes

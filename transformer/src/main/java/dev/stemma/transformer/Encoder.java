@@ -39,7 +39,8 @@ public final class Encoder implements AutoCloseable {
   private Encoder(Device device, Path folder, EncoderOptions options) {
     this.device = device;
     parameters = new Parameters(device); // It holds no memory until the weights are read.
-    backbone = new Backbone(folder, Config.read(folder, options.layers, options.dropout), parameters);
+    backbone =
+        new Backbone(folder, Config.read(folder, options.layers, options.dropout), parameters);
     network = backbone.network;
     try {
       backbone.load(UnaryOperator.identity());

@@ -42,8 +42,8 @@ public final class TextEmbedder implements AutoCloseable {
   }
 
   /**
-   * Loads a folder, or else a name on the Hugging Face hub, for inference. A plain encoder gives the
-   * mean of its pieces.
+   * Loads a folder, or else a name on the Hugging Face hub, for inference. A plain encoder gives
+   * the mean of its pieces.
    *
    * @throws InvalidInputException if there is no such model, or it is damaged or not implemented
    */

@@ -24,9 +24,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Entities in a text, from transformers' {@code AutoModelForTokenClassification}. A word has the tag
- * of its first piece, and a long text is read in windows that overlap. It batches for itself, and
- * threads may share it.
+ * Entities in a text, from transformers' {@code AutoModelForTokenClassification}. A word has the
+ * tag of its first piece, and a long text is read in windows that overlap. It batches for itself,
+ * and threads may share it.
  *
  * {@snippet :
  * try (var tagger = TokenClassifier.load(device, "dslim/bert-base-NER")) {
@@ -60,8 +60,8 @@ public final class TokenClassifier implements AutoCloseable {
   }
 
   /**
-   * Loads an encoder for fine-tuning, with a head for these tags that the seed initialises. A tagger
-   * that has the same tags in the same order keeps its own head.
+   * Loads an encoder for fine-tuning, with a head for these tags that the seed initialises. A
+   * tagger that has the same tags in the same order keeps its own head.
    */
   public static TokenClassifier forTraining(
       Device device, String nameOrFolder, List<String> tags, long seed) {

@@ -105,7 +105,12 @@ record Fixture(JsonNode json) {
           .usingRecursiveComparison()
           .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-4, Double.class)
           .isEqualTo(
-              json.get("cases").get(i).get("entities").valueStream().map(e -> entity(text, e)).toList());
+              json.get("cases")
+                  .get(i)
+                  .get("entities")
+                  .valueStream()
+                  .map(e -> entity(text, e))
+                  .toList());
     }
   }
 

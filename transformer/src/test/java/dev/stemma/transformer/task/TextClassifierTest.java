@@ -33,7 +33,8 @@ class TextClassifierTest {
     List<LabeledText> examples =
         IntStream.range(0, pairs.size())
             .mapToObj(
-                i -> new LabeledText(pairs.get(i).first(), pairs.get(i).second(), LABELS.get(i % 3)))
+                i ->
+                    new LabeledText(pairs.get(i).first(), pairs.get(i).second(), LABELS.get(i % 3)))
             .toList();
     Path saved = scratch.resolve("new/folder");
     try (var model = TextClassifier.forTraining(device, folder, LABELS, 1)) {

@@ -144,7 +144,10 @@ class TextEmbedderTest {
   private String assemble(Fixture fixture) throws IOException {
     String folder = Fixture.assemble(scratch, "bert-classifier", "bert-cased");
     Files.createDirectory(Path.of(folder, "1_Pooling"));
-    fixture.json().get("files").forEachEntry((name, json) -> Json.write(Path.of(folder, name), json));
+    fixture
+        .json()
+        .get("files")
+        .forEachEntry((name, json) -> Json.write(Path.of(folder, name), json));
     return folder;
   }
 }

@@ -62,7 +62,9 @@ class TokenClassifierTest {
     String folder = fixture.assemble(scratch, "tagger");
     try (var model = TokenClassifier.forTraining(device, folder, List.of("B-WORD"), 1)) {
       assertThat(model.entities(text)).map(Entity::text).isEqualTo(words);
-      assertThat(model.entities("She reads, too")).map(Entity::text).containsExactly("She", "reads", ",", "too");
+      assertThat(model.entities("She reads, too"))
+          .map(Entity::text)
+          .containsExactly("She", "reads", ",", "too");
     }
   }
 
@@ -72,7 +74,8 @@ class TokenClassifierTest {
     try (var model = TokenClassifier.forTraining(device, folder, TAGS.subList(0, 2), 1);
         Step step = Step.training(device, 1, 0)) {
       model.parameters().valuesByName().get("classifier.weight").set(new float[2 * 8]);
-      var sentence = new TaggedWords(Collections.nCopies(70, "readers"), Collections.nCopies(70, "O"));
+      var sentence =
+          new TaggedWords(Collections.nCopies(70, "readers"), Collections.nCopies(70, "O"));
       var wordless = new TaggedWords(List.of("", "\u200b"), List.of("O", "O"));
 
       assertThat((double) model.loss(step.withPlaces(4, 5), List.of(sentence, wordless)).item())
@@ -108,7 +111,8 @@ class TokenClassifierTest {
   void mistakesAreRefused() throws IOException {
     String classifier = FAMILIES.getFirst().assemble(scratch, "classifier");
     assertThatThrownBy(() -> TokenClassifier.load(device, classifier))
-        .hasMessageContaining("is a BertForSequenceClassification, not a BertForTokenClassification");
+        .hasMessageContaining(
+            "is a BertForSequenceClassification, not a BertForTokenClassification");
     assertThatThrownBy(() -> new TaggedWords(List.of("a", "b"), List.of("O")))
         .hasMessageContaining("2 words have 1 tags");
   }

@@ -67,7 +67,8 @@ final class ModelCache {
     Path entry = withParents(snapshot(commit).resolve(file.name()));
     Path draft = draft();
     try {
-      Files.createSymbolicLink(draft, Objects.requireNonNull(entry.getParent()).relativize(blob(file)));
+      Files.createSymbolicLink(
+          draft, Objects.requireNonNull(entry.getParent()).relativize(blob(file)));
     } catch (FileSystemException | UnsupportedOperationException e) {
       Files.copy(blob(file), draft);
     }

@@ -29,7 +29,11 @@ public enum Architecture {
   @SuppressWarnings("ImmutableEnumChecker") // A constructor has no state.
   private final BiFunction<Config, Names, Network> constructor;
 
-  Architecture(String modelType, String className, String prefix, BiFunction<Config, Names, Network> constructor) {
+  Architecture(
+      String modelType,
+      String className,
+      String prefix,
+      BiFunction<Config, Names, Network> constructor) {
     this.modelType = modelType;
     this.className = className;
     this.prefix = prefix;

@@ -73,7 +73,8 @@ public final class Head {
 
   private Pooling pooling(Architecture architecture) {
     Map<String, Pooling> known =
-        Map.of("cls", Pooling.CLS, "first", Pooling.CLS, "last", Pooling.LAST, "mean", Pooling.MEAN);
+        Map.of(
+            "cls", Pooling.CLS, "first", Pooling.CLS, "last", Pooling.LAST, "mean", Pooling.MEAN);
     return switch (architecture) {
       case MODERNBERT -> config.choice("classifier_pooling", "cls", known);
       case XLNET -> config.choice("summary_type", "last", known);

@@ -33,13 +33,17 @@ final class PublishedWeights {
 
   /** Fills a network's parameters from the weights in a folder. */
   static void load(
-      Path folder, Architecture architecture, Network network, Parameters parameters, UnaryOperator<NamedTensors> amend) {
+      Path folder,
+      Architecture architecture,
+      Network network,
+      Parameters parameters,
+      UnaryOperator<NamedTensors> amend) {
     try (NamedTensors checkpoint = Checkpoints.open(folder)) {
       parameters.load(
           amend.apply(network.layout().declared(encoderOf(checkpoint, architecture.prefix))),
           name ->
               HEAD.matcher(name).matches()
- || TASK_HEAD.matcher(name).matches()
+                  || TASK_HEAD.matcher(name).matches()
                   || LEFTOVER.matcher(name).matches()
                   || isInDroppedLayer(name, network.shape().layers()));
     }

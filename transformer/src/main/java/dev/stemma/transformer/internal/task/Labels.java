@@ -19,8 +19,8 @@ public final class Labels {
   private Labels(List<String> names) {
     this.names = List.copyOf(names);
     for (int i = 0; i < names.size(); i++) {
- indices.putIfAbsent(names.get(i), i);
-}
+      indices.putIfAbsent(names.get(i), i);
+    }
   }
 
   static Labels of(List<String> names) {

@@ -95,7 +95,8 @@ public final class Passage {
 
   public Encoding window(int window) {
     int from = window * step();
-    IntStream own = pieces.subList(from, Math.min(from + room, pieces.size())).stream().mapToInt(Piece::id);
+    IntStream own =
+        pieces.subList(from, Math.min(from + room, pieces.size())).stream().mapToInt(Piece::id);
     int[] ids =
         IntStream.concat(
                 IntStream.concat(IntStream.of(tokenizer.prefix()), own),

@@ -91,7 +91,9 @@ public final class SentenceModules {
 
     files.put(MODULES, moduleList(normalizes ? 3 : 2));
     files.put(ENCODER.formatted("bert"), encoder.toJson());
-    files.put(poolingFile, listed ? pooling.toJson() : Json.object().put("word_embedding_dimension", width));
+    files.put(
+        poolingFile,
+        listed ? pooling.toJson() : Json.object().put("word_embedding_dimension", width));
     files.put(GENERAL, general.toJson());
   }
 
@@ -119,7 +121,8 @@ public final class SentenceModules {
   /** Each row over its length. A row of zeros stays. */
   public static Tensor normalize(Step step, Tensor x) {
     Tensor squares = Reductions.rowSums(step, Elementwise.multiply(step, x, x));
-    return Elementwise.divide(step, x, Elementwise.sqrt(step, Elementwise.add(step, squares, 1e-24f)));
+    return Elementwise.divide(
+        step, x, Elementwise.sqrt(step, Elementwise.add(step, squares, 1e-24f)));
   }
 
   public void save(Path folder) {
@@ -127,7 +130,11 @@ public final class SentenceModules {
   }
 
   private static Config firstOf(Path folder, Stream<String> names, Predicate<String> has) {
-    return names.filter(has).findFirst().map(name -> Config.readIfPresent(folder.resolve(name))).orElseGet(Config::empty);
+    return names
+        .filter(has)
+        .findFirst()
+        .map(name -> Config.readIfPresent(folder.resolve(name)))
+        .orElseGet(Config::empty);
   }
 
   private static boolean listsNormalize(Path file) {
@@ -161,7 +168,8 @@ public final class SentenceModules {
   }
 
   private static List<Pooling> poolings(Config config) {
-    Map<String, Pooling> known = MODES.stream().collect(Collectors.toMap(Mode::name, Mode::pooling));
+    Map<String, Pooling> known =
+        MODES.stream().collect(Collectors.toMap(Mode::name, Mode::pooling));
     JsonNode named = config.get("pooling_mode");
     if (named.isArray() && !named.isEmpty()) {
       Config list = config.section("pooling_mode");
