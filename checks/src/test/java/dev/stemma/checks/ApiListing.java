@@ -47,7 +47,7 @@ final class ApiListing {
   /** Such a package can be guessed from the type's name. */
   private static final Pattern USUAL_PACKAGE =
       Pattern.compile(
-          "\\b(java(\\.[a-z]+)+|dev\\.stemma\\.[a-z]+(\\.spi|\\.score)?|org\\.jspecify\\.annotations)\\.(?=[A-Z@])");
+          "\\b(java(\\.[a-z]+)+|dev\\.stemma\\.[a-z]+(\\.spi|\\.score|\\.task)?|org\\.jspecify\\.annotations)\\.(?=[A-Z@])");
 
   private final Elements elements =
       ((JavacTask)
