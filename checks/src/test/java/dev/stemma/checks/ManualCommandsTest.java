@@ -111,7 +111,8 @@ class ManualCommandsTest {
             case "--encoder" -> StandIns.ENCODER;
             case "--model", "--graph-model", "--from", "quantize" -> model.toString();
             case "--train", "--dev", "--pretrain" -> StandIns.TREEBANK;
-            case "--out", "-o" -> out.toString();
+            case "--id" -> "1";
+            case "--out", "-o", "--report" -> out.toString();
             case "--max-steps", "--segmenter-steps", "--layers" -> "2";
             case "--device" -> "auto";
             case String _ when word.matches("\\S+\\.conll[ux](\\.gz|\\.xz)?") -> StandIns.TREEBANK;

@@ -15,7 +15,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -118,14 +117,11 @@ final class ParseCommand implements Runnable {
         text == null ? named.stream().map(streams::input) : Stream.of(Input.ofText(text, "--text"));
     List<Input> inputs =
         sources.map(source -> source.withFormat(input).withEncoding(encoding)).toList();
-    boolean toStandard = Set.of("-", "/dev/stdout").contains(outputFile.toString());
+    boolean toStandard = Streams.isStandardOutput(outputFile);
     device.use(
         streams,
         opened -> {
-          try (SentenceWriter out =
-                  toStandard
-                      ? SentenceWriter.of(streams.out(), Streams.OUT, output)
-                      : SentenceWriter.open(outputFile, output);
+          try (SentenceWriter out = streams.writer(outputFile, output);
               Parser parser = load(opened).with(options());
               StatusLine status = new StatusLine(streams)) {
             var display =

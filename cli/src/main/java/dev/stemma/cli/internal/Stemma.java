@@ -59,6 +59,7 @@ public final class Stemma {
     all.put("experiment", () -> new ExperimentCommand(streams));
     all.put("quantize", () -> new QuantizeCommand());
     all.put("parse", () -> new ParseCommand(streams));
+    all.put("show", () -> new ShowCommand(streams));
     all.put("serve", () -> new ServeCommand(streams));
     all.put("eval", () -> new EvalCommand(streams));
     all.put("embed", () -> new EmbedCommand(streams));

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 final class Browser implements AutoCloseable {
   static final String TAB = "\uE004";
   static final String ENTER = "\uE007";
+  static final String ESCAPE = "\uE00C";
+  static final String RIGHT = "\uE014";
+  static final String DOWN = "\uE015";
   static final String CONTROL = "\uE009";
 
   private final Process driver;
@@ -71,6 +74,60 @@ final class Browser implements AutoCloseable {
 
   JsonNode run(String script, Object... arguments) {
     return post(session + "/execute/sync", Map.of("script", script, "args", List.of(arguments)));
+  }
+
+  int count(String selector) {
+    return run("return document.querySelectorAll(arguments[0]).length", selector).asInt();
+  }
+
+  /** Of the first element that matches, or "" if that is not displayed. */
+  String text(String selector) {
+    String script =
+        "const e = document.querySelector(arguments[0]); return e.checkVisibility({visibilityProperty: true}) ? e.textContent : ''";
+    return run(script, selector).asText();
+  }
+
+  /** Of all the elements that match. */
+  List<String> texts(String selector) {
+    String script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)";
+    return run(script, selector).valueStream().map(JsonNode::asText).toList();
+  }
+
+  /** How many pixels of an element can be seen only by scrolling sideways. */
+  int overflow(String selector) {
+    String script =
+        "const e = document.querySelector(arguments[0]); return e.scrollWidth - e.clientWidth";
+    return run(script, selector).asInt();
+  }
+
+  void resize(int width) {
+    var screen = Map.of("width", width, "height", 800, "deviceScaleFactor", 1, "mobile", false);
+    post(
+        session + "/goog/cdp/execute",
+        Map.of("cmd", "Emulation.setDeviceMetricsOverride", "params", screen));
+  }
+
+  void hover(String selector) {
+    point(selector, List.of());
+  }
+
+  void click(String selector) {
+    point(selector, List.of("pointerDown", "pointerUp"));
+  }
+
+  private void point(String selector, List<String> presses) {
+    String script =
+        "const e = document.querySelector(arguments[0]); e.scrollIntoView({block: 'center'}); return e";
+    Map<String, Object> move =
+        Map.of("type", "pointerMove", "origin", run(script, selector), "x", 0, "y", 0);
+    var actions =
+        Stream.concat(
+            Stream.of(move), presses.stream().map(type -> Map.of("type", type, "button", 0)));
+    post(
+        session + "/actions",
+        Map.of(
+            "actions",
+            List.of(Map.of("type", "pointer", "id", "mouse", "actions", actions.toList()))));
   }
 
   /** Holds the keys down together, and lets them go. */

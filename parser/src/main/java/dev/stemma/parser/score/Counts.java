@@ -36,6 +36,10 @@ public record Counts(int correct, int gold, int system, OptionalInt aligned) {
     return aligned.stream().mapToDouble(words -> percent(correct, words)).findFirst();
   }
 
+  Counts plus(Counts other) {
+    return new Counts(correct + other.correct, gold + other.gold, system + other.system);
+  }
+
   private static double percent(double part, double whole) {
     return whole == 0 ? 0 : 100 * (part / whole);
   }

@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** All the sentences of one side laid along their text, which is their tokens without spaces. */
-record Document(String text, List<Span> sentences, List<Span> tokens, List<Node> words) {
+record Document(
+    List<Sentence> source, String text, List<Span> sentences, List<Span> tokens, List<Node> words) {
   /** The characters from {@code start} to just before {@code end}. */
   record Span(int start, int end) {}
 
@@ -41,15 +42,22 @@ record Document(String text, List<Span> sentences, List<Span> tokens, List<Node>
       }
       sentences.add(new Span(sentenceStart, text.length()));
     }
-    return new Document(text.toString(), sentences, tokens, words);
+    return new Document(source, text.toString(), sentences, tokens, words);
   }
 
   /** Returns the first word whose token reaches past the offset, or else the last word. */
   Node wordAt(int offset) {
-    return words.stream()
-        .filter(word -> word.token().end() > offset)
-        .findFirst()
-        .orElseGet(words::getLast);
+    int low = 0;
+    int high = words.size() - 1;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (words.get(middle).token().end() > offset) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return words.get(low);
   }
 
   /** A form of nothing but spaces keeps them, so that no token is empty. */

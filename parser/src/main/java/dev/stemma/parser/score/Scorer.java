@@ -11,10 +11,12 @@ import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiPredicate;
@@ -55,19 +57,27 @@ public final class Scorer {
 
   /** Throws {@link InvalidInputException} if the texts differ. */
   public static Scores score(List<Sentence> gold, List<Sentence> system, Options options) {
-    return score(gold, numbered("gold"), system, numbered("system"), options);
+    return of(gold, system, options).scores();
   }
 
   /**
    * Scores two files of trees, and names the line of any fault. Without an encoding they are UTF-8.
    */
   public static Scores score(Path gold, Path system, @Nullable Charset charset, Options options) {
-    List<Item.Found> golds = Treebanks.readTrees(gold, charset);
-    List<Item.Found> systems = Treebanks.readTrees(system, charset);
-    return score(sentences(golds), places(golds), sentences(systems), places(systems), options);
+    return ofFiles(
+            Treebanks.readTrees(gold, charset), Treebanks.readTrees(system, charset), options)
+        .scores();
   }
 
-  private static Scores score(
+  static Scorer of(List<Sentence> gold, List<Sentence> system, Options options) {
+    return of(gold, numbered("gold"), system, numbered("system"), options);
+  }
+
+  static Scorer ofFiles(List<Item.Found> gold, List<Item.Found> system, Options options) {
+    return of(sentences(gold), places(gold), sentences(system), places(system), options);
+  }
+
+  private static Scorer of(
       List<Sentence> golds,
       SameText.Places goldPlaces,
       List<Sentence> systems,
@@ -76,11 +86,37 @@ public final class Scorer {
     Document gold = Document.of(options.collapse ? collapsed(golds) : golds);
     Document system = Document.of(options.collapse ? collapsed(systems) : systems);
     SameText.require(gold, goldPlaces, system, systemPlaces);
-    Set<Column> copied = Provenance.copied(systems);
-    Scorer scorer = new Scorer(gold, system, options);
+    return new Scorer(gold, system, options);
+  }
+
+  Document gold() {
+    return gold;
+  }
+
+  Document system() {
+    return system;
+  }
+
+  Options options() {
+    return options;
+  }
+
+  /** The gold word that a system word is aligned with. */
+  Optional<Node> partner(Node systemWord) {
+    int index = alignment.toGold(systemWord.index());
+    return index == Node.NOWHERE ? Optional.empty() : Optional.of(gold.words().get(index));
+  }
+
+  /** A system word's partner, or else the gold word at its first character. */
+  Node goldWordAt(Node systemWord) {
+    return partner(systemWord).orElseGet(() -> gold.wordAt(systemWord.token().start()));
+  }
+
+  Scores scores() {
+    Set<Column> copied = Provenance.copied(system.source());
     return new Scores(
         Arrays.stream(Metric.values())
-            .collect(Collectors.toMap(Function.identity(), scorer::count)),
+            .collect(Collectors.toMap(Function.identity(), metric -> matches(metric).counts())),
         Arrays.stream(Metric.values())
             .filter(metric -> !Collections.disjoint(metric.columns(), copied))
             .collect(Collectors.toSet()));
@@ -104,18 +140,19 @@ public final class Scorer {
     return (sentence, id) -> side + " sentence " + (sentence + 1) + ", word " + id;
   }
 
-  private Counts count(Metric metric) {
+  Matches matches(Metric metric) {
     return switch (metric) {
-      case TOKENS -> spans(gold.tokens(), system.tokens());
-      case SENTENCES -> spans(gold.sentences(), system.sentences());
+      case TOKENS -> spans(Document::tokens);
+      case SENTENCES -> spans(Document::sentences);
       case WORDS ->
-          new Counts(alignment.pairs().size(), gold.words().size(), system.words().size());
+          new Matches(
+              goldSide(alignment.pairs()), gold.words(), system.words(), OptionalInt.empty());
       case UPOS -> tags((g, s) -> g.upos().equals(s.upos()));
       case XPOS -> tags((g, s) -> g.xpos().equals(s.xpos()));
       case UFEATS -> tags(Scorer::sameFeatures);
       case ALL_TAGS -> tags((g, s) -> sameMorphology(g, s) && g.xpos().equals(s.xpos()));
       case LEMMAS -> tags(Scorer::sameLemma);
-      case UAS -> tree(_ -> true, (g, s) -> alignment.same(g.head(), s.head()));
+      case UAS -> tree(_ -> true, this::sameHead);
       case LAS -> tree(_ -> true, this::sameArc);
       case CLAS -> tree(Universal::isContent, this::sameArc);
       case MLAS ->
@@ -130,16 +167,24 @@ public final class Scorer {
     };
   }
 
-  private static Counts spans(List<Document.Span> golds, List<Document.Span> systems) {
-    Set<Document.Span> right = new HashSet<>(golds);
-    return new Counts(count(systems, right::contains), golds.size(), systems.size());
+  private Matches spans(Function<Document, List<Document.Span>> kind) {
+    Set<Document.Span> found = new HashSet<>(kind.apply(system));
+    return new Matches(
+        firstWords(gold, those(kind.apply(gold), found::contains)),
+        firstWords(gold, kind.apply(gold)),
+        firstWords(system, kind.apply(system)),
+        OptionalInt.empty());
   }
 
-  private Counts tags(BiPredicate<Word, Word> same) {
+  private static List<Node> firstWords(Document document, List<Document.Span> spans) {
+    return spans.stream().map(span -> document.wordAt(span.start())).toList();
+  }
+
+  private Matches tags(BiPredicate<Word, Word> same) {
     return words(_ -> true, _ -> true, (g, s) -> same.test(g.word(), s.word()));
   }
 
-  private Counts tree(Predicate<String> labels, BiPredicate<Node, Node> same) {
+  private Matches tree(Predicate<String> labels, BiPredicate<Node, Node> same) {
     Predicate<Node> counted = node -> isScored(node) && labels.test(node.word().relation());
     return words(
         counted.and(node -> !isUnannotated(node.index())),
@@ -148,33 +193,36 @@ public final class Scorer {
   }
 
   /** The gold word decides whether a pair counts. */
-  private Counts words(
+  private Matches words(
       Predicate<Node> goldCounts, Predicate<Node> systemCounts, BiPredicate<Node, Node> same) {
-    List<Alignment.Pair> pairs =
-        alignment.pairs().stream().filter(pair -> goldCounts.test(pair.gold())).toList();
-    return new Counts(
-        count(pairs, pair -> same.test(pair.gold(), pair.system())),
-        count(gold.words(), goldCounts),
-        count(system.words(), systemCounts),
+    List<Alignment.Pair> pairs = those(alignment.pairs(), pair -> goldCounts.test(pair.gold()));
+    return new Matches(
+        goldSide(those(pairs, pair -> same.test(pair.gold(), pair.system()))),
+        those(gold.words(), goldCounts),
+        those(system.words(), systemCounts),
         OptionalInt.of(pairs.size()));
   }
 
-  private Counts graph(BiPredicate<String, String> sameLabel) {
-    int correct = 0;
+  private Matches graph(BiPredicate<String, String> sameLabel) {
+    List<Node> correct = new ArrayList<>();
     for (Alignment.Pair pair : alignment.pairs()) {
       List<Node.Arc> predicted = scoredArcs(pair.system());
       for (Node.Arc g : scoredArcs(pair.gold())) {
-        correct +=
-            count(
-                predicted,
-                s -> alignment.same(g.head(), s.head()) && sameLabel.test(g.label(), s.label()));
+        for (Node.Arc s : predicted) {
+          if (alignment.same(g.head(), s.head()) && sameLabel.test(g.label(), s.label())) {
+            correct.add(pair.gold());
+          }
+        }
       }
     }
-    return new Counts(correct, arcCount(gold), arcCount(system));
+    return new Matches(correct, dependents(gold), dependents(system), OptionalInt.empty());
   }
 
-  private int arcCount(Document document) {
-    return document.words().stream().mapToInt(node -> scoredArcs(node).size()).sum();
+  /** Each word once for each of its enhanced arcs. */
+  private List<Node> dependents(Document document) {
+    return document.words().stream()
+        .flatMap(node -> Collections.nCopies(scoredArcs(node).size(), node).stream())
+        .toList();
   }
 
   private List<Node.Arc> scoredArcs(Node node) {
@@ -190,13 +238,20 @@ public final class Scorer {
   }
 
   private boolean sameArc(Node g, Node s) {
-    return alignment.same(g.head(), s.head()) && sameLabel(g.word(), s.word());
+    return sameHead(g, s) && sameLabel(g.word(), s.word());
+  }
+
+  boolean sameHead(Node g, Node s) {
+    return alignment.same(g.head(), s.head());
+  }
+
+  /** As much of a word's label as counts. */
+  String label(Word word) {
+    return options.subtypes() ? word.relation() : Universal.label(word.relation());
   }
 
   private boolean sameLabel(Word g, Word s) {
-    return options.subtypes()
-        ? g.relation().equals(s.relation())
-        : Universal.label(g.relation()).equals(Universal.label(s.relation()));
+    return label(g).equals(label(s));
   }
 
   private boolean sameFunctionWords(Node goldHead, Node systemHead) {
@@ -227,7 +282,11 @@ public final class Scorer {
     return g.lemma().equals("_") || g.lemma().equals(s.lemma());
   }
 
-  private static <T> int count(List<T> items, Predicate<T> counted) {
-    return (int) items.stream().filter(counted).count();
+  private static List<Node> goldSide(List<Alignment.Pair> pairs) {
+    return pairs.stream().map(Alignment.Pair::gold).toList();
+  }
+
+  private static <T> List<T> those(List<T> items, Predicate<T> counted) {
+    return items.stream().filter(counted).toList();
   }
 }

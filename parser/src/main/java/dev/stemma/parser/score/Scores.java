@@ -76,7 +76,7 @@ public final class Scores {
   }
 
   /** Rounds the exact binary value, as Python does; {@code %.2f} would round its decimal digits. */
-  private static String rounded(double percent) {
+  static String rounded(double percent) {
     return new BigDecimal(percent).setScale(2, RoundingMode.HALF_EVEN).toPlainString();
   }
 }

@@ -24,7 +24,12 @@ record Diagram(String caption, List<Node> nodes, List<Arc> basic, List<Arc> enha
   static final int ROOT = -1;
 
   /** A tag with no value is empty. */
-  record Node(String id, String form, String tag, boolean isEmpty) {}
+  record Node(String id, String form, String tag, boolean isEmpty) {
+    static Node of(Word word) {
+      return new Node(
+          Integer.toString(word.id()), Glyphs.visible(word.form()), shown(word.upos()), false);
+    }
+  }
 
   /** Its ends are places in {@link #nodes}. */
   record Arc(int head, int dependent, String label, @Nullable Confidence confidence) {
@@ -81,8 +86,7 @@ record Diagram(String caption, List<Node> nodes, List<Arc> basic, List<Arc> enha
 
   private static Node node(Graph graph, int number) {
     if (number <= graph.words()) {
-      Word word = graph.sentence().words().get(number - 1);
-      return new Node(graph.id(number), Glyphs.visible(word.form()), shown(word.upos()), false);
+      return Node.of(graph.sentence().words().get(number - 1));
     }
     EmptyNode empty = graph.sentence().emptyNodes().get(number - graph.words() - 1);
     String form = empty.form().equals("_") ? "∅" : Glyphs.visible(empty.form());

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Users' text as it is shown. */
-final class Glyphs {
+public final class Glyphs {
   private static final Pattern GRAPHEME = Pattern.compile("\\X");
   private static final int NON_JOINER = 0x200C;
   private static final int JOINER = 0x200D;
@@ -23,7 +23,7 @@ final class Glyphs {
    * Spells out, as {@code <U+001B>}, whatever would steer a terminal, turn the line around, hide,
    * or be illegal in XML.
    */
-  static String visible(String text) {
+  public static String visible(String text) {
     StringBuilder shown = new StringBuilder();
     text.codePoints()
         .forEach(c -> shown.append(isHidden(c) ? "<U+%04X>".formatted(c) : Character.toString(c)));
@@ -31,7 +31,7 @@ final class Glyphs {
   }
 
   /** The cells that visible text takes in a terminal. */
-  static int width(String text) {
+  public static int width(String text) {
     return GRAPHEME.matcher(text).results().mapToInt(match -> graphemeWidth(match.group())).sum();
   }
 

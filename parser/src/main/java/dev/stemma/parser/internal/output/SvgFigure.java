@@ -3,24 +3,19 @@ package dev.stemma.parser.internal.output;
 import dev.stemma.parser.internal.output.ArcLayout.Placed;
 import dev.stemma.parser.internal.output.Diagram.Arc;
 import dev.stemma.parser.internal.output.Diagram.Node;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One sentence in SVG, with the tree above its words and the enhanced graph below. It uses no style
- * sheet and no id, so it can be put in any page. Lengths are in pixels.
+ * One sentence in SVG, with arcs above and below its words. It uses no style sheet and no id, so it
+ * can be put in any page. Lengths are in pixels.
  */
 final class SvgFigure {
-  static final String DOUBTFUL = "#b8480b";
-
-  private static final String INK = "#1f2933";
-  private static final String MUTED = "#66727f";
-  private static final String ADDED = "#1660c0";
   private static final int MARGIN = 16;
   private static final int CAPTION = 40;
   private static final int LEVEL = 22;
@@ -35,25 +30,52 @@ final class SvgFigure {
   private static final int TAG_CELL = 8;
   private static final double LABEL_CELL = 6.4;
 
-  private final Diagram diagram;
+  private final String caption;
+  private final List<Node> nodes;
+  private final Map<Arc, Stroke> upper;
+  private final Map<Arc, Stroke> lower;
   private final ArcLayout above;
   private final ArcLayout below;
   private final int[] centres;
   private final int wordsTop;
   private final int wordsEnd;
 
-  SvgFigure(Diagram diagram) {
-    this.diagram = diagram;
-    int nodes = diagram.nodes().size();
-    above = new ArcLayout(diagram.basic(), nodes);
-    below = new ArcLayout(diagram.enhanced(), nodes);
-    centres = new int[nodes];
-    wordsTop = CAPTION + above.levels() * LEVEL;
+  SvgFigure(String caption, List<Node> nodes, Map<Arc, Stroke> upper, Map<Arc, Stroke> lower) {
+    this.caption = caption;
+    this.nodes = nodes;
+    this.upper = upper;
+    this.lower = lower;
+    above = new ArcLayout(List.copyOf(upper.keySet()), nodes.size());
+    below = new ArcLayout(List.copyOf(lower.keySet()), nodes.size());
+    centres = new int[nodes.size()];
+    wordsTop = (caption.isEmpty() ? MARGIN : CAPTION) + above.levels() * LEVEL;
     wordsEnd = placeWords();
   }
 
+  /** The tree above the words, and the enhanced graph below. */
+  static SvgFigure of(Diagram diagram) {
+    Map<Arc, Stroke> tree = new LinkedHashMap<>();
+    Map<Arc, Stroke> graph = new LinkedHashMap<>();
+    diagram
+        .basic()
+        .forEach(arc -> tree.put(arc, arc.isDoubtful() ? Stroke.DOUBTFUL : Stroke.BASIC));
+    diagram.enhanced().forEach(arc -> graph.put(arc, Stroke.ENHANCED));
+    diagram.added().forEach(arc -> graph.put(arc, Stroke.ADDED));
+    return new SvgFigure(diagram.caption(), diagram.nodes(), tree, graph);
+  }
+
+  /** The {@code svg} element round a figure's own, at a height in its parent. */
+  static String element(int y, int width, int height, String name, String elements) {
+    return """
+        <svg y="%1$s" width="%2$s" height="%3$s" viewBox="0 0 %2$s %3$s" role="img" aria-label="%4$s" \
+        font-family="Helvetica, Arial, sans-serif" font-size="11" text-anchor="middle">
+        %5$s</svg>
+        """
+        .formatted(y, width, height, Xml.escaped(name), elements);
+  }
+
   int width() {
-    return Math.max(wordsEnd + MARGIN, lineWidth(diagram.caption()));
+    return Math.max(wordsEnd + MARGIN, lineWidth(caption));
   }
 
   int height() {
@@ -62,38 +84,30 @@ final class SvgFigure {
 
   /** The figure's elements, in coordinates of its own. */
   String elements() {
-    StringBuilder svg = new StringBuilder(line(diagram.caption(), MUTED));
+    StringBuilder svg = new StringBuilder(line(caption, Stroke.MUTED));
     for (int i = 0; i < centres.length; i++) {
-      Node node = diagram.nodes().get(i);
-      String style = node.isEmpty() ? " font-style=\"italic\" fill=\"" + ADDED + "\"" : "";
+      Node node = nodes.get(i);
+      String form = " class=\"form\" data-id=\"" + node.id() + "\" font-size=\"15\"";
+      String style = node.isEmpty() ? " font-style=\"italic\" fill=\"" + Stroke.BLUE + "\"" : "";
+      svg.append(text(centres[i], wordsTop + 18, form + style, node.form()));
       String tag = node.isEmpty() ? (node.id() + " " + node.tag()).strip() : node.tag();
-      svg.append(text(centres[i], wordsTop + 18, " font-size=\"15\"" + style, node.form()));
       if (!tag.isEmpty()) {
+        String small = " font-size=\"10\" fill=\"" + Stroke.MUTED + "\"";
         svg.append(
-            text(centres[i], wordsTop + 34, " font-size=\"10\" fill=\"" + MUTED + "\"", tag));
+            text(
+                centres[i],
+                wordsTop + 34,
+                " class=\"tag\" data-id=\"" + node.id() + "\"" + small,
+                tag));
       }
     }
     // The longest come first, so that no line is drawn over a shorter arc's label.
     for (Placed placed : above.arcs().reversed()) {
-      boolean doubtful = placed.arc().isDoubtful();
-      svg.append(
-          arc(
-              placed,
-              wordsTop,
-              -1,
-              doubtful ? "basic doubtful" : "basic",
-              doubtful ? DOUBTFUL : INK));
+      svg.append(arc(placed, wordsTop, -1, Objects.requireNonNull(upper.get(placed.arc()))));
     }
-    Set<Arc> added = new HashSet<>(diagram.added());
     for (Placed placed : below.arcs().reversed()) {
-      boolean isNew = added.contains(placed.arc());
       svg.append(
-          arc(
-              placed,
-              wordsTop + WORD_ROW,
-              1,
-              isNew ? "enhanced added" : "enhanced",
-              isNew ? ADDED : MUTED));
+          arc(placed, wordsTop + WORD_ROW, 1, Objects.requireNonNull(lower.get(placed.arc()))));
     }
     return svg.toString();
   }
@@ -143,7 +157,7 @@ final class SvgFigure {
   }
 
   private int nodeWidth(int place) {
-    Node node = diagram.nodes().get(place);
+    Node node = nodes.get(place);
     int tagCells = Glyphs.width(node.tag()) + (node.isEmpty() ? node.id().length() + 1 : 0);
     return Math.max(
         Math.max(FORM_CELL * Glyphs.width(node.form()), TAG_CELL * tagCells),
@@ -151,7 +165,7 @@ final class SvgFigure {
   }
 
   /** The arc leaves the line {@code base} upwards if {@code side} is -1, and downwards if 1. */
-  private String arc(Placed placed, int base, int side, String kind, String colour) {
+  private String arc(Placed placed, int base, int side, Stroke stroke) {
     Arc arc = placed.arc();
     int to = dependentX(placed);
     int from = arc.head() == Diagram.ROOT ? to : headX(placed);
@@ -175,18 +189,20 @@ final class SvgFigure {
     int middle = (from + to) / 2;
     int width = labelWidth(arc);
     return """
-        <g class="%s" fill="%s"><title>%s</title>\
+        <g class="%s" data-head="%s" data-id="%s" fill="%s"><title>%s</title>\
         <path d="%sV%s" fill="none" stroke="%s"%s/><path d="M%sZ"/>\
         <rect x="%s" y="%s" width="%s" height="14" fill="#fff"/>%s</g>
         """
         .formatted(
-            kind,
-            colour,
+            stroke.classes(),
+            id(arc.head()),
+            id(arc.dependent()),
+            stroke.colour(),
             Xml.escaped(title(arc)),
             path,
             tail,
-            colour,
-            arc.isDoubtful() ? " stroke-dasharray=\"4 3\"" : "",
+            stroke.colour(),
+            stroke.isDashed() ? " stroke-dasharray=\"4 3\"" : "",
             numbers(to, base, to - 3, tail, to + 3, tail),
             middle - width / 2,
             top - 7,
@@ -195,14 +211,17 @@ final class SvgFigure {
   }
 
   private String title(Arc arc) {
-    String head = arc.head() == Diagram.ROOT ? "0" : diagram.nodes().get(arc.head()).id();
     Confidence confidence = arc.confidence();
     return "%s → %s: %s%s"
         .formatted(
-            head,
-            diagram.nodes().get(arc.dependent()).id(),
+            id(arc.head()),
+            id(arc.dependent()),
             arc.label(),
             confidence == null ? "" : " (" + confidence.describe() + ")");
+  }
+
+  private String id(int place) {
+    return place == Diagram.ROOT ? "0" : nodes.get(place).id();
   }
 
   private int headX(Placed placed) {

@@ -28,7 +28,7 @@ public final class SvgFormat implements Format {
   @Override
   public void write(Sentence sentence) {
     Diagram diagram = Diagram.of(sentence);
-    SvgFigure figure = new SvgFigure(diagram);
+    SvgFigure figure = SvgFigure.of(diagram);
     add(diagram.caption(), figure.width(), figure.height(), figure.elements());
   }
 
@@ -36,11 +36,7 @@ public final class SvgFormat implements Format {
   public void write(Rejected refused) {
     if (!refused.continuation()) {
       String error = "error = " + Glyphs.visible(refused.message());
-      add(
-          error,
-          SvgFigure.lineWidth(error),
-          ERROR_HEIGHT,
-          SvgFigure.line(error, SvgFigure.DOUBTFUL));
+      add(error, SvgFigure.lineWidth(error), ERROR_HEIGHT, SvgFigure.line(error, Stroke.ORANGE));
     }
   }
 
@@ -58,13 +54,7 @@ public final class SvgFormat implements Format {
   }
 
   private void add(String name, int figureWidth, int figureHeight, String elements) {
-    String figure =
-        """
-        <svg y="%s" width="%s" height="%s" role="img" aria-label="%s" \
-        font-family="Helvetica, Arial, sans-serif" font-size="11" text-anchor="middle">
-        %s</svg>
-        """
-            .formatted(height, figureWidth, figureHeight, Xml.escaped(name), elements);
+    String figure = SvgFigure.element(height, figureWidth, figureHeight, name, elements);
     chars += figure.length();
     if (chars > MOST_CHARS) {
       throw new InvalidInputException(
