@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>stemma-train</artifactId>
-  <description>Training a parser.</description>
+  <description>Training any model, and a parser.</description>
 
   <dependencies>
     <dependency>

@@ -34,8 +34,6 @@ class ArchitectureTest {
   private static final String PROGRAMS =
       "dev\\.stemma\\.(cli|bench|examples|spark\\.ParseJob|spark\\.internal\\.job)\\b.*";
 
-  private static final String TRAINING_COMMANDS =
-      "dev\\.stemma\\.cli\\.internal\\.(Train|Pretrain|Experiment).*";
   private static final Pattern TEST_CLASS = Pattern.compile(".*/test(-classes)?/dev/stemma/.*");
 
   private static final JavaClasses CLASSES =
@@ -85,8 +83,6 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(packages(module))
-        .and()
-        .haveNameNotMatching(TRAINING_COMMANDS)
         .should()
         .dependOnClassesThat(
             resideInAPackage("dev.stemma..internal..")
@@ -107,7 +103,7 @@ class ArchitectureTest {
 
   /** The JVM's flags and Docker's are not ours. */
   @ParameterizedTest
-  @ValueSource(strings = {"tensor", "kernels", "autograd", "nn", "transformer", "parser"})
+  @ValueSource(strings = {"tensor", "kernels", "autograd", "nn", "transformer", "parser", "train"})
   void noLibraryMessageNamesAFlag(String module) throws IOException {
     Pattern flag =
         Pattern.compile("\"[^\"\n]*(?<![\\w-])--(?!add-modules|enable-native|gpus)[a-z].*");

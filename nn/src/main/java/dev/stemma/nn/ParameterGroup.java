@@ -24,6 +24,16 @@ public final class ParameterGroup {
         parameters, _ -> true, OptimizerSettings.notNegative("A rate", rate), null);
   }
 
+  /** The set that it is drawn from. */
+  public Parameters parameters() {
+    return parameters;
+  }
+
+  /** Its peak rate. */
+  public double rate() {
+    return rate;
+  }
+
   /** Only those with such names. */
   public ParameterGroup only(Predicate<String> wanted) {
     return new ParameterGroup(parameters, names.and(wanted), rate, decay);

@@ -8,7 +8,7 @@ public final class DivergedException extends RuntimeException {
   public DivergedException(long step) {
     super(
         ("The loss or its gradient is not finite at step %d. What was saved before is unharmed."
-                + " Train again with a lower --lr or --head-lr.")
+                + " Train again at lower learning rates, such as `lr` and `headLr`.")
             .formatted(step));
   }
 }

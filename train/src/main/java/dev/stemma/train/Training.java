@@ -1,26 +1,32 @@
 package dev.stemma.train;
 
+import dev.stemma.nn.Optimizer;
+import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.internal.Cancellation;
 import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Flags;
-import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Knob;
-import dev.stemma.train.internal.Method;
+import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.Recipe;
+import dev.stemma.train.internal.Spelling;
 import dev.stemma.train.internal.Trainer;
+import dev.stemma.train.internal.TrainingConfig;
+import dev.stemma.train.internal.TrainingJob;
 import dev.stemma.train.internal.Transfer;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,25 +42,34 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class Training {
-  private final Job job;
+  private final TrainingJob job;
   private final boolean fromModel;
+  private final boolean stageOneAlone;
   private final @Nullable Pretraining first;
+  private final @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer;
   private final Destination.Mode mode;
+  private final long checkpointSteps;
   private final DeviceOptions device;
 
-  private Training(Builder settings) {
-    Decoder decoder = settings.recipe.decoder();
-    Method method =
-        new Method(settings.recipe, decoder, settings.tasks, settings.seed, settings.knobs);
-    this.job = new Job(settings.start, settings.data, settings.dev, settings.lexicon, null, method);
-    this.fromModel = settings.fromModel;
-    this.first =
-        settings.autoParsed.isEmpty()
+  private Training(Builder from) {
+    Decoder usual = from.stageOneAlone ? Decoder.BILINEAR : from.recipe.decoder();
+    Decoder decoder = Objects.requireNonNullElse(from.decoder, usual);
+    var config = new TrainingConfig(from.recipe, decoder, from.tasks, from.seed, from.overrides);
+    job = new TrainingJob(from.start, from.data, from.dev, from.lexicon, from.encoding, config);
+    fromModel = from.fromModel;
+    stageOneAlone = from.stageOneAlone;
+    first =
+        from.autoParsed.isEmpty()
             ? null
             : new Pretraining(
-                settings.autoParsed, Pretraining.ALL_SENTENCES, null, Transfer.ENCODER);
-    this.mode = settings.mode;
-    this.device = settings.device;
+                from.autoParsed,
+                Objects.requireNonNullElse(from.pretrainSentences, Pretraining.ALL_SENTENCES),
+                from.pretrainDecoder,
+                Objects.requireNonNullElse(from.transfer, Transfer.ENCODER));
+    optimizer = from.optimizer;
+    mode = from.mode;
+    checkpointSteps = from.checkpointSteps;
+    device = from.device;
   }
 
   /** Starts from a published encoder: a name on the Hugging Face hub, or a folder. */
@@ -65,6 +80,11 @@ public final class Training {
   /** Goes on from a trained model, with a new optimiser and schedule. */
   public static Builder fromModel(Path folder) {
     return new Builder(folder.toString(), true);
+  }
+
+  /** The same for a folder, a parser on the hub, or {@code english}, which is the bundled one. */
+  public static Builder fromModel(String nameOrFolder) {
+    return new Builder(nameOrFolder, true);
   }
 
   /** As {@link #run(Path, TrainingListener)}, with no listener. */
@@ -82,41 +102,54 @@ public final class Training {
    *     can then be {@linkplain Builder#resume resumed}
    */
   public void run(Path folder, TrainingListener listener) {
-    Destination out = new Destination(folder, mode, 0);
     try (Device opened = Device.open(device)) {
-      Trainer trainer = new Trainer(opened, listener);
-      if (fromModel) {
-        trainer.trainFurther(job, out);
-      } else if (first == null) {
-        trainer.train(job, out);
-      } else {
-        trainer.train(job, first, out);
-      }
-    } catch (RuntimeException e) {
-      // An interrupt closes whichever file is in use, and shows as that file's failure.
-      if (e instanceof CancellationException || !Thread.currentThread().isInterrupted()) {
-        throw e;
-      }
-      CancellationException cancelled = new CancellationException("The training was interrupted");
-      cancelled.initCause(e);
-      throw cancelled;
+      run(opened, folder, listener);
     }
+  }
+
+  /** The same on a device that is open already, whatever {@link Builder#device} says. */
+  public void run(Device device, Path folder, TrainingListener listener) {
+    Destination out = new Destination(folder, mode, checkpointSteps);
+    Cancellation.whenInterrupted(
+        () ->
+            listener.noted(
+                train(new Trainer(device, listener, optimizer), out)
+                    ? "The model is in " + folder
+                    : "Nothing to resume: " + folder + " holds a finished model."));
+  }
+
+  private boolean train(Trainer trainer, Destination out) {
+    if (fromModel) {
+      return trainer.trainFurther(job, out);
+    }
+    if (stageOneAlone) {
+      return trainer.pretrain(job, Pretraining.ALL_SENTENCES, out);
+    }
+    return first == null ? trainer.train(job, out) : trainer.train(job, first, out);
   }
 
   /** The settings of a training. Each method does what the flag of {@code stemma train} does. */
   public static final class Builder {
     private final String start;
     private final boolean fromModel;
-    private final Map<Knob, Double> knobs = new EnumMap<>(Knob.class);
+    private final Map<Hyperparameter, Double> overrides = new EnumMap<>(Hyperparameter.class);
     private List<Path> data = List.of();
     private List<Path> dev = List.of();
     private List<Path> autoParsed = List.of();
     private List<Path> lexicon = List.of();
     private Set<Task> tasks = Set.of();
     private Recipe recipe = Recipe.DEFAULT;
-    private long seed = Method.DEFAULT_SEED;
+    private long seed = TrainingConfig.DEFAULT_SEED;
     private Destination.Mode mode = Destination.Mode.CREATE;
     private DeviceOptions device = DeviceOptions.defaults();
+    private boolean stageOneAlone;
+    private long checkpointSteps;
+    private @Nullable Charset encoding;
+    private @Nullable Decoder decoder;
+    private @Nullable Long pretrainSentences;
+    private @Nullable Decoder pretrainDecoder;
+    private @Nullable Transfer transfer;
+    private @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer;
 
     private Builder(String start, boolean fromModel) {
       this.start = start;
@@ -147,6 +180,42 @@ public final class Training {
       return this;
     }
 
+    /** Uses only the first so many of those trees. */
+    public Builder pretrainSentences(long sentences) {
+      pretrainSentences = sentences;
+      return this;
+    }
+
+    /** Stage one's decoder: {@code bilinear}, the default, or another name of {@link #decoder}. */
+    public Builder pretrainDecoder(String name) {
+      pretrainDecoder = Spelling.parse(Decoder.class, name);
+      return this;
+    }
+
+    /** What stage two keeps: {@code encoder} or {@code all}. Or {@code union}, for one stage. */
+    public Builder transfer(String name) {
+      transfer = Spelling.parse(Transfer.class, name);
+      return this;
+    }
+
+    /** Takes the {@link #data} for auto-parsed trees, as {@code stemma pretrain} does. */
+    public Builder stageOneAlone() {
+      stageOneAlone = true;
+      return this;
+    }
+
+    /** Of all the files. The default is UTF-8. */
+    public Builder encoding(Charset charset) {
+      encoding = charset;
+      return this;
+    }
+
+    /** {@code biaffine}, {@code bilinear} or {@code attentive}. */
+    public Builder decoder(String name) {
+      decoder = Spelling.parse(Decoder.class, name);
+      return this;
+    }
+
     /** What to learn, in place of all that the data has. */
     public Builder tasks(Task first, Task... more) {
       tasks = EnumSet.of(first, more);
@@ -155,33 +224,78 @@ public final class Training {
 
     /** {@code default}, {@code two-stage} or {@code diaparser}. */
     public Builder recipe(String name) {
-      recipe = Flags.parse(Recipe.class, name);
+      recipe = Spelling.parse(Recipe.class, name);
       return this;
     }
 
     /** Passes over the gold data. */
     public Builder epochs(int epochs) {
-      return set(Knob.EPOCHS, epochs);
+      return set(Hyperparameter.EPOCHS, epochs);
     }
 
     /** Updates, unless {@link #epochs} ends the run sooner. */
     public Builder maxSteps(int steps) {
-      return set(Knob.MAX_STEPS, steps);
+      return set(Hyperparameter.MAX_STEPS, steps);
     }
 
     /** The most words in one update. */
     public Builder batchWords(int words) {
-      return set(Knob.BATCH_WORDS, words);
+      return set(Hyperparameter.BATCH_WORDS, words);
+    }
+
+    /** The most sentences in one update. */
+    public Builder batchSentences(int sentences) {
+      return set(Hyperparameter.BATCH_SENTENCES, sentences);
+    }
+
+    /** Updates of the segmenter. */
+    public Builder segmenterSteps(int steps) {
+      return set(Hyperparameter.SEGMENTER_STEPS, steps);
     }
 
     /** Keeps only the encoder's first layers. */
     public Builder layers(int layers) {
-      return set(Knob.LAYERS, layers);
+      return set(Hyperparameter.LAYERS, layers);
     }
 
     /** The peak learning rates of the encoder and of the heads. */
     public Builder rates(double encoder, double heads) {
-      return set(Knob.LR, encoder).set(Knob.HEAD_LR, heads);
+      return lr(encoder).headLr(heads);
+    }
+
+    /** The encoder's peak learning rate. */
+    public Builder lr(double rate) {
+      return set(Hyperparameter.LR, rate);
+    }
+
+    /** The heads' peak learning rate. */
+    public Builder headLr(double rate) {
+      return set(Hyperparameter.HEAD_LR, rate);
+    }
+
+    /** The share of the steps over which the rates rise. */
+    public Builder warmup(double share) {
+      return set(Hyperparameter.WARMUP, share);
+    }
+
+    /** Every dropout rate, the encoder's and the heads'. */
+    public Builder dropout(double rate) {
+      return set(Hyperparameter.DROPOUT, rate);
+    }
+
+    /**
+     * Makes the parser's optimiser, in place of AdamW, from the recipe's rates, schedule, decay and
+     * clipping. The first group is the encoder and the second the heads.
+     */
+    public Builder optimizer(BiFunction<Device, OptimizerSettings, Optimizer> factory) {
+      optimizer = factory;
+      return this;
+    }
+
+    /** Steps between checkpoints. The default is one every three minutes. */
+    public Builder checkpointSteps(long steps) {
+      checkpointSteps = Hyperparameter.requirePositive("`checkpointSteps`", steps);
+      return this;
     }
 
     /** Fixes the order of the data, new weights and dropout. */
@@ -211,22 +325,33 @@ public final class Training {
     /**
      * Returns the training, which can be run any number of times.
      *
-     * @throws InvalidInputException if there is no data, or a trained model is given a first stage
+     * @throws InvalidInputException if there is no data, or settings contradict each other
      */
     public Training build() {
-      if (data.isEmpty()) {
-        throw new InvalidInputException(
-            "There is nothing to train on. Name a treebank with data().");
-      }
-      if (fromModel && !autoParsed.isEmpty()) {
-        throw new InvalidInputException(
-            "A trained model has no first stage. Drop pretrain(), or use fromEncoder().");
-      }
+      refuseIf(data.isEmpty(), "There is nothing to train on. Name a treebank with data().");
+      refuseIf(
+          fromModel && (stageOneAlone || !autoParsed.isEmpty()),
+          "A trained model has no first stage. Drop `pretrain`, or use `fromEncoder`.");
+      refuseIf(fromModel && decoder != null, "`fromModel` brings its own decoder. Drop `decoder`.");
+      refuseIf(
+          stageOneAlone && !autoParsed.isEmpty(),
+          "Stage one alone learns from `data`. Drop `pretrain`.");
+      refuseIf(
+          autoParsed.isEmpty()
+              && (pretrainSentences != null || pretrainDecoder != null || transfer != null),
+          "`pretrainSentences`, `pretrainDecoder` and `transfer` are about stage one. Name its"
+              + " files with `pretrain`, or drop them.");
       return new Training(this);
     }
 
-    private Builder set(Knob knob, double value) {
-      knobs.put(knob, knob.check(value));
+    private static void refuseIf(boolean wrong, String message) {
+      if (wrong) {
+        throw new InvalidInputException(message);
+      }
+    }
+
+    private Builder set(Hyperparameter hyperparameter, double value) {
+      overrides.put(hyperparameter, hyperparameter.check(value));
       return this;
     }
   }

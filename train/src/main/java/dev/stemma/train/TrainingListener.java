@@ -11,9 +11,9 @@ public interface TrainingListener {
    * What a phase is about to do.
    *
    * @param phase the phase
-   * @param tasks what it learns
-   * @param sentences in its data
-   * @param words in its data
+   * @param tasks what it learns; none for a {@link TrainingLoop}
+   * @param sentences in its data, or the examples of an epoch
+   * @param words in its data, or the terms of their {@link Loss}
    * @param epochs its passes over the data
    * @param steps its updates in all
    * @param stepsDone those from before a resume
@@ -44,7 +44,7 @@ public interface TrainingListener {
    * @param phase the phase
    * @param epoch counted from 1
    * @param step counted from 1
-   * @param scores F1 in percent, by the official scorer's names. The first decides what is best
+   * @param scores for a parser F1 in percent, by the official scorer's names. The first decides
    * @param best whether no earlier epoch was as good, so that this one is saved
    */
   record Evaluation(
@@ -53,7 +53,7 @@ public interface TrainingListener {
   /** A phase begins, or goes on after a resume. */
   default void started(Start start) {}
 
-  /** An update is done. */
+  /** An update is done. On a GPU this is heard while the next one runs. */
   default void stepped(Progress progress) {}
 
   /** The dev data has been scored. */

@@ -1,4 +1,4 @@
-/** Training a parser. */
+/** Training: {@link TrainingLoop} for any model, and {@link Training} for a parser. */
 @NullMarked
 package dev.stemma.train;
 

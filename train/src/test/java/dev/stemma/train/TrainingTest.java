@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.stemma.nn.Sgd;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.Safetensors;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -88,6 +90,31 @@ class TrainingTest {
       assertThatThrownBy(() -> parser.parse("Raw text"))
           .hasMessageContaining("cannot split raw text");
     }
+  }
+
+  @Test
+  void anOptimizerOfOnesOwnGetsTheRecipesSettingsAndMustStayForAResume() {
+    List<Double> rates = new ArrayList<>();
+    Training own =
+        settings()
+            .lr(0.25)
+            .headLr(0.5)
+            .optimizer(
+                (device, given) -> {
+                  given.groups().forEach(group -> rates.add(group.rate()));
+                  return new Sgd(device, given, 0.9);
+                })
+            .build();
+    Path model = temp.resolve("model");
+    assertThatThrownBy(() -> own.run(model, TrainingLoopTest.cancelAt(2)))
+        .isInstanceOf(CancellationException.class);
+
+    assertThat(rates).containsExactly(0.25, 0.5);
+    try (var state = Safetensors.open(model.resolve("checkpoint/state/optimizer.safetensors"))) {
+      assertThat(state.names()).isNotEmpty().allMatch(name -> name.endsWith(".velocity"));
+    }
+    assertThatThrownBy(() -> settings().rates(0.25, 0.5).resume().build().run(model))
+        .hasMessageContaining("`optimizer` was your own");
   }
 
   @Test

@@ -11,11 +11,11 @@ import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Knob;
-import dev.stemma.train.internal.Method;
+import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Trainer;
+import dev.stemma.train.internal.TrainingConfig;
+import dev.stemma.train.internal.TrainingJob;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,15 +53,22 @@ final class ProbeMain {
 
   private static Probe train(Device device, Probe.Task task) throws IOException {
     Settings settings = task.settings();
-    var knobs = Map.of(Knob.EPOCHS, 1.0, Knob.BATCH_WORDS, (double) settings.batchWords());
-    Method method =
-        new Method(Recipe.DEFAULT, Decoder.BIAFFINE, Set.of(Task.TREE), Method.DEFAULT_SEED, knobs);
+    var overrides =
+        Map.of(
+            Hyperparameter.EPOCHS, 1.0, Hyperparameter.BATCH_WORDS, (double) settings.batchWords());
+    TrainingConfig method =
+        new TrainingConfig(
+            Recipe.DEFAULT,
+            Decoder.BIAFFINE,
+            Set.of(Task.TREE),
+            TrainingConfig.DEFAULT_SEED,
+            overrides);
     List<Path> files = List.of(task.input());
     int words = Sample.words(Sample.of(task.input()).sentences());
     long start = System.nanoTime();
     new Trainer(device, new TrainingListener() {})
         .train(
-            new Job(settings.encoder(), files, files, null, method),
+            new TrainingJob(settings.encoder(), files, files, null, method),
             new Destination(task.other(), Destination.Mode.CREATE, CHECKPOINT_STEPS));
     return finish(words, start);
   }

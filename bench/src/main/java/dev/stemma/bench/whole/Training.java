@@ -4,8 +4,9 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.spi.Autocast;
-import dev.stemma.train.internal.Learner;
 import dev.stemma.train.internal.Optimization;
+import dev.stemma.train.internal.ParserLoss;
+import dev.stemma.train.internal.TrainStep;
 import java.util.List;
 
 /** Training steps. The model lives until its device is closed. */
@@ -14,20 +15,20 @@ public final class Training {
   private static final int STEPS = 1_000_000;
 
   private final Device device;
-  private final Learner learner;
+  private final TrainStep<Sentence, ?> learner;
   private long steps;
 
   /** With {@code lazy}, AdamW updates only the word embeddings that a batch has used. */
   public Training(Device device, String encoder, Labels labels, boolean lazy) {
     this.device = device;
     Optimization optimization = new Optimization(STEPS, 5e-5, 1e-3, 50.0 / STEPS, 5, lazy);
-    learner = new Learner(Models.untrained(device, encoder, labels), optimization, 1);
+    learner = new ParserLoss(Models.untrained(device, encoder, labels)).step(optimization, 1);
   }
 
   /** Tokenizes, runs forward and backward, clips and updates. Returns the loss. */
   public float step(List<Sentence> batch) {
     try (Autocast _ = Autocast.fastest(device)) {
-      return learner.learn(batch, steps++).loss();
+      return learner.run(batch, steps++).get().loss();
     }
   }
 

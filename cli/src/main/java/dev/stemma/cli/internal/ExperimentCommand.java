@@ -1,7 +1,6 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.train.internal.experiment.Experiment;
-import dev.stemma.train.internal.experiment.Spec;
+import dev.stemma.train.Experiment;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,15 +38,14 @@ final class ExperimentCommand implements Runnable {
 
   @Override
   public void run() {
-    Spec spec = Spec.read(specFile, System.getenv());
     device.use(
         streams,
         opened -> {
           try (StatusLine status = new StatusLine(streams)) {
-            Experiment experiment = new Experiment(spec, out, opened);
+            Experiment experiment = Experiment.plan(opened, specFile, System.getenv(), out);
             status.print(experiment.cost());
             if (!dryRun) {
-              status.print("The report is " + experiment.run(new TrainingDisplay(status, opened)));
+              status.print("The report is " + experiment.run(new TrainingDisplay(status)));
             }
           }
         });

@@ -19,7 +19,18 @@ public final class FlagNames {
       Pattern.compile("`(?:with)?([A-Za-z]+)(?:\\(([\\w.-]*)\\))?`");
 
   /** The flags that are not their method's name in lower case with hyphens. */
-  private static final Map<String, String> RENAMED = Map.of("--format", "--input");
+  private static final Map<String, String> RENAMED =
+      Map.of(
+          "--format",
+          "--input",
+          "--data",
+          "--train",
+          "--run",
+          "--out",
+          "--from-model",
+          "--from",
+          "--from-encoder",
+          "--encoder");
 
   /** Other text in backticks is the user's, and stays. */
   private static final Set<String> FLAGS =

@@ -1,9 +1,6 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Pretraining;
+import dev.stemma.cli.internal.TrainingFlags.Decoder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,9 +28,6 @@ final class PretrainCommand implements Runnable {
 
   @Override
   public void run() {
-    Job job = flags.job(decoder);
-    Destination out = flags.destination();
-    TrainingDisplay.show(
-        streams, device, out, trainer -> trainer.pretrain(job, Pretraining.ALL_SENTENCES, out));
+    flags.run(flags.fromEncoder().stageOneAlone().decoder(Choices.of(decoder)), device, streams);
   }
 }

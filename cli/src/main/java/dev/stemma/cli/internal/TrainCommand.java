@@ -1,17 +1,12 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.parser.internal.model.Decoder;
+import dev.stemma.cli.internal.TrainingFlags.Decoder;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Pretraining;
-import dev.stemma.train.internal.Trainer;
-import dev.stemma.train.internal.Transfer;
+import dev.stemma.train.Training;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Predicate;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,6 +19,11 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     abbreviateSynopsis = true)
 final class TrainCommand implements Runnable {
+  enum Transfer {
+    ENCODER,
+    ALL,
+    UNION
+  }
 
   private final Streams streams;
 
@@ -38,8 +38,8 @@ final class TrainCommand implements Runnable {
   @Option(
       names = "--from",
       paramLabel = "MODEL",
-      description = "Go on from a trained model, or from english, in place of --encoder.")
-  private @Nullable Path from;
+      description = "In place of --encoder, go on from a parser: a folder, a hub name or english.")
+  private @Nullable String from;
 
   @Option(
       names = "--pretrain",
@@ -75,38 +75,15 @@ final class TrainCommand implements Runnable {
 
   @Override
   public void run() {
-    Destination out = flags.destination();
-    TrainingDisplay.show(streams, device, out, work(out));
-  }
-
-  private Predicate<Trainer> work(Destination out) {
-    Pretraining first = pretraining();
-    Decoder chosen = Objects.requireNonNullElse(decoder, flags.usualDecoder());
-    if (from == null) {
-      Job job = flags.job(chosen);
-      return trainer -> first == null ? trainer.train(job, out) : trainer.train(job, first, out);
+    if (from != null && flags.hasEncoder()) {
+      throw new InvalidInputException("--from brings its own encoder. Drop --encoder.");
     }
-    if (flags.hasEncoder() || decoder != null || first != null) {
-      throw new InvalidInputException(
-          "--from brings its own encoder and decoder. Drop --encoder, --decoder and --pretrain.");
-    }
-    Job job = flags.job(from.toString(), chosen);
-    return trainer -> trainer.trainFurther(job, out);
-  }
-
-  private @Nullable Pretraining pretraining() {
-    if (!pretrain.isEmpty()) {
-      return new Pretraining(
-          pretrain,
-          Objects.requireNonNullElse(pretrainSentences, Pretraining.ALL_SENTENCES),
-          pretrainDecoder,
-          Objects.requireNonNullElse(transfer, Transfer.ENCODER));
-    }
-    if (pretrainSentences != null || pretrainDecoder != null || transfer != null) {
-      throw new InvalidInputException(
-          "--pretrain-sentences, --pretrain-decoder and --transfer are about stage one. Name its"
-              + " files with --pretrain, or drop them.");
-    }
-    return null;
+    Training.Builder training = from == null ? flags.fromEncoder() : Training.fromModel(from);
+    training.pretrain(pretrain.toArray(Path[]::new));
+    Optional.ofNullable(decoder).map(Choices::of).ifPresent(training::decoder);
+    Optional.ofNullable(pretrainSentences).ifPresent(training::pretrainSentences);
+    Optional.ofNullable(pretrainDecoder).map(Choices::of).ifPresent(training::pretrainDecoder);
+    Optional.ofNullable(transfer).map(Choices::of).ifPresent(training::transfer);
+    flags.run(training, device, streams);
   }
 }

@@ -1,27 +1,33 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Knob;
-import dev.stemma.train.internal.Method;
-import dev.stemma.train.internal.Recipe;
+import dev.stemma.train.Training;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that {@code train} and {@code pretrain} share. */
 final class TrainingFlags {
+  enum Decoder {
+    BIAFFINE,
+    BILINEAR,
+    ATTENTIVE
+  }
+
+  enum Recipe {
+    DEFAULT,
+    TWO_STAGE,
+    DIAPARSER
+  }
+
   @Option(
       names = "--encoder",
       paramLabel = "NAME|DIR",
@@ -69,7 +75,7 @@ final class TrainingFlags {
   private Recipe recipe = Recipe.DEFAULT;
 
   @Option(names = "--seed", paramLabel = "N", description = "Of all random choices (default: 1).")
-  private long seed = Method.DEFAULT_SEED;
+  private long seed = 1;
 
   @Option(names = "--resume", description = "Go on with an unfinished run, if there is one.")
   private boolean resume;
@@ -83,102 +89,91 @@ final class TrainingFlags {
       description = "Steps between checkpoints (default: one every three minutes).")
   private @Nullable Long checkpointSteps;
 
-  private final Map<Knob, Double> knobs = new EnumMap<>(Knob.class);
-
   @Option(names = "--layers", paramLabel = "N", description = "Keep the encoder's first N layers.")
-  void layers(int layers) {
-    knobs.put(Knob.LAYERS, (double) layers);
-  }
+  private @Nullable Integer layers;
 
   @Option(names = "--epochs", paramLabel = "N", description = "Passes over the training trees.")
-  void epochs(int epochs) {
-    knobs.put(Knob.EPOCHS, (double) epochs);
-  }
+  private @Nullable Integer epochs;
 
   @Option(
       names = "--max-steps",
       paramLabel = "N",
       description = "Train for this many updates, unless --epochs ends the run sooner.")
-  void maxSteps(int steps) {
-    knobs.put(Knob.MAX_STEPS, (double) steps);
-  }
+  private @Nullable Integer maxSteps;
 
   @Option(names = "--batch-words", paramLabel = "N", description = "Words in one update.")
-  void batchWords(int words) {
-    knobs.put(Knob.BATCH_WORDS, (double) words);
-  }
+  private @Nullable Integer batchWords;
 
   @Option(names = "--batch-sentences", paramLabel = "N", description = "Sentences in one update.")
-  void batchSentences(int sentences) {
-    knobs.put(Knob.BATCH_SENTENCES, (double) sentences);
-  }
+  private @Nullable Integer batchSentences;
 
   @Option(names = "--segmenter-steps", paramLabel = "N", description = "Updates of the segmenter.")
-  void segmenterSteps(int steps) {
-    knobs.put(Knob.SEGMENTER_STEPS, (double) steps);
-  }
+  private @Nullable Integer segmenterSteps;
 
   @Option(names = "--lr", paramLabel = "X", description = "The encoder's peak learning rate.")
-  void rate(double rate) {
-    knobs.put(Knob.LR, rate);
-  }
+  private @Nullable Double lr;
 
   @Option(names = "--head-lr", paramLabel = "X", description = "The decoder's peak learning rate.")
-  void headRate(double rate) {
-    knobs.put(Knob.HEAD_LR, rate);
-  }
+  private @Nullable Double headLr;
 
   @Option(
       names = "--warmup",
       paramLabel = "X",
       description = "The share of steps with rising rates.")
-  void warmUp(double share) {
-    knobs.put(Knob.WARMUP, share);
-  }
+  private @Nullable Double warmup;
 
   @Option(
       names = "--dropout",
       paramLabel = "X",
       description = "Every dropout rate, the encoder's and the decoder's.")
-  void dropout(double rate) {
-    knobs.put(Knob.DROPOUT, rate);
-  }
+  private @Nullable Double dropout;
 
   boolean hasEncoder() {
     return encoder != null;
   }
 
-  Decoder usualDecoder() {
-    return recipe.decoder();
-  }
-
   /** A segmenter alone needs no encoder. */
-  Job job(Decoder decoder) {
+  Training.Builder fromEncoder() {
     if (encoder == null && !tasks.equals(Set.of(Task.SEGMENT))) {
       throw new InvalidInputException(
           "--encoder is missing. Name a model on the Hugging Face hub, or a folder.");
     }
-    return job(Objects.requireNonNullElse(encoder, "none"), decoder);
+    return Training.fromEncoder(Objects.requireNonNullElse(encoder, "none"));
   }
 
-  Job job(String start, Decoder decoder) {
-    return new Job(
-        start, train, dev, lexicon, encoding, new Method(recipe, decoder, tasks, seed, knobs));
-  }
-
-  Destination destination() {
+  /** Adds these flags to a command's own, and trains. */
+  void run(Training.Builder settings, DeviceFlags device, Streams streams) {
     if (resume && overwrite) {
       throw new InvalidInputException(
           "--resume keeps an earlier run and --overwrite drops it. Pass one of them.");
     }
-    if (checkpointSteps != null && checkpointSteps < 1) {
-      throw new InvalidInputException(
-          "--checkpoint-steps is " + checkpointSteps + ". Give a whole number from 1.");
-    }
-    Destination.Mode mode = overwrite ? Destination.Mode.OVERWRITE : Destination.Mode.CREATE;
-    return new Destination(
-        out,
-        resume ? Destination.Mode.RESUME : mode,
-        checkpointSteps == null ? 0 : checkpointSteps);
+    settings
+        .data(train.toArray(Path[]::new))
+        .dev(dev.toArray(Path[]::new))
+        .lexicon(lexicon.toArray(Path[]::new))
+        .recipe(Choices.of(recipe))
+        .seed(seed);
+    tasks.stream().findFirst().ifPresent(one -> settings.tasks(one, tasks.toArray(Task[]::new)));
+    Optional.ofNullable(encoding).ifPresent(settings::encoding);
+    Optional.ofNullable(checkpointSteps).ifPresent(settings::checkpointSteps);
+    Optional.ofNullable(layers).ifPresent(settings::layers);
+    Optional.ofNullable(epochs).ifPresent(settings::epochs);
+    Optional.ofNullable(maxSteps).ifPresent(settings::maxSteps);
+    Optional.ofNullable(batchWords).ifPresent(settings::batchWords);
+    Optional.ofNullable(batchSentences).ifPresent(settings::batchSentences);
+    Optional.ofNullable(segmenterSteps).ifPresent(settings::segmenterSteps);
+    Optional.ofNullable(lr).ifPresent(settings::lr);
+    Optional.ofNullable(headLr).ifPresent(settings::headLr);
+    Optional.ofNullable(warmup).ifPresent(settings::warmup);
+    Optional.ofNullable(dropout).ifPresent(settings::dropout);
+    Training training =
+        (resume ? settings.resume() : overwrite ? settings.overwrite() : settings).build();
+    device.use(
+        streams,
+        opened -> {
+          try (StatusLine status = new StatusLine(streams)) {
+            training.run(opened, out, new TrainingDisplay(status));
+          }
+        });
   }
 }

@@ -1,11 +1,12 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.nn.Parameters;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.parser.internal.store.LexiconFile;
 import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.tensor.Device;
+import dev.stemma.tensor.NamedTensors;
 import dev.stemma.train.internal.data.Corpus;
-import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,13 +22,21 @@ final class Adaptation {
 
   private Adaptation() {}
 
-  static boolean suits(Device device, Path files, Corpus data) {
+  static boolean suits(EncoderCache encoders, Path files, Corpus data) {
     if (!ModelFolder.hasParser(files)) {
       return false;
     }
     List<Sentence> sample = new ArrayList<>();
     data.shuffled(0, sentence -> sample.add(sentence) && sample.size() < SENTENCES_TRIED);
-    try (ParserModel model = ModelFolder.read(device, files, EncoderOptions.defaults())) {
+    ParserModel model =
+        new ParserModel(
+            encoders.device(),
+            encoders.of(files),
+            ModelFolder.settings(files),
+            LexiconFile.read(files));
+    try (Parameters heads = model.heads();
+        NamedTensors weights = ModelFolder.heads(files)) {
+      heads.load(weights);
       var scores = DevScores.of(model, sample);
       return scores.getOrDefault("LAS", scores.getOrDefault("UPOS", 0.0)) >= FAIR_SCORE;
     }

@@ -1,9 +1,9 @@
 package dev.stemma.train.internal;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.nn.Optimizer;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.tensor.InvalidInputException;
@@ -11,8 +11,9 @@ import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 
-/** A run's whole state: a model's folder, with the optimiser's moments and the run's position. */
+/** A run's whole state: the model's files, the optimiser's state and the run's position. */
 record Checkpoint(Path folder) {
   private static final String MOMENTS = "optimizer.safetensors";
   private static final String POSITION = "position.json";
@@ -20,19 +21,20 @@ record Checkpoint(Path folder) {
   /**
    * Batches and dropout follow from the seed and the step, so no random state is saved.
    *
-   * @param bestScore on the dev data, or below zero before the first score
+   * @param bestScore on the dev data, or {@link #NO_SCORE}
    * @param logBytes the length of the log at this step
    * @param adapting whether the run has the rates of an {@link Adaptation}
    */
   record Position(
       long steps,
-      @JsonProperty("best_las") double bestScore,
+      @JsonAlias("best_las") double bestScore,
       long logBytes,
       @JsonSetter(nulls = Nulls.AS_EMPTY) boolean adapting) {
-    static final double NO_SCORE = -1;
+    static final double NO_SCORE = -Double.MAX_VALUE;
+    static final Position START = new Position(0, NO_SCORE, 0, false);
 
     Position {
-      if (steps < 0 || logBytes < 0 || bestScore > 100) {
+      if (steps < 0 || logBytes < 0) {
         throw new IllegalArgumentException("a number is out of range");
       }
     }
@@ -43,12 +45,12 @@ record Checkpoint(Path folder) {
     return SealedFolder.exists(folder) || Files.exists(folder.resolve(POSITION));
   }
 
-  void save(Learner learner, Position position) {
+  void save(Consumer<Path> model, Optimizer optimizer, Position position) {
     SealedFolder.replace(
         folder,
         files -> {
-          ModelFolder.write(learner.model(), files);
-          Safetensors.write(files.resolve(MOMENTS), learner.optimizer().moments());
+          model.accept(files);
+          Safetensors.write(files.resolve(MOMENTS), optimizer.state());
           Records.write(files.resolve(POSITION), position);
         });
   }
@@ -62,15 +64,27 @@ record Checkpoint(Path folder) {
     return Records.read(files.resolve(POSITION), Position.class);
   }
 
-  /** Restores the optimiser from files that {@link #open} gave. */
-  static void restore(Path files, Position position, Learner learner, Plan plan) {
-    if (position.steps() >= plan.steps()) {
+  /** A parser's score is a percentage, and format 1 has -1 for none. */
+  static Position parsersPosition(Path files) {
+    Position read = position(files);
+    if (read.bestScore > 100) {
       throw new InvalidInputException(
-          "%s: step %d is not before the run's last, %d. Restore the file from a copy, or pass --overwrite."
-              .formatted(files.resolve(POSITION), position.steps(), plan.steps()));
+          files.resolve(POSITION) + ": a number is out of range. Restore the file from a copy.");
+    }
+    return read.bestScore >= 0
+        ? read
+        : new Position(read.steps, Position.NO_SCORE, read.logBytes, read.adapting);
+  }
+
+  /** Restores the optimiser from files that {@link #open} gave. */
+  static void restore(Path files, Position position, Optimizer optimizer, long steps) {
+    if (position.steps() >= steps) {
+      throw new InvalidInputException(
+          "%s: step %d is not before the run's last, %d. Restore the file from a copy, or use `overwrite()`."
+              .formatted(files.resolve(POSITION), position.steps(), steps));
     }
     try (NamedTensors moments = Safetensors.open(files.resolve(MOMENTS))) {
-      learner.optimizer().restore(moments, position.steps());
+      optimizer.restore(moments, position.steps());
     }
   }
 }

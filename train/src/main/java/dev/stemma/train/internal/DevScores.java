@@ -22,7 +22,8 @@ final class DevScores {
   private DevScores() {}
 
   static SequencedMap<String, Double> of(ParserModel model, List<Sentence> dev) {
-    List<Sentence> parsed = ParsingPipeline.parseAll(model, Decoding.DEFAULT, dev);
+    List<Sentence> parsed =
+        dev.isEmpty() ? dev : ParsingPipeline.parseAll(model, Decoding.DEFAULT, dev);
     SequencedMap<String, Double> scores = new LinkedHashMap<>();
     for (Task task : List.of(Task.GRAPH, Task.TREE, Task.TAGS)) {
       // Of several treebanks, only those with a layer are scored on it.
@@ -41,7 +42,9 @@ final class DevScores {
 
   static SequencedMap<String, Double> of(Segmenter segmenter, List<Sentence> dev) {
     SequencedMap<String, Double> scores = new LinkedHashMap<>();
-    add(Task.SEGMENT, dev, RawText.segment(segmenter, dev), scores);
+    if (!dev.isEmpty()) {
+      add(Task.SEGMENT, dev, RawText.segment(segmenter, dev), scores);
+    }
     return scores;
   }
 

@@ -87,7 +87,7 @@ final class MetricsLog implements AutoCloseable {
   }
 
   private static ObjectNode line(Phase phase, int epoch, long step) {
-    return Json.object().put("phase", Flags.of(phase)).put("epoch", epoch).put("step", step);
+    return Json.object().put("phase", Spelling.of(phase)).put("epoch", epoch).put("step", step);
   }
 
   private void append(ObjectNode line) {

@@ -1,8 +1,13 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.nn.AdamW;
+import dev.stemma.nn.Optimizer;
+import dev.stemma.nn.OptimizerSettings;
+import dev.stemma.nn.ParameterGroup;
 import dev.stemma.nn.Schedule;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.tensor.Device;
+import java.util.List;
 
 /**
  * The optimiser's settings in one run.
@@ -16,18 +21,19 @@ public record Optimization(
     double warmUp,
     double clipNorm,
     boolean lazyEmbeddings) {
+  private static final double WEIGHT_DECAY = 0.01;
 
-  Schedule schedule() {
-    return Schedule.warmUpThenDecay(steps, warmUp);
+  OptimizerSettings settings(ParserModel model) {
+    return new OptimizerSettings(
+        List.of(
+            ParameterGroup.of(model.encoder().parameters(), encoderRate),
+            ParameterGroup.of(model.heads(), headRate)),
+        Schedule.warmUpThenDecay(steps, warmUp),
+        WEIGHT_DECAY,
+        clipNorm);
   }
 
-  AdamW optimizer(ParserModel model) {
-    return AdamW.builder()
-        .train(model.encoder().parameters(), encoderRate)
-        .train(model.heads(), headRate)
-        .schedule(schedule())
-        .clipNorm(clipNorm)
-        .lazyEmbeddings(lazyEmbeddings)
-        .build(model.device());
+  Optimizer adamW(Device device, OptimizerSettings settings) {
+    return AdamW.builder(settings).lazyEmbeddings(lazyEmbeddings).build(device);
   }
 }

@@ -19,10 +19,7 @@ public record Pretraining(
 
   public Pretraining {
     files = List.copyOf(files);
-    if (sentences < 1) {
-      throw new InvalidInputException(
-          "--pretrain-sentences is " + sentences + ". Give a whole number from 1.");
-    }
+    Hyperparameter.requirePositive("`pretrainSentences`", sentences);
   }
 
   /** Stage one's decoder, given stage two's. */
@@ -32,8 +29,8 @@ public record Pretraining(
     }
     if (decoder != null && decoder != stageTwo) {
       throw new InvalidInputException(
-          "--transfer %s has one decoder for both sets of trees. Drop --pretrain-decoder, or pass --decoder %s."
-              .formatted(Flags.of(transfer), Flags.of(decoder)));
+          "`transfer(%s)` has one decoder for both sets of trees. Drop `pretrainDecoder`, or set `decoder(%s)`."
+              .formatted(Spelling.of(transfer), Spelling.of(decoder)));
     }
     return stageTwo;
   }

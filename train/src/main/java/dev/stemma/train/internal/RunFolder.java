@@ -36,13 +36,15 @@ final class RunFolder implements AutoCloseable {
   private static final String SEGMENTER = "segmenter";
 
   private final Path folder;
+  private final long checkpointSteps;
   private final FileChannel lock;
 
-  /** All that decides a run's result, by flag. */
+  /** All that decides a run's result, by name. */
   private record Identity(Map<String, String> settings) {}
 
-  private RunFolder(Path folder, FileChannel lock) {
-    this.folder = folder;
+  private RunFolder(Destination destination, FileChannel lock) {
+    this.folder = destination.folder();
+    this.checkpointSteps = destination.checkpointSteps();
     this.lock = lock;
   }
 
@@ -50,14 +52,15 @@ final class RunFolder implements AutoCloseable {
   static boolean needsRun(Destination destination) {
     Path folder = destination.folder();
     if (Files.exists(folder) && !Files.isDirectory(folder)) {
-      throw new InvalidInputException(folder + ": this is a file. Give --out a folder.");
+      throw new InvalidInputException(folder + ": this is a file. Give `run` a folder.");
     }
-    StrangersFiles.refuse(folder);
+    OverwriteGuard.refuse(folder);
     if (destination.mode() == Destination.Mode.CREATE && holdsWork(folder)) {
       throw new InvalidInputException(
           isUnfinished(folder)
-              ? folder + ": it holds an unfinished run. Pass --resume, or --overwrite to drop it."
-              : folder + ": it holds a model. Choose another --out, or pass --overwrite.");
+              ? folder
+                  + ": it holds an unfinished run. Use `resume()`, or `overwrite()` to drop it."
+              : folder + ": it holds a model. Give `run` another folder, or use `overwrite()`.");
     }
     if (destination.mode() == Destination.Mode.RESUME && isFinished(folder)) {
       ModelFolder.open(folder);
@@ -84,7 +87,8 @@ final class RunFolder implements AutoCloseable {
         Path to = folder.toRealPath();
         if (from.equals(to) || from.startsWith(to.resolve(CHECKPOINT))) {
           throw new InvalidInputException(
-              encoder + ": the run would overwrite what it starts from. Choose another --out.");
+              encoder
+                  + ": the run would overwrite what it starts from. Give `run` another folder.");
         }
       }
     } catch (IOException e) {
@@ -96,11 +100,12 @@ final class RunFolder implements AutoCloseable {
   static RunFolder claim(Destination destination, Map<String, String> settings) {
     Path folder = destination.folder();
     try {
-      RunFolder run = new RunFolder(folder, lock(folder));
+      RunFolder run = new RunFolder(destination, lock(folder));
       try {
         run.refuseNewcomer(destination.mode());
         if (destination.mode() == Destination.Mode.RESUME && holdsWork(folder)) {
-          run.requireSame(settings);
+          requireSame(
+              folder, Records.read(run.inside(IDENTITY), Identity.class).settings(), settings);
         } else {
           run.startAfresh(settings);
         }
@@ -122,6 +127,10 @@ final class RunFolder implements AutoCloseable {
     return folder;
   }
 
+  long checkpointSteps() {
+    return checkpointSteps;
+  }
+
   boolean holdsGoodModel() {
     try {
       SealedFolder.open(folder);
@@ -133,7 +142,7 @@ final class RunFolder implements AutoCloseable {
 
   /** The hub's commit of the encoder, as it was when the run first loaded it. A folder has none. */
   @Nullable String encoderCommit(@Nullable String encoder) {
-    Path first = stageOne().resolve("training.json");
+    Path first = stageOne().resolve(Provenance.FILE);
     if (Files.exists(first)) {
       return Json.read(first).path("encoder_commit").textValue();
     }
@@ -212,7 +221,7 @@ final class RunFolder implements AutoCloseable {
       }
       throw new InvalidInputException(
           folder
-              + ": another run has trained here meanwhile. Choose another --out, or pass --overwrite.");
+              + ": another run has trained here meanwhile. Give `run` another folder, or use `overwrite()`.");
     }
   }
 
@@ -224,23 +233,22 @@ final class RunFolder implements AutoCloseable {
     Disk.write(inside(IDENTITY), Records.toJson(new Identity(settings)).toPrettyString());
   }
 
-  private void requireSame(Map<String, String> settings) {
-    Map<String, String> saved = Records.read(inside(IDENTITY), Identity.class).settings();
+  static void requireSame(Path folder, Map<String, String> saved, Map<String, String> settings) {
     List<String> changed =
         Stream.concat(saved.keySet().stream(), settings.keySet().stream())
             .distinct()
-            .filter(flag -> !Objects.equals(saved.get(flag), settings.get(flag)))
+            .filter(name -> !Objects.equals(saved.get(name), settings.get(name)))
             .map(
-                flag ->
-                    "--%s was %s and is %s"
+                name ->
+                    "%s was %s and is %s"
                         .formatted(
-                            flag,
-                            saved.getOrDefault(flag, "not given"),
-                            settings.getOrDefault(flag, "not given")))
+                            Spelling.method(name),
+                            saved.getOrDefault(name, "not given"),
+                            settings.getOrDefault(name, "not given")))
             .toList();
     if (!changed.isEmpty()) {
       throw new InvalidInputException(
-          "%s: the unfinished run differs: %s. Resume it as it began, or pass --overwrite to drop it."
+          "%s: the run in it differs: %s. Resume it as it began, or use `overwrite()` to drop it."
               .formatted(folder, String.join("; ", changed)));
     }
   }
@@ -265,7 +273,7 @@ final class RunFolder implements AutoCloseable {
     }
     channel.close();
     throw new InvalidInputException(
-        folder + ": another run is training here. Wait for it, or choose another --out.");
+        folder + ": another run is training here. Wait for it, or give `run` another folder.");
   }
 
   static boolean isUnfinished(Path folder) {

@@ -1,5 +1,6 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.nn.AdamW;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.segment.Segmenter;
@@ -8,7 +9,6 @@ import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.spi.Autocast;
-import dev.stemma.train.DivergedException;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.data.GoldCorpus;
@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from a model whose segmenter, if it has one, is the starting point
  */
-record SegmenterRun(GoldCorpus corpus, List<Sentence> dev, Method method, @Nullable Path from) {
-  /** A run that {@code --max-steps} cuts short does not wait for a whole segmenter. */
+record SegmenterRun(
+    GoldCorpus corpus, List<Sentence> dev, TrainingConfig config, @Nullable Path from) {
+  /** A run that {@code maxSteps} cuts short does not wait for a whole segmenter. */
   private static final int STEPS_PER_PARSER_STEP = 10;
 
   void run(Device device, Path folder, TrainingListener listener) {
@@ -41,48 +42,39 @@ record SegmenterRun(GoldCorpus corpus, List<Sentence> dev, Method method, @Nulla
                 ? SegmenterFiles.read(device, earlier)
                 : null;
         SegmenterLearner learner =
-            new SegmenterLearner(device, corpus, method.seed(), this::steps, old)) {
+            new SegmenterLearner(device, corpus, config.seed(), this::steps, old);
+        var step =
+            new TrainStep<>(
+                device,
+                learner,
+                learner.optimizerSettings(),
+                (on, rates) -> AdamW.builder(rates).lazyEmbeddings(true).build(on),
+                config.seed(),
+                1)) {
       Survey data = corpus.survey();
-      listener.started(
-          new TrainingListener.Start(
-              Phase.SEGMENT,
-              Set.of(Task.SEGMENT),
-              data.sentences(),
-              data.words(),
-              1,
-              learner.steps(),
-              0));
-      for (long step = 0; step < learner.steps(); step++) {
-        long started = System.nanoTime();
-        float loss = learner.learn(step);
-        if (!Float.isFinite(loss)) {
-          throw new DivergedException(step + 1);
-        }
-        long speed = Math.round(learner.lastWords() * 1e9 / (System.nanoTime() - started));
-        listener.stepped(new TrainingListener.Progress(Phase.SEGMENT, 1, step + 1, loss, speed));
-        Cancellation.check(listener, () -> {});
-      }
-      if (!dev.isEmpty()) {
-        listener.evaluated(
-            new TrainingListener.Evaluation(
-                Phase.SEGMENT, 1, learner.steps(), DevScores.of(learner.segmenter(), dev), true));
-      }
+      var epochs = new Epochs<>(learner.batches(), List.of(learner.steps()));
+      new EpochLoop<>(
+              step,
+              epochs,
+              () -> DevScores.of(learner.segmenter(), dev),
+              new EpochLoop.Writer() {},
+              listener)
+          .run(
+              epochs.start(Phase.SEGMENT, Set.of(Task.SEGMENT), data.sentences(), data.words()), 0);
       SealedFolder.replace(folder, files -> SegmenterFiles.write(learner.segmenter(), files));
     }
   }
 
-  /**
-   * With no parser in the run, {@code --epochs} and {@code --max-steps} count for the segmenter.
-   */
+  /** With no parser in the run, {@code epochs} and {@code maxSteps} count for the segmenter. */
   private long steps(long perEpoch, long usual) {
-    double most = method.get(Knob.MAX_STEPS, Double.POSITIVE_INFINITY);
+    double most = config.get(Hyperparameter.MAX_STEPS, Double.POSITIVE_INFINITY);
     double steps = Math.min((double) usual, most * STEPS_PER_PARSER_STEP);
     if (corpus.survey().tasks().size() == 1) {
       steps =
-          method.sets(Knob.EPOCHS)
-              ? Math.min(most, method.get(Knob.EPOCHS, 1) * perEpoch)
-              : method.get(Knob.MAX_STEPS, (double) usual);
+          config.sets(Hyperparameter.EPOCHS)
+              ? Math.min(most, config.get(Hyperparameter.EPOCHS, 1) * perEpoch)
+              : config.get(Hyperparameter.MAX_STEPS, (double) usual);
     }
-    return Math.max(1, (long) method.get(Knob.SEGMENTER_STEPS, steps));
+    return Math.max(1, (long) config.get(Hyperparameter.SEGMENTER_STEPS, steps));
   }
 }

@@ -5,7 +5,6 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.Sha256;
-import dev.stemma.tensor.Device;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.GoldCorpus;
@@ -19,18 +18,18 @@ import java.util.TreeMap;
  * One run of the loop.
  *
  * @param dev empty to keep the last weights instead of the best
- * @param settings all that decides the result, by flag
+ * @param settings all that decides the result, by name
  */
 record Stage(
     Phase phase,
-    Origin origin,
-    Method method,
+    InitialWeights initial,
+    TrainingConfig config,
     Corpus corpus,
     List<Sentence> dev,
     Map<String, String> settings) {
   /** Describes a job on this corpus. */
-  static Stage of(Phase phase, Job job, Corpus corpus) {
-    Map<String, String> settings = job.method().describe();
+  static Stage of(Phase phase, TrainingJob job, Corpus corpus) {
+    Map<String, String> settings = job.config().describe();
     settings.put("encoder", job.encoder());
     settings.put("train", corpus.survey().summary());
     if (corpus instanceof GoldCorpus gold && !gold.dictionary().isEmpty()) {
@@ -59,7 +58,7 @@ record Stage(
       settings.put("dev", found.summary());
     }
     return new Stage(
-        phase, new Origin.Published(job.encoder()), job.method(), corpus, dev, settings);
+        phase, new InitialWeights.Published(job.encoder()), job.config(), corpus, dev, settings);
   }
 
   /** Whether there is more to learn than segmenting. */
@@ -68,17 +67,17 @@ record Stage(
   }
 
   /** A model that is ready for its first step. */
-  ParserModel firstModel(Device device) {
-    return origin.model(device, method, corpus.survey(), corpus.lexicon());
+  ParserModel firstModel(EncoderCache encoders) {
+    return initial.model(encoders, config, corpus.survey(), corpus.lexicon());
   }
 
-  Stage from(Origin other, Map<String, String> moreSettings) {
+  Stage from(InitialWeights other, Map<String, String> moreSettings) {
     Map<String, String> all = new TreeMap<>(settings);
     all.putAll(moreSettings);
-    return new Stage(phase, other, method, corpus, dev, all);
+    return new Stage(phase, other, config, corpus, dev, all);
   }
 
   Stage on(Corpus other) {
-    return new Stage(phase, origin, method, other, dev, settings);
+    return new Stage(phase, initial, config, other, dev, settings);
   }
 }

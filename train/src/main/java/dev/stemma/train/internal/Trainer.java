@@ -1,37 +1,59 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.nn.Optimizer;
+import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.store.ModelName;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
+import dev.stemma.train.internal.Checkpoint.Position;
 import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
+import dev.stemma.train.internal.data.Survey;
 import dev.stemma.train.internal.data.UnionCorpus;
+import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Trains parsers, in one stage or two. All input is checked before a folder is touched. Each method
  * tells whether it trained, which it does not when asked to resume a finished run.
  */
 public final class Trainer {
+  private static final double WORDS_COUNTED_IN_SILENCE = 2e7;
+
   private final Device device;
   private final TrainingListener listener;
+  private final @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer;
 
   public Trainer(Device device, TrainingListener listener) {
+    this(device, listener, null);
+  }
+
+  /** With the user's optimiser, if there is one, in place of the recipes' AdamW. */
+  public Trainer(
+      Device device,
+      TrainingListener listener,
+      @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer) {
     RunPrecision.requireTrainable(device);
     this.device = device;
     this.listener = listener;
+    this.optimizer = optimizer;
   }
 
   /** Whether a folder holds a model whose run has ended. */
@@ -40,68 +62,79 @@ public final class Trainer {
   }
 
   /** Trains on gold data. */
-  public boolean train(Job job, Destination out) {
-    return onGold(job, out, UnaryOperator.identity());
+  public boolean train(TrainingJob job, Destination out) {
+    return onGold(job, out, (plain, _) -> plain);
   }
 
   /**
-   * Goes on training the model whose folder is the job's encoder, decoder and all. Where no folder
-   * of that name holds a model, "english" is the bundled one.
+   * Goes on training the model whose folder or hub name is the job's encoder, decoder and all.
+   * Where no folder of that name holds a model, "english" is the bundled one.
    */
-  public boolean trainFurther(Job job, Destination out) {
-    Path folder = Path.of(job.encoder());
-    return job.encoder().equals("english") && !SealedFolder.exists(folder)
+  public boolean trainFurther(TrainingJob job, Destination out) {
+    boolean english = job.encoder().equals("english") && !SealedFolder.exists(Path.of("english"));
+    return english
         ? BundledModel.read(bundled -> trainFurther(bundled, job, out))
-        : trainFurther(folder, job, out);
+        : trainFurther(ModelName.resolve(job.encoder()), job, out);
   }
 
-  private boolean trainFurther(Path folder, Job job, Destination out) {
+  private boolean trainFurther(Path folder, TrainingJob job, Destination out) {
     return onGold(
         job,
         out,
-        plain -> {
-          Origin.Keeps keeps = Origin.Keeps.CLASSES;
+        (plain, encoders) -> {
+          InitialWeights.Keeps keeps = InitialWeights.Keeps.CLASSES;
           if (plain.hasParser()
               && !RunFolder.resumes(out)
-              && Adaptation.suits(device, ModelFolder.open(folder), plain.corpus())) {
+              && suitsAdapting(ModelFolder.open(folder), plain, encoders)) {
             keeps =
-                job.method().tasks().isEmpty()
-                    ? Origin.Keeps.ADAPTED_HEADS
-                    : Origin.Keeps.ADAPTED_CLASSES;
+                job.config().tasks().isEmpty()
+                    ? InitialWeights.Keeps.ADAPTED_HEADS
+                    : InitialWeights.Keeps.ADAPTED_CLASSES;
           }
           Stage stage =
-              plain.from(new Origin.Trained(folder, keeps), Map.of("from", job.encoder()));
+              plain.from(new InitialWeights.Trained(folder, keeps), Map.of("from", job.encoder()));
           stage.settings().keySet().removeAll(Set.of("encoder", "decoder"));
           return stage;
         });
   }
 
+  /** The old model is tried whole, also where the new one keeps fewer of its layers. */
+  private boolean suitsAdapting(Path files, Stage stage, EncoderCache encoders) {
+    try (EncoderCache whole = new EncoderCache(device, EncoderOptions.defaults())) {
+      boolean cut = stage.config().sets(Hyperparameter.LAYERS);
+      return Adaptation.suits(cut ? whole : encoders, files, stage.corpus());
+    }
+  }
+
   /** Runs stage two alone, from a folder that {@link #pretrain} left. */
-  public boolean trainAfter(Path stageOne, Transfer transfer, Job job, Destination out) {
+  public boolean trainAfter(Path stageOne, Transfer transfer, TrainingJob job, Destination out) {
     return onGold(
         job,
         out,
-        plain ->
+        (plain, _) ->
             plain.from(
-                new Origin.StageOne(stageOne, transfer), Map.of("transfer", Flags.of(transfer))));
+                new InitialWeights.StageOne(stageOne, transfer),
+                Map.of("transfer", Spelling.of(transfer))));
   }
 
   /** Runs stage one alone, on the first so many of the job's training trees. */
-  public boolean pretrain(Job job, long sentences, Destination out) {
+  public boolean pretrain(TrainingJob job, long sentences, Destination out) {
     if (!RunFolder.needsRun(out)) {
       return false;
     }
     Stage stage =
-        Stage.of(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.method().tasks()));
-    try (RunFolder folder = claim(stage, out)) {
-      TrainingLoop.run(device, stage, folder, out.checkpointSteps(), listener);
+        Stage.of(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.config().tasks()));
+    try (EncoderCache encoders = encodersFor(job);
+        RunFolder folder = claim(stage, out, encoders)) {
+      run(stage, folder, encoders);
     }
     return true;
   }
 
   /** Trains on auto-parsed trees, then on gold data. */
-  public boolean train(Job job, Pretraining first, Destination out) {
-    Method firstMethod = job.method().forStageOne(first.decoderBefore(job.method().decoder()));
+  public boolean train(TrainingJob job, Pretraining first, Destination out) {
+    TrainingConfig firstConfig =
+        job.config().forStageOne(first.decoderBefore(job.config().decoder()));
     if (!RunFolder.needsRun(out)) {
       return false;
     }
@@ -109,63 +142,120 @@ public final class Trainer {
     Stage plain = Stage.of(Phase.TRAIN, job, gold);
     if (!plain.hasParser()) {
       throw new InvalidInputException(
-          "A segmenter has no first stage. Drop --pretrain, or add a task.");
+          "A segmenter has no first stage. Drop `pretrain`, or add a task.");
     }
     Corpus autoParsed = stream(first.files(), job, first.sentences(), gold.survey().tasks());
     Stage whole =
         plain.from(
-            plain.origin(),
+            plain.initial(),
             Map.of(
                 "pretrain", autoParsed.survey().summary(),
-                "pretrain-decoder", Flags.of(firstMethod.decoder()),
-                "transfer", Flags.of(first.transfer())));
-    try (RunFolder folder = claim(whole, out)) {
+                "pretrain-decoder", Spelling.of(firstConfig.decoder()),
+                "transfer", Spelling.of(first.transfer())));
+    try (EncoderCache encoders = encodersFor(job);
+        RunFolder folder = claim(whole, out, encoders)) {
       trainSegmenter(whole, gold, folder);
       Stage last = whole.on(new UnionCorpus(autoParsed, gold));
       if (first.transfer() != Transfer.UNION) {
         Destination firstOut = out.resuming(folder.stageOne());
         if (!folder.checkpoint().exists() && RunFolder.needsRun(firstOut)) {
-          Job firstJob =
-              new Job(job.encoder(), first.files(), List.of(), job.encoding(), firstMethod);
+          TrainingJob firstJob =
+              new TrainingJob(job.encoder(), first.files(), List.of(), job.encoding(), firstConfig);
           Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
           try (RunFolder inner = RunFolder.claim(firstOut, stage.settings())) {
-            TrainingLoop.run(device, stage, inner, out.checkpointSteps(), listener);
+            run(stage, inner, encoders);
           }
         }
-        last = whole.from(new Origin.StageOne(folder.stageOne(), first.transfer()), Map.of());
+        last =
+            whole.from(new InitialWeights.StageOne(folder.stageOne(), first.transfer()), Map.of());
       }
-      TrainingLoop.run(device, last, folder, out.checkpointSteps(), listener);
+      run(last, folder, encoders);
     }
     return true;
   }
 
-  private boolean onGold(Job job, Destination out, UnaryOperator<Stage> origin) {
+  private boolean onGold(
+      TrainingJob job, Destination out, BiFunction<Stage, EncoderCache, Stage> start) {
     if (!RunFolder.needsRun(out)) {
       return false;
     }
     GoldCorpus gold = gold(job);
-    Stage stage = origin.apply(Stage.of(Phase.TRAIN, job, gold));
-    try (RunFolder folder = claim(stage, out)) {
-      trainSegmenter(stage, gold, folder);
-      if (stage.hasParser()) {
-        TrainingLoop.run(device, stage, folder, out.checkpointSteps(), listener);
-      } else {
-        folder.publish(
-            files ->
-                earlierModel(stage)
-                    .ifPresent(from -> ModelFolder.copyParser(ModelFolder.open(from), files)));
-        RunPrecision.calibrate(device, stage, folder, listener);
-        folder.finish();
+    try (EncoderCache encoders = encodersFor(job)) {
+      Stage stage = start.apply(Stage.of(Phase.TRAIN, job, gold), encoders);
+      try (RunFolder folder = claim(stage, out, encoders)) {
+        trainSegmenter(stage, gold, folder);
+        if (stage.hasParser()) {
+          run(stage, folder, encoders);
+        } else {
+          folder.publish(
+              files ->
+                  earlierModel(stage)
+                      .ifPresent(from -> ModelFolder.copyParser(ModelFolder.open(from), files)));
+          finish(stage, folder);
+        }
       }
     }
     return true;
+  }
+
+  /** Puts a parser through the loop, from its first weights or from its last checkpoint. */
+  private void run(Stage stage, RunFolder folder, EncoderCache encoders) {
+    TrainingConfig config = stage.config();
+    Survey data = stage.corpus().survey();
+    Path saved = folder.checkpoint().exists() ? folder.checkpoint().open() : null;
+    Position from =
+        saved == null
+            ? new Position(0, Position.NO_SCORE, 0, stage.initial().isAdapted())
+            : Checkpoint.parsersPosition(saved);
+    try (encoders;
+        Autocast _ = RunPrecision.begin(device, folder);
+        ParserModel model =
+            saved == null
+                ? stage.firstModel(encoders)
+                : ModelFolder.read(device, saved, config.encoderOptions())) {
+      int layers = model.encoder().layerCount();
+      int hidden = model.encoder().hiddenSize();
+      if (Plan.estimateWords(stage.phase(), config, data, layers, hidden)
+          > WORDS_COUNTED_IN_SILENCE) {
+        listener.noted("Counting the steps");
+      }
+      TrainingConfig chosen = from.adapting() ? config.forAdapting(data, layers, hidden) : config;
+      Plan plan = Plan.of(stage.phase(), chosen, stage.corpus(), layers, hidden);
+      Optimization rates = plan.optimization();
+      String commit = folder.encoderCommit(stage.settings().get("encoder"));
+      Provenance provenance = new Provenance(identity(stage), commit, rates, 0);
+      try (var step =
+          new ParserLoss(model)
+              .step(rates, optimizer == null ? rates::adamW : optimizer, config.seed())) {
+        if (saved != null) {
+          Checkpoint.restore(saved, from, step.optimizer(), rates.steps());
+        }
+        Consumer<Path> write = files -> ModelFolder.write(model, files);
+        try (var writer = new RunWriter(folder, from, step, write, provenance, listener)) {
+          if (saved == null && stage.initial() instanceof InitialWeights.StageOne first) {
+            writer.copyLog(first.folder());
+          }
+          Set<Task> tasks = model.settings().tasks();
+          var start = plan.epochs().start(stage.phase(), tasks, data.sentences(), data.words());
+          new EpochLoop<>(
+                  step, plan.epochs(), () -> DevScores.of(model, stage.dev()), writer, listener)
+              .run(start, from.steps());
+        }
+      }
+    }
+    finish(stage, folder);
+  }
+
+  private void finish(Stage stage, RunFolder folder) {
+    RunPrecision.calibrate(device, stage, folder, listener);
+    folder.finish();
   }
 
   /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */
   private void trainSegmenter(Stage stage, GoldCorpus gold, RunFolder folder) {
     Optional<Path> from = earlierModel(stage);
     if (gold.survey().tasks().contains(Task.SEGMENT)) {
-      new SegmenterRun(gold, stage.dev(), stage.method(), from.orElse(null))
+      new SegmenterRun(gold, stage.dev(), stage.config(), from.orElse(null))
           .run(device, folder.segmenter(), listener);
     } else if (!folder.checkpoint().exists()) {
       from.map(ModelFolder::open)
@@ -178,32 +268,40 @@ public final class Trainer {
   }
 
   private static Optional<Path> earlierModel(Stage stage) {
-    return stage.origin() instanceof Origin.Trained(Path folder, _)
+    return stage.initial() instanceof InitialWeights.Trained(Path folder, _)
         ? Optional.of(folder)
         : Optional.empty();
   }
 
-  /**
-   * The model is built once on trial, since a mistake must not cost what --overwrite would drop.
-   */
-  private RunFolder claim(Stage stage, Destination out) {
-    Plan.requireCountable(stage.phase(), stage.method(), stage.corpus().survey());
+  /** The heads are built on trial, since a mistake must not cost what overwriting would drop. */
+  private RunFolder claim(Stage stage, Destination out, EncoderCache encoders) {
+    Plan.requireCountable(stage.phase(), stage.config(), stage.corpus().survey());
     if (!RunFolder.resumes(out)) {
       if (stage.hasParser()) {
-        stage.firstModel(device).close();
+        stage.firstModel(encoders).heads().close();
       } else {
         earlierModel(stage).ifPresent(ModelFolder::open);
       }
-      RunFolder.requireSpares(out, stage.origin().folder());
+      RunFolder.requireSpares(out, stage.initial().folder());
     }
-    return RunFolder.claim(out, stage.settings());
+    return RunFolder.claim(out, identity(stage));
   }
 
-  private static GoldCorpus gold(Job job) {
-    return new GoldCorpus(job.train(), job.dictionaries(), job.encoding(), job.method().tasks());
+  private Map<String, String> identity(Stage stage) {
+    return optimizer == null
+        ? stage.settings()
+        : stage.from(stage.initial(), Map.of("optimizer", "your own")).settings();
   }
 
-  private Corpus stream(List<Path> files, Job job, long sentences, Set<Task> tasks) {
+  private EncoderCache encodersFor(TrainingJob job) {
+    return new EncoderCache(device, job.config().encoderOptions());
+  }
+
+  private static GoldCorpus gold(TrainingJob job) {
+    return new GoldCorpus(job.train(), job.dictionaries(), job.encoding(), job.config().tasks());
+  }
+
+  private Corpus stream(List<Path> files, TrainingJob job, long sentences, Set<Task> tasks) {
     listener.noted("Reading the auto-parsed trees");
     StreamedCorpus corpus = new StreamedCorpus(files, job.encoding(), sentences, tasks);
     corpus.warning().ifPresent(listener::noted);

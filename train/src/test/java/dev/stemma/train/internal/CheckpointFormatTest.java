@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class CheckpointFormatTest extends TrainingFixture {
   @Test
   void anOldRunGoesOnAsItWouldHave() throws IOException {
-    resume("format-1-no-dropout", Map.of(Knob.DROPOUT, 0.0), 1e-4);
+    resume("format-1-no-dropout", Map.of(Hyperparameter.DROPOUT, 0.0), 1e-4);
   }
 
   /** That release drew other masks, so these losses agree only as those of two seeds would. */
@@ -28,7 +28,7 @@ class CheckpointFormatTest extends TrainingFixture {
     resume("format-1", Map.of(), 0.1);
   }
 
-  private void resume(String version, Map<Knob, Double> knobs, double tolerance)
+  private void resume(String version, Map<Hyperparameter, Double> overrides, double tolerance)
       throws IOException {
     Path folder = Path.of("src/test/resources", version);
     copy(folder.resolve("run"), out);
@@ -43,7 +43,7 @@ class CheckpointFormatTest extends TrainingFixture {
           }
         };
 
-    train(job(Decoder.BILINEAR, knobs), Mode.RESUME, listener);
+    train(job(Decoder.BILINEAR, overrides), Mode.RESUME, listener);
 
     double[] expected =
         Files.readAllLines(folder.resolve("remaining-losses.txt")).stream()

@@ -77,7 +77,8 @@ class CudaStepTest extends TrainingFixture {
     }
   }
 
-  private static void assertAgree(Learner.Result actual, Learner.Result wanted, double tolerance) {
+  private static void assertAgree(
+      TrainStep.Result actual, TrainStep.Result wanted, double tolerance) {
     assertThat((double) actual.loss() / wanted.loss()).isCloseTo(1, within(tolerance));
     assertThat((double) actual.gradientNorm() / wanted.gradientNorm())
         .isCloseTo(1, within(tolerance));
@@ -111,10 +112,15 @@ class CudaStepTest extends TrainingFixture {
   }
 
   private Learner learner(Device on, String encoder, Decoder decoder, List<Sentence> batch) {
-    Method method = job(decoder, Map.of(Knob.DROPOUT, 0.1)).method();
-    Origin origin = new Origin.Published(Path.of(Toy.ENCODER).resolveSibling(encoder).toString());
+    TrainingConfig config = job(decoder, Map.of(Hyperparameter.DROPOUT, 0.1)).config();
+    InitialWeights initial =
+        new InitialWeights.Published(Path.of(Toy.ENCODER).resolveSibling(encoder).toString());
     ParserModel model =
-        origin.model(on, method, Survey.of(batch, Set.of(Task.TREE)), Lexicon.EMPTY);
+        initial.model(
+            new EncoderCache(on, config.encoderOptions()),
+            config,
+            Survey.of(batch, Set.of(Task.TREE)),
+            Lexicon.EMPTY);
     // New heads score everything as zero, which would leave the encoder no gradient to compare.
     model.heads().valuesByName().forEach(CudaStepTest::randomize);
     return new Learner(model, STEADY, 1);

@@ -63,7 +63,7 @@ class PyTorchStepsTest {
       float[] norms = new float[STEPS];
       try (Learner learner = new Learner(model, OPTIMIZATION, 1)) {
         for (int step = 0; step < STEPS; step++) {
-          Learner.Result result = learner.learn(batch(step, model), step);
+          TrainStep.Result result = learner.learn(batch(step, model), step);
           losses[step] = result.loss();
           norms[step] = result.gradientNorm();
         }

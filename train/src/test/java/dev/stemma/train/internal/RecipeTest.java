@@ -42,16 +42,19 @@ class RecipeTest {
   @Test
   void theTwoStageRecipeIsThePapers(@TempDir Path temp) {
     Corpus corpus = new GoldCorpus(List.of(Toy.treebank(temp.resolve("t"), 64, 1)), null, Set.of());
-    Method method =
-        new Method(Recipe.TWO_STAGE, Decoder.BIAFFINE, Set.of(), 1, Map.of(Knob.EPOCHS, 2.0));
+    TrainingConfig config =
+        new TrainingConfig(
+            Recipe.TWO_STAGE, Decoder.BIAFFINE, Set.of(), 1, Map.of(Hyperparameter.EPOCHS, 2.0));
 
-    assertThat(Plan.of(Phase.TRAIN, method, corpus, 12, 768).optimization())
+    assertThat(Plan.of(Phase.TRAIN, config, corpus, 12, 768).optimization())
         .isEqualTo(new Optimization(2 * 64 / 16, 1e-5, 1e-5, 0.1, 1, false));
     assertThat(
-            Plan.of(Phase.PRETRAIN, method.forStageOne(Decoder.BILINEAR), corpus, 12, 768).steps())
+            Plan.of(Phase.PRETRAIN, config.forStageOne(Decoder.BILINEAR), corpus, 12, 768)
+                .epochs()
+                .total())
         .isEqualTo(64 / 32);
     Labels labels = corpus.survey().labels();
-    assertThat(method.model(corpus.survey()))
+    assertThat(config.model(corpus.survey()))
         .isEqualTo(
             new ModelSettings(
                 Decoder.BIAFFINE,

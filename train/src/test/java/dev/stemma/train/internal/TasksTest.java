@@ -19,11 +19,11 @@ import dev.stemma.parser.score.Metric;
 import dev.stemma.parser.score.Scorer;
 import dev.stemma.parser.score.Scores;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.train.Experiment;
 import dev.stemma.train.Toy;
 import dev.stemma.train.ToyText;
 import dev.stemma.train.internal.Destination.Mode;
 import dev.stemma.train.internal.data.GoldCorpus;
-import dev.stemma.train.internal.experiment.Experiment;
 import dev.stemma.train.internal.experiment.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,15 +51,15 @@ class TasksTest extends TrainingFixture {
         job(
             Decoder.BIAFFINE,
             Map.of(
-                Knob.EPOCHS,
+                Hyperparameter.EPOCHS,
                 45.0,
-                Knob.LR,
+                Hyperparameter.LR,
                 3e-3,
-                Knob.HEAD_LR,
+                Hyperparameter.HEAD_LR,
                 3e-3,
-                Knob.DROPOUT,
+                Hyperparameter.DROPOUT,
                 0.0,
-                Knob.SEGMENTER_STEPS,
+                Hyperparameter.SEGMENTER_STEPS,
                 50.0)),
         Mode.CREATE,
         SILENT);
@@ -88,7 +88,10 @@ class TasksTest extends TrainingFixture {
   @ParameterizedTest
   @ValueSource(ints = {2, 5, 9})
   void aRunStoppedInOrAfterItsSegmenterResumesExactly(int steps) throws IOException {
-    Job job = job(Decoder.BILINEAR, Map.of(Knob.SEGMENTER_STEPS, 4.0, Knob.EPOCHS, 2.0));
+    TrainingJob job =
+        job(
+            Decoder.BILINEAR,
+            Map.of(Hyperparameter.SEGMENTER_STEPS, 4.0, Hyperparameter.EPOCHS, 2.0));
     train(job, Mode.CREATE, SILENT);
     String whole = contents(out);
     out = temp.resolve("stopped");
@@ -154,7 +157,7 @@ class TasksTest extends TrainingFixture {
     Toy.treebank(train, 5, 1);
     for (Task task : List.of(Task.GRAPH, Task.TAGS, Task.SEGMENT)) {
       assertThatThrownBy(() -> train(only(Toy.ENCODER, task), Mode.CREATE, SILENT))
-          .hasMessageContaining("Leave '" + Flags.of(task) + "' out");
+          .hasMessageContaining("Leave '" + Spelling.of(task) + "' out");
     }
     assertThat(out).doesNotExist();
   }
@@ -186,7 +189,7 @@ class TasksTest extends TrainingFixture {
                       "segmenter-steps": 1, "apart": true, "multilingual": true},
          "scoring": {"raw-text": true, "collapse": true, "metric": "elas"}}""";
     Path file = Files.writeString(temp.resolve("spec.json"), spec);
-    Experiment experiment = new Experiment(Spec.read(file, Map.of("E", Toy.ENCODER)), out, device);
+    Experiment experiment = Experiment.plan(device, file, Map.of("E", Toy.ENCODER), out);
     assertThat(experiment.cost()).startsWith("6 of 6 runs");
     assertThat(experiment.run(SILENT)).content().contains("ELAS from raw text");
     assertThat(out.resolve("runs.csv"))
@@ -198,10 +201,14 @@ class TasksTest extends TrainingFixture {
         .hasMessageContaining("Add segment");
   }
 
-  private Job only(String encoder, Task... tasks) {
-    Method method =
-        job(Decoder.BILINEAR, Map.of(Knob.MAX_STEPS, 1.0, Knob.SEGMENTER_STEPS, 2.0)).method();
-    return new Job(encoder, List.of(train), List.of(dev), null, method.withTasks(Set.of(tasks)));
+  private TrainingJob only(String encoder, Task... tasks) {
+    TrainingConfig config =
+        job(
+                Decoder.BILINEAR,
+                Map.of(Hyperparameter.MAX_STEPS, 1.0, Hyperparameter.SEGMENTER_STEPS, 2.0))
+            .config();
+    return new TrainingJob(
+        encoder, List.of(train), List.of(dev), null, config.withTasks(Set.of(tasks)));
   }
 
   private Path further(Task task) {

@@ -51,7 +51,15 @@ class TrainerTest extends TrainingFixture {
     train(
         job(
             decoder,
-            Map.of(Knob.EPOCHS, 25.0, Knob.LR, 1e-2, Knob.HEAD_LR, 5e-3, Knob.DROPOUT, 0.0)),
+            Map.of(
+                Hyperparameter.EPOCHS,
+                25.0,
+                Hyperparameter.LR,
+                1e-2,
+                Hyperparameter.HEAD_LR,
+                5e-3,
+                Hyperparameter.DROPOUT,
+                0.0)),
         Mode.CREATE,
         listener);
 
@@ -80,21 +88,26 @@ class TrainerTest extends TrainingFixture {
   void anotherSeedGivesAnotherModel() {
     train(job(), Mode.CREATE, SILENT);
     float[] first = weights(out).get("tree.arcs.weight");
-    Method reseeded =
-        new Method(Recipe.DEFAULT, Decoder.BILINEAR, Set.of(), 2, job().method().knobs());
+    TrainingConfig reseeded =
+        new TrainingConfig(
+            Recipe.DEFAULT, Decoder.BILINEAR, Set.of(), 2, job().config().overrides());
 
     train(
-        new Job(Toy.ENCODER, List.of(train), List.of(dev), null, reseeded), Mode.OVERWRITE, SILENT);
+        new TrainingJob(Toy.ENCODER, List.of(train), List.of(dev), null, reseeded),
+        Mode.OVERWRITE,
+        SILENT);
 
     assertThat(weights(out).get("tree.arcs.weight")).isNotEqualTo(first);
   }
 
   @Test
   void withoutDevDataTheLastWeightsAreKept() throws IOException {
-    Method method =
-        new Method(Recipe.DEFAULT, Decoder.BILINEAR, Set.of(), 1, Map.of(Knob.MAX_STEPS, 70.0));
+    TrainingConfig config =
+        new TrainingConfig(
+            Recipe.DEFAULT, Decoder.BILINEAR, Set.of(), 1, Map.of(Hyperparameter.MAX_STEPS, 70.0));
 
-    train(new Job(Toy.ENCODER, List.of(train), List.of(), null, method), Mode.CREATE, SILENT);
+    train(
+        new TrainingJob(Toy.ENCODER, List.of(train), List.of(), null, config), Mode.CREATE, SILENT);
 
     assertThat(Json.read(out.resolve("training.json")).path("step").asInt()).isEqualTo(70);
     assertThat(Files.readAllLines(out.resolve("metrics.jsonl")))
@@ -139,7 +152,7 @@ class TrainerTest extends TrainingFixture {
 
   @Test
   void ruinedWeightsAreNotSavedThoughTheLossDoesNotShowThemYet() {
-    Job wild = job(Decoder.BILINEAR, Map.of(Knob.LR, 1e30));
+    TrainingJob wild = job(Decoder.BILINEAR, Map.of(Hyperparameter.LR, 1e30));
 
     assertThatThrownBy(
             () -> new Trainer(device, SILENT).train(wild, new Destination(out, Mode.CREATE, 1)))
@@ -151,18 +164,18 @@ class TrainerTest extends TrainingFixture {
   @Test
   void anEarlierModelOrRunIsNeverLostUnasked() throws IOException {
     assertThatThrownBy(() -> train(job(), Mode.CREATE, stopAt(3))).isInstanceOf(Stop.class);
-    assertRefused(job(), Mode.CREATE, "unfinished run. Pass --resume");
+    assertRefused(job(), Mode.CREATE, "unfinished run. Use `resume()`");
     assertRefused(
-        job(Decoder.BIAFFINE, Map.of()), Mode.RESUME, "--decoder was bilinear and is biaffine");
-    Job misspelt =
-        new Job(
-            temp.resolve("no-encoder").toString(), List.of(train), List.of(), null, job().method());
+        job(Decoder.BIAFFINE, Map.of()), Mode.RESUME, "`decoder` was bilinear and is biaffine");
+    TrainingJob misspelt =
+        new TrainingJob(
+            temp.resolve("no-encoder").toString(), List.of(train), List.of(), null, job().config());
     assertRefused(misspelt, Mode.OVERWRITE, "no-encoder");
     assertThat(out.resolve("checkpoint/state/optimizer.safetensors")).exists();
 
     train(job(), Mode.RESUME, SILENT);
     String finished = contents(out);
-    assertRefused(job(), Mode.CREATE, "pass --overwrite");
+    assertRefused(job(), Mode.CREATE, "use `overwrite()`");
     Files.writeString(train, "1\ta\t_\t_\t_\t_\t1\tdep\t_\t_\n");
     assertRefused(job(), Mode.OVERWRITE, "train.conllu:1: the heads form a cycle");
     assertThat(contents(out)).isEqualTo(finished);
@@ -173,7 +186,7 @@ class TrainerTest extends TrainingFixture {
     assertThatThrownBy(() -> train(job(), Mode.CREATE, stopAt(3))).isInstanceOf(Stop.class);
     Toy.treebank(train, 40, 9);
 
-    assertRefused(job(), Mode.RESUME, "--train was 40 sentences with checksum");
+    assertRefused(job(), Mode.RESUME, "`data` was 40 sentences with checksum");
   }
 
   @Test
@@ -247,7 +260,8 @@ class TrainerTest extends TrainingFixture {
   void aRunNeverOverwritesItsOwnEncoder() {
     assertThatThrownBy(() -> train(job(), Mode.CREATE, stopAt(7))).isInstanceOf(Stop.class);
     for (Path encoder : List.of(out.resolve("../model"), out.resolve("checkpoint/state"))) {
-      Job job = new Job(encoder.toString(), List.of(train), List.of(), null, job().method());
+      TrainingJob job =
+          new TrainingJob(encoder.toString(), List.of(train), List.of(), null, job().config());
       assertRefused(job, Mode.OVERWRITE, "overwrite what it starts from");
     }
     assertThat(out.resolve("checkpoint/state/optimizer.safetensors")).exists();
@@ -255,7 +269,8 @@ class TrainerTest extends TrainingFixture {
 
   @Test
   void aResumedRunWhoseBestModelIsLostSavesAnother() throws IOException {
-    Job neverBetter = job(Decoder.BILINEAR, Map.of(Knob.LR, 0.0, Knob.HEAD_LR, 0.0));
+    TrainingJob neverBetter =
+        job(Decoder.BILINEAR, Map.of(Hyperparameter.LR, 0.0, Hyperparameter.HEAD_LR, 0.0));
     assertThatThrownBy(() -> train(neverBetter, Mode.CREATE, stopAt(7))).isInstanceOf(Stop.class);
     Files.delete(out.resolve("heads.safetensors"));
     train(neverBetter, Mode.RESUME, SILENT);
@@ -294,7 +309,7 @@ class TrainerTest extends TrainingFixture {
     assertThat(weights(out).get("tree.arcs.weight")).isNotEqualTo(new float[18 * 18]);
   }
 
-  private void assertRefused(Job job, Mode mode, String message) {
+  private void assertRefused(TrainingJob job, Mode mode, String message) {
     assertThatThrownBy(() -> train(job, mode, SILENT))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(message);

@@ -59,22 +59,23 @@ abstract class TrainingFixture {
   }
 
   /** About four steps an epoch. */
-  Job job(Decoder decoder, Map<Knob, Double> knobs) {
-    Map<Knob, Double> all = new HashMap<>(Map.of(Knob.BATCH_WORDS, 60.0, Knob.EPOCHS, 3.0));
-    all.putAll(knobs);
-    return new Job(
+  TrainingJob job(Decoder decoder, Map<Hyperparameter, Double> overrides) {
+    Map<Hyperparameter, Double> all =
+        new HashMap<>(Map.of(Hyperparameter.BATCH_WORDS, 60.0, Hyperparameter.EPOCHS, 3.0));
+    all.putAll(overrides);
+    return new TrainingJob(
         Toy.ENCODER,
         List.of(train),
         List.of(dev),
         null,
-        new Method(Recipe.DEFAULT, decoder, Set.of(), 1, all));
+        new TrainingConfig(Recipe.DEFAULT, decoder, Set.of(), 1, all));
   }
 
-  Job job() {
+  TrainingJob job() {
     return job(Decoder.BILINEAR, Map.of());
   }
 
-  boolean train(Job job, Mode mode, TrainingListener listener) {
+  boolean train(TrainingJob job, Mode mode, TrainingListener listener) {
     return new Trainer(device, listener).train(job, new Destination(out, mode, 2));
   }
 

@@ -13,6 +13,7 @@ import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.Survey;
+import dev.stemma.transformer.EncoderOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,9 +40,10 @@ class TwoStageTest extends TrainingFixture {
   @EnumSource(Decoder.class)
   void underEncoderTheEncoderCrossesAndTheDecoderIsFresh(Decoder decoder) {
     Map<String, float[]> first = stageOne(decoder);
-    Map<String, float[]> fresh = start(new Origin.Published(Toy.ENCODER), decoder);
+    Map<String, float[]> fresh = start(new InitialWeights.Published(Toy.ENCODER), decoder);
 
-    Map<String, float[]> second = start(new Origin.StageOne(out, Transfer.ENCODER), decoder);
+    Map<String, float[]> second =
+        start(new InitialWeights.StageOne(out, Transfer.ENCODER), decoder);
 
     assertThat(second.keySet()).isEqualTo(fresh.keySet());
     second.forEach(
@@ -60,7 +62,7 @@ class TwoStageTest extends TrainingFixture {
     List<String> old = List.of("amod", "det", "dobj", "nsubj", "punct", "root");
     List<String> gold = List.of("amod", "det", "nsubj", "obj", "punct", "root");
 
-    Map<String, float[]> second = start(new Origin.StageOne(out, Transfer.ALL), decoder);
+    Map<String, float[]> second = start(new InitialWeights.StageOne(out, Transfer.ALL), decoder);
 
     assertThat(second.keySet()).isEqualTo(first.keySet()).contains("tree.per_label.weight");
     second.forEach(
@@ -98,7 +100,8 @@ class TwoStageTest extends TrainingFixture {
 
     out = temp.resolve("first");
     stageOne(Decoder.BILINEAR);
-    Job second = new Job(out.toString(), List.of(train), List.of(dev), null, job().method());
+    TrainingJob second =
+        new TrainingJob(out.toString(), List.of(train), List.of(dev), null, job().config());
     out = temp.resolve("second");
     train(second, Mode.CREATE, SILENT);
 
@@ -128,7 +131,7 @@ class TwoStageTest extends TrainingFixture {
 
     assertThatThrownBy(() -> first.decoderBefore(Decoder.BIAFFINE))
         .isInstanceOf(InvalidInputException.class)
-        .hasMessageContaining("Drop --pretrain-decoder");
+        .hasMessageContaining("Drop `pretrainDecoder`");
   }
 
   private void trainBoth(Transfer transfer, TrainingListener listener) {
@@ -137,18 +140,22 @@ class TwoStageTest extends TrainingFixture {
   }
 
   private Map<String, float[]> stageOne(Decoder decoder) {
-    Job job =
-        new Job(
-            Toy.ENCODER, List.of(autoParsed), List.of(), null, job().method().forStageOne(decoder));
+    TrainingJob job =
+        new TrainingJob(
+            Toy.ENCODER, List.of(autoParsed), List.of(), null, job().config().forStageOne(decoder));
     new Trainer(device, SILENT)
         .pretrain(job, Pretraining.ALL_SENTENCES, new Destination(out, Mode.CREATE, 0));
     return weights(out);
   }
 
-  private Map<String, float[]> start(Origin origin, Decoder decoder) {
+  private Map<String, float[]> start(InitialWeights initial, Decoder decoder) {
     Survey data = new GoldCorpus(List.of(train), null, Set.of()).survey();
     try (ParserModel model =
-        origin.model(device, job(decoder, Map.of()).method(), data, Lexicon.EMPTY)) {
+        initial.model(
+            new EncoderCache(device, EncoderOptions.defaults()),
+            job(decoder, Map.of()).config(),
+            data,
+            Lexicon.EMPTY)) {
       return weights(model);
     }
   }

@@ -192,10 +192,10 @@ public final class Survey {
             case TREE ->
                 "no sentence has a tree, with HEAD 0 on one word. Give a treebank, or parse the text with 'stemma parse' first.";
             case GRAPH ->
-                "no sentence has an enhanced graph in DEPS. Leave 'graph' out of --tasks.";
-            case TAGS -> "no word has a lemma, a tag or features. Leave 'tags' out of --tasks.";
+                "no sentence has an enhanced graph in DEPS. Leave 'graph' out of `tasks`.";
+            case TAGS -> "no word has a lemma, a tag or features. Leave 'tags' out of `tasks`.";
             case SEGMENT ->
-                "no sentence has a '# text' comment, a multiword token or SpaceAfter=No, so its raw text is unknown. Leave 'segment' out of --tasks.";
+                "no sentence has a '# text' comment, a multiword token or SpaceAfter=No, so its raw text is unknown. Leave 'segment' out of `tasks`.";
           };
       throw new InvalidInputException(files.getFirst() + ":1: " + problem);
     }

@@ -3,7 +3,7 @@ package dev.stemma.train.internal.experiment;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
-import dev.stemma.train.internal.Flags;
+import dev.stemma.train.internal.Spelling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -117,7 +117,7 @@ record Field(Path file, String place, JsonNode value) {
 
   <E extends Enum<E>> E choice(Class<E> type) {
     String spelling = text();
-    return checked(() -> Flags.parse(type, spelling));
+    return checked(() -> Spelling.parse(type, spelling));
   }
 
   /** The text, with each {@code ${NAME}} replaced. */

@@ -2,11 +2,11 @@ package dev.stemma.train.internal.experiment;
 
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.train.internal.Flags;
-import dev.stemma.train.internal.Knob;
-import dev.stemma.train.internal.Method;
+import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.Recipe;
+import dev.stemma.train.internal.Spelling;
+import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.Transfer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,11 +26,12 @@ import org.jspecify.annotations.Nullable;
 final class Grid {
   static final String NO_TEACHER = "none";
   private static final int MOST_VARIANTS = 10_000;
-  private static final List<String> KNOBS = Stream.of(Knob.values()).map(Flags::of).toList();
+  private static final List<String> HYPERPARAMETERS =
+      Stream.of(Hyperparameter.values()).map(Spelling::of).toList();
   private static final List<String> KEYS =
       Stream.of(
               List.of("encoder", "recipe", "decoder", "tasks", "apart", "multilingual"),
-              KNOBS,
+              HYPERPARAMETERS,
               Variant.STAGE_ONE_KEYS)
           .flatMap(List::stream)
           .toList();
@@ -84,14 +85,14 @@ final class Grid {
 
   private Variant variant(String system, Map<String, Field> point) {
     Recipe recipe = choice(point, "recipe", Recipe.class).orElse(Recipe.DEFAULT);
-    Method method =
-        new Method(
+    TrainingConfig config =
+        new TrainingConfig(
             recipe,
             choice(point, "decoder", Decoder.class).orElse(recipe.decoder()),
             tasks(point.get("tasks")),
-            Method.DEFAULT_SEED,
-            knobs(point));
-    Variant.StageOne stageOne = stageOne(point, method);
+            TrainingConfig.DEFAULT_SEED,
+            overrides(point));
+    Variant.StageOne stageOne = stageOne(point, config);
     Map<String, String> spelt = new LinkedHashMap<>();
     point.forEach((key, field) -> spelt.put(key, field.value().asText()));
     if (stageOne == null) {
@@ -102,7 +103,7 @@ final class Grid {
         isOn(
             point,
             "apart",
-            method.tasks().containsAll(Set.of(Task.TREE, Task.GRAPH))
+            config.tasks().containsAll(Set.of(Task.TREE, Task.GRAPH))
                 && (stageOne == null || !stageOne.isLast()),
             "it needs a stage two with the tasks tree and graph. Add them.");
     boolean multilingual =
@@ -115,7 +116,7 @@ final class Grid {
         system,
         spelt,
         encoder.isPresent() ? encoder.folderOrName(environment) : null,
-        method,
+        config,
         apart,
         multilingual,
         stageOne);
@@ -142,7 +143,7 @@ final class Grid {
         names.checked(
             () ->
                 spelt.stream()
-                    .map(name -> Flags.parse(Task.class, name))
+                    .map(name -> Spelling.parse(Task.class, name))
                     .collect(Collectors.toSet()));
     if (tasks.equals(Set.of(Task.SEGMENT))) {
       throw names.refusal("an experiment trains an encoder. Add another task.");
@@ -150,7 +151,7 @@ final class Grid {
     return tasks;
   }
 
-  private Variant.@Nullable StageOne stageOne(Map<String, Field> point, Method second) {
+  private Variant.@Nullable StageOne stageOne(Map<String, Field> point, TrainingConfig second) {
     Field size = point.get("pretrain-sentences");
     long sentences = size == null ? Pretraining.ALL_SENTENCES : size.wholeNumber(1);
     Decoder decoder = choice(point, "pretrain-decoder", Decoder.class).orElse(null);
@@ -170,30 +171,31 @@ final class Grid {
       throw teacher.refusal("a union has one stage. Drop stage-two.");
     }
     Pretraining data = new Pretraining(files, sentences, decoder, transfer);
-    Method method = second.forStageOne(teacher.checked(() -> data.decoderBefore(second.decoder())));
+    TrainingConfig config =
+        second.forStageOne(teacher.checked(() -> data.decoderBefore(second.decoder())));
 
     Field fixed = spec.get("stage-one");
-    Map<Knob, Double> knobs = new HashMap<>(method.knobs());
-    knobs.putAll(knobs(fixed.members()));
+    Map<Hyperparameter, Double> overrides = new HashMap<>(config.overrides());
+    overrides.putAll(overrides(fixed.members()));
     boolean hasOwnSeed = fixed.get("seed").isPresent();
-    long seed = hasOwnSeed ? fixed.get("seed").wholeNumber(0) : method.seed();
+    long seed = hasOwnSeed ? fixed.get("seed").wholeNumber(0) : config.seed();
     return new Variant.StageOne(
         data,
-        new Method(method.recipe(), method.decoder(), Set.of(Task.TREE), seed, knobs),
+        new TrainingConfig(config.recipe(), config.decoder(), Set.of(Task.TREE), seed, overrides),
         hasOwnSeed,
         isLast);
   }
 
-  private static Map<Knob, Double> knobs(Map<String, Field> point) {
-    Map<Knob, Double> knobs = new EnumMap<>(Knob.class);
-    for (Knob knob : Knob.values()) {
-      Field field = point.get(Flags.of(knob));
+  private static Map<Hyperparameter, Double> overrides(Map<String, Field> point) {
+    Map<Hyperparameter, Double> overrides = new EnumMap<>(Hyperparameter.class);
+    for (Hyperparameter hyperparameter : Hyperparameter.values()) {
+      Field field = point.get(Spelling.of(hyperparameter));
       if (field != null) {
         double value = field.number();
-        knobs.put(knob, field.checked(() -> knob.check(value)));
+        overrides.put(hyperparameter, field.checked(() -> hyperparameter.check(value)));
       }
     }
-    return knobs;
+    return overrides;
   }
 
   private static <E extends Enum<E>> Optional<E> choice(

@@ -5,9 +5,9 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.Knob;
-import dev.stemma.train.internal.Method;
+import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
+import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
 import dev.stemma.train.internal.data.Survey;
@@ -36,14 +36,14 @@ final class Inputs {
     this.device = device;
   }
 
-  GoldCorpus gold(List<Path> files, Method method) {
+  GoldCorpus gold(List<Path> files, TrainingConfig config) {
     return gold.computeIfAbsent(
-        List.of(files, method.tasks()), _ -> new GoldCorpus(files, null, method.tasks()));
+        List.of(files, config.tasks()), _ -> new GoldCorpus(files, null, config.tasks()));
   }
 
-  Sample sample(Spec.Treebank treebank, Method method) {
+  Sample sample(Spec.Treebank treebank, TrainingConfig config) {
     return samples.computeIfAbsent(
-        List.of(treebank, method.tasks()), _ -> draw(treebank, gold(treebank.train(), method)));
+        List.of(treebank, config.tasks()), _ -> draw(treebank, gold(treebank.train(), config)));
   }
 
   Survey survey(Pretraining data, Set<Task> tasks) {
@@ -52,11 +52,11 @@ final class Inputs {
         _ -> new StreamedCorpus(data.files(), null, data.sentences(), tasks).survey());
   }
 
-  EncoderSize size(String encoder, Method method) {
+  EncoderSize size(String encoder, TrainingConfig config) {
     return encoders.computeIfAbsent(
-        List.of(encoder, method.knobs().getOrDefault(Knob.LAYERS, 0.0)),
+        List.of(encoder, config.overrides().getOrDefault(Hyperparameter.LAYERS, 0.0)),
         _ -> {
-          try (Encoder loaded = ModelFolder.loadEncoder(device, encoder, method.encoderOptions())) {
+          try (Encoder loaded = ModelFolder.loadEncoder(device, encoder, config.encoderOptions())) {
             return new EncoderSize(loaded.layerCount(), loaded.hiddenSize());
           }
         });

@@ -7,10 +7,10 @@ import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.tensor.Device;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Method;
 import dev.stemma.train.internal.Plan;
 import dev.stemma.train.internal.Trainer;
+import dev.stemma.train.internal.TrainingConfig;
+import dev.stemma.train.internal.TrainingJob;
 import dev.stemma.train.internal.Transfer;
 import dev.stemma.train.internal.data.Survey;
 import dev.stemma.train.internal.experiment.Inputs.EncoderSize;
@@ -40,29 +40,29 @@ final class Planner {
 
   /** The runs whose models are scored together. */
   List<Run> plan(Spec.Treebank treebank, Variant variant, long seed) {
-    return variant.methods().stream()
-        .map(method -> plan(treebank, variant, method.withSeed(seed)))
+    return variant.configs().stream()
+        .map(config -> plan(treebank, variant, config.withSeed(seed)))
         .toList();
   }
 
-  private Run plan(Spec.Treebank treebank, Variant variant, Method method) {
+  private Run plan(Spec.Treebank treebank, Variant variant, TrainingConfig config) {
     String encoder = treebank.encoderFor(variant);
     Variant.StageOne first = variant.stageOne();
     if (first != null && first.isLast()) {
-      return stageOne(encoder, first, method.seed());
+      return stageOne(encoder, first, config.seed());
     }
-    Sample sample = inputs.sample(treebank, method);
-    String identity = encoder + method.describe() + identity(treebank, method);
-    Supplier<Job> job =
-        () -> new Job(encoder, files(treebank, sample), treebank.dev(), null, method);
-    EncoderSize size = inputs.size(encoder, method);
+    Sample sample = inputs.sample(treebank, config);
+    String identity = encoder + config.describe() + identity(treebank, config);
+    Supplier<TrainingJob> job =
+        () -> new TrainingJob(encoder, files(treebank, sample), treebank.dev(), null, config);
+    EncoderSize size = inputs.size(encoder, config);
     if (variant.multilingual()) {
-      Run before = onAllTreebanks(encoder, method);
+      Run before = onAllTreebanks(encoder, config);
       Destination to = destination("runs", identity + before.folder().getFileName());
       return run(
           to,
           size,
-          words(Phase.TRAIN, method, sample.survey(), size),
+          words(Phase.TRAIN, config, sample.survey(), size),
           before,
           t -> t.trainAfter(before.folder(), Transfer.ALL, job.get(), to));
     }
@@ -71,7 +71,7 @@ final class Planner {
       return run(
           to,
           size,
-          words(Phase.TRAIN, method, sample.survey(), size),
+          words(Phase.TRAIN, config, sample.survey(), size),
           null,
           t -> t.train(job.get(), to));
     }
@@ -83,16 +83,16 @@ final class Planner {
       return run(
           to,
           size,
-          words(Phase.TRAIN, method, both, size),
+          words(Phase.TRAIN, config, both, size),
           null,
           t -> t.train(job.get(), first.data(), to));
     }
-    Run before = stageOne(encoder, first, method.seed());
+    Run before = stageOne(encoder, first, config.seed());
     Destination to = destination("runs", identity + transfer + before.folder().getFileName());
     return run(
         to,
         size,
-        words(Phase.TRAIN, method, sample.survey(), size),
+        words(Phase.TRAIN, config, sample.survey(), size),
         before,
         trainer -> trainer.trainAfter(before.folder(), transfer, job.get(), to));
   }
@@ -104,49 +104,49 @@ final class Planner {
   }
 
   /** Without a segmenter, which each language then learns afresh. */
-  private Run onAllTreebanks(String encoder, Method whole) {
-    Method method =
+  private Run onAllTreebanks(String encoder, TrainingConfig whole) {
+    TrainingConfig config =
         whole.withTasks(
             Set.copyOf(whole.tasks().stream().filter(task -> task != Task.SEGMENT).toList()));
     String identity =
         treebanks.stream()
-            .map(treebank -> identity(treebank, method))
+            .map(treebank -> identity(treebank, config))
             .collect(Collectors.joining());
-    Destination to = destination("multilingual", encoder + method.describe() + identity);
+    Destination to = destination("multilingual", encoder + config.describe() + identity);
     Survey all =
         treebanks.stream()
-            .map(treebank -> inputs.sample(treebank, method).survey())
+            .map(treebank -> inputs.sample(treebank, config).survey())
             .reduce(Survey::union)
             .orElseThrow();
-    Supplier<Job> job =
+    Supplier<TrainingJob> job =
         () ->
-            new Job(
+            new TrainingJob(
                 encoder,
                 treebanks.stream()
-                    .flatMap(treebank -> files(treebank, inputs.sample(treebank, method)).stream())
+                    .flatMap(treebank -> files(treebank, inputs.sample(treebank, config)).stream())
                     .toList(),
                 treebanks.stream().flatMap(treebank -> treebank.dev().stream()).toList(),
                 null,
-                method);
-    EncoderSize size = inputs.size(encoder, method);
-    return run(to, size, words(Phase.TRAIN, method, all, size), null, t -> t.train(job.get(), to));
+                config);
+    EncoderSize size = inputs.size(encoder, config);
+    return run(to, size, words(Phase.TRAIN, config, all, size), null, t -> t.train(job.get(), to));
   }
 
-  private String identity(Spec.Treebank treebank, Method method) {
-    return inputs.sample(treebank, method).survey().summary()
-        + (treebank.dev().isEmpty() ? "" : inputs.gold(treebank.dev(), method).survey().summary());
+  private String identity(Spec.Treebank treebank, TrainingConfig config) {
+    return inputs.sample(treebank, config).survey().summary()
+        + (treebank.dev().isEmpty() ? "" : inputs.gold(treebank.dev(), config).survey().summary());
   }
 
   private Run stageOne(String encoder, Variant.StageOne stage, long seed) {
-    Method method = stage.hasOwnSeed() ? stage.method() : stage.method().withSeed(seed);
+    TrainingConfig config = stage.hasOwnSeed() ? stage.config() : stage.config().withSeed(seed);
     Survey data = inputs.survey(stage.data(), Set.of());
-    Job job = new Job(encoder, stage.data().files(), List.of(), null, method);
-    Destination to = destination("stage-one", encoder + method.describe() + data.summary());
-    EncoderSize size = inputs.size(encoder, method);
+    TrainingJob job = new TrainingJob(encoder, stage.data().files(), List.of(), null, config);
+    Destination to = destination("stage-one", encoder + config.describe() + data.summary());
+    EncoderSize size = inputs.size(encoder, config);
     return run(
         to,
         size,
-        words(Phase.PRETRAIN, method, data, size),
+        words(Phase.PRETRAIN, config, data, size),
         null,
         trainer -> trainer.pretrain(job, stage.data().sentences(), to));
   }
@@ -163,9 +163,9 @@ final class Planner {
     return new Run(to.folder(), words, operations, first, training);
   }
 
-  private static double words(Phase phase, Method method, Survey data, EncoderSize size) {
-    Plan.requireCountable(phase, method, data);
-    return Plan.estimateWords(phase, method, data, size.layers(), size.hidden());
+  private static double words(Phase phase, TrainingConfig config, Survey data, EncoderSize size) {
+    Plan.requireCountable(phase, config, data);
+    return Plan.estimateWords(phase, config, data, size.layers(), size.hidden());
   }
 
   private Destination destination(String kind, String identity) {

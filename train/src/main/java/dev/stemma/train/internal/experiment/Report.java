@@ -143,7 +143,7 @@ final class Report {
   private Set<Metric> metrics() {
     Set<Metric> metrics = EnumSet.of(spec.metric());
     spec.variants().stream()
-        .flatMap(variant -> variant.method().tasks().stream())
+        .flatMap(variant -> variant.config().tasks().stream())
         .forEach(task -> metrics.addAll(Metric.of(task)));
     return metrics;
   }

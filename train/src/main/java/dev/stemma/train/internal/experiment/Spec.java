@@ -2,7 +2,7 @@ package dev.stemma.train.internal.experiment;
 
 import dev.stemma.parser.score.Metric;
 import dev.stemma.parser.score.Scorer;
-import dev.stemma.train.internal.Method;
+import dev.stemma.train.internal.TrainingConfig;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -98,7 +98,7 @@ public record Spec(
         spec.get("title").text(),
         treebanks,
         variants,
-        seeds.isEmpty() ? List.of(Method.DEFAULT_SEED) : seeds,
+        seeds.isEmpty() ? List.of(TrainingConfig.DEFAULT_SEED) : seeds,
         new Scorer.Options(
             scoring.get("no-punct").truth(false),
             scoring.get("subtypes").truth(false),

@@ -1,8 +1,8 @@
 package dev.stemma.train.internal.experiment;
 
 import dev.stemma.parser.Task;
-import dev.stemma.train.internal.Method;
 import dev.stemma.train.internal.Pretraining;
+import dev.stemma.train.internal.TrainingConfig;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param system its name in the spec, or empty
  * @param settings as the spec spells them, without those that have no effect on it
  * @param encoder if absent, each treebank's own
- * @param method with any seed
+ * @param config with any seed
  * @param apart whether the graph has a model of its own
  * @param multilingual whether it learns from all the spec's treebanks before its own
  */
@@ -24,7 +24,7 @@ record Variant(
     String system,
     Map<String, String> settings,
     @Nullable String encoder,
-    Method method,
+    TrainingConfig config,
     boolean apart,
     boolean multilingual,
     @Nullable StageOne stageOne) {
@@ -35,23 +35,23 @@ record Variant(
   /**
    * A variant's first stage.
    *
-   * @param hasOwnSeed whether the method's seed holds for all runs, which then share the stage
+   * @param hasOwnSeed whether the config's seed holds for all runs, which then share the stage
    * @param isLast whether its own parser is scored, with no stage two
    */
-  record StageOne(Pretraining data, Method method, boolean hasOwnSeed, boolean isLast) {}
+  record StageOne(Pretraining data, TrainingConfig config, boolean hasOwnSeed, boolean isLast) {}
 
   /** That of its one model, or those of its tree's and its graph's. */
-  List<Method> methods() {
+  List<TrainingConfig> configs() {
     if (!apart) {
-      return List.of(method);
+      return List.of(config);
     }
-    Set<Task> others = EnumSet.copyOf(method.tasks());
+    Set<Task> others = EnumSet.copyOf(config.tasks());
     others.removeAll(Set.of(Task.GRAPH, Task.TAGS));
-    return List.of(method.withTasks(others), method.withTasks(Set.of(Task.GRAPH)));
+    return List.of(config.withTasks(others), config.withTasks(Set.of(Task.GRAPH)));
   }
 
   boolean segments() {
-    return method.tasks().contains(Task.SEGMENT) && (stageOne == null || !stageOne.isLast);
+    return config.tasks().contains(Task.SEGMENT) && (stageOne == null || !stageOne.isLast);
   }
 
   /** Whether this is the other variant with its stage one taken away. */
@@ -61,6 +61,6 @@ record Variant(
         && Objects.equals(encoder, other.encoder)
         && apart == other.apart
         && !multilingual
-        && method.equals(other.method);
+        && config.equals(other.config);
   }
 }

@@ -3,7 +3,8 @@ package dev.stemma.train.internal.segment;
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
-import dev.stemma.nn.AdamW;
+import dev.stemma.nn.OptimizerSettings;
+import dev.stemma.nn.ParameterGroup;
 import dev.stemma.nn.Schedule;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
@@ -21,6 +22,8 @@ import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.train.Batches;
+import dev.stemma.train.Loss;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.Survey;
 import dev.stemma.train.internal.data.Tally;
@@ -40,8 +43,9 @@ import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A segmenter and its optimiser. Each step learns from about a thousand characters. */
-public final class SegmenterLearner implements AutoCloseable {
+/** A segmenter with its batches and its loss. Each step learns from about a thousand characters. */
+public final class SegmenterLearner
+    implements Loss<SegmenterLearner.Batch, SegmenterLearner.Batch>, AutoCloseable {
   private static final double RATE = 4e-3;
 
   /** For a segmenter that already makes few mistakes on the data, and must not forget. */
@@ -61,7 +65,6 @@ public final class SegmenterLearner implements AutoCloseable {
    */
   private static final double RARITY = 1;
 
-  private final Device device;
   private final long seed;
   private final ExampleBatches batches;
   private final Expansions expansions;
@@ -69,8 +72,10 @@ public final class SegmenterLearner implements AutoCloseable {
   private final Set<Integer> established;
   private final long steps;
   private final Segmenter segmenter;
-  private final AdamW optimizer;
-  private int lastWords;
+  private final double rate;
+
+  /** The text of one step, which is never split. The step's number chooses the hidden features. */
+  public record Batch(long number, List<SegmenterExample> examples) {}
 
   /**
    * Sets up a run.
@@ -89,7 +94,6 @@ public final class SegmenterLearner implements AutoCloseable {
             .filter(t -> t.stream().anyMatch(s -> Survey.teaches(s, Task.SEGMENT)))
             .toList();
     List<Sentence> sentences = treebanks.stream().distinct().flatMap(List::stream).toList();
-    this.device = device;
     this.seed = seed;
     List<RunningText> texts = treebanks.stream().map(RunningText::of).toList();
     List<SegmenterExample> paragraphs =
@@ -127,15 +131,7 @@ public final class SegmenterLearner implements AutoCloseable {
               (name, old) ->
                   Objects.requireNonNull(values.get(name)).view(0, old.shape()).set(old.toArray()));
     }
-    this.optimizer =
-        AdamW.builder()
-            .train(
-                segmenter.parameters(),
-                adapting ? Math.clamp(RATE * epoch / 1_000, ADAPTING_RATE, RATE) : RATE)
-            .schedule(Schedule.warmUpThenDecay(steps, 0.05))
-            .clipNorm(1)
-            .lazyEmbeddings(true)
-            .build(device);
+    this.rate = adapting ? Math.clamp(RATE * epoch / 1_000, ADAPTING_RATE, RATE) : RATE;
   }
 
   public long steps() {
@@ -146,39 +142,52 @@ public final class SegmenterLearner implements AutoCloseable {
     return segmenter;
   }
 
-  /** How many tokens the last step learned from. */
-  public int lastWords() {
-    return lastWords;
+  public OptimizerSettings optimizerSettings() {
+    return new OptimizerSettings(
+        List.of(ParameterGroup.of(segmenter.parameters(), rate)),
+        Schedule.warmUpThenDecay(steps, 0.05),
+        0.01,
+        1);
   }
 
-  /** Takes a step, counted from 0, and returns its loss for each token. */
-  public float learn(long number) {
-    List<SegmenterExample> batch = batches.next();
-    lastWords = batch.stream().mapToInt(example -> example.endings().size()).sum();
-    if (batch.isEmpty()) {
-      return 0;
-    }
-    RandomGenerator random = new SplittableRandom(new SplittableRandom(seed).nextLong() - number);
+  /** One endless epoch, which can be gone through once. */
+  public Batches<Batch> batches() {
+    return (_, taker) -> {
+      boolean wanted = true;
+      for (long number = 0; wanted; number++) {
+        List<SegmenterExample> text = batches.next();
+        wanted = taker.test(text.isEmpty() ? List.of() : List.of(new Batch(number, text)));
+      }
+    };
+  }
+
+  @Override
+  public Batch prepare(Batch batch) {
+    return batch;
+  }
+
+  @Override
+  public int terms(Batch batch) {
+    return batch.examples.stream().mapToInt(example -> example.endings().size()).sum();
+  }
+
+  @Override
+  public Tensor sum(Step step, List<Batch> one) {
+    List<SegmenterExample> batch = one.getFirst().examples;
+    RandomGenerator random =
+        new SplittableRandom(new SplittableRandom(seed).nextLong() - one.getFirst().number);
     IntUnaryOperator rowOf =
         feature ->
             !established.contains(feature)
                     && random.nextDouble() * (RARITY + features.count(feature)) < RARITY
                 ? SegmenterNetwork.UNKNOWN
                 : segmenter.rowOf(feature);
-    try (Step step = Step.training(device, seed, number)) {
-      Tensor states =
-          segmenter
-              .network()
-              .states(step, batch.stream().map(SegmenterExample::passage).toList(), rowOf);
-      Tensor loss = loss(step, states, batch);
-      step.backward(loss);
-      return Float.isFinite(optimizer.update()) ? loss.item() : Float.NaN;
-    }
+    List<Passage> passages = batch.stream().map(SegmenterExample::passage).toList();
+    return loss(step, segmenter.network().states(step, passages, rowOf), batch);
   }
 
   @Override
   public void close() {
-    optimizer.close();
     segmenter.close();
   }
 
@@ -200,12 +209,10 @@ public final class SegmenterLearner implements AutoCloseable {
       first += example.passage().units();
     }
     SegmenterNetwork network = segmenter.network();
-    Tensor sum =
-        Elementwise.add(
-            step,
-            Losses.crossEntropy(step, network.boundaries(step, states), boundaries),
-            expansionLoss(step, network.expansions(step, states, lastUnits.toIntArray()), tokens));
-    return Elementwise.scale(step, sum, 1f / tokens.size());
+    return Elementwise.add(
+        step,
+        Losses.crossEntropy(step, network.boundaries(step, states), boundaries),
+        expansionLoss(step, network.expansions(step, states, lastUnits.toIntArray()), tokens));
   }
 
   /** The softmax is over the expansions that fit the token. */

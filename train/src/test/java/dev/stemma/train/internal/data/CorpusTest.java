@@ -101,19 +101,22 @@ class CorpusTest {
         .containsExactlyInAnyOrderElementsOf(trees)
         .isEqualTo(epoch(corpus, 0))
         .isNotEqualTo(epoch(corpus, 1));
-    assertThat(new Batches(corpus, BatchSize.ofWords(1), 1).count(0, 999)).isEqualTo(trees.size());
-    assertThat(new Batches(corpus, BatchSize.ofWords(1), 1).count(0, 3)).isEqualTo(3);
+    for (int wanted : new int[] {999, 3}) {
+      List<List<Sentence>> taken = new ArrayList<>();
+      new CorpusBatches(corpus, BatchSize.ofWords(1), 1)
+          .forEach(0, batch -> taken.add(batch) && taken.size() < wanted);
+      assertThat(taken).hasSize(Math.min(wanted, trees.size()));
+    }
   }
 
   private static List<Sentence> epoch(Corpus corpus, int epoch) {
     List<Sentence> seen = new ArrayList<>();
-    new Batches(corpus, BatchSize.ofWords(20), 1)
+    new CorpusBatches(corpus, BatchSize.ofWords(20), 1)
         .forEach(
             epoch,
-            Long.MAX_VALUE,
-            (batch, _) -> {
+            batch -> {
               assertThat(Survey.of(batch, Set.of(Task.TREE)).words()).isBetween(1L, 20L);
-              seen.addAll(batch);
+              return seen.addAll(batch);
             });
     return seen;
   }

@@ -10,16 +10,17 @@ import dev.stemma.parser.score.Metric;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.Experiment;
 import dev.stemma.train.Phase;
 import dev.stemma.train.Toy;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Job;
-import dev.stemma.train.internal.Knob;
-import dev.stemma.train.internal.Method;
+import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Trainer;
+import dev.stemma.train.internal.TrainingConfig;
+import dev.stemma.train.internal.TrainingJob;
 import dev.stemma.train.internal.Transfer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -114,22 +115,22 @@ class ExperimentTest {
                 .replace("[1, 2]", "2"))
         .run(listener);
     String last = Files.readAllLines(temp.resolve("out/runs.csv")).getLast();
-    Method method =
-        new Method(
+    TrainingConfig config =
+        new TrainingConfig(
             Recipe.DEFAULT,
             Decoder.BILINEAR,
             Set.of(),
             2,
-            Map.of(Knob.EPOCHS, 2.0, Knob.BATCH_WORDS, 40.0));
+            Map.of(Hyperparameter.EPOCHS, 2.0, Hyperparameter.BATCH_WORDS, 40.0));
 
     new Trainer(device, listener)
         .train(
-            new Job(
+            new TrainingJob(
                 Toy.ENCODER,
                 List.of(temp.resolve("train")),
                 List.of(temp.resolve("dev")),
                 null,
-                method),
+                config),
             new Pretraining(List.of(temp.resolve("auto")), 20, null, Transfer.ALL),
             new Destination(temp.resolve("alone"), Destination.Mode.CREATE, 0));
 
@@ -174,7 +175,7 @@ class ExperimentTest {
       textBlock =
           """
           "epochs": 2       ; "epoch": 2                     ; settings.epoch: unknown key
-          "epochs": 2       ; "epochs": [2, 0]               ; settings.epochs: --epochs is 0
+          "epochs": 2       ; "epochs": [2, 0]               ; settings.epochs: `epochs` is 0
           "epochs": 2       ; "epochs": "2"                  ; give a number
           "epochs": 2       ; "layers": [1, 9]               ; 9
           "epochs": 2       ; "pretrain-decoder": "biaffine" ; one decoder for both
@@ -264,8 +265,7 @@ class ExperimentTest {
 
   private Experiment experiment(String spec) throws IOException {
     Path file = Files.writeString(temp.resolve("spec.json"), spec);
-    return new Experiment(
-        Spec.read(file, Map.of("ENCODER", Toy.ENCODER)), temp.resolve("out"), device);
+    return Experiment.plan(device, file, Map.of("ENCODER", Toy.ENCODER), temp.resolve("out"));
   }
 
   private void tagEveryWord(String name, String upos) throws IOException {

@@ -21,13 +21,13 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Scores finished runs. A score is kept beside its model, so each is worked out once. */
-final class Examiner {
+final class Evaluator {
   private final Device device;
   private final Spec spec;
   private final Map<List<Path>, GoldCorpus> sets = new HashMap<>();
 
   /** Reads and checks all that is to be scored. */
-  Examiner(Device device, Spec spec) {
+  Evaluator(Device device, Spec spec) {
     this.device = device;
     this.spec = spec;
     spec.treebanks().stream()

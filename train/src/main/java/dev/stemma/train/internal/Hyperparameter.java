@@ -3,7 +3,7 @@ package dev.stemma.train.internal;
 import dev.stemma.tensor.InvalidInputException;
 
 /** A number of the method that the user may set, and the recipe sets otherwise. */
-public enum Knob {
+public enum Hyperparameter {
   LAYERS(Range.COUNT),
   EPOCHS(Range.COUNT),
   MAX_STEPS(Range.COUNT),
@@ -39,15 +39,25 @@ public enum Knob {
 
   private final Range range;
 
-  Knob(Range range) {
+  Hyperparameter(Range range) {
     this.range = range;
   }
 
-  /** Returns a value that this knob can take, and refuses any other. */
+  /** The same check for a count that is not one of these. */
+  public static long requirePositive(String name, long value) {
+    if (value < 1) {
+      throw new InvalidInputException(name + " is " + value + ". Give a whole number from 1.");
+    }
+    return value;
+  }
+
+  /** Returns a value that this hyperparameter can take, and refuses any other. */
   public double check(double value) {
     if (!range.holds(value)) {
       throw new InvalidInputException(
-          "--%s is %s. Give %s.".formatted(Flags.of(this), Flags.of(value), range.description));
+          "%s is %s. Give %s."
+              .formatted(
+                  Spelling.method(Spelling.of(this)), Spelling.of(value), range.description));
     }
     return value;
   }

@@ -13,9 +13,9 @@ import dev.stemma.transformer.Encoder;
 import java.nio.file.Path;
 
 /** Where a stage's first weights come from. */
-sealed interface Origin {
-  /** A model that is ready for its first step. */
-  ParserModel model(Device device, Method method, Survey data, Lexicon words);
+sealed interface InitialWeights {
+  /** A model that is ready for its first step. The cache owns its encoder. */
+  ParserModel model(EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words);
 
   /** Where it reads, if that is a folder, which a run must then not overwrite. */
   Path folder();
@@ -26,15 +26,12 @@ sealed interface Origin {
   }
 
   /** An encoder's name on the hub, or its folder. */
-  record Published(String encoder) implements Origin {
+  record Published(String encoder) implements InitialWeights {
     @Override
-    public ParserModel model(Device device, Method method, Survey data, Lexicon words) {
+    public ParserModel model(
+        EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words) {
       return withFreshHeads(
-          device,
-          ModelFolder.loadEncoder(device, encoder, method.encoderOptions()),
-          method.model(data),
-          words,
-          method.seed());
+          encoders.device(), encoders.published(encoder), config.model(data), words, config.seed());
     }
 
     @Override
@@ -44,12 +41,13 @@ sealed interface Origin {
   }
 
   /** The model that stage one left. */
-  record StageOne(Path folder, Transfer transfer) implements Origin {
+  record StageOne(Path folder, Transfer transfer) implements InitialWeights {
     @Override
-    public ParserModel model(Device device, Method method, Survey data, Lexicon words) {
+    public ParserModel model(
+        EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words) {
       return transfer == Transfer.ALL
-          ? new Trained(folder, Keeps.SHARED).model(device, method, data, words)
-          : new Published(ModelFolder.open(folder).toString()).model(device, method, data, words);
+          ? new Trained(folder, Keeps.SHARED).model(encoders, config, data, words)
+          : new Published(ModelFolder.open(folder).toString()).model(encoders, config, data, words);
     }
   }
 
@@ -66,40 +64,37 @@ sealed interface Origin {
   }
 
   /** A finished model, whose shape stays whatever the recipe's is. */
-  record Trained(Path folder, Keeps keeps) implements Origin {
+  record Trained(Path folder, Keeps keeps) implements InitialWeights {
     @Override
     public boolean isAdapted() {
       return keeps == Keeps.ADAPTED_CLASSES || keeps == Keeps.ADAPTED_HEADS;
     }
 
     @Override
-    public ParserModel model(Device device, Method method, Survey data, Lexicon words) {
+    public ParserModel model(
+        EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words) {
       Path files = ModelFolder.open(folder);
       if (!ModelFolder.hasParser(files)) {
         throw new InvalidInputException(
             folder
-                + ": this is a segmenter alone. Pass --tasks segment, or start from an --encoder.");
+                + ": this is a segmenter alone. Set `tasks(SEGMENT)`, or start anew with `fromEncoder`.");
       }
       ModelSettings old = ModelFolder.settings(files);
       ModelSettings settings =
-          old.withOutputsOf(method.model(data), (float) method.get(Knob.DROPOUT, old.dropout()));
+          old.withOutputsOf(
+              config.model(data), (float) config.get(Hyperparameter.DROPOUT, old.dropout()));
       Lexicon lexicon = words;
       if (keeps != Keeps.SHARED) {
         settings = settings.union(old, keeps == Keeps.ADAPTED_HEADS);
         lexicon = lexicon.union(LexiconFile.read(files));
       }
       ParserModel model =
-          withFreshHeads(
-              device,
-              Encoder.load(device, files, method.encoderOptions()),
-              settings,
-              lexicon,
-              method.seed());
+          withFreshHeads(encoders.device(), encoders.of(files), settings, lexicon, config.seed());
       try (NamedTensors weights = ModelFolder.heads(files)) {
         HeadTransfer.copy(old, weights, model);
         return model;
       } catch (RuntimeException e) {
-        model.close();
+        model.heads().close();
         throw e;
       }
     }
@@ -107,13 +102,8 @@ sealed interface Origin {
 
   private static ParserModel withFreshHeads(
       Device device, Encoder encoder, ModelSettings settings, Lexicon lexicon, long seed) {
-    try {
-      ParserModel model = new ParserModel(device, encoder, settings, lexicon);
-      model.heads().initialize(seed);
-      return model;
-    } catch (RuntimeException e) {
-      encoder.close();
-      throw e;
-    }
+    ParserModel model = new ParserModel(device, encoder, settings, lexicon);
+    model.heads().initialize(seed);
+    return model;
   }
 }

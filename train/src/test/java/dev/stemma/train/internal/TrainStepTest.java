@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class LearnerTest extends TrainingFixture {
+class TrainStepTest extends TrainingFixture {
   private static final Optimization STEADY = new Optimization(10, 1e-3, 1e-3, 0, 5, true);
 
   @Test
@@ -53,8 +53,8 @@ class LearnerTest extends TrainingFixture {
     try (Learner whole = learner(device, decoder);
         Learner split = learner(fullAbove(50, "attentionBackward"), decoder)) {
       for (int step = 0; step < 3; step++) {
-        Learner.Result expected = whole.learn(batch(), step);
-        Learner.Result actual = split.learn(batch(), step);
+        TrainStep.Result expected = whole.learn(batch(), step);
+        TrainStep.Result actual = split.learn(batch(), step);
 
         assertThat(actual.loss()).isCloseTo(expected.loss(), within(1e-4f));
         assertThat(actual.gradientNorm()).isCloseTo(expected.gradientNorm(), within(1e-4f));
@@ -86,10 +86,13 @@ class LearnerTest extends TrainingFixture {
   }
 
   private Learner learner(Device on, Decoder decoder) {
-    Method method = job(decoder, Map.of(Knob.DROPOUT, 0.3)).method();
+    TrainingConfig config = job(decoder, Map.of(Hyperparameter.DROPOUT, 0.3)).config();
     Survey data = Survey.of(batch(), Set.of(Task.TREE, Task.TAGS, Task.GRAPH));
     return new Learner(
-        new Origin.Published(Toy.ENCODER).model(on, method, data, Lexicon.EMPTY), STEADY, 1);
+        new InitialWeights.Published(Toy.ENCODER)
+            .model(new EncoderCache(on, config.encoderOptions()), config, data, Lexicon.EMPTY),
+        STEADY,
+        1);
   }
 
   /** A device that runs out of memory in one of attention's operations, above so many pieces. */

@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Keeps a run from replacing another program's files, such as a published encoder's. */
-final class StrangersFiles {
+final class OverwriteGuard {
   private static final Pattern MODEL_FILE =
       Pattern.compile(
           "(config|parser|precision|segmenter|training|vocab|added_tokens|special_tokens_map|tokenizer.*)\\.json"
               + "|(vocab|merges)\\.txt|.*\\.(safetensors|model)");
 
-  private StrangersFiles() {}
+  private OverwriteGuard() {}
 
   static void refuse(Path folder) {
     try {
@@ -24,7 +24,7 @@ final class StrangersFiles {
         if (isStranger(folder, file)) {
           throw new InvalidInputException(
               file
-                  + ": this is no part of a Stemma model, and is in the way. Choose another --out.");
+                  + ": this is no part of a Stemma model, and is in the way. Give `run` another folder.");
         }
       }
     } catch (IOException e) {

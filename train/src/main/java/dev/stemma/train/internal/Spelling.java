@@ -4,10 +4,13 @@ import dev.stemma.tensor.InvalidInputException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
-/** Spells settings as the command line does. */
-public final class Flags {
-  private Flags() {}
+/** Spells settings as specs and {@code training.json} do. */
+public final class Spelling {
+  private static final Pattern HYPHEN = Pattern.compile("-([a-z])");
+
+  private Spelling() {}
 
   /** {@code HEAD_LR} is {@code head-lr}. */
   public static String of(Enum<?> constant) {
@@ -18,9 +21,21 @@ public final class Flags {
     return number == (long) number ? Long.toString((long) number) : Double.toString(number);
   }
 
+  /** {@code head-lr} is {@code `headLr`}, as a message names it. */
+  static String method(String setting) {
+    String name =
+        switch (setting) {
+          case "train" -> "data";
+          case "from" -> "fromModel";
+          case "encoder" -> "fromEncoder";
+          default -> setting;
+        };
+    return "`" + HYPHEN.matcher(name).replaceAll(m -> m.group(1).toUpperCase(Locale.ROOT)) + "`";
+  }
+
   /** The constant that is spelt so. */
   public static <E extends Enum<E>> E parse(Class<E> type, String spelling) {
-    List<String> choices = EnumSet.allOf(type).stream().map(Flags::of).toList();
+    List<String> choices = EnumSet.allOf(type).stream().map(Spelling::of).toList();
     int place = choices.indexOf(spelling.toLowerCase(Locale.ROOT));
     if (place < 0) {
       throw new InvalidInputException(

@@ -13,21 +13,25 @@ import org.jspecify.annotations.Nullable;
  * @param dictionaries words for the lexicon, besides the training data's
  * @param encoding of all the files; UTF-8 if absent
  */
-public record Job(
+public record TrainingJob(
     String encoder,
     List<Path> train,
     List<Path> dev,
     List<Path> dictionaries,
     @Nullable Charset encoding,
-    Method method) {
-  public Job {
+    TrainingConfig config) {
+  public TrainingJob {
     train = List.copyOf(train);
     dev = List.copyOf(dev);
     dictionaries = List.copyOf(dictionaries);
   }
 
-  public Job(
-      String encoder, List<Path> train, List<Path> dev, @Nullable Charset encoding, Method method) {
-    this(encoder, train, dev, List.of(), encoding, method);
+  public TrainingJob(
+      String encoder,
+      List<Path> train,
+      List<Path> dev,
+      @Nullable Charset encoding,
+      TrainingConfig config) {
+    this(encoder, train, dev, List.of(), encoding, config);
   }
 }

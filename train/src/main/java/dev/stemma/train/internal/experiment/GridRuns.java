@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Does the runs of a spec that are not done yet, scores them, and writes the report. */
-public final class Experiment {
+public final class GridRuns {
   /** A round figure for two CPU cores, to turn operations into time. */
   private static final double ASSUMED_FLOPS = 150e9;
 
@@ -22,21 +22,20 @@ public final class Experiment {
   private final Path out;
   private final Device device;
   private final Planner planner;
-  private final Examiner examiner;
+  private final Evaluator evaluator;
   private final Map<Path, Run> runs = new LinkedHashMap<>();
 
   /** Checks all the data and encoders, and writes nothing. */
-  public Experiment(Spec spec, Path out, Device device) {
+  public GridRuns(Spec spec, Path out, Device device) {
     if (Files.exists(out) && !Files.isDirectory(out)) {
-      throw new InvalidInputException(out + ": this is a file. Give --out a folder.");
+      throw new InvalidInputException(out + ": this is a file. Name a folder.");
     }
     this.spec = spec;
     this.out = out;
     this.device = device;
     this.planner = new Planner(device, out, spec.treebanks());
-    this.examiner = new Examiner(device, spec);
+    this.evaluator = new Evaluator(device, spec);
     for (Spec.Treebank treebank : spec.treebanks()) {
-
       for (long seed : spec.seeds()) {
         for (Variant variant : spec.variants()) {
           planner.plan(treebank, variant, seed).stream()
@@ -80,7 +79,7 @@ public final class Experiment {
                         planner.plan(treebank, variant, seed).stream().map(Run::folder).toList())
                 .toList();
         List<Map<String, Score>> bySeed =
-            models.stream().map(folders -> examiner.score(folders, treebank)).toList();
+            models.stream().map(folders -> evaluator.score(folders, treebank)).toList();
         for (String set : treebank.scored().keySet()) {
           List<Score> scores =
               bySeed.stream().map(sets -> Objects.requireNonNull(sets.get(set))).toList();

@@ -1,0 +1,141 @@
+package dev.stemma.train.internal;
+
+import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Step;
+import dev.stemma.nn.Optimizer;
+import dev.stemma.nn.OptimizerSettings;
+import dev.stemma.nn.ParameterGroup;
+import dev.stemma.nn.Parameters;
+import dev.stemma.parser.internal.model.Runs;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.train.Loss;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** A loss and its optimiser. Each batch is forward and backward passes, and then one update. */
+public final class TrainStep<T, E> implements AutoCloseable {
+  private final Device device;
+  private final Loss<T, E> loss;
+  private final OptimizerSettings settings;
+  private final Optimizer optimizer;
+  private final long seed;
+  private int passSize;
+
+  /** A batch that is ready for the model, with the number of terms in its loss. */
+  record Batch<E>(List<E> examples, long terms) {}
+
+  /**
+   * What a step measured.
+   *
+   * @param loss the mean over its terms
+   * @param gradientNorm before clipping
+   */
+  public record Result(float loss, float gradientNorm) {}
+
+  TrainStep(
+      Device device,
+      Loss<T, E> loss,
+      OptimizerSettings settings,
+      BiFunction<Device, OptimizerSettings, Optimizer> optimizer,
+      long seed,
+      int passSize) {
+    this.device = device;
+    this.loss = loss;
+    this.settings = settings;
+    this.optimizer = optimizer.apply(device, settings);
+    this.seed = seed;
+    this.passSize = passSize;
+  }
+
+  static List<Parameters> parametersOf(OptimizerSettings settings) {
+    return settings.groups().stream().map(ParameterGroup::parameters).distinct().toList();
+  }
+
+  /** Takes a step, counted from 0. A GPU is not waited for until the result is asked for. */
+  public Supplier<Result> run(List<T> examples, long number) {
+    return run(prepare(examples), number);
+  }
+
+  /** Needs no device, and may run on another thread. */
+  Batch<E> prepare(List<T> examples) {
+    return new Batch<>(
+        examples.stream().map(loss::prepare).toList(),
+        examples.stream().mapToLong(loss::terms).sum());
+  }
+
+  Supplier<Result> run(Batch<E> batch, long number) {
+    try (Scope scope = device.scope()) {
+      Tensor sum = scope.empty(1, 1);
+      while (!addGradients(batch, number, sum)) {
+        optimizer.discardGradients();
+      }
+      Supplier<float[]> mean = sum.toArrayLater();
+      DoubleSupplier norm = optimizer.updateLater();
+      return () -> new Result(mean.get()[0], (float) norm.getAsDouble());
+    }
+  }
+
+  /** Whether the weights are small enough to be squared, as a forward pass will. */
+  boolean hasFiniteWeights() {
+    try (Scope scope = device.scope()) {
+      Tensor squares = scope.filled(0, 1);
+      parametersOf(settings).stream()
+          .flatMap(parameters -> parameters.valuesByName().values().stream())
+          .forEach(value -> Backend.of(device).addSquares(value, null, squares));
+      return Float.isFinite(squares.item());
+    }
+  }
+
+  /** That of the first group. */
+  double rate(long number) {
+    return settings.groups().getFirst().rate() * settings.schedule().factor(number);
+  }
+
+  Device device() {
+    return device;
+  }
+
+  Optimizer optimizer() {
+    return optimizer;
+  }
+
+  @Override
+  public void close() {
+    optimizer.close();
+  }
+
+  /** Tells whether there was room. If not, passes are smaller from now on. */
+  private boolean addGradients(Batch<E> batch, long number, Tensor sum) {
+    Backend backend = Backend.of(device);
+    int done = 0;
+    backend.fill(sum, 0);
+    for (List<E> pass : Runs.of(batch.examples, loss::size, passSize)) {
+      int[] places = IntStream.range(done, done + pass.size()).toArray();
+      done += pass.size();
+      try (Step whole = Step.training(device, seed, number)) {
+        Step step = pass.size() == batch.examples.size() ? whole : whole.withPlaces(places);
+        Tensor share = Elementwise.scale(step, loss.sum(step, pass), 1f / Math.max(1, batch.terms));
+        step.backward(share);
+        backend.binary(Binary.ADD, sum, share.view(0, 1, 1), sum);
+      } catch (OutOfDeviceMemoryException e) {
+        if (pass.size() == 1) {
+          throw loss.doesNotFit(pass.getFirst(), e);
+        }
+        passSize = Math.max(1, pass.stream().mapToInt(loss::size).sum() / 2);
+        if (Runs.of(pass, loss::size, passSize).size() == 1) {
+          throw e;
+        }
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.stemma.train.internal;
+
+import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.model.Decoder;
+import dev.stemma.parser.internal.model.ModelSettings;
+import dev.stemma.train.Phase;
+import dev.stemma.train.internal.data.BatchSize;
+import dev.stemma.train.internal.data.Survey;
+import dev.stemma.transformer.EncoderOptions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * How to train.
+ *
+ * @param tasks none for all that the data has
+ * @param overrides what the user sets in the recipe's place
+ */
+public record TrainingConfig(
+    Recipe recipe,
+    Decoder decoder,
+    Set<Task> tasks,
+    long seed,
+    Map<Hyperparameter, Double> overrides) {
+  public static final long DEFAULT_SEED = 1;
+  private static final double HEAD_DROPOUT = 0.33;
+  private static final double ADAPTING_EPOCHS = 10;
+
+  public TrainingConfig {
+    tasks = Set.copyOf(tasks);
+    overrides = Map.copyOf(overrides);
+    overrides.forEach(Hyperparameter::check);
+  }
+
+  /** The same for a stage one, whose length the user's epochs and steps do not set. */
+  public TrainingConfig forStageOne(Decoder stageOneDecoder) {
+    Map<Hyperparameter, Double> kept = new HashMap<>(overrides);
+    kept.remove(Hyperparameter.EPOCHS);
+    kept.remove(Hyperparameter.MAX_STEPS);
+    kept.remove(Hyperparameter.SEGMENTER_STEPS);
+    return new TrainingConfig(recipe, stageOneDecoder, tasks, seed, kept);
+  }
+
+  /** The same for an {@link Adaptation}: the less data, the smaller the rates and the batches. */
+  TrainingConfig forAdapting(Survey data, int layers, int hidden) {
+    if (recipe != Recipe.DEFAULT) {
+      return this;
+    }
+    Recipe.Sizes sizes = Recipe.Sizes.of(layers, hidden, data.words());
+    double share = Math.clamp(Math.sqrt(sizes.corpusScale()), 0.1, 1);
+    Map<Hyperparameter, Double> chosen = new HashMap<>(overrides);
+    chosen.putIfAbsent(Hyperparameter.LR, share * recipe.encoderRate(sizes));
+    chosen.putIfAbsent(Hyperparameter.HEAD_LR, share * recipe.headRate());
+    if (!sets(Hyperparameter.MAX_STEPS)) {
+      chosen.putIfAbsent(Hyperparameter.EPOCHS, Math.min(ADAPTING_EPOCHS, recipe.epochs(sizes)));
+    }
+    if (!sets(Hyperparameter.BATCH_SENTENCES)) {
+      chosen.putIfAbsent(
+          Hyperparameter.BATCH_WORDS, (double) Math.clamp(data.words() / 8, 100, 500));
+    }
+    return new TrainingConfig(recipe, decoder, tasks, seed, chosen);
+  }
+
+  public TrainingConfig withTasks(Set<Task> others) {
+    return new TrainingConfig(recipe, decoder, others, seed, overrides);
+  }
+
+  public TrainingConfig withSeed(long other) {
+    return new TrainingConfig(recipe, decoder, tasks, other, overrides);
+  }
+
+  boolean sets(Hyperparameter hyperparameter) {
+    return overrides.containsKey(hyperparameter);
+  }
+
+  double get(Hyperparameter hyperparameter, double otherwise) {
+    return overrides.getOrDefault(hyperparameter, otherwise);
+  }
+
+  BatchSize batchSize(Phase phase) {
+    if (!sets(Hyperparameter.BATCH_WORDS) && !sets(Hyperparameter.BATCH_SENTENCES)) {
+      return recipe.batchSize(phase);
+    }
+    return new BatchSize(
+        (int) get(Hyperparameter.BATCH_WORDS, Integer.MAX_VALUE),
+        (int) get(Hyperparameter.BATCH_SENTENCES, Integer.MAX_VALUE));
+  }
+
+  /** A limit on steps alone takes as many epochs as it needs. */
+  int mostEpochs(Phase phase, Recipe.Sizes sizes) {
+    int usual = phase == Phase.PRETRAIN ? 1 : recipe.epochs(sizes);
+    return (int) get(Hyperparameter.EPOCHS, get(Hyperparameter.MAX_STEPS, usual));
+  }
+
+  ModelSettings model(Survey data) {
+    return recipe.model(decoder, (float) get(Hyperparameter.DROPOUT, HEAD_DROPOUT), data);
+  }
+
+  public EncoderOptions encoderOptions() {
+    EncoderOptions options = EncoderOptions.defaults();
+    if (sets(Hyperparameter.LAYERS)) {
+      options = options.withLayers((int) get(Hyperparameter.LAYERS, 0));
+    }
+    return sets(Hyperparameter.DROPOUT)
+        ? options.withDropout((float) get(Hyperparameter.DROPOUT, 0))
+        : options;
+  }
+
+  /** Each setting under its name. */
+  public Map<String, String> describe() {
+    Map<String, String> flags = new TreeMap<>();
+    flags.put("recipe", Spelling.of(recipe));
+    flags.put("decoder", Spelling.of(decoder));
+    flags.put("seed", Long.toString(seed));
+    if (!tasks.isEmpty()) {
+      flags.put(
+          "tasks", tasks.stream().sorted().map(Spelling::of).collect(Collectors.joining(",")));
+    }
+    overrides.forEach(
+        (hyperparameter, value) -> flags.put(Spelling.of(hyperparameter), Spelling.of(value)));
+    return flags;
+  }
+}

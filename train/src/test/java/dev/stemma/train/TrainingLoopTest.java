@@ -1,0 +1,213 @@
+package dev.stemma.train;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Step;
+import dev.stemma.kernels.internal.cuda.EmulatedCuda;
+import dev.stemma.nn.AdamW;
+import dev.stemma.nn.Schedule;
+import dev.stemma.nn.Sgd;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.Tensor;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TrainingLoopTest {
+  @TempDir Path temp;
+  private final Device device =
+      Device.open(
+          DeviceOptions.defaults().withName("cpu").withThreads(1).withPrecision(Precision.FP32));
+  private final Remainders model = new Remainders(device, 1);
+
+  @AfterEach
+  void closeDevice() {
+    device.close();
+  }
+
+  @Test
+  void itDoesWhatALoopWrittenOutDoes() {
+    List<String> lines = new ArrayList<>();
+    model.loop().epochs(8).build().run(temp, new ProgressPrinter(lines::add));
+
+    Remainders other = new Remainders(device, 1);
+    AtomicInteger number = new AtomicInteger();
+    try (AdamW optimizer =
+        AdamW.builder()
+            .train(other.parameters, 0.05)
+            .clipNorm(1)
+            .schedule(Schedule.warmUpThenDecay(48, 0.1))
+            .build(device)) {
+      for (int epoch = 0; epoch < 8; epoch++) {
+        Batches.shuffled(Remainders.NUMBERS, 4, 1)
+            .forEach(
+                epoch,
+                batch -> {
+                  try (Step step = Step.training(device, 1, number.getAndIncrement())) {
+                    step.backward(
+                        Elementwise.scale(step, other.loss(step, batch), 1f / batch.size()));
+                  }
+                  return optimizer.update() >= 0;
+                });
+      }
+    }
+    assertThat(model.weights()).isEqualTo(other.weights());
+    assertThat(model.meanLoss()).isLessThan(new Remainders(device, 1).meanLoss() / 2);
+    assertThat(lines).contains("Training on 21 examples: 8 epoch(s), 48 steps");
+    assertThat(temp.resolve("metrics.jsonl")).content().hasLineCount(48);
+  }
+
+  @Test
+  void passesChangeNothingButRounding() {
+    Remainders split = new Remainders(device, 1);
+    model.loop().build().run(temp.resolve("whole"));
+    split.loop().passSize(3).build().run(temp.resolve("split"));
+    assertThat(split.weights()).containsExactly(model.weights(), within(1e-4f));
+  }
+
+  @Test
+  void theBestEpochIsLeftInTheParametersThoughScoresAreNegativeOrNoNumber() {
+    Iterator<Double> scores = List.of(Double.NaN, -900.0, -500.0, -700.0).iterator();
+    List<float[]> seen = new ArrayList<>();
+    model
+        .loop()
+        .epochs(4)
+        .score("gain", () -> seen.add(model.weights()) ? scores.next() : 0)
+        .build()
+        .run(temp);
+    assertThat(model.weights()).isEqualTo(seen.get(2)).isNotEqualTo(seen.get(3));
+  }
+
+  @Test
+  void aRunWithItsOwnOptimizerResumesBitForBitAndAFinishedOneIsLoaded() {
+    withSgd(model).build().run(temp.resolve("whole"));
+    Path cut = temp.resolve("cut");
+    for (int stop : new int[] {4, 6, 13}) {
+      TrainingLoop loop = withSgd(new Remainders(device, stop == 4 ? 1 : 99)).build();
+      assertThatThrownBy(() -> loop.run(cut, cancelAt(stop)))
+          .isInstanceOf(CancellationException.class);
+    }
+    for (int again = 0; again < 2; again++) {
+      Remainders resumed = new Remainders(device, 99);
+      withSgd(resumed).build().run(cut);
+      assertThat(resumed.weights()).isEqualTo(model.weights());
+    }
+    assertThatThrownBy(() -> withSgd(model).clipNorm(2).setting("corpus", "v2").build().run(cut))
+        .hasMessageContainingAll("`clipNorm` was 1 and is 2", "`corpus` was not given");
+    assertThatThrownBy(() -> model.loop().build().run(cut)).hasMessageContaining("`overwrite()`");
+  }
+
+  @Test
+  void theNextBatchIsMadeWhileAStepRunsAndItsFailureEndsTheRun() {
+    Semaphore prepared = new Semaphore(0);
+    Loss<Integer, Integer> waiting =
+        new Loss<>() {
+          @Override
+          public Integer prepare(Integer number) {
+            prepared.release();
+            return 1 / (2 - number);
+          }
+
+          @Override
+          public Tensor sum(Step step, List<Integer> batch) {
+            try { // The first step goes on only once the second batch has been prepared too.
+              assertThat(prepared.tryAcquire(batch.contains(0) ? 2 : 0, 1, TimeUnit.MINUTES))
+                  .isTrue();
+            } catch (InterruptedException e) {
+              throw new AssertionError(e);
+            }
+            return model.loss(step, batch);
+          }
+        };
+    Batches<Integer> three =
+        (_, taker) -> assertThat(List.of(0, 1, 2)).allMatch(n -> taker.test(List.of(n)) || n == 2);
+    var loop = TrainingLoop.of(device, three, waiting).train(model.parameters, 1).build();
+
+    assertThatThrownBy(() -> loop.run(temp)).isInstanceOf(ArithmeticException.class);
+    assertThat(temp.resolve("metrics.jsonl")).content().hasLineCount(2);
+  }
+
+  @Test
+  void aGpuIsReadAStepLateYetNothingIsSavedAfterALossThatIsNoNumber() {
+    try (EmulatedCuda cuda = new EmulatedCuda(Precision.FP32)) {
+      Remainders onCard = new Remainders(cuda.device(), 1);
+      List<String> events = new ArrayList<>();
+      AtomicInteger steps = new AtomicInteger();
+      Loss<Integer, Integer> failing =
+          Loss.of(
+              (step, batch) -> {
+                events.add("run " + steps.incrementAndGet());
+                return Elementwise.scale(
+                    step, onCard.loss(step, batch), steps.get() == 3 ? Float.NaN : 1);
+              });
+      var loop =
+          TrainingLoop.of(cuda.device(), Batches.shuffled(Remainders.NUMBERS, 4, 1), failing)
+              .train(onCard.parameters, 0.05)
+              .checkpointSteps(3)
+              .build();
+      TrainingListener listener =
+          new TrainingListener() {
+            @Override
+            public void stepped(Progress progress) {
+              events.add("read " + progress.step());
+            }
+          };
+
+      assertThatThrownBy(() -> loop.run(temp, listener))
+          .isInstanceOf(DivergedException.class)
+          .hasMessageContaining("at step 3");
+      assertThat(events).containsExactly("run 1", "run 2", "read 1", "run 3", "read 2");
+      assertThat(temp.resolve("checkpoint/state")).doesNotExist();
+    }
+  }
+
+  @Test
+  void mistakesAreRefusedBeforeAnythingIsWritten() {
+    var empty =
+        TrainingLoop.of(device, Batches.shuffled(List.<Integer>of(), 4, 1), Loss.of(model::loss));
+    assertThatThrownBy(empty::build).hasMessageContaining("nothing to train");
+    assertThatThrownBy(() -> empty.train(model.parameters, 1).build().run(temp))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("no batch");
+    assertThatThrownBy(() -> Batches.shuffled(List.of(1), 0, 1)).hasMessageContaining("is 0");
+    assertThat(temp).isEmptyDirectory();
+  }
+
+  private static TrainingLoop.Builder<Integer> withSgd(Remainders model) {
+    return model
+        .loop()
+        .optimizer((device, settings) -> new Sgd(device, settings, 0.9))
+        .score("fit", () -> -model.meanLoss())
+        .resume();
+  }
+
+  static TrainingListener cancelAt(long step) {
+    return new TrainingListener() {
+      private long last;
+
+      @Override
+      public void stepped(Progress progress) {
+        last = progress.step();
+      }
+
+      @Override
+      public boolean isCancelled() {
+        return last == step;
+      }
+    };
+  }
+}
