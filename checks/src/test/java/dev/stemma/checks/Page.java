@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A page of the manual. {@code docs/checks.md} gives the conventions that these tests rely on.
+ * A page of the manual. {@code docs/contributing/checks.md} gives the tests' conventions.
  *
  * @param prose all but the blocks
  */
@@ -21,7 +21,8 @@ record Page(Path file, String prose, List<Block> blocks) {
 
   static final List<Page> ALL =
       Repository.FILES.stream()
-          .filter(file -> Repository.name(file).matches("README\\.md|docs/[^/]+\\.md"))
+          .filter(
+              file -> Repository.name(file).matches("README\\.md|docs/(contributing/)?[^/]+\\.md"))
           .map(Page::read)
           .toList();
 

@@ -1,4 +1,4 @@
-/** The CPU device, on the Vector API and all cores. docs/cpu.md explains its design. */
+/** The CPU device, on all cores. docs/contributing/cpu-kernels.md explains its design. */
 @NullMarked
 package dev.stemma.kernels.internal.cpu;
 
