@@ -1,5 +1,6 @@
 package dev.stemma.parser.internal.segment;
 
+import java.util.BitSet;
 import java.util.Collection;
 
 /**
@@ -17,6 +18,7 @@ public final class Constraints {
   private final Passage passage;
   private final Verdict[] tokens;
   private final Verdict[] sentences;
+  private final BitSet ties = new BitSet();
 
   public Constraints(Passage passage, Collection<Shape> shapes, WordLists words) {
     this.passage = passage;
@@ -37,6 +39,18 @@ public final class Constraints {
 
   public Verdict endsSentence(int unit) {
     return at(sentences, passage.seenEnd(unit));
+  }
+
+  /** Whether a token ends both after this unit and after the next, or after neither. */
+  public boolean isTiedToNext(int unit) {
+    return ties.get(passage.seenEnd(unit));
+  }
+
+  /** For the two ends of one unit. */
+  void tie(int start, int end) {
+    if (tokens[start] == null && tokens[end] == null) {
+      ties.set(start);
+    }
   }
 
   /** One token, unless an earlier shape has made an end of it the inside of another. */

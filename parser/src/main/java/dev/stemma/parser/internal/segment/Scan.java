@@ -30,6 +30,8 @@ final class Scan {
         start = i + 1;
       } else if (!Character.isLetterOrDigit(c)) {
         marks.append(c < 0x80 ? c : '§');
+      } else if (i > start && Character.isLetter(text.charAt(i - 1)) && c <= 'Z') {
+        marks.append('9');
       }
     }
   }
@@ -41,7 +43,8 @@ final class Scan {
   /**
    * The matches that lie in one chunk. Their lookarounds see the whole text.
    *
-   * @param marks a chunk must have one of these, where § stands for any that is not ASCII
+   * @param marks a chunk must have one of these, where § stands for any that is not ASCII, and 9
+   *     for a digit or a capital after a letter
    */
   List<MatchResult> find(String marks, Pattern pattern) {
     List<MatchResult> found = new ArrayList<>();

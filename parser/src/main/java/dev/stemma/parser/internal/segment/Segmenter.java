@@ -88,19 +88,37 @@ public final class Segmenter implements AutoCloseable {
     if (unit + 1 == passage.units() || settled.endsSentence(unit) == Verdict.YES) {
       return Boundary.SENTENCE;
     }
-    float nothing = scores.score(row, Boundary.NOTHING.output());
-    double token = Math.exp(scores.score(row, Boundary.TOKEN.output()) - nothing);
-    double sentence = Math.exp(scores.score(row, Boundary.SENTENCE.output()) - nothing);
+    double logOdds = logOddsOfEnd(scores, row);
+    if (settled.isTiedToNext(unit)) {
+      logOdds += logOddsOfEnd(scores, row + 1);
+    } else if (unit > 0 && settled.isTiedToNext(unit - 1)) {
+      logOdds += logOddsOfEnd(scores, row - 1);
+    }
     boolean joined =
         settled.endsToken(unit) == Verdict.OPEN
-            ? token + sentence < 1 && (settings.spacesInTokens() || !passage.hasSpaceAfter(unit))
+            ? logOdds < 0 && (settings.spacesInTokens() || !passage.hasSpaceAfter(unit))
             : settled.endsToken(unit) == Verdict.NO;
     if (joined) {
       return Boundary.NOTHING;
     }
-    return sentence > token && settled.endsSentence(unit) == Verdict.OPEN
+    return scores.score(row, Boundary.SENTENCE.output())
+                > scores.score(row, Boundary.TOKEN.output())
+            && settled.endsSentence(unit) == Verdict.OPEN
         ? Boundary.SENTENCE
         : Boundary.TOKEN;
+  }
+
+  private static double logOddsOfEnd(ScoreTable scores, int row) {
+    float nothing = scores.score(row, Boundary.NOTHING.output());
+    return Math.log(
+        Math.exp(scores.score(row, Boundary.TOKEN.output()) - nothing)
+            + Math.exp(scores.score(row, Boundary.SENTENCE.output()) - nothing));
+  }
+
+  private List<String> words(String form, ScoreTable expansions, int row) {
+    int best = expansions.best(row, settings.fitting(form));
+    double lead = expansions.score(row, best) - expansions.score(row, 0);
+    return settings.words(form, lead < settings.leadNeeded(best) ? 0 : best);
   }
 
   private List<List<Token>> tokens(
@@ -114,7 +132,7 @@ public final class Segmenter implements AutoCloseable {
         Boundary boundary = boundaries.next();
         if (boundary != Boundary.NOTHING) {
           String form = passage.written(first, unit + 1);
-          List<String> words = settings.words(form, expansions.best(row++, settings.fitting(form)));
+          List<String> words = words(form, expansions, row++);
           tokens.add(
               new Token(
                   form,

@@ -22,6 +22,8 @@ public enum Shape {
   SYMBOL,
   QUOTATION,
   INNER_APOSTROPHE,
+  CODE_NAME,
+  INNER_HYPHEN,
   CLOSING_MARK,
   SPEECH_TAG,
   FULL_STOP,
@@ -46,6 +48,8 @@ public enum Shape {
       case SYMBOL -> TokenShapes.symbols(text, out);
       case QUOTATION -> TokenShapes.quotations(text, out);
       case INNER_APOSTROPHE -> TokenShapes.innerApostrophes(text, out);
+      case CODE_NAME -> TokenShapes.codeNames(text, out);
+      case INNER_HYPHEN -> TokenShapes.innerHyphens(text, out);
       case CLOSING_MARK -> SentenceShapes.closingMarks(text, out);
       case SPEECH_TAG -> SentenceShapes.speechTags(text, words, out);
       case FULL_STOP -> SentenceShapes.fullStops(text, words, out);

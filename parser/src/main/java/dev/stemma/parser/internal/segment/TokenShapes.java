@@ -45,6 +45,10 @@ final class TokenShapes {
   private static final Pattern INNER_APOSTROPHE =
       Pattern.compile("(?<!\\p{L})\\p{L}++(?:'\\p{L}++){1,4}");
 
+  private static final Pattern CODE_NAME =
+      Pattern.compile("(?<![a-zA-Z\\d])(?:[a-zA-Z]++\\d|[A-Z]*+[a-z]++[A-Z])[a-zA-Z\\d]*+");
+  private static final Pattern INNER_HYPHEN = Pattern.compile("(?<=\\p{L})-(?=\\p{L})");
+
   /** A mark that is not closed within so many characters opened nothing. */
   private static final int LONGEST_SPAN = 400;
 
@@ -152,6 +156,16 @@ final class TokenShapes {
 
   static void innerApostrophes(Scan text, Constraints out) {
     text.find("'", INNER_APOSTROPHE).forEach(word -> out.joinAll(word.start(), word.end()));
+  }
+
+  /** As in H2O and camelCase. */
+  static void codeNames(Scan text, Constraints out) {
+    text.find("9", CODE_NAME).forEach(name -> out.joinAll(name.start(), name.end()));
+  }
+
+  /** A hyphen between letters is a token, or else inside one. */
+  static void innerHyphens(Scan text, Constraints out) {
+    text.find("-", INNER_HYPHEN).forEach(hyphen -> out.tie(hyphen.start(), hyphen.end()));
   }
 
   private static void emphasise(

@@ -126,6 +126,13 @@ final class ConventionSurvey {
         Verdict token = constraints.endsToken(unit);
         Verdict sentence = constraints.endsSentence(unit);
         settled += (token == Verdict.OPEN ? 0 : 1) + (sentence == Verdict.OPEN ? 0 : 1);
+        if (constraints.isTiedToNext(unit)) {
+          settled++;
+          wrong +=
+              (gold.get(unit) == Boundary.NOTHING) == (gold.get(unit + 1) == Boundary.NOTHING)
+                  ? 0
+                  : 1;
+        }
         boolean endsSentence = gold.get(unit) == Boundary.SENTENCE;
         if (token == (gold.get(unit) == Boundary.NOTHING ? Verdict.YES : Verdict.NO)
             || (unit + 1 < gold.size() && sentence == (endsSentence ? Verdict.NO : Verdict.YES))) {

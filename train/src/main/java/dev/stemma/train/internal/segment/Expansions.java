@@ -25,6 +25,7 @@ final class Expansions {
 
   private static final double CERTAIN_SHARE = 0.9;
   private static final int FEWEST_USES = 3;
+  private static final int FEWEST_FORMS = 10;
 
   private final Map<List<String>, Edit> chosen = new HashMap<>();
   private final Tally<Edit> forms = new Tally<>();
@@ -111,11 +112,12 @@ final class Expansions {
         && fitted.stream().mapToLong(splits::count).sum() >= CERTAIN_SHARE * all;
   }
 
-  /** One form alone shows no pattern. */
+  /** A few forms show no pattern: "you|re" and "you|ve" must not cut "youth". */
   boolean isUnproductive(Edit edit) {
     return !edit.equals(Edit.NONE)
         && Expansion.onlyCuts(edit)
-        && (forms.count(edit) == 1 || forms.count(edit) < PRODUCTIVE_SHARE * fittedBy(edit).size());
+        && (forms.count(edit) < FEWEST_FORMS
+            || forms.count(edit) < PRODUCTIVE_SHARE * fittedBy(edit).size());
   }
 
   /** Whether the text has enough tokens that an edit fits, to judge it by. */
