@@ -65,8 +65,12 @@ public record Lexicon(List<String> lines) {
         Stream.concat(lines.stream(), other.lines.stream()).sorted().distinct().toList());
   }
 
+  /** Knowing "star" is knowing "co-star". */
   boolean isLemma(String word, String upos) {
-    return has(key(word, upos)) || has(key(word, Tags.ABSENT));
+    int hyphen = word.lastIndexOf('-');
+    return has(key(word, upos))
+        || has(key(word, Tags.ABSENT))
+        || (hyphen > 0 && hyphen + 1 < word.length() && isLemma(word.substring(hyphen + 1), upos));
   }
 
   boolean inflects(Tags tags) {

@@ -39,6 +39,7 @@ class LemmatizerTest {
   void aRuleThatGivesAKnownWordWins() {
     assertThat(lemma("gazed", PAST, Lexicon.EMPTY)).isEqualTo("gaz");
     assertThat(lemma("gazed", PAST, lexicon)).isEqualTo("gaze");
+    assertThat(lemma("re-gazed", PAST, lexicon)).isEqualTo("re-gaze");
     assertThat(lemma("zorked", PAST, lexicon)).isEqualTo("zork");
   }
 
