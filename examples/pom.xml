@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.stemma</groupId>
-      <artifactId>stemma-transformer</artifactId>
+      <artifactId>stemma-train</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
