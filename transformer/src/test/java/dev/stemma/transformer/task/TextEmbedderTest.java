@@ -10,12 +10,16 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.transformer.internal.task.SentenceModules;
+import dev.stemma.transformer.internal.task.TaskModel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -114,12 +118,22 @@ class TextEmbedderTest {
         .hasMessageContainingAll(file, message);
   }
 
+  /** A mirror leaves no note of an absent file, so asking again would fail without a network. */
   @Test
-  void aCopyWithoutItsSubfoldersIsRefused() throws IOException {
-    String folder = assemble(VARIANTS.getLast());
-    Files.delete(Path.of(folder, "1_Pooling/config.json"));
+  void thePoolingIsFetchedLastAndThenNothingIsAskedAgain() throws IOException {
+    Path folder = Path.of(assemble(VARIANTS.get(1)));
+    List<String> asked = new ArrayList<>();
+    Predicate<String> fetch = file -> asked.add(file) && Files.exists(folder.resolve(file));
+    try (var model = new TaskModel(device, folder)) {
+      assertThat(new SentenceModules(model, fetch).maxPieces()).isEqualTo(40);
+      assertThat(asked).containsExactly("modules.json");
 
-    assertThatThrownBy(() -> TextEmbedder.load(device, folder)).hasMessageContaining("subfolders");
+      Files.delete(folder.resolve("1_Pooling/config.json"));
+      assertThatThrownBy(() -> new SentenceModules(model, fetch)).hasMessageContaining("subfolders");
+      assertThat(asked)
+          .contains("sentence_bert_config.json", "config_sentence_transformers.json")
+          .endsWith("1_Pooling/config.json");
+    }
   }
 
   @Test

@@ -14,6 +14,7 @@ import dev.stemma.transformer.Tokenizer.Encoding;
 import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import dev.stemma.transformer.internal.model.Config;
 import dev.stemma.transformer.internal.model.Pooling;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,7 +62,11 @@ public final class SentenceModules {
     Path folder = model.backbone.folder;
     int width = model.backbone.network.shape().width();
     boolean listed = fetch.test(MODULES);
-    Predicate<String> has = file -> listed && fetch.test(file);
+    // The pooling's file is fetched last, here as in Python. With it, the folder is complete.
+    String poolingFile = POOLING + "/config.json";
+    boolean complete = Files.exists(folder.resolve(poolingFile));
+    Predicate<String> has =
+        file -> listed && (complete ? Files.exists(folder.resolve(file)) : fetch.test(file));
     normalizes = listed && listsNormalize(folder.resolve(MODULES));
 
     Stream<String> olderNames =
@@ -73,7 +78,7 @@ public final class SentenceModules {
     maxPieces = inputs.limit(encoder, "max_seq_length", inputs.limit());
     lowercases = encoder.flag("do_lower_case", false);
 
-    String poolingFile = POOLING + "/config.json";
+    Config general = firstOf(folder, Stream.of(GENERAL), has);
     if (listed && !has.test(poolingFile)) {
       throw new InvalidInputException(
           folder.resolve(poolingFile) + " is missing. Copy the model with its subfolders.");
@@ -81,7 +86,6 @@ public final class SentenceModules {
     Config pooling = firstOf(folder, Stream.of(poolingFile), has);
     poolings = poolings(pooling);
 
-    Config general = firstOf(folder, Stream.of(GENERAL), has);
     prompt = general.get("prompts").path(general.get("default_prompt_name").asText()).asText("");
     if (!prompt.isEmpty()) {
       pooling.require("include_prompt", true);
