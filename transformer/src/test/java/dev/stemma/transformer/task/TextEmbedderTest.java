@@ -129,7 +129,8 @@ class TextEmbedderTest {
       assertThat(asked).containsExactly("modules.json");
 
       Files.delete(folder.resolve("1_Pooling/config.json"));
-      assertThatThrownBy(() -> new SentenceModules(model, fetch)).hasMessageContaining("subfolders");
+      assertThatThrownBy(() -> new SentenceModules(model, fetch))
+          .hasMessageContaining("subfolders");
       assertThat(asked)
           .contains("sentence_bert_config.json", "config_sentence_transformers.json")
           .endsWith("1_Pooling/config.json");
