@@ -56,13 +56,18 @@ class Parser(nn.Module):
         """Scores all arcs [N, W], and the labels [N, labels] at the heads given or the best."""
         extra = {"token_type_ids": batch.segments, "use_mems": False} if self.is_xlnet else {}
         pieces = self.encoder(input_ids=batch.ids, attention_mask=batch.piece_mask, **extra)[0]
-        words = batch.pooling @ pieces
+        return self.score(batch, batch.pooling @ pieces, heads)
+
+    def score(
+        self, batch: Batch, words: torch.Tensor, heads: torch.Tensor | None
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The same from the words' vectors [B, W, width]."""
         arcs = self.arcs(self.arc_dependent(words)) @ self.arc_head(words).mT + batch.head_mask
-        arcs = arcs.flatten(0, 1)[batch.rows]
+        arcs = arcs.flatten(0, 1).index_select(0, batch.rows)
         if heads is None:
             heads = arcs.argmax(1)
-        left = self.labels(self.label_dependent(words).flatten(0, 1)[batch.rows])
-        right = self.label_head(words).flatten(0, 1)[batch.roots + heads]
+        left = self.labels(self.label_dependent(words).flatten(0, 1).index_select(0, batch.rows))
+        right = self.label_head(words).flatten(0, 1).index_select(0, batch.roots + heads)
         right = functional.pad(right, (0, 1), value=1.0)
         return arcs, (left.unflatten(1, (-1, LABEL_SIZE + 1)) @ right[:, :, None]).squeeze(2)
 
@@ -75,7 +80,7 @@ def trainer(job: Job, precision: str, compiled: bool) -> Callable[[], None]:
     batches = [pad(sentences, job.device, torch.float32) for sentences in job.batches]
 
     def loss(batch: Batch) -> torch.Tensor:
-        with torch.autocast(job.device, torch.bfloat16, enabled=precision == "bf16"):
+        with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=precision == "bf16"):
             arcs, labels = model(batch, batch.heads)
             arc_loss = functional.cross_entropy(arcs, batch.heads)
             return arc_loss + functional.cross_entropy(labels, batch.labels)

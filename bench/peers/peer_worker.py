@@ -1,12 +1,11 @@
-"""Runs the peers for `bin/bench peers`, which keeps this process alive and calls their turns.
+"""Runs one peer for `bin/bench peers`, which keeps this process alive and calls their turns.
 
 Each line of standard input is a JSON request, and gets one line in reply:
 
-    {"do": "open", "name", "job", "task", "runtime", "precision"}  ->  {"version"}
-    {"do": "turn", "name", "seconds"}                              ->  {"passesPerSecond"}
-    {"do": "close", "name"}                                        ->  {}
+    {"do": "open", "job", "task", "runtime", "precision"}  ->  {"version"}
+    {"do": "turn", "seconds"}                              ->  {"passesPerSecond"}
 
-A peer that cannot run here is answered with {"error"}, and the others go on.
+A peer that cannot run here answers with {"error"}.
 """
 
 import json
@@ -22,6 +21,7 @@ from typing import Any
 import torch
 import transformers
 
+import peer_graph
 import peer_kernels
 import peer_torch
 from peer_job import Job
@@ -32,7 +32,11 @@ QUEUED_KERNELS = 20
 class Peer:
     def __init__(self, job: Job, task: str, runtime: str, precision: str) -> None:
         torch.set_num_threads(job.threads)
-        self.on_gpu = job.device == "cuda"
+        self.on_gpu = job.device.startswith("cuda")
+        if self.on_gpu:
+            torch.cuda.set_device(torch.device(job.device).index or 0)
+            # cuDNN's attention takes about a second to plan each new shape.
+            torch.backends.cuda.enable_cudnn_sdp(False)
         self.queued = 1
         self.version = f"PyTorch {torch.__version__}, transformers {transformers.__version__}"
         self.run: Callable[[], None]
@@ -41,6 +45,8 @@ class Peer:
 
             self.run = peer_onnx.parser(job, precision)
             self.version = f"ONNX Runtime {version('onnxruntime')}"
+        elif runtime == "graph":
+            self.run = peer_graph.trainer(job, precision)
         elif task == "train":
             self.run = peer_torch.trainer(job, precision, runtime == "compile")
         elif task == "parse":
@@ -73,18 +79,6 @@ class Peer:
         return len(times) / sum(times)
 
 
-def answer(request: dict[str, Any], peers: dict[str, Peer]) -> dict[str, Any]:
-    name = request["name"]
-    if request["do"] == "open":
-        job = Job.read(request["job"])
-        peers[name] = Peer(job, request["task"], request["runtime"], request["precision"])
-        return {"version": peers[name].version}
-    if request["do"] == "turn":
-        return {"passesPerSecond": peers[name].turn(request["seconds"])}
-    del peers[name]
-    return {}
-
-
 def main() -> None:
     # Whatever the libraries print goes to standard error, not among the replies.
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
@@ -92,10 +86,17 @@ def main() -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     transformers.logging.disable_progress_bar()
-    peers: dict[str, Peer] = {}
+    peer = None
     for line in sys.stdin:
         try:
-            reply = answer(json.loads(line), peers)
+            request = json.loads(line)
+            reply: dict[str, Any]
+            if peer is None:
+                job = Job.read(request["job"])
+                peer = Peer(job, request["task"], request["runtime"], request["precision"])
+                reply = {"version": peer.version}
+            else:
+                reply = {"passesPerSecond": peer.turn(request["seconds"])}
         except Exception as error:  # noqa: BLE001 - The caller reports it.
             reply = {"error": f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"}
         print(json.dumps(reply), file=replies, flush=True)

@@ -73,8 +73,8 @@ final class Options {
 
   Settings settings() {
     // There, both jobs take bf16, and so should their kernels when timed alone.
-    boolean onGpuInAuto = device.equals("cuda") && precision == Precision.AUTO;
-    int usual = device.equals("cuda") ? 2000 : 500;
+    boolean onGpuInAuto = device.startsWith("cuda") && precision == Precision.AUTO;
+    int usual = device.startsWith("cuda") ? 2000 : 500;
     return new Settings(
         device,
         onGpuInAuto ? Precision.BF16 : precision,

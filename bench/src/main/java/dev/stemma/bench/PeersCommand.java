@@ -1,5 +1,11 @@
 package dev.stemma.bench;
 
+import dev.stemma.bench.peers.Torch;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.time.Duration;
+import java.util.Locale;
+import dev.stemma.bench.report.Report;
 import dev.stemma.bench.peers.PeerComparisons;
 import dev.stemma.bench.suites.Settings;
 import java.io.IOException;
@@ -37,21 +43,54 @@ final class PeersCommand implements Callable<Integer> {
   @Option(names = "--same-precision", description = "Leave out the CPU's bf16 and int8 peers.")
   boolean samePrecision;
 
+  @Option(
+      names = "--one-by-one",
+      split = ",",
+      paramLabel = "PEER",
+      description = "Of eager, graph and compile: train against each alone, and report at once.")
+  List<Torch> oneByOne = List.of();
+
+  @Option(
+      names = "--peer-seconds",
+      paramLabel = "N",
+      converter = Options.Positive.class,
+      description = "A peer's process is stopped after so long. Default: 3,600.")
+  int peerSeconds = 3_600;
+
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
+    List<String> failures = new ArrayList<>();
     Settings settings = options.settings();
     int count = options.choose(batches, settings.onGpu() ? 20 : 4, 2);
     String encoder = settings.encoderName();
     try (PeerComparisons comparisons =
-        new PeerComparisons(settings, options.measurement(), !samePrecision)) {
+        new PeerComparisons(settings, options.measurement(), !samePrecision, Duration.ofSeconds(peerSeconds))) {
       for (Part part : parts) {
         switch (part) {
-          case TRAIN -> options.publish("peers-train-" + encoder, comparisons.training(count));
-          case PARSE -> options.publish("peers-parse-" + encoder, comparisons.parsing(count));
-          case KERNELS -> options.publish("peers-kernels", comparisons.kernels());
+          case TRAIN -> {
+            String name = "peers-train-" + encoder;
+            if (oneByOne.isEmpty()) {
+              publish(name, comparisons.training(count));
+            } else {
+              failures.addAll(
+                  comparisons.trainingOneByOne(
+                      count, oneByOne, (peer, report) -> publish(name + "-" + peer.name().toLowerCase(Locale.ROOT), report)));
+            }
+          }
+          case PARSE -> publish("peers-parse-" + encoder, comparisons.parsing(count));
+          case KERNELS -> comparisons.kernels((name, report) -> publish("peers-" + name, report));
         }
       }
     }
-    return 0;
+    failures.forEach(failure -> System.err.println("bench: " + failure));
+    return failures.isEmpty() ? 0 : 1;
+  }
+
+  private void publish(String name, Report report) {
+    try {
+      options.publish(name, report);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

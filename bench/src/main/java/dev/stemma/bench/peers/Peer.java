@@ -1,20 +1,18 @@
 package dev.stemma.bench.peers;
 
+import java.util.stream.Stream;
 import java.util.List;
 
 /**
  * One way to run the parser in Python.
  *
- * @param runtime {@code eager}, {@code compile} or {@code onnx}
+ * @param runtime {@code eager}, {@code graph}, {@code compile} or {@code onnx}
  */
 record Peer(String name, String runtime, String precision) {
   /** The first is the baseline, which must run. */
   static List<Peer> of(boolean gpu, boolean training) {
     if (gpu) {
-      Peer eager = new Peer("PyTorch eager bf16", "eager", "bf16");
-      return training
-          ? List.of(eager, new Peer("torch.compile bf16", "compile", "bf16"))
-          : List.of(eager);
+      return (training ? Stream.of(Torch.values()) : Stream.of(Torch.EAGER)).map(each -> each.in("bf16")).toList();
     }
     Peer fp32 = new Peer("PyTorch fp32", "eager", "fp32");
     Peer bf16 = new Peer("PyTorch bf16", "eager", "bf16");

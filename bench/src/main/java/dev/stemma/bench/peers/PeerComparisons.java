@@ -1,5 +1,10 @@
 package dev.stemma.bench.peers;
 
+import java.util.function.Supplier;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.function.BiConsumer;
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.bench.comparison.Candidate;
 import dev.stemma.bench.comparison.Comparison;
 import dev.stemma.bench.report.Machine;
@@ -36,26 +41,56 @@ public final class PeerComparisons implements AutoCloseable {
   private final Sample sample;
   private final Path encoder;
   private final PeerInput input;
-  private final Python python;
+  private final Supplier<Python> python;
   private final Scratch scratch;
 
-  /** Without {@code allPrecisions}, the CPU's peers run in fp32 alone. */
-  public PeerComparisons(Settings settings, MeasurementOptions measurement, boolean allPrecisions) {
+  /**
+   * Without {@code allPrecisions}, the CPU's peers run in fp32 alone.
+   *
+   * @param deadline for each peer, from the start of its process
+   */
+  public PeerComparisons(Settings settings, MeasurementOptions measurement, boolean allPrecisions, Duration deadline) {
     this.settings = settings;
     this.measurement = measurement;
     this.allPrecisions = allPrecisions;
     sample = Sample.of(settings.treebank());
     encoder = Hub.fromEnvironment().resolve(settings.encoder());
     input = new PeerInput(Tokenizer.load(encoder), sample.labels());
-    python = new Python(settings.threads());
+    python = () -> new Python(Python.worker(), settings.threads(), deadline);
     scratch = new Scratch();
   }
 
+  /** Against all the usual peers, which take turns. */
   public Report training(int count) {
+    return training(count, against -> against.apply(wanted(true)));
+  }
+
+  /**
+   * Against one peer after another, each with a report as soon as it is done.
+   *
+   * @return why some gave none
+   */
+  public List<String> trainingOneByOne(int count, List<Torch> peers, BiConsumer<Torch, Report> done) {
+    return training(
+        count,
+        against -> {
+          List<String> failures = new ArrayList<>();
+          for (Torch peer : peers) {
+            try {
+              done.accept(peer, against.apply(List.of(peer.in(wanted(true).getFirst().precision()))));
+            } catch (InvalidInputException e) {
+              failures.add(e.getMessage());
+            }
+          }
+          return failures;
+        });
+  }
+
+  /** Warms Stemma up once, for any number of comparisons. */
+  private <T> T training(int count, Function<Function<List<Peer>, Report>, T> comparisons) {
     List<List<Sentence>> batches =
         sample.sortedBatches(count, settings.batchWords(), input::length);
-    try (Peers peers = new Peers(python, wanted(true), "train", job(batches));
-        Device device = settings.open()) {
+    try (Device device = settings.open()) {
       Training dense = new Training(device, encoder.toString(), input.labels(), false);
       Training lazy = new Training(device, encoder.toString(), input.labels(), true);
       List<Candidate> ours =
@@ -64,8 +99,12 @@ public final class PeerComparisons implements AutoCloseable {
               Candidate.local("Stemma, lazy AdamW", measurement, () -> lazy.pass(batches)));
       dense.requireLearns(batches.getFirst());
       lazy.requireLearns(batches.getFirst());
-      return compare("Training", device, ours, peers, batches)
-          .withNote("AdamW is dense unless a row says otherwise.");
+      return comparisons.apply(
+          wanted -> {
+            try (Peers peers = new Peers(python, wanted, "train", job(batches))) {
+              return compare("Training", device, ours, peers, batches).withNote("AdamW is dense unless a row says otherwise.");
+            }
+          });
     }
   }
 
@@ -91,7 +130,7 @@ public final class PeerComparisons implements AutoCloseable {
   }
 
   /** Attention and the biaffine products at BERT-base's shapes, on the median sorted batch. */
-  public Report kernels() {
+  public void kernels(BiConsumer<String, Report> done) {
     List<List<Sentence>> median = sample.sortedBatches(1, settings.batchWords(), input::length);
     List<Sentence> batch = median.getFirst();
     Shapes shapes =
@@ -101,25 +140,27 @@ public final class PeerComparisons implements AutoCloseable {
             input.labels().size());
     List<Case> cases = new PairCases(shapes).bothPasses();
     List<String> tasks = List.of("attention", "arcs", "labels");
-    List<Row> rows = new ArrayList<>();
-    Set<String> notes = new LinkedHashSet<>(List.of(describe(median)));
+    
     Path job = job(median);
     for (int i = 0; i < cases.size(); i++) {
       String name = i == 0 ? "PyTorch's SDPA" : "PyTorch's einsum";
       Peer peer = new Peer(name, "eager", wanted(true).getFirst().precision());
-      try (Peers peers = new Peers(python, List.of(peer), tasks.get(i), job)) {
-        rows.add(kernel(cases.get(i), peers));
-        notes.add(peers.note());
+      try (Peers peers = new Peers(python, List.of(peer), tasks.get(i), job);
+          Device device = settings.open()) {
+        done.accept(
+            tasks.get(i),
+            new Report(
+                "The kernels of " + tasks.get(i) + " against PyTorch's",
+                Machine.of(device),
+                List.of(kernel(cases.get(i), peers)),
+                List.of(describe(median), peers.note())));
       }
-    }
-    try (Device device = settings.open()) {
-      return new Report("Kernels against PyTorch's", Machine.of(device), rows, List.copyOf(notes));
     }
   }
 
   @Override
   public void close() {
-    python.close();
+    
     scratch.close();
   }
 

@@ -57,7 +57,7 @@ record PeerInput(Tokenizer tokenizer, Labels labels) {
     ObjectNode job =
         Json.object()
             .put("encoder", encoder.toString())
-            .put("device", settings.onGpu() ? "cuda" : "cpu")
+            .put("device", settings.onGpu() ? settings.device() : "cpu")
             .put("threads", settings.threads())
             .put("labels", labels.size());
     List<List<Pieces>> pieces =

@@ -1,5 +1,10 @@
 package dev.stemma.bench.peers;
 
+import java.util.Objects;
+import java.util.Map;
+import java.time.Duration;
+import java.util.function.Supplier;
+import java.util.LinkedHashMap;
 import dev.stemma.bench.comparison.Candidate;
 import dev.stemma.bench.comparison.Comparison;
 import dev.stemma.bench.report.Row;
@@ -15,19 +20,19 @@ import java.util.Set;
 
 /** The peers of one comparison: those that could be opened, and a note on each that could not. */
 final class Peers implements AutoCloseable {
-  private final Python python;
-  private final List<Peer> peers = new ArrayList<>();
+  private final Map<Peer, Python> peers = new LinkedHashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
 
-  Peers(Python python, List<Peer> wanted, String task, Path job) {
-    this.python = python;
+  Peers(Supplier<Python> processes, List<Peer> wanted, String task, Path job) {
     for (Peer peer : wanted) {
       System.err.println("  warming up " + peer.name());
-      try {
+      Python python = processes.get();
+try {
         notes.add(python.open(peer, task, job) + ".");
-        peers.add(peer);
+        peers.put(peer, python);
       } catch (Python.Unavailable e) {
-        if (peers.isEmpty()) {
+        python.close();
+if (peers.isEmpty()) {
           throw new InvalidInputException(peer.name() + " does not run: " + e.getMessage(), e);
         }
         notes.add(peer.name() + " did not run (" + e.getMessage() + ").");
@@ -37,12 +42,17 @@ final class Peers implements AutoCloseable {
 
   /** The peers, each doing that amount in a pass. */
   List<Candidate> candidates(MeasurementOptions measurement, double amount) {
-    return peers.stream()
-        .map(
-            p ->
-                new Candidate(
-                    p.name(), () -> amount * python.passesPerSecond(p, measurement.round())))
+    return peers.keySet().stream()
+        .map(peer -> new Candidate(peer.name(), () -> amount * turn(peer, measurement.round())))
         .toList();
+  }
+
+  private double turn(Peer peer, Duration atLeast) {
+    try {
+      return Objects.requireNonNull(peers.get(peer)).passesPerSecond(atLeast);
+    } catch (Python.Unavailable e) {
+      throw new InvalidInputException(peer.name() + " failed: " + e.getMessage(), e);
+    }
   }
 
   /**
@@ -50,8 +60,7 @@ final class Peers implements AutoCloseable {
    */
   List<Row> rows(Comparison comparison) {
     List<Series> theirs =
-        peers.stream()
-            .map(peer -> comparison.of(peer.name()))
+        peers.keySet().stream().map(peer -> comparison.of(peer.name()))
             .sorted(Comparator.comparingDouble(Series::median).reversed())
             .toList();
     List<Series> ours =
@@ -69,6 +78,6 @@ final class Peers implements AutoCloseable {
 
   @Override
   public void close() {
-    peers.forEach(python::release);
+    peers.values().forEach(Python::close);
   }
 }

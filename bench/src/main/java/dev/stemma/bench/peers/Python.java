@@ -1,5 +1,8 @@
 package dev.stemma.bench.peers;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.List;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,11 +17,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 
-/** The process that holds the peers: peer_worker.py, which describes the requests. */
+/** One peer's process: peer_worker.py, which describes the requests. It is killed at its deadline. */
 final class Python implements AutoCloseable {
   private final Process process;
   private final BufferedWriter requests;
   private final BufferedReader replies;
+private final Duration allowed;
+private volatile boolean overdue;
 
   /** A peer could not do what was asked, and the others can go on. */
   static final class Unavailable extends RuntimeException {
@@ -29,12 +34,15 @@ final class Python implements AutoCloseable {
     }
   }
 
-  Python(int threads) {
+  static List<String> worker() {
     String python = System.getenv().getOrDefault("STEMMA_PYTHON", "python3");
     Path scripts = Path.of(System.getenv().getOrDefault("STEMMA_PEERS", "bench/peers"));
-    ProcessBuilder builder =
-        new ProcessBuilder(python, scripts.resolve("peer_worker.py").toString())
-            .redirectError(ProcessBuilder.Redirect.INHERIT);
+    return List.of(python, scripts.resolve("peer_worker.py").toString());
+  }
+
+  Python(List<String> command, int threads, Duration allowed) {
+    this.allowed = allowed;
+    ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     Map<String, String> environment = builder.environment();
     environment.put("OMP_NUM_THREADS", String.valueOf(threads));
     // Or glibc hands each large tensor back to the kernel, and PyTorch pays for fresh pages.
@@ -44,15 +52,21 @@ final class Python implements AutoCloseable {
       process = builder.start();
     } catch (IOException e) {
       throw new InvalidInputException(
-          "Cannot start " + python + ". Set STEMMA_PYTHON to a Python that has PyTorch.", e);
+          "Cannot start " + command.getFirst() + ". Set STEMMA_PYTHON to a Python that has PyTorch.", e);
     }
     requests = process.outputWriter(StandardCharsets.UTF_8);
     replies = process.inputReader(StandardCharsets.UTF_8);
+    CompletableFuture.delayedExecutor(allowed.toMillis(), TimeUnit.MILLISECONDS)
+        .execute(
+            () -> {
+              overdue = true;
+              close();
+            });
   }
 
   /** Loads a peer and warms it up. Returns its libraries' versions. */
   String open(Peer peer, String task, Path job) {
-    return ask(request("open", peer)
+    return ask(request("open")
             .put("task", task)
             .put("job", job.toString())
             .put("runtime", peer.runtime())
@@ -61,23 +75,24 @@ final class Python implements AutoCloseable {
         .asText();
   }
 
-  double passesPerSecond(Peer peer, Duration atLeast) {
-    return ask(request("turn", peer).put("seconds", (double) atLeast.toMillis() / 1000))
+  double passesPerSecond( Duration atLeast) {
+    return ask(request("turn").put("seconds", (double) atLeast.toMillis() / 1000))
         .path("passesPerSecond")
         .asDouble();
   }
 
-  void release(Peer peer) {
-    ask(request("close", peer));
-  }
-
+  /** Its children too, such as the compiler's workers, which would keep the pipe open. */
   @Override
   public void close() {
-    process.destroy();
+    if (process.isAlive()) {
+      List<ProcessHandle> children = process.descendants().toList();
+      process.toHandle().destroyForcibly();
+      children.forEach(ProcessHandle::destroyForcibly);
+    }
   }
 
-  private static ObjectNode request(String action, Peer peer) {
-    return Json.object().put("do", action).put("name", peer.name());
+  private static ObjectNode request(String action) {
+    return Json.object().put("do", action);
   }
 
   private JsonNode ask(ObjectNode request) {
@@ -90,9 +105,10 @@ final class Python implements AutoCloseable {
         throw new EOFException();
       }
       reply = new ObjectMapper().readTree(line);
-    } catch (IOException e) {
-      throw new InvalidInputException(
-          "The peers' Python has ended. It needs the packages in bench/peers/requirements.txt.", e);
+    } catch (IOException _) { throw new Unavailable(
+          overdue
+              ? "it was stopped at its deadline of " + allowed.toSeconds() + " s"
+              : "its Python has ended. It needs the packages in bench/peers/requirements.txt");
     }
     if (reply.has("error")) {
       throw new Unavailable(reply.path("error").asText());

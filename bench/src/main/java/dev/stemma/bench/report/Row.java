@@ -39,7 +39,7 @@ public record Row(Series figure, @Nullable Series against, boolean share) {
     return share ? number(100 * ratio(), 2) + "%" : String.format(Locale.ROOT, "%,.2f×", ratio());
   }
 
-  String figureText() {
+  public String figureText() {
     return number(figure.median()) + " " + figure.unit();
   }
 

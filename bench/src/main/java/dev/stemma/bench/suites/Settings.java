@@ -23,7 +23,7 @@ public record Settings(
   /** Opens the device, and refuses the stand-in that a user would get for it. */
   public Backend open() {
     Device opened = Device.open(options());
-    if (!opened.name().equals(device)) {
+    if (!opened.name().equals(onGpu() ? "cuda" : device)) {
       opened.close();
       throw new InvalidInputException(
           "Asked for the %s device and got %s. Name cpu, cuda or reference; bin/stemma doctor says which work."
@@ -45,7 +45,7 @@ public record Settings(
   }
 
   public boolean onGpu() {
-    return device.equals("cuda");
+    return device.startsWith("cuda");
   }
 
   /** The encoder's name without its owner or its folder. */

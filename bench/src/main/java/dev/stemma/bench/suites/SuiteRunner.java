@@ -1,5 +1,6 @@
 package dev.stemma.bench.suites;
 
+import dev.stemma.tensor.Device;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.Report;
 import dev.stemma.bench.report.Row;
@@ -29,10 +30,13 @@ public record SuiteRunner(Settings settings, MeasurementOptions measurement, int
   public Report run(Suite suite, Machine machine, Pattern only) throws RunnerException {
     List<Case> cases = suite.cases(settings);
     List<Row> rows = new ArrayList<>();
-    for (int i = 0; i < cases.size(); i++) {
-      if (only.matcher(cases.get(i).name()).find()) {
-        System.err.println("  " + cases.get(i).name());
-        rows.add(row(cases.get(i), time(suite, i)));
+    // While one device stays open, a GPU's context is not made anew for each case.
+    try (Device _ = settings.open()) {
+      for (int i = 0; i < cases.size(); i++) {
+        if (only.matcher(cases.get(i).name()).find()) {
+          rows.add(row(cases.get(i), time(suite, i)));
+          System.err.println("  " + cases.get(i).name() + ": " + rows.getLast().figureText());
+        }
       }
     }
     if (rows.isEmpty()) {
