@@ -31,6 +31,10 @@ public enum Activation {
 
   /** Applies whatever {@link #fused} has left undone. */
   Tensor afterFused(Step step, Tensor y) {
-    return this == NONE || fused != Unary.IDENTITY ? y : Elementwise.activate(step, y, this);
+    return isFused() ? y : Elementwise.activate(step, y, this);
+  }
+
+  boolean isFused() {
+    return this == NONE || fused != Unary.IDENTITY;
   }
 }

@@ -8,6 +8,7 @@ import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -93,15 +94,24 @@ public final class Attention {
 
   /** Attends with q [all queries, width], and k and v [all keys, width]. The result is as q. */
   public Tensor attend(Step step, Tensor q, Tensor k, Tensor v) {
-    check(step, q, k, q.columns()).floats(v).sameShape(k, v);
-    return fused(step, q.columns(), q, k, v);
+    step.check("attention", q, k, v);
+    check(step, q, k, q.columns()).sameShape(k, v);
+    return fused(step, q.columns(), null, q, k, v);
   }
 
   /** The same for q, k and v side by side in one tensor [n, 3 * width], with no copy of them. */
   public Tensor attend(Step step, Tensor qkv) {
-    check(step, qkv, qkv, qkv.columns() / 3)
-        .require(qkv.columns() % 3 == 0, "cannot cut %s into q, k and v", qkv);
-    return fused(step, qkv.columns() / 3, qkv);
+    step.check("attention", qkv);
+    return attend(step, Intermediate.of(qkv)).toTensor(step);
+  }
+
+  /** The same between two fused operations. */
+  public Intermediate attend(Step step, Intermediate qkv) {
+    int width = qkv.columns() / 3;
+    boolean inBf16 = qkv.isBf16() && relative == null && heads > 0 && width / heads % 4 == 0;
+    Tensor x = inBf16 ? qkv.take(step) : qkv.toTensor(step);
+    check(step, x, x, width).require(x.columns() % 3 == 0, "cannot cut %s into q, k and v", x);
+    return new Intermediate(fused(step, width, inBf16 ? qkv : null, x), null);
   }
 
   /**
@@ -109,6 +119,7 @@ public final class Attention {
    * for a key that is not there or not seen.
    */
   public Tensor weights(Step step, Tensor q, Tensor k, int head) {
+    step.check("attention", q, k);
     check(step, q, k, q.columns()).index(head, heads, q);
     int size = q.columns() / heads;
     Tensor products = products(step, ofHead(step, q, head, size), ofHead(step, k, head, size));
@@ -128,8 +139,12 @@ public final class Attention {
     return Reductions.softmax(step, scores);
   }
 
-  /** The operands are q, k and v, or the one tensor that holds them. */
-  private Tensor fused(Step step, int width, Tensor... operands) {
+  /**
+   * The operands are q, k and v, or the one tensor that holds them.
+   *
+   * @param narrow what that tensor came from, if it is BF16
+   */
+  private Tensor fused(Step step, int width, @Nullable Intermediate narrow, Tensor... operands) {
     Strided[] x = columns(operands, width);
     int reach = queries.longest() + keys.longest();
     var terms =
@@ -153,9 +168,13 @@ public final class Attention {
             bias,
             terms,
             mask);
-    Tensor y = step.empty(queries.total(), width);
+    Tensor y = step.scope().allocate(operands[0].type(), queries.total(), width);
     Tensor logSums = step.empty(queries.total(), heads);
-    step.backend().attention(inputs, y, logSums);
+    if (narrow == null) {
+      step.backend().attention(inputs, y, logSums);
+    } else {
+      step.backend().biasAttention(inputs, narrow.bias, y, logSums);
+    }
 
     List<Tensor> all = new ArrayList<>(List.of(operands));
     if (terms != null) {
@@ -174,17 +193,22 @@ public final class Attention {
               terms == null
                   ? null
                   : new AttentionInputs.RelativeGradients(d[n], d[n + 1], d[n + 2]);
-          step.backend()
-              .attentionBackward(
-                  inputs,
-                  y,
-                  logSums,
-                  dY,
-                  new AttentionInputs.Gradients(
-                      dX[0], dX[1], dX[2], learnsBias ? d[n] : null, dTerms));
+          var to =
+              new AttentionInputs.Gradients(dX[0], dX[1], dX[2], learnsBias ? d[n] : null, dTerms);
+          if (narrow == null) {
+            step.backend().attentionBackward(inputs, y, logSums, dY, to);
+          } else {
+            step.backend().biasAttentionBackward(inputs, narrow.bias, y, logSums, dY, to);
+            Tensor dBias = narrow.biasGradient(step);
+            if (dBias != null) {
+              step.backend().biasActivationBackward(Unary.IDENTITY, d[0], null, d[0], d[0], dBias);
+            }
+          }
           IntStream.range(0, d.length).forEach(i -> step.tape().accumulate(all.get(i), d[i]));
         };
-    return step.tape().record(y, backward, all.toArray(Tensor[]::new));
+    @Nullable Tensor[] sources = all.toArray(new Tensor[all.size() + 1]);
+    sources[all.size()] = narrow == null ? null : narrow.bias;
+    return step.tape().record(y, backward, sources);
   }
 
   private static Strided[] columns(Tensor[] operands, int width) {
@@ -198,7 +222,7 @@ public final class Attention {
   }
 
   private Check check(Step step, Tensor q, Tensor k, int width) {
-    Check check = step.check("attention", q, k, bias).packed(q, queries).packed(k, keys);
+    Check check = step.check("attention", bias).packed(q, queries).packed(k, keys);
     check
         .require(q.columns() == k.columns(), "cannot compare queries %s with keys %s", q, k)
         .require(

@@ -47,11 +47,10 @@ final class Broadcast {
     if (x.columns() < part.columns()) {
       part = Reductions.reduced(step, Reduction.SUM, part, part.rank() - 1);
     }
-    Tensor dX = step.tape().gradient(x);
     if (x.rows() < part.rows()) {
-      step.backend().addColumnSums(part, dX);
+      step.backend().addColumnSums(part, step.tape().gradient(x));
     } else {
-      step.backend().binary(Binary.ADD, dX, part, dX);
+      step.tape().addCopy(x, part);
     }
   }
 

@@ -19,17 +19,31 @@ public final class Norms {
       Tensor gain,
       Tensor bias,
       float epsilon) {
-    Check check = step.check("addNorm", x, residual, gain, bias);
+    step.check("addNorm", x);
+    return addNorm(step, Intermediate.of(x), dropout, residual, gain, bias, epsilon);
+  }
+
+  /** The same for the result of a fused operation. */
+  public static Tensor addNorm(
+      Step step,
+      Intermediate input,
+      float dropout,
+      @Nullable Tensor residual,
+      Tensor gain,
+      Tensor bias,
+      float epsilon) {
+    Tensor x = input.take(step);
+    Check check = step.check("addNorm", residual, gain, bias);
     check.matrix(gain, 1, x.columns(), x).matrix(bias, 1, x.columns(), x).sameShape(x, residual);
     Tape tape = step.tape();
     Dropout mask = step.nextDropout(check, x, dropout);
-    Tensor y = step.emptyLike(x);
-    if (!tape.tracks(x, residual, gain, bias)) {
-      step.backend().addNorm(x, mask, residual, gain, bias, epsilon, null, y);
+    Tensor y = step.empty(x.shape());
+    if (!tape.tracks(x, input.bias, residual, gain, bias)) {
+      step.backend().biasAddNorm(x, input.bias, mask, residual, gain, bias, epsilon, null, y);
       return y;
     }
-    Normalized kept = new Normalized(step.emptyLike(x), step.empty(x.rows()));
-    step.backend().addNorm(x, mask, residual, gain, bias, epsilon, kept, y);
+    Normalized kept = new Normalized(step.emptyLike(y), step.empty(x.rows()));
+    step.backend().biasAddNorm(x, input.bias, mask, residual, gain, bias, epsilon, kept, y);
     Consumer<Tensor> backward =
         dY -> {
           Tensor dX = step.emptyLike(x);
@@ -37,12 +51,13 @@ public final class Norms {
               residual != null && tape.tracks(residual) ? step.emptyLike(residual) : null;
           boolean learns = tape.tracks(gain, bias);
           step.backend()
-              .addNormBackward(
+              .biasAddNormBackward(
                   dY,
                   kept,
                   gain,
                   mask,
                   dX,
+                  input.biasGradient(step),
                   dResidual,
                   learns ? tape.gradient(gain) : null,
                   learns ? tape.gradient(bias) : null);
@@ -51,7 +66,7 @@ public final class Norms {
             tape.accumulate(residual, dResidual);
           }
         };
-    return tape.record(y, backward, x, residual, gain, bias);
+    return tape.record(y, backward, x, input.bias, residual, gain, bias);
   }
 
   /** x / √(mean(x²) + epsilon) · gain, row by row (Zhang and Sennrich, 2019). */

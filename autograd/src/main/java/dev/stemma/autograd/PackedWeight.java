@@ -24,10 +24,23 @@ public final class PackedWeight {
 
   /** As {@link Products#linear}, for inference only. */
   public Tensor linear(Step step, Tensor x, @Nullable Tensor bias, Activation activation) {
+    step.check("linear", x);
+    return linear(step, x, bias, activation, ElementType.F32);
+  }
+
+  /** The same between two fused operations. */
+  public Intermediate linear(
+      Step step, Intermediate x, @Nullable Tensor bias, Activation activation) {
+    Intermediate.Layer layer = (in, shift, f, type) -> linear(step, in, shift, f, type);
+    return x.through(step, layer, outputs, bias, activation);
+  }
+
+  private Tensor linear(
+      Step step, Tensor x, @Nullable Tensor bias, Activation activation, ElementType type) {
     step.check("linear")
         .typed(packed, packed.type())
         .require(!step.isTraining(), "has no backward pass with a packed weight");
-    Tensor y = Products.linearOutput(step, x, outputs, inputs, bias);
+    Tensor y = Products.linearOutput(step, x, outputs, inputs, bias, type);
     step.backend().linear(x, packed, bias, activation.fused, null, y);
     return activation.afterFused(step, y);
   }

@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Unary;
 import java.util.Arrays;
@@ -35,18 +36,37 @@ public final class Products {
   /** activation(x [n, inputs] · weightᵀ + bias), for a weight [outputs, inputs]. */
   public static Tensor linear(
       Step step, Tensor x, Tensor weight, @Nullable Tensor bias, Activation activation) {
+    step.check("linear", weight, x);
+    return linear(step, x, weight, bias, activation, ElementType.F32);
+  }
+
+  /** The same between two fused operations. */
+  public static Intermediate linear(
+      Step step, Intermediate x, Tensor weight, @Nullable Tensor bias, Activation activation) {
     step.check("linear", weight);
-    Tensor y = linearOutput(step, x, weight.rows(), weight.columns(), bias);
+    Intermediate.Layer layer = (in, shift, f, type) -> linear(step, in, weight, shift, f, type);
+    return x.through(step, layer, weight.rows(), bias, activation);
+  }
+
+  private static Tensor linear(
+      Step step,
+      Tensor x,
+      Tensor weight,
+      @Nullable Tensor bias,
+      Activation activation,
+      ElementType type) {
+    Tensor y = linearOutput(step, x, weight.rows(), weight.columns(), bias, type);
     boolean needsSums = activation.fused != Unary.IDENTITY && step.tape().tracks(x, weight, bias);
     Tensor sums = needsSums ? step.emptyLike(y) : null;
     step.backend().linear(x, weight, bias, activation.fused, sums, y);
     Consumer<Tensor> backward =
         dY -> {
-          if (sums != null) {
-            step.backend().unaryBackward(activation.fused, sums, dY, dY);
-          }
-          if (bias != null && step.tape().tracks(bias)) {
-            step.backend().addColumnSums(dY, step.tape().gradient(bias));
+          Tensor dBias =
+              bias != null && step.tape().tracks(bias) ? step.tape().gradient(bias) : null;
+          if (sums != null || dBias != null) {
+            step.backend()
+                .biasActivationBackward(
+                    activation.fused, sums == null ? y : sums, null, dY, dY, dBias);
           }
           addProduct(step, x, dY, false, weight, false);
           addProduct(step, weight, dY, true, x, false);
@@ -54,12 +74,13 @@ public final class Products {
     return activation.afterFused(step, step.tape().record(y, backward, x, weight, bias));
   }
 
-  static Tensor linearOutput(Step step, Tensor x, int outputs, int inputs, @Nullable Tensor bias) {
+  static Tensor linearOutput(
+      Step step, Tensor x, int outputs, int inputs, @Nullable Tensor bias, ElementType type) {
     int[] weight = {outputs, inputs};
-    step.check("linear", x, bias)
+    step.check("linear", bias)
         .require(x.columns() == inputs, "cannot apply a weight %s to %s", weight, x)
         .matrix(bias, 1, outputs, weight);
-    return step.empty(Axes.withColumns(x, outputs));
+    return step.scope().allocate(type, Axes.withColumns(x, outputs));
   }
 
   private static Tensor batched(Step step, Check check, Tensor left, Tensor right) {

@@ -206,6 +206,6 @@ public final class Step implements AutoCloseable {
   }
 
   Tensor emptyLike(Tensor tensor) {
-    return empty(tensor.shape());
+    return scope.allocate(tensor.type(), tensor.shape());
   }
 }

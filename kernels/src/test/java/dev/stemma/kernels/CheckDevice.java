@@ -20,7 +20,7 @@ public final class CheckDevice {
         List.of(arguments).contains("--quick") ? DeviceCases.small() : DeviceCases.all();
     System.out.println("## Device cases\n");
     boolean passed = check(cases, options, DeviceOptions.Precision.FP32);
-    if (options.name().equals("cuda")) {
+    if (options.name().startsWith("cuda")) {
       passed &= check(cases, options, DeviceOptions.Precision.BF16);
     }
     System.out.println();
@@ -33,7 +33,8 @@ public final class CheckDevice {
     try (Device device = Device.open(options.withPrecision(precision))) {
       for (DeviceCase each : cases) {
         try {
-          each.check(Backend.of(device), Tolerances.of(each, precision));
+          each.check(
+              Backend.of(device), Tolerances.reference(precision), Tolerances.of(each, precision));
         } catch (AssertionError e) {
           failures.add(e.getMessage());
         } catch (RuntimeException e) {
@@ -44,7 +45,7 @@ public final class CheckDevice {
           "- %s in %s: %d of %d agree with the reference.%n",
           device.name(), precision, cases.size() - failures.size(), cases.size());
       failures.forEach(failure -> System.out.println("  - " + failure));
-      return failures.isEmpty() && device.name().equals(options.name());
+      return failures.isEmpty() && options.name().startsWith(device.name());
     }
   }
 }

@@ -5,6 +5,7 @@ import dev.stemma.tensor.internal.reference.ReferenceDevice;
 import dev.stemma.tensor.spi.Backend;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /**
  * One use of an operation, which must leave the same elements on any device as on the reference.
@@ -19,7 +20,12 @@ public record DeviceCase(String name, BiConsumer<Backend, Operands> body) {
    * @param tolerance relative to an element's magnitude plus its tensor's mean magnitude
    */
   public void check(Backend device, double tolerance) {
-    try (Backend reference = new ReferenceDevice();
+    check(device, ReferenceDevice::new, tolerance);
+  }
+
+  /** The same against another reference. */
+  public void check(Backend device, Supplier<Backend> references, double tolerance) {
+    try (Backend reference = references.get();
         Scope referenceScope = reference.scope();
         Scope scope = device.scope()) {
       run(device, scope).assertCloseTo(run(reference, referenceScope), tolerance);

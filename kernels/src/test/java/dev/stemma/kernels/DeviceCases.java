@@ -1,5 +1,6 @@
 package dev.stemma.kernels;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
@@ -52,6 +53,9 @@ public final class DeviceCases {
     list.arcs(19, 4, 1, 9);
     list.labels(1, 1, 1);
     list.labels(3, 5, 19);
+    list.betweenKernels(1, 8);
+    list.betweenKernels(11, 136);
+    list.biasAttention(2, 12, 18, 1, 3);
     list.extremes();
     list.nans();
     return List.copyOf(list.cases);
@@ -78,6 +82,8 @@ public final class DeviceCases {
     list.arcs(500, 17, 1, 40, 6);
     list.arcs(9, 310, 3);
     list.labels(45, 50, 100);
+    list.betweenKernels(131, 384);
+    list.biasAttention(3, 64, 33, 8);
     return List.copyOf(list.cases);
   }
 
@@ -95,6 +101,7 @@ public final class DeviceCases {
     maps(shape, n, width);
     combinations(shape, n, width);
     reductions(shape, n, width);
+    biases(shape, n, width, ElementType.F32, ElementType.F32);
     norms(shape, n, width);
     losses(shape, n, width);
     optimiser(shape, n, width);
@@ -231,6 +238,15 @@ public final class DeviceCases {
         (d, t) ->
             d.argmaxRows(
                 t.among(new float[] {Float.NEGATIVE_INFINITY, -2, -1}, n, width), t.intOutput(n)));
+    int k = Math.min(width, 4);
+    add("topK" + shape, (d, t) -> d.topK(t.random(n, width), t.output(n, k), t.intOutput(n * k)));
+    add(
+        "topK with ties" + shape,
+        (d, t) ->
+            d.topK(
+                t.among(new float[] {Float.NEGATIVE_INFINITY, -2, -1}, n, width),
+                t.output(n, k),
+                t.intOutput(n * k)));
     add("addColumnSums" + shape, (d, t) -> d.addColumnSums(t.random(n, width), t.random(width)));
   }
 
@@ -283,6 +299,95 @@ public final class DeviceCases {
                     t.random(width),
                     t.random(width)));
       }
+    }
+  }
+
+  private void betweenKernels(int n, int width) {
+    biases(" bf16 " + n + "x" + width, n, width, ElementType.BF16, ElementType.BF16);
+    biases(" bf16 to fp32 " + n + "x" + width, n, width, ElementType.BF16, ElementType.F32);
+  }
+
+  private void biases(String shape, int n, int width, ElementType from, ElementType to) {
+    for (Unary f : List.of(Unary.IDENTITY, Unary.GELU)) {
+      add(
+          "biasActivation " + f + shape,
+          (d, t) ->
+              d.biasActivation(
+                  f, t.random(from, n, width), t.random(width), t.output(to, n, width)));
+      add(
+          "biasActivationBackward " + f + shape,
+          (d, t) ->
+              d.biasActivationBackward(
+                  f,
+                  t.random(from, n, width),
+                  t.random(width),
+                  t.random(to, n, width),
+                  t.output(from, n, width),
+                  t.random(width)));
+      add(
+          "biasActivationBackward in place, with no bias " + f + shape,
+          (d, t) -> {
+            Tensor dY = t.random(to, n, width);
+            d.biasActivationBackward(
+                f,
+                t.random(from, n, width),
+                null,
+                dY,
+                dY,
+                f == Unary.GELU ? null : t.random(width));
+          });
+    }
+    if (from == to) {
+      add(
+          "biasAddNorm" + shape,
+          (d, t) ->
+              d.biasAddNorm(
+                  t.random(from, n, width),
+                  t.random(width),
+                  DROPOUT,
+                  t.random(n, width),
+                  t.random(width),
+                  t.random(width),
+                  1e-2f,
+                  new Normalized(t.output(n, width), t.output(n)),
+                  t.output(n, width)));
+      add(
+          "biasAddNormBackward" + shape,
+          (d, t) ->
+              d.biasAddNormBackward(
+                  t.random(n, width),
+                  new Normalized(t.random(n, width), t.between(0.5, 2, n)),
+                  t.random(width),
+                  DROPOUT,
+                  t.output(from, n, width),
+                  t.random(width),
+                  t.output(n, width),
+                  t.random(width),
+                  t.random(width)));
+    }
+  }
+
+  private void biasAttention(int heads, int size, int... lengths) {
+    int n = IntStream.of(lengths).sum();
+    int width = heads * size;
+    for (boolean backward : NO_AND_YES) {
+      add(
+          "biasAttention%s %dx%d %s"
+              .formatted(backward ? "Backward" : "", heads, size, Arrays.toString(lengths)),
+          (d, t) -> {
+            Tensor qkv = t.random(ElementType.BF16, n, 3 * width);
+            Tensor bias = backward ? t.random(3 * width) : null;
+            var inputs = AttentionInputs.ofQkv(qkv, t.offsets(lengths), heads, DROPOUT, null);
+            Tensor y = t.output(ElementType.BF16, n, width);
+            Tensor logSums = t.output(n, heads);
+            d.biasAttention(inputs, bias, y, logSums);
+            if (backward) {
+              var gradients =
+                  AttentionInputs.Gradients.ofQkv(t.output(ElementType.BF16, n, 3 * width), null);
+              d.biasAttentionBackward(
+                  inputs, bias, y, logSums, t.random(ElementType.BF16, n, width), gradients);
+            }
+          });
     }
   }
 
@@ -581,6 +686,9 @@ public final class DeviceCases {
     for (Reduction f : Reduction.values()) {
       add("reduceRows " + f + " NaN", (d, t) -> d.reduceRows(f, t.withNan(n, width), t.output(n)));
     }
+    add(
+        "topK NaN",
+        (d, t) -> d.topK(t.withNan(n, width), t.output(n, width), t.intOutput(n * width)));
     add("argmaxRows NaN", (d, t) -> d.argmaxRows(t.withNan(n, width), t.intOutput(n)));
     add(
         "binary MASK NaN",

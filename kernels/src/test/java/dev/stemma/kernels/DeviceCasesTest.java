@@ -23,6 +23,7 @@ class DeviceCasesTest {
             "of",
             "precision",
             "setArithmetic",
+            "activationType",
             "hasInt8",
             "dequantize",
             "pool",

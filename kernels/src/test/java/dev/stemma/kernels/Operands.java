@@ -1,5 +1,6 @@
 package dev.stemma.kernels;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -15,11 +16,19 @@ import java.util.stream.IntStream;
  * guard elements, and is aligned to its elements only.
  */
 public final class Operands {
+  /** The most, as a share, by which two neighbouring bf16 differ. */
+  public static final double BF16_STEP = 0x1p-7;
+
   /** Odd, so that no tensor is aligned, and longer than any vector. */
   private static final int GUARD = 67;
 
   /** Fills guards and unwritten outputs. As a NaN, it spoils any result that it is read into. */
   private static final float UNWRITTEN = Float.intBitsToFloat(0x7fc0dead);
+
+  /** The same two for bf16, which must stay aligned, and has no room for that NaN's marks. */
+  private static final int BF16_GUARD = 64;
+
+  private static final float BF16_UNWRITTEN = 0x1p100f;
 
   private final Scope scope;
   private final Random random;
@@ -41,6 +50,27 @@ public final class Operands {
     float[] elements = new float[size(shape)];
     Arrays.fill(elements, UNWRITTEN);
     return of(elements, shape);
+  }
+
+  /** As {@link #output(int...)}, in fp32 or bf16. */
+  public Tensor output(ElementType type, int... shape) {
+    return type == ElementType.F32
+        ? output(shape)
+        : bf16(DoubleStream.generate(() -> BF16_UNWRITTEN), shape);
+  }
+
+  /** As {@link #random(int...)}, in fp32 or bf16. */
+  public Tensor random(ElementType type, int... shape) {
+    return type == ElementType.F32 ? random(shape) : bf16(random.doubles(-1, 1), shape);
+  }
+
+  private Tensor bf16(DoubleStream values, int[] shape) {
+    float[] elements = new float[size(shape) + 2 * BF16_GUARD];
+    Arrays.fill(elements, BF16_UNWRITTEN);
+    System.arraycopy(floats(values.limit(size(shape))), 0, elements, BF16_GUARD, size(shape));
+    guarded.add(scope.allocate(ElementType.BF16, elements.length));
+    guarded.getLast().set(elements);
+    return guarded.getLast().view(BF16_GUARD, shape);
   }
 
   /** Indices that the operation must write. */
@@ -116,12 +146,15 @@ public final class Operands {
       float[] actual = guarded.get(t).toArray();
       float[] expected = reference.guarded.get(t).toArray();
       double typical = typicalMagnitude(expected);
+      boolean bf16 = guarded.get(t).type() == ElementType.BF16;
+      int guards = bf16 ? BF16_GUARD : GUARD;
       for (int i = 0; i < expected.length; i++) {
-        if (!agree(actual[i], expected[i], typical, tolerance)) {
-          boolean guard = i < GUARD || i >= expected.length - GUARD;
+        if (!agree(
+            actual[i], expected[i], typical, bf16 ? Math.max(tolerance, BF16_STEP) : tolerance)) {
+          boolean guard = i < guards || i >= expected.length - guards;
           throw new AssertionError(
               "Tensor %d (in order of making), %s %d: expected %s but found %s"
-                  .formatted(t, guard ? "guard" : "element", i - GUARD, expected[i], actual[i]));
+                  .formatted(t, guard ? "guard" : "element", i - guards, expected[i], actual[i]));
         }
       }
     }

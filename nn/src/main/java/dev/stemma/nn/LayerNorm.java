@@ -1,5 +1,6 @@
 package dev.stemma.nn;
 
+import dev.stemma.autograd.Intermediate;
 import dev.stemma.autograd.Norms;
 import dev.stemma.autograd.Step;
 import dev.stemma.tensor.Tensor;
@@ -35,6 +36,11 @@ public final class LayerNorm {
   /** Normalises dropout(x) + residual, as each half of a transformer layer does at its end. */
   public Tensor apply(Step step, Tensor x, float dropout, Tensor residual) {
     return Norms.addNorm(step, x, dropout, residual, gain.in(step), shift(step, x), epsilon);
+  }
+
+  /** The same for the result of a fused operation. */
+  public Tensor apply(Step step, Intermediate x, float dropout, Tensor residual) {
+    return Norms.addNorm(step, x, dropout, residual, gain.in(step), shift(step, residual), epsilon);
   }
 
   private Tensor shift(Step step, Tensor x) {

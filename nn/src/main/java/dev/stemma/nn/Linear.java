@@ -2,6 +2,7 @@ package dev.stemma.nn;
 
 import dev.stemma.autograd.Activation;
 import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Intermediate;
 import dev.stemma.autograd.PackedWeight;
 import dev.stemma.autograd.Products;
 import dev.stemma.autograd.Step;
@@ -59,6 +60,23 @@ public final class Linear {
     Tensor sums =
         Elementwise.add(step, unadapted(step, x, Activation.NONE), weight.adapter.apply(step, x));
     return activation == Activation.NONE ? sums : Elementwise.activate(step, sums, activation);
+  }
+
+  /** Between two fused operations, where a GPU moves half the bytes. */
+  public Intermediate apply(Step step, Intermediate x) {
+    return apply(step, x, Activation.NONE);
+  }
+
+  /** The same with an activation. */
+  public Intermediate apply(Step step, Intermediate x, Activation activation) {
+    if (weight.adapter != null) {
+      return Intermediate.of(apply(step, x.toTensor(step), activation));
+    }
+    Tensor shift = bias == null ? null : bias.in(step);
+    PackedWeight packed = step.isTraining() ? null : weight.packed();
+    return packed == null
+        ? Products.linear(step, x, weight.in(step), shift, activation)
+        : packed.linear(step, x, shift, activation);
   }
 
   private Tensor unadapted(Step step, Tensor x, Activation activation) {

@@ -43,7 +43,10 @@ public final class DeviceOptions {
     return new DeviceOptions("auto", Runtime.getRuntime().availableProcessors(), Precision.AUTO);
   }
 
-  /** Chooses {@code auto}, {@code cpu}, {@code cuda} or the slow {@code reference}. */
+  /**
+   * Chooses {@code auto}, {@code cpu}, {@code cuda} or the slow {@code reference}. Of several
+   * cards, {@code cuda:1} is the second.
+   */
   public DeviceOptions withName(String name) {
     return new DeviceOptions(name, threads, precision);
   }

@@ -18,7 +18,15 @@ import org.jspecify.annotations.Nullable;
 /** Times each operation of a device. It waits after every one, which slows a GPU down. */
 public final class Profile {
   private static final Set<String> UNTIMED =
-      Set.of("name", "description", "pool", "precision", "setArithmetic", "hasInt8", "close");
+      Set.of(
+          "name",
+          "description",
+          "pool",
+          "precision",
+          "setArithmetic",
+          "activationType",
+          "hasInt8",
+          "close");
 
   private final Backend timed;
   private final Map<String, Total> totals = new ConcurrentHashMap<>();

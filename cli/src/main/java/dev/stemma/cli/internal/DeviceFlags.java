@@ -15,7 +15,7 @@ final class DeviceFlags {
       names = "--device",
       paramLabel = "NAME",
       completionCandidates = DeviceNames.class,
-      description = "auto (default), cpu or cuda.")
+      description = "auto (default), cpu, cuda, or cuda:N for card N.")
   private String device = "auto";
 
   @Option(names = "--threads", paramLabel = "N", description = "CPU threads (default: all cores).")

@@ -40,10 +40,11 @@ public final class Devices {
     if (wanted.equals(ReferenceDevice.NAME)) {
       return new ReferenceDevice();
     }
+    String kind = wanted.matches("cuda:[0-9]{1,4}") ? "cuda" : wanted;
     // The reference device is the CPU too, only slower, so it may stand in for "cpu".
     boolean mayFallBack = wanted.equals("auto") || wanted.equals("cpu");
     for (DeviceProvider provider : providers) {
-      if (wanted.equals("auto") || wanted.equals(provider.name())) {
+      if (wanted.equals("auto") || kind.equals(provider.name())) {
         try {
           return provider.open(options);
         } catch (DeviceProvider.Unavailable e) {

@@ -2,6 +2,7 @@ package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -42,6 +43,16 @@ public interface Backend extends Device {
   /** Whether {@link #pack} takes I8 weights, and can make weights that are multiplied in int8. */
   default boolean hasInt8() {
     return false;
+  }
+
+  /**
+   * The type in which results may pass from one fused operation to the next, in the arithmetic of
+   * the moment. A device that ever says BF16 also takes such operands in {@link #matmul} and {@link
+   * #linear}, and writes such results where it need not add to them, nor add a bias or a function.
+   * A BF16 tensor's columns are a multiple of 8, and it begins on a 16-byte boundary.
+   */
+  default ElementType activationType() {
+    return ElementType.F32;
   }
 
   // Memory
@@ -136,6 +147,31 @@ public interface Backend extends Device {
     unary(f, sums, y);
   }
 
+  /** y = f(x + bias [columns]), where each of x and y is F32 or BF16. */
+  default void biasActivation(Unary f, Tensor x, @Nullable Tensor bias, Tensor y) {
+    ComposedBias.activation(this, f, x, bias, y);
+  }
+
+  /**
+   * dX = dY · f′(x + bias), in place of dY if wished, and adds the rows of that to dBias. Each of
+   * x, dY and dX is F32 or BF16. For the identity, x is not read.
+   */
+  default void biasActivationBackward(
+      Unary f, Tensor x, @Nullable Tensor bias, Tensor dY, Tensor dX, @Nullable Tensor dBias) {
+    ComposedBias.activationBackward(this, f, x, bias, dY, dX, dBias);
+  }
+
+  /**
+   * The k greatest elements of each row of x [n, width], the greatest first and among equals the
+   * leftmost. A NaN ranks as infinity.
+   *
+   * @param values [n, k], where k is at most the width
+   * @param indices I32 [n, k]: their columns
+   */
+  default void topK(Tensor x, Tensor values, Tensor indices) {
+    Composed.topK(x, values, indices);
+  }
+
   /**
    * Expands an I8 matrix to floats.
    *
@@ -193,6 +229,44 @@ public interface Backend extends Device {
     Composed.addNormBackward(this, dY, kept, gain, dropout, dX, dResidual, dGain, dBias);
   }
 
+  /** As {@link #addNorm} of x + xBias [columns], where x is F32 or BF16. */
+  default void biasAddNorm(
+      Tensor x,
+      @Nullable Tensor xBias,
+      Dropout dropout,
+      @Nullable Tensor residual,
+      Tensor gain,
+      Tensor bias,
+      float epsilon,
+      @Nullable Normalized kept,
+      Tensor y) {
+    try (Temporaries t = new Temporaries(this)) {
+      addNorm(ComposedBias.sum(t, x, xBias), dropout, residual, gain, bias, epsilon, kept, y);
+    }
+  }
+
+  /** As {@link #addNormBackward}, where dX is F32 or BF16. Its rows are added to dXBias. */
+  default void biasAddNormBackward(
+      Tensor dY,
+      Normalized kept,
+      Tensor gain,
+      Dropout dropout,
+      Tensor dX,
+      @Nullable Tensor dXBias,
+      @Nullable Tensor dResidual,
+      @Nullable Tensor dGain,
+      @Nullable Tensor dBias) {
+    ComposedBias.writeRounded(
+        this,
+        dX,
+        exact -> {
+          addNormBackward(dY, kept, gain, dropout, exact, dResidual, dGain, dBias);
+          if (dXBias != null) {
+            addColumnSums(exact, dXBias);
+          }
+        });
+  }
+
   /**
    * Writes each head's weighted sum of values to y [n, width].
    *
@@ -211,6 +285,28 @@ public interface Backend extends Device {
       AttentionInputs.Gradients gradients) {
     gradients.clearSums(this);
     ComposedAttention.forEach(this, inputs, head -> head.backward(dY, gradients));
+  }
+
+  /**
+   * As {@link #attention}, where q, k and v are parts of one BF16 tensor to which qkvBias is first
+   * added, and y is BF16. The size of a head is a multiple of 4, and there are no relative terms.
+   */
+  default void biasAttention(
+      AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
+    ComposedBias.attention(this, inputs, qkvBias, y, logSums);
+  }
+
+  /**
+   * Its {@link #attentionBackward}. dY is BF16, as is the one tensor of the gradients of q, k, v.
+   */
+  default void biasAttentionBackward(
+      AttentionInputs inputs,
+      @Nullable Tensor qkvBias,
+      Tensor y,
+      Tensor logSums,
+      Tensor dY,
+      AttentionInputs.Gradients gradients) {
+    ComposedBias.attentionBackward(this, inputs, qkvBias, logSums, dY, gradients);
   }
 
   /**

@@ -145,6 +145,37 @@ final class Composed {
     }
   }
 
+  /** On the host, by insertion into each row's short list. */
+  static void topK(Tensor x, Tensor values, Tensor indices) {
+    float[] elements = x.toArray();
+    int width = x.columns();
+    int k = values.columns();
+    float[] best = new float[x.rows() * k];
+    int[] columns = new int[best.length];
+    for (int first = 0, from = 0; first < best.length; first += k, from += width) {
+      for (int column = 0; column < width; column++) {
+        float value = elements[from + column];
+        int at = first + Math.min(column, k);
+        for (; at > first && rank(value) > rank(best[at - 1]); at--) {
+          if (at < first + k) {
+            best[at] = best[at - 1];
+            columns[at] = columns[at - 1];
+          }
+        }
+        if (at < first + k) {
+          best[at] = value;
+          columns[at] = column;
+        }
+      }
+    }
+    values.set(best);
+    indices.setInts(columns);
+  }
+
+  private static float rank(float value) {
+    return Float.isNaN(value) ? Float.POSITIVE_INFINITY : value;
+  }
+
   static void addSquares(Backend device, Tensor x, @Nullable Tensor rows, Tensor total) {
     try (Temporaries t = new Temporaries(device)) {
       for (Tensor part : chosen(x, rows)) {

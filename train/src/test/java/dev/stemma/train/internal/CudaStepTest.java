@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.kernels.internal.cuda.EmulatedCuda;
+import dev.stemma.kernels.internal.cuda.Tolerances;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.TreeAlgorithm;
@@ -15,7 +16,6 @@ import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.train.Toy;
@@ -40,15 +40,13 @@ class CudaStepTest extends TrainingFixture {
   @CsvSource({
     "bert,  BIAFFINE, FP32, 1e-4, 1e-4",
     "xlnet, BILINEAR, FP32, 1e-4, 1e-4",
-    "xlnet, BILINEAR, BF16, 3e-2, 3e-2",
-    // In so small a batch, the CPU's gradients too move by a fifth if the MLPs' operands are
-    // rounded.
-    "bert,  BIAFFINE, BF16, 3e-2, 0.25"
+    "xlnet, BILINEAR, BF16, 1e-3, 1e-2",
+    "bert,  BIAFFINE, BF16, 1e-3, 1e-2"
   })
   void twoStepsWithDropoutAgree(
       String encoder, Decoder decoder, Precision precision, double tolerance, double perTensor) {
     List<Sentence> batch = Treebanks.read(List.of(train), null).subList(0, 3);
-    try (Device reference = Device.open(DeviceOptions.defaults().withName("reference"));
+    try (Device reference = Tolerances.reference(precision).get();
         EmulatedCuda cuda = new EmulatedCuda(precision);
         Learner expected = learner(reference, encoder, decoder, batch);
         Learner actual = learner(cuda.device(), encoder, decoder, batch)) {

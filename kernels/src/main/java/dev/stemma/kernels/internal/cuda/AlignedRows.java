@@ -42,7 +42,7 @@ final class AlignedRows implements AutoCloseable {
 
   /** The bytes from row to row of x, as the kernels see it. */
   int pitch(Tensor x) {
-    return x.columns() / size * size() * Float.BYTES;
+    return x.columns() / size * size() * x.type().bytes();
   }
 
   /** Where some columns begin in a row, as the kernels see it, in elements. */

@@ -29,6 +29,8 @@ final class Arguments {
   private final MemorySegment table = Arena.ofAuto().allocate(ADDRESS, MOST);
   private final List<Type> types = new ArrayList<>();
 
+  private long bytesMoved;
+
   Arguments() {
     for (int i = 0; i < MOST; i++) {
       table.setAtIndex(ADDRESS, i, values.asSlice(i * SLOT));
@@ -37,6 +39,16 @@ final class Arguments {
 
   void clear() {
     types.clear();
+    bytesMoved = 0;
+  }
+
+  void countBytes(long bytes) {
+    bytesMoved += bytes;
+  }
+
+  /** What the kernel reads and writes of its operands. Only {@link CountingDriver} asks. */
+  long bytesMoved() {
+    return bytesMoved;
   }
 
   void addAddress(long address) {

@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
@@ -21,13 +22,15 @@ final class AttentionLaunches implements AutoCloseable {
   private final Gpu gpu;
   private final Backend device;
   private final AttentionInputs inputs;
+  private final @Nullable Tensor qkvBias;
   private final Offsets sequences;
   private final AlignedRows aligned;
 
-  AttentionLaunches(Gpu gpu, Backend device, AttentionInputs inputs) {
+  AttentionLaunches(Gpu gpu, Backend device, AttentionInputs inputs, @Nullable Tensor qkvBias) {
     this.gpu = gpu;
     this.device = device;
     this.inputs = inputs;
+    this.qkvBias = qkvBias;
     this.sequences = inputs.queries();
     this.aligned = new AlignedRows(gpu, device, inputs.headSize());
   }
@@ -56,15 +59,15 @@ final class AttentionLaunches implements AutoCloseable {
             .reads(dOutput)
             .writes(expected)
             .writes(dTerms)
-            .writes(aligned.output(to.q().tensor()), aligned.offset(to.q())),
+            .writes(aligned.output(to.q().tensor()), aligned.offset(to.q()), elements(to.q())),
         sequences);
     attend(
         launch(Kernel.ATTENTION_BACKWARD_KEYS, terms)
             .reads(logSums)
             .reads(dOutput)
             .reads(expected)
-            .writes(aligned.output(to.k().tensor()), aligned.offset(to.k()))
-            .writes(aligned.output(to.v().tensor()), aligned.offset(to.v())),
+            .writes(aligned.output(to.k().tensor()), aligned.offset(to.k()), elements(to.k()))
+            .writes(aligned.output(to.v().tensor()), aligned.offset(to.v()), elements(to.v())),
         inputs.keys());
     if (to.relative() != null) {
       termsBackward(
@@ -149,13 +152,26 @@ final class AttentionLaunches implements AutoCloseable {
   private Launch launch(Kernel kernel, @Nullable Tensor terms) {
     List<Strided> operands = List.of(inputs.q(), inputs.k(), inputs.v());
     operands.forEach(x -> aligned.input(x.tensor())); // Padding is a launch of its own.
-    Launch launch = gpu.launch(kernel);
+    Tensor bias = qkvBias == null ? null : aligned.input(qkvBias);
+    Launch launch =
+        inputs.q().tensor().type() == ElementType.BF16
+            ? gpu.launch(Ptx.Variant.BF16_OPERANDS, kernel)
+            : gpu.launch(kernel);
     for (Strided x : operands) {
       launch
-          .address(aligned.input(x.tensor()).address() + aligned.offset(x) * Float.BYTES)
+          .reads(aligned.input(x.tensor()), aligned.offset(x), elements(x))
           .ints(aligned.pitch(x.tensor()));
+      if (bias == null) {
+        launch.reads(null);
+      } else {
+        launch.reads(bias, aligned.offset(x), inputs.width());
+      }
     }
     return launch.reads(terms);
+  }
+
+  private long elements(Strided part) {
+    return (long) part.tensor().rows() * inputs.width();
   }
 
   /** Adds the parameters that they end with, and runs a warp for each tile of these rows. */

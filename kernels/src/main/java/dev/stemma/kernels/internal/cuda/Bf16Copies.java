@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers the bf16 copies of tensors until those change. A linear layer's input, weight and
- * gradient each enter two products of a training step, and so are rounded only once.
+ * gradient each enter two products of a training step, and so are rounded only once. Often the
+ * kernel that writes a tensor writes its copy too.
  *
  * <p>Copies lie one after another in one block of memory. When it is full all are forgotten, which
  * is safe since the stream finishes the products that read them before it overwrites them.
@@ -24,6 +25,7 @@ final class Bf16Copies {
 
   private final MemoryPool pool;
   private final long usualBytes;
+  private final Bf16Weights weights;
   // Sources never overlap, so a write can reach only one that starts below it.
   private final TreeMap<Long, Copy> bySourceStart = new TreeMap<>();
   private @Nullable Memory block;
@@ -32,6 +34,16 @@ final class Bf16Copies {
   Bf16Copies(MemoryPool pool, long usualBytes) {
     this.pool = pool;
     this.usualBytes = usualBytes;
+    this.weights = new Bf16Weights(pool);
+  }
+
+  Bf16Weights weights() {
+    return weights;
+  }
+
+  /** Whether a product has lately read a part of this tensor. */
+  boolean hasCopyWithin(Tensor whole) {
+    return !bySourceStart.subMap(whole.address(), end(whole)).isEmpty();
   }
 
   /** The elements from row to row of a copy: whole 16-byte chunks, as tensor cores like them. */
@@ -39,9 +51,12 @@ final class Bf16Copies {
     return Math.ceilDiv(columns, 8) * 8;
   }
 
-  /** Sees to it that {@link #addressOf} has room for both operands of a product. */
-  void makeRoom(Tensor a, Tensor b) {
-    long bytes = bytesOfCopy(a) + bytesOfCopy(b);
+  /** Sees to it that {@link #addressOf} has room for all of these. */
+  void makeRoom(Tensor... sources) {
+    long bytes = 0;
+    for (Tensor source : sources) {
+      bytes += bytesOfCopy(source);
+    }
     if (block != null && next + bytes <= block.address() + block.bytes()) {
       return;
     }
@@ -58,12 +73,16 @@ final class Bf16Copies {
 
   /** Where the tensor's copy is. If there is none yet, {@code round} is told where to put it. */
   long addressOf(Tensor source, LongConsumer round) {
+    long ofWeights = weights.find(source);
+    if (ofWeights != 0) {
+      return ofWeights;
+    }
     Copy copy = bySourceStart.get(source.address());
     if (copy == null || copy.sourceEnd != end(source) || copy.columns != source.columns()) {
       copy = new Copy(end(source), source.columns(), next);
       round.accept(next);
       next += bytesOfCopy(source);
-      forget(source);
+      forgetCopies(source);
       bySourceStart.put(source.address(), copy);
     }
     return copy.address;
@@ -71,6 +90,11 @@ final class Bf16Copies {
 
   /** Forgets the copies of all tensors that share an element with this one. */
   void forget(Tensor changed) {
+    weights.forget(changed);
+    forgetCopies(changed);
+  }
+
+  private void forgetCopies(Tensor changed) {
     long start = changed.address();
     Map.Entry<Long, Copy> below = bySourceStart.lowerEntry(start);
     if (below != null && below.getValue().sourceEnd > start) {

@@ -13,7 +13,7 @@ interface Cublas extends AutoCloseable {
 
   /**
    * The arguments of {@code cublasGemmEx} that vary, in its order. It makes C [m, n] = op(A) ·
-   * op(B) + beta · C, where all are column-major and C is fp32.
+   * op(B) + beta · C, where all are column-major.
    *
    * @param type of A's and B's elements
    * @param adds whether beta is 1 rather than 0
@@ -31,6 +31,7 @@ interface Cublas extends AutoCloseable {
       int ldb,
       boolean adds,
       long c,
+      int cType,
       int ldc,
       int computeType) {}
 

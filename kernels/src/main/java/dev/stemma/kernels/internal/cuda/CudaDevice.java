@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An NVIDIA card. Each operation queues a kernel or two on one stream and returns; the host waits
- * only to download, synchronize, time work or free memory, or when the upload ring is full.
+ * only to read a download, synchronize, time work or free memory, or when the staging ring is full.
  */
 final class CudaDevice implements Backend, EventTimer {
   /** About as many blocks as a large card runs at once. */
@@ -41,6 +42,10 @@ final class CudaDevice implements Backend, EventTimer {
 
     static Walk chosen(Tensor x, @Nullable Tensor rows) {
       return rows == null ? flat(x) : new Walk(rows.columns(), x.columns());
+    }
+
+    long elements() {
+      return (long) rows * columns;
     }
 
     Grid quads() {
@@ -78,6 +83,11 @@ final class CudaDevice implements Backend, EventTimer {
   @Override
   public Precision setArithmetic(Precision arithmetic) {
     return gpu.setArithmetic(arithmetic);
+  }
+
+  @Override
+  public ElementType activationType() {
+    return gpu.inBf16() ? ElementType.BF16 : ElementType.F32;
   }
 
   Gpu gpu() {
@@ -132,10 +142,11 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
+    long elements = (long) matrices * rows * columns;
     gpu.launch(Kernel.COPY_STRIDED)
-        .address(from.tensor().address() + from.first() * Float.BYTES)
+        .reads(from.tensor(), from.first(), elements)
         .ints(from.matrixStride(), from.rowStride(), from.columnStride())
-        .writes(to.tensor(), to.first())
+        .writes(to.tensor(), to.first(), elements)
         .ints(to.matrixStride(), to.rowStride(), to.columnStride(), matrices, rows, columns)
         .run(Grid.ofQuads(Math.multiplyExact(matrices, rows), columns));
   }
@@ -145,14 +156,21 @@ final class CudaDevice implements Backend, EventTimer {
     unary(f, x, null, null, y);
   }
 
+  @Override
+  public void biasActivation(Unary f, Tensor x, @Nullable Tensor bias, Tensor y) {
+    unary(f, x, bias, null, y);
+  }
+
   private void unary(
       Unary f, Tensor x, @Nullable Tensor bias, @Nullable Tensor preactivation, Tensor y) {
     Walk walk = bias == null ? Walk.flat(x) : Walk.byRows(x);
-    gpu.launch(Kernel.UNARY)
+    gpu.launch(Kernel.BIAS_ACTIVATION)
         .reads(x)
+        .typeOf(x)
         .reads(bias)
         .writes(preactivation)
         .writes(y)
+        .typeOf(y)
         .ints(walk.rows, walk.columns, code(f))
         .run(walk.quads());
   }
@@ -201,16 +219,52 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void addColumnSums(Tensor x, Tensor y) {
-    addColumnSums(x, null, y);
+    activationBackward(Unary.IDENTITY, x, null, x, x, null, y);
   }
 
-  private void addColumnSums(Tensor x, @Nullable Tensor factors, Tensor y) {
-    gpu.launch(Kernel.ADD_COLUMN_SUMS)
+  /** The layer's two products read dX next, so in bf16 they get their copy of it. */
+  @Override
+  public void biasActivationBackward(
+      Unary f, Tensor x, @Nullable Tensor bias, Tensor dY, Tensor dX, @Nullable Tensor dBias) {
+    activationBackward(f, x, bias, dY, dX, operandOrNull(dX), dBias);
+  }
+
+  private void activationBackward(
+      Unary f,
+      Tensor x,
+      @Nullable Tensor bias,
+      Tensor dY,
+      Tensor dX,
+      @Nullable Tensor copied,
+      @Nullable Tensor dBias) {
+    boolean identity = f == Unary.IDENTITY;
+    gpu.launch(Kernel.BIAS_ACTIVATION_BACKWARD)
+        .reads(identity ? null : x)
+        .typeOf(x)
+        .reads(bias)
+        .reads(dY)
+        .typeOf(dY)
+        .writes(identity && dX.equals(dY) ? null : dX)
+        .typeOf(dX)
+        .writesCopyOf(copied)
+        .writes(dBias)
+        .ints(dY.rows(), dY.columns(), code(f))
+        .run(Grid.ofStrips(dY.rows(), dY.columns()));
+  }
+
+  /** The tensor, if a product would have to round it first. */
+  private @Nullable Tensor operandOrNull(Tensor x) {
+    return gpu.inBf16() && x.type() == ElementType.F32 ? x : null;
+  }
+
+  @Override
+  public void topK(Tensor x, Tensor values, Tensor indices) {
+    gpu.launch(Kernel.TOP_K)
         .reads(x)
-        .reads(factors)
-        .writes(y)
-        .ints(x.rows(), x.columns())
-        .run(Grid.ofStrips(x.rows(), x.columns()));
+        .writes(values)
+        .writes(indices)
+        .ints(x.rows(), x.columns(), values.columns())
+        .run(Grid.ofWarps(x.rows()));
   }
 
   @Override
@@ -226,13 +280,14 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void segmentSum(Tensor source, RowSegments segments, Tensor target, boolean add) {
+    long width = target.columns();
     gpu.launch(Kernel.SEGMENT_SUM)
-        .reads(source)
+        .reads(source, 0, segments.sources().size() * width)
         .reads(segments.targets())
         .reads(segments.starts())
         .reads(segments.sources())
         .reads(segments.weights())
-        .writes(target)
+        .writes(target, 0, (add ? 2 : 1) * width * segments.groups())
         .ints(segments.groups(), target.columns())
         .flag(add)
         .run(Grid.ofQuads(segments.groups(), target.columns()));
@@ -273,14 +328,32 @@ final class CudaDevice implements Backend, EventTimer {
       float epsilon,
       @Nullable Normalized kept,
       Tensor y) {
+    biasAddNorm(x, null, dropout, residual, gain, bias, epsilon, kept, y);
+  }
+
+  /** A linear layer mostly follows, so in bf16 it gets its copy of y. */
+  @Override
+  public void biasAddNorm(
+      Tensor x,
+      @Nullable Tensor xBias,
+      Dropout dropout,
+      @Nullable Tensor residual,
+      Tensor gain,
+      Tensor bias,
+      float epsilon,
+      @Nullable Normalized kept,
+      Tensor y) {
     gpu.launch(Kernel.ADD_NORM)
         .reads(x)
+        .typeOf(x)
+        .reads(xBias)
         .reads(residual)
         .reads(gain)
         .reads(bias)
         .writes(kept == null ? null : kept.rows())
         .writes(kept == null ? null : kept.inverseDeviations())
         .writes(y)
+        .writesCopyOf(operandOrNull(y))
         .ints(x.rows(), x.columns())
         .floats(epsilon)
         .dropout(dropout)
@@ -297,25 +370,49 @@ final class CudaDevice implements Backend, EventTimer {
       @Nullable Tensor dResidual,
       @Nullable Tensor dGain,
       @Nullable Tensor dBias) {
-    if (dGain != null && dBias != null) {
-      addColumnSums(dY, kept.rows(), dGain);
-      addColumnSums(dY, null, dBias);
-    }
+    biasAddNormBackward(dY, kept, gain, dropout, dX, null, dResidual, dGain, dBias);
+  }
+
+  @Override
+  public void biasAddNormBackward(
+      Tensor dY,
+      Normalized kept,
+      Tensor gain,
+      Dropout dropout,
+      Tensor dX,
+      @Nullable Tensor dXBias,
+      @Nullable Tensor dResidual,
+      @Nullable Tensor dGain,
+      @Nullable Tensor dBias) {
     gpu.launch(Kernel.ADD_NORM_BACKWARD)
         .reads(dY)
         .reads(kept.rows())
         .reads(kept.inverseDeviations())
         .reads(gain)
         .writes(dX)
+        .typeOf(dX)
         .writes(dResidual)
+        .writes(dXBias)
+        .writes(dGain)
+        .writes(dBias)
         .ints(dY.rows(), dY.columns())
         .dropout(dropout)
-        .run(Grid.ofWarps(dY.rows()));
+        .run(Grid.ofPooledWarps(dY.rows()));
   }
 
   @Override
   public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
-    try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs)) {
+    biasAttention(inputs, null, y, logSums);
+  }
+
+  @Override
+  public void biasAttention(
+      AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
+    if (y.type() == ElementType.BF16 && !gpu.hasBf16()) {
+      Backend.super.biasAttention(inputs, qkvBias, y, logSums);
+      return;
+    }
+    try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs, qkvBias)) {
       launches.forward(y, logSums);
     }
   }
@@ -327,7 +424,22 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor logSums,
       Tensor dY,
       AttentionInputs.Gradients gradients) {
-    try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs)) {
+    biasAttentionBackward(inputs, null, y, logSums, dY, gradients);
+  }
+
+  @Override
+  public void biasAttentionBackward(
+      AttentionInputs inputs,
+      @Nullable Tensor qkvBias,
+      Tensor y,
+      Tensor logSums,
+      Tensor dY,
+      AttentionInputs.Gradients gradients) {
+    if (y.type() == ElementType.BF16 && !gpu.hasBf16()) {
+      Backend.super.biasAttentionBackward(inputs, qkvBias, y, logSums, dY, gradients);
+      return;
+    }
+    try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs, qkvBias)) {
       launches.backward(y, logSums, dY, gradients);
     }
   }
@@ -419,7 +531,7 @@ final class CudaDevice implements Backend, EventTimer {
   public void addSquares(Tensor x, @Nullable Tensor rows, Tensor total) {
     Walk walk = Walk.chosen(x, rows);
     gpu.launch(Kernel.ADD_SQUARES)
-        .reads(x)
+        .reads(x, 0, walk.elements())
         .reads(rows)
         .writes(total)
         .ints(walk.rows, walk.columns)
@@ -430,11 +542,17 @@ final class CudaDevice implements Backend, EventTimer {
   public void adamW(
       AdamStep step, AdamStep.State state, @Nullable Tensor rows, Tensor squaredNorm) {
     Walk walk = Walk.chosen(state.weights(), rows);
+    Bf16Weights rounded = gpu.copies().weights();
+    boolean rounds = rows == null && walk.rows == 1;
+    if (rounds && gpu.copies().hasCopyWithin(state.weights())) {
+      rounded.reserve(state.weights());
+    }
     gpu.launch(Kernel.ADAM_W)
-        .writes(state.weights())
-        .writes(state.gradients())
-        .writes(state.firstMoments())
-        .writes(state.secondMoments())
+        .updates(state.weights(), walk.elements())
+        .updates(state.gradients(), walk.elements())
+        .updates(state.firstMoments(), walk.elements())
+        .updates(state.secondMoments(), walk.elements())
+        .bf16Copy(rounds ? rounded.refresh(state.weights()) : 0, walk.elements())
         .reads(rows)
         .reads(squaredNorm)
         .ints(walk.rows, walk.columns)

@@ -6,6 +6,7 @@ import dev.stemma.tensor.OutOfDeviceMemoryException;
 final class CudaException extends RuntimeException {
   static final String OUT_OF_MEMORY = "CUDA_ERROR_OUT_OF_MEMORY";
   static final String NO_DEVICE = "CUDA_ERROR_NO_DEVICE";
+  static final String INVALID_DEVICE = "CUDA_ERROR_INVALID_DEVICE";
   static final String CUBLAS_OUT_OF_MEMORY = "CUBLAS_STATUS_ALLOC_FAILED";
 
   private static final long serialVersionUID = 1L;

@@ -3,13 +3,14 @@ package dev.stemma.kernels.internal.cuda;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider;
+import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Offers the first NVIDIA card. Where there is no driver it only looks for three files. */
+/** Offers an NVIDIA card. Where there is no driver it only looks for three files. */
 public final class CudaProvider implements DeviceProvider {
   static final String NAME = "cuda";
 
@@ -33,6 +34,11 @@ public final class CudaProvider implements DeviceProvider {
     requireDriver(DRIVER_FILES, "libcuda.so.1");
     requireJCuda(CudaProvider.class.getClassLoader());
     return openNative(options);
+  }
+
+  /** N in {@code cuda:N}, and otherwise 0. */
+  static int cardNumber(String name) {
+    return name.startsWith(NAME + ":") ? Integer.parseInt(name.substring(NAME.length() + 1)) : 0;
   }
 
   static void requirePlatform(String system, String processor) throws Unavailable {
@@ -64,7 +70,7 @@ public final class CudaProvider implements DeviceProvider {
   }
 
   static Backend openNative(DeviceOptions options) throws Unavailable {
-    NativeDriver driver = new NativeDriver();
+    NativeDriver driver = new NativeDriver(cardNumber(options.name()));
     CublasLibraries libraries = new CublasLibraries(System.getenv());
     Gemm.Opener version12 =
         gpu -> {

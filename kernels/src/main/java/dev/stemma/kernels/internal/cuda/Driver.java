@@ -41,7 +41,7 @@ interface Driver extends AutoCloseable {
     float millisSince(Event earlier);
   }
 
-  /** Starts the driver, and describes the first card that it shows. */
+  /** Starts the driver, and describes the card that was asked for. */
   Card findCard();
 
   /** Takes a share in that card's primary context, and creates the stream. */

@@ -82,7 +82,7 @@ final class ForeignCublas implements Cublas {
                   call.ldb(),
                   beta,
                   MemorySegment.ofAddress(call.c()),
-                  R_32F,
+                  call.cType(),
                   call.ldc(),
                   call.computeType(),
                   GEMM_DEFAULT);

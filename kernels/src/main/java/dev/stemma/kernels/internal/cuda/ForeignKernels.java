@@ -32,6 +32,7 @@ public final class ForeignKernels {
                     + argument.getClass().getSimpleName());
       }
     }
+    cuda.gpu().queue().flush(); // So that a launch which the driver refuses fails here, and once.
     launch.run(new Grid(blocks, 1, 1, threads, 1));
   }
 }

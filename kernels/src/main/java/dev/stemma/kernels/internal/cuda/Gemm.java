@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 
 /** A way to multiply row-major matrices on the card, in the card's arithmetic of the moment. */
@@ -11,6 +12,9 @@ interface Gemm extends AutoCloseable {
    */
   record Operand(long address, int pitch, boolean transposed) {}
 
+  /** A dense matrix, F32 or BF16. */
+  record Result(long address, ElementType type) {}
+
   /** Opens a {@link Gemm}, with the card's context current. */
   interface Opener {
     Gemm open(Gpu gpu) throws Unavailable;
@@ -18,8 +22,8 @@ interface Gemm extends AutoCloseable {
 
   record Provider(String name, Opener opener) {}
 
-  /** Writes or adds a · b to the dense fp32 matrix [m, n] at {@code c}. */
-  void multiply(Operand a, Operand b, long c, int m, int n, int depth, boolean add);
+  /** Writes a · b to c [m, n], or adds it if c is F32. */
+  void multiply(Operand a, Operand b, Result c, int m, int n, int depth, boolean add);
 
   @Override
   default void close() {}

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.SequencedMap;
+import java.util.function.Function;
 
 /**
  * A card in use: its memory, its kernels and the one stream through which all work goes.
@@ -26,35 +26,59 @@ final class Gpu implements AutoCloseable {
   private static final long MOST_FOR_COPIES = 2L << 30;
 
   private final Driver driver;
-  private final Map<Precision, Map<Kernel, Driver.Entry>> entries = new EnumMap<>(Precision.class);
+  private final Map<Ptx.Variant, Map<Kernel, Driver.Entry>> entries =
+      new EnumMap<>(Ptx.Variant.class);
   private final Map<List<String>, Driver.Entry> usersEntries = new HashMap<>();
-  private final Arguments arguments = new Arguments();
+
   private final MemoryPool pool = new MemoryPool(this::allocate);
-  private final StagingRing ring;
+  private final CommandQueue queue;
   private final Bf16Copies copies;
   private final Driver.Event started;
   private final Driver.Event ended;
   private Precision arithmetic;
   private volatile boolean closed;
 
-  /** The driver is open, and is closed with this. The first module is the one in force. */
-  Gpu(Driver driver, SequencedMap<Precision, String> modules) {
+  /** The driver is open, and is closed with this. The first arithmetic is the one in force. */
+  Gpu(Driver driver, List<Precision> arithmetics, Function<Ptx.Variant, String> modules) {
     this.driver = driver;
     driver.makeCurrent();
-    modules.forEach((precision, ptx) -> entries.put(precision, entriesOf(driver.loadModule(ptx))));
-    arithmetic = modules.firstEntry().getKey();
-    ring = new StagingRing(driver);
+    for (Ptx.Variant variant : Ptx.Variant.values()) {
+      if (arithmetics.contains(variant == Ptx.Variant.FP32 ? Precision.FP32 : Precision.BF16)) {
+        entries.put(variant, entriesOf(variant, driver.loadModule(modules.apply(variant))));
+      }
+    }
+    arithmetic = arithmetics.getFirst();
     copies = new Bf16Copies(pool, Math.min(driver.freeBytes() / 16, MOST_FOR_COPIES));
     started = driver.createEvent();
     ended = driver.createEvent();
+    queue =
+        new CommandQueue(
+            new StagingRing(driver),
+            entry(variantOf(arithmetic), Kernel.SCATTER_UPLOADS),
+            pool.allocate(CommandQueue.ARRIVAL_BYTES).address());
   }
 
-  private static Map<Kernel, Driver.Entry> entriesOf(Driver.LoadedModule module) {
+  private static Map<Kernel, Driver.Entry> entriesOf(
+      Ptx.Variant variant, Driver.LoadedModule module) {
     Map<Kernel, Driver.Entry> found = new EnumMap<>(Kernel.class);
     for (Kernel kernel : Kernel.values()) {
-      found.put(kernel, module.entry(kernel.entryName(), kernel.sharedBytes()));
+      if (variant.has(kernel)) {
+        found.put(kernel, module.entry(kernel.entryName(), kernel.sharedBytes()));
+      }
     }
     return found;
+  }
+
+  private static Ptx.Variant variantOf(Precision arithmetic) {
+    return arithmetic == Precision.FP32 ? Ptx.Variant.FP32 : Ptx.Variant.BF16;
+  }
+
+  private Driver.Entry entry(Ptx.Variant variant, Kernel kernel) {
+    return Objects.requireNonNull(Objects.requireNonNull(entries.get(variant)).get(kernel));
+  }
+
+  boolean hasBf16() {
+    return entries.containsKey(Ptx.Variant.BF16);
   }
 
   boolean inBf16() {
@@ -65,7 +89,7 @@ final class Gpu implements AutoCloseable {
   Precision setArithmetic(Precision wanted) {
     Precision before = arithmetic;
     Precision nearest = wanted == Precision.FP32 ? wanted : Precision.BF16;
-    arithmetic = entries.containsKey(nearest) ? nearest : before;
+    arithmetic = entries.containsKey(variantOf(nearest)) ? nearest : before;
     return before;
   }
 
@@ -77,11 +101,18 @@ final class Gpu implements AutoCloseable {
     return copies;
   }
 
+  CommandQueue queue() {
+    return queue;
+  }
+
   /** Begins a launch, which must be run before the next is begun. */
   Launch launch(Kernel kernel) {
+    return launch(variantOf(arithmetic), kernel);
+  }
+
+  Launch launch(Ptx.Variant variant, Kernel kernel) {
     enter();
-    Map<Kernel, Driver.Entry> module = Objects.requireNonNull(entries.get(arithmetic));
-    return new Launch(Objects.requireNonNull(module.get(kernel)), arguments, copies);
+    return new Launch(entry(variant, kernel), queue, copies);
   }
 
   /** The same for a kernel of another module, which is compiled on its first use. */
@@ -90,20 +121,21 @@ final class Gpu implements AutoCloseable {
     Driver.Entry entry =
         usersEntries.computeIfAbsent(
             List.of(ptx, name), _ -> driver.loadModule(ptx).entry(name, 0));
-    return new Launch(entry, arguments, copies);
+    queue.touch(0, Long.MAX_VALUE); // It may follow any address.
+    return new Launch(entry, queue, copies);
   }
 
   void upload(MemorySegment from, Tensor to) {
     enter();
     Objects.checkFromIndexSize(0, from.byteSize(), to.size() * to.type().bytes());
     copies.forget(to);
-    ring.upload(from, to.address());
+    queue.upload(from, to.address());
   }
 
   Runnable download(Tensor from, MemorySegment to) {
     enter();
     Runnable arrival =
-        ring.download(from.address(), to.asSlice(0, from.size() * from.type().bytes()));
+        queue.download(from.address(), to.asSlice(0, from.size() * from.type().bytes()));
     return () -> {
       enter();
       arrival.run();
@@ -112,14 +144,17 @@ final class Gpu implements AutoCloseable {
 
   void synchronize() {
     enter();
+    queue.flush();
     driver.synchronize();
   }
 
   double elapsedMillis(Runnable work) {
     enter();
+    queue.flush();
     started.record();
     work.run();
     enter();
+    queue.flush();
     ended.record();
     ended.synchronize();
     return ended.millisSince(started);
@@ -140,6 +175,7 @@ final class Gpu implements AutoCloseable {
   @Override
   public void close() {
     try (driver) {
+      queue.discard();
       pool.close();
     } finally {
       closed = true;
@@ -184,6 +220,7 @@ final class Gpu implements AutoCloseable {
     public void free() {
       synchronize(); // Queued kernels may still use it.
       driver.free(address);
+      copies.weights().drop(address, address + bytes);
     }
   }
 }

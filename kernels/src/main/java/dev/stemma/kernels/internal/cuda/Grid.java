@@ -23,13 +23,18 @@ record Grid(int x, int y, int z, int width, int height) {
     return new Grid(Math.ceilDiv(warps, WARPS), 1, 1, WARP, WARPS);
   }
 
+  /** As {@link #ofWarps}, in blocks of the 8 that {@code add_block_sums} expects. */
+  static Grid ofPooledWarps(int warps) {
+    return new Grid(Math.ceilDiv(warps, 8), 1, 1, WARP, 8);
+  }
+
   /** {@code units} warps for each tile of each sentence's rows, as {@code my_rows} expects. */
   static Grid ofTiles(int sentences, int longest, int units) {
     return new Grid(
         sentences, Math.ceilDiv(longest, TILE), Math.ceilDiv(units, WARPS), WARP, WARPS);
   }
 
-  /** A block of 8 warps for each 64 rows of 128 columns, as {@code add_column_sums} expects. */
+  /** A block of 8 warps for each 64 rows of 128 columns, for {@code bias_activation_backward}. */
   static Grid ofStrips(int rows, int columns) {
     int blocks = Math.multiplyExact(Math.ceilDiv(rows, 64), Math.ceilDiv(columns, 128));
     return new Grid(blocks, 1, 1, WARP, 8);

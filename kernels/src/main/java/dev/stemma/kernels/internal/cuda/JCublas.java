@@ -45,7 +45,7 @@ final class JCublas implements Cublas {
             call.ldb(),
             call.adds() ? one : zero,
             new RawPointer(call.c()),
-            R_32F,
+            call.cType(),
             call.ldc(),
             call.computeType(),
             GEMM_DEFAULT);

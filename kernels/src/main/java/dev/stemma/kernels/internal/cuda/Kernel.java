@@ -4,7 +4,8 @@ import java.util.Locale;
 
 /** The entries of the PTX files, where each has this name in lower case. */
 enum Kernel {
-  UNARY,
+  BIAS_ACTIVATION,
+  BIAS_ACTIVATION_BACKWARD,
   UNARY_BACKWARD,
   FILL,
   DROPOUT,
@@ -13,9 +14,10 @@ enum Kernel {
   PAD_ROWS,
   ROUND_TO_BF16,
   SEGMENT_SUM,
+  SCATTER_UPLOADS,
   REDUCE_ROWS,
   ARGMAX_ROWS,
-  ADD_COLUMN_SUMS,
+  TOP_K,
   ADD_NORM,
   ADD_NORM_BACKWARD,
   SOFTMAX_CROSS_ENTROPY,

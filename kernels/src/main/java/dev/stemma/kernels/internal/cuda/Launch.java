@@ -7,31 +7,65 @@ import org.jspecify.annotations.Nullable;
 /** One launch of a kernel, given its arguments in the order of its {@code .param}s. */
 final class Launch {
   private final Driver.Entry entry;
-  private final Arguments arguments;
+  private final CommandQueue queue;
   private final Bf16Copies copies;
+  private final Arguments arguments;
 
-  Launch(Driver.Entry entry, Arguments arguments, Bf16Copies copies) {
+  Launch(Driver.Entry entry, CommandQueue queue, Bf16Copies copies) {
     this.entry = entry;
-    this.arguments = arguments;
+    this.queue = queue;
     this.copies = copies;
-    arguments.clear();
+    this.arguments = queue.arguments();
   }
 
   /** A tensor that the kernel only reads. An absent one is address 0. */
   Launch reads(@Nullable Tensor tensor) {
-    return address(tensor == null ? 0 : tensor.address());
+    return tensor == null ? address(0) : reads(tensor, 0, tensor.size());
   }
 
-  /** A tensor that the kernel writes to, from {@code firstElement} on. */
-  Launch writes(Tensor tensor, long firstElement) {
-    copies.forget(tensor);
+  /** A tensor from {@code firstElement} on, of which the kernel reads about so many elements. */
+  Launch reads(Tensor tensor, long firstElement, long elements) {
+    queue.touch(tensor);
+    arguments.countBytes(elements * tensor.type().bytes());
     return address(tensor.address() + firstElement * tensor.type().bytes());
   }
 
   Launch writes(@Nullable Tensor tensor) {
-    return tensor == null ? address(0) : writes(tensor, 0);
+    return tensor == null ? address(0) : writes(tensor, 0, tensor.size());
   }
 
+  Launch writes(Tensor tensor, long firstElement, long elements) {
+    copies.forget(tensor);
+    return reads(tensor, firstElement, elements);
+  }
+
+  /** A tensor of which the kernel reads so many elements, and writes them again. */
+  Launch updates(Tensor tensor, long elements) {
+    return writes(tensor, 0, 2 * elements);
+  }
+
+  /** The size of a tensor's elements, for a kernel that takes both fp32 and bf16. */
+  Launch typeOf(Tensor tensor) {
+    return ints(tensor.type().bytes());
+  }
+
+  /** Where the kernel puts a bf16 copy of this tensor, which it has already been given. */
+  Launch writesCopyOf(@Nullable Tensor tensor) {
+    if (tensor == null) {
+      return address(0);
+    }
+    copies.forget(tensor);
+    copies.makeRoom(tensor);
+    return bf16Copy(copies.addressOf(tensor, _ -> {}), tensor.size());
+  }
+
+  /** Memory of the device's own, into which nothing is uploaded. It may be absent. */
+  Launch bf16Copy(long address, long elements) {
+    arguments.countBytes(address == 0 ? 0 : 2 * elements);
+    return address(address);
+  }
+
+  /** An address that is no tensor's, or whose tensor the queue has been told of. */
   Launch address(long address) {
     arguments.addAddress(address);
     return this;
@@ -63,13 +97,8 @@ final class Launch {
   }
 
   void run(Grid grid) {
-    if (grid.x() == 0) {
-      return; // An empty tensor, for which the driver would refuse the grid.
-    }
-    try {
-      entry.launch(grid, arguments);
-    } catch (CudaException e) {
-      throw e.forCaller();
+    if (grid.x() > 0) { // For an empty tensor the driver would refuse the grid.
+      queue.launch(entry, grid, arguments);
     }
   }
 }

@@ -38,11 +38,18 @@ final class NativeDriver implements Driver {
   // What close must undo, the latest first.
   private final Deque<Runnable> undo = new ArrayDeque<>();
 
+  private final int index;
+
+  /** For the card with this number among those that the driver shows. */
+  NativeDriver(int index) {
+    this.index = index;
+  }
+
   @Override
   public Card findCard() {
     JCudaLoader.load(JCudaDriver.class);
     check("cuInit", JCudaDriver.cuInit(0));
-    check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, 0));
+    check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, index));
     byte[] name = new byte[256];
     check("cuDeviceGetName", JCudaDriver.cuDeviceGetName(name, name.length - 1, device));
     String padded = new String(name, StandardCharsets.US_ASCII);

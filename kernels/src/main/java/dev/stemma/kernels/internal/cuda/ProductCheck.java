@@ -1,6 +1,7 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
@@ -15,6 +16,8 @@ final class ProductCheck {
   private static final int M = 5;
   private static final int N = 9;
   private static final int DEPTH = 18;
+
+  private static final String WRONG = "a trial product came out wrong";
 
   private ProductCheck() {}
 
@@ -43,8 +46,26 @@ final class ProductCheck {
       device.matmul(transposed(device, scope, left), true, right, false, sum, true);
       device.matmul(left, false, transposed(device, scope, right), true, sum, true);
       if (!Arrays.equals(sum.toArray(), expected)) {
-        throw new Unavailable("a trial product came out wrong");
+        throw new Unavailable(WRONG);
       }
+      if (precision == Precision.BF16) {
+        requireBf16Result(device, scope, left, Arrays.copyOf(b, 8 * DEPTH));
+      }
+    }
+  }
+
+  /** The result in bf16 is the one in fp32, which has been found right, rounded. */
+  private static void requireBf16Result(Backend device, Scope scope, Tensor left, float[] b)
+      throws Unavailable {
+    Tensor right = scope.of(b, 8, DEPTH);
+    Tensor exact = scope.empty(M, 8);
+    Tensor actual = scope.allocate(ElementType.BF16, M, 8);
+    Tensor expected = scope.allocate(ElementType.BF16, M, 8);
+    device.matmul(left, false, right, true, exact, false);
+    device.matmul(left, false, right, true, actual, false);
+    expected.set(exact.toArray());
+    if (!Arrays.equals(actual.toArray(), expected.toArray())) {
+      throw new Unavailable(WRONG);
     }
   }
 

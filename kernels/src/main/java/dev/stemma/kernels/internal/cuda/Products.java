@@ -4,14 +4,17 @@ import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Backend;
 
 /** Matrix products of tensors. In bf16 the operands are rounded first, and the sums stay fp32. */
 record Products(Gpu gpu, Gemm gemm) {
   /** As {@link Backend#matmul}, but {@code b} may come from {@link #pack}. */
   void multiply(Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
-    Precision before =
-        gpu.setArithmetic(
-            gpu.inBf16() || b.type() == ElementType.BF16 ? Precision.BF16 : Precision.FP32);
+    boolean anyBf16 =
+        a.type() == ElementType.BF16
+            || b.type() == ElementType.BF16
+            || c.type() == ElementType.BF16;
+    Precision before = gpu.setArithmetic(gpu.inBf16() || anyBf16 ? Precision.BF16 : Precision.FP32);
     try {
       launch(a, transposeA, b, transposeB, c, add);
     } finally {
@@ -28,7 +31,11 @@ record Products(Gpu gpu, Gemm gemm) {
     Gemm.Operand right = operand(b, transposeB);
     int depth = transposeA ? a.rows() : a.columns();
     gpu.copies().forget(c);
-    gemm.multiply(left, right, c.address(), c.rows(), c.columns(), depth, add);
+    gpu.queue().touch(a);
+    gpu.queue().touch(b);
+    gpu.queue().touch(c);
+    gemm.multiply(
+        left, right, new Gemm.Result(c.address(), c.type()), c.rows(), c.columns(), depth, add);
   }
 
   Tensor pack(Scope scope, Tensor weight) {
@@ -39,6 +46,7 @@ record Products(Gpu gpu, Gemm gemm) {
         scope.allocate(ElementType.BF16, weight.rows(), Bf16Copies.pitch(weight.columns()));
     gpu.copies().forget(packed);
     round(weight, packed.address());
+    gpu.queue().touch(packed);
     return packed;
   }
 
@@ -54,7 +62,7 @@ record Products(Gpu gpu, Gemm gemm) {
     int pitch = Bf16Copies.pitch(x.columns());
     gpu.launch(Kernel.ROUND_TO_BF16)
         .reads(x)
-        .address(target)
+        .bf16Copy(target, x.size())
         .ints(x.rows(), x.columns(), pitch)
         .run(Grid.ofQuads(x.rows(), pitch));
   }

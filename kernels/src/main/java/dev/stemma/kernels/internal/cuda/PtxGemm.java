@@ -7,7 +7,7 @@ record PtxGemm(Gpu gpu) implements Gemm {
   static final Provider PROVIDER = new Provider("Stemma's PTX", PtxGemm::new);
 
   @Override
-  public void multiply(Operand a, Operand b, long c, int m, int n, int depth, boolean add) {
+  public void multiply(Operand a, Operand b, Result c, int m, int n, int depth, boolean add) {
     if (gpu.inBf16()) {
       gpu.launch(Kernel.GEMM_BF16)
           .address(a.address())
@@ -16,8 +16,8 @@ record PtxGemm(Gpu gpu) implements Gemm {
           .address(b.address())
           .ints(b.pitch())
           .flag(b.transposed())
-          .address(c)
-          .ints(m, n, depth)
+          .address(c.address())
+          .ints(c.type().bytes(), m, n, depth)
           .flag(add)
           .run(squares(m, n, 128));
     } else {
@@ -26,7 +26,7 @@ record PtxGemm(Gpu gpu) implements Gemm {
           .ints(a.transposed() ? 1 : a.pitch(), a.transposed() ? a.pitch() : 1)
           .address(b.address())
           .ints(b.transposed() ? b.pitch() : 1, b.transposed() ? 1 : b.pitch())
-          .address(c)
+          .address(c.address())
           .ints(m, n, depth)
           .flag(add)
           .run(squares(m, n, 64));

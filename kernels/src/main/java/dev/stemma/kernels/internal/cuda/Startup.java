@@ -5,22 +5,20 @@ import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.SequencedMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
  * Opens the device on a driver, with the first of the providers whose products come out right.
  *
- * @param modules gives the PTX for a precision
+ * @param modules gives the PTX of each variant
  */
 record Startup(
     Driver driver,
     Precision precision,
-    Function<Precision, String> modules,
+    Function<Ptx.Variant, String> modules,
     List<Gemm.Provider> providers) {
 
   /** If this fails, the driver is closed. */
@@ -28,19 +26,17 @@ record Startup(
     Runnable close = driver::close;
     try {
       Driver.Card card = driver.findCard();
-      if (card.major() < 8) {
-        throw new Unavailable(card + " is too old: the kernels need sm_80 (Ampere) or later.");
+      if (card.major() < 7) {
+        throw new Unavailable(card + " is too old: the kernels need sm_70 (Volta) or later.");
       }
       driver.open();
-      SequencedMap<Precision, String> ptx = new LinkedHashMap<>();
-      arithmetics().forEach(each -> ptx.put(each, modules.apply(each)));
-      Gpu gpu = new Gpu(driver, ptx);
+      Gpu gpu = new Gpu(driver, arithmetics(card), modules);
       close = gpu::close;
       CudaDevice device = withFirstWorkingProvider(gpu, card);
       close = device::close;
-      for (Precision each : arithmetics()) {
+      for (Precision each : arithmetics(card)) {
         try (Autocast _ = Autocast.to(device, each)) {
-          AttentionCheck.run(device);
+          KernelCheck.run(device);
         }
       }
       return device;
@@ -51,8 +47,11 @@ record Startup(
     }
   }
 
-  /** The first is in force until a job asks for another. */
-  private List<Precision> arithmetics() {
+  /** The first is in force until a job asks for another. Cards before Ampere have no bf16. */
+  private List<Precision> arithmetics(Driver.Card card) {
+    if (card.major() < 8) {
+      return List.of(Precision.FP32);
+    }
     return switch (precision) {
       case AUTO -> List.of(Precision.FP32, Precision.BF16);
       case FP32 -> List.of(Precision.FP32);
@@ -72,13 +71,13 @@ record Startup(
             "%s, %s, matrix products by %s%s"
                 .formatted(
                     card,
-                    arithmetics().stream()
+                    arithmetics(card).stream()
                         .map(Precision::toString)
                         .collect(Collectors.joining(" and ")),
                     provider.name(),
                     passedOver.isEmpty() ? "" : " (" + String.join("; ", passedOver) + ")");
         CudaDevice device = new CudaDevice(gpu, precision, gemm, description);
-        for (Precision each : arithmetics()) {
+        for (Precision each : arithmetics(card)) {
           try (Autocast _ = Autocast.to(device, each)) {
             ProductCheck.run(device, each);
           }
@@ -86,6 +85,7 @@ record Startup(
         return device;
       } catch (Unavailable | CudaException | LinkageError e) {
         passedOver.add(provider.name() + ": " + firstLine(e));
+        gpu.queue().discard();
         closeAfter(e, close);
       }
     }
@@ -97,6 +97,8 @@ record Startup(
     return switch (failure) {
       case CudaException e when e.is(CudaException.NO_DEVICE) ->
           "the NVIDIA driver shows no card. See nvidia-smi and CUDA_VISIBLE_DEVICES.";
+      case CudaException e when e.is(CudaException.INVALID_DEVICE) ->
+          "the NVIDIA driver shows no card of that number. See nvidia-smi and CUDA_VISIBLE_DEVICES.";
       case LinkageError e ->
           "JCuda does not load. It needs jcuda-natives, and a java.io.tmpdir that may hold programs: "
               + firstLine(e);

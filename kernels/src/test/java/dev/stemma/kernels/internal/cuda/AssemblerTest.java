@@ -2,7 +2,6 @@ package dev.stemma.kernels.internal.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -10,6 +9,7 @@ import java.util.stream.Stream;
 import jcuda.nvptxcompiler.JNvPTXCompiler;
 import jcuda.nvptxcompiler.nvPTXCompilerHandle;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -27,19 +27,31 @@ class AssemblerTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"BF16, sm_80", "BF16, sm_90", "FP32, sm_80", "FP32, sm_90"})
-  void everyKernelAssemblesWithNoSpill(Precision precision, String target) {
-    Outcome outcome = assemble(EmulatedCuda.module(precision), target);
+  @CsvSource({"FP32, sm_70", "BF16, sm_90", "BF16_OPERANDS, sm_80", "BF16_OPERANDS, sm_90"})
+  void everyKernelAssemblesWithNoSpill(Ptx.Variant variant, String target) {
+    List<String> kernels =
+        Stream.of(Kernel.values()).filter(variant::has).map(Kernel::entryName).toList();
+    Outcome outcome = assemble(EmulatedCuda.module(variant), target);
 
     assertThat(outcome.errors).isEmpty();
     assertThat(outcome.status).isZero();
     // A function that was still called would be listed too.
     assertThat(all("Function properties for (\\w+)", outcome.report))
-        .containsExactlyInAnyOrderElementsOf(
-            Stream.of(Kernel.values()).map(Kernel::entryName).toList());
+        .containsExactlyInAnyOrderElementsOf(kernels);
     assertThat(all("(\\d+ bytes stack frame.*)", outcome.report))
-        .hasSize(Kernel.values().length)
+        .hasSameSizeAs(kernels)
         .containsOnly("0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");
+  }
+
+  /** With those above, all the discrete cards that this assembler knows. */
+  @Tag("external")
+  @ParameterizedTest
+  @CsvSource({
+    "FP32, sm_75", "FP32, sm_80", "FP32, sm_86", "FP32, sm_89", "FP32, sm_90",
+    "BF16, sm_80", "BF16, sm_86", "BF16, sm_89", "BF16_OPERANDS, sm_86", "BF16_OPERANDS, sm_89"
+  })
+  void soItDoesForTheOtherCards(Ptx.Variant variant, String target) {
+    everyKernelAssemblesWithNoSpill(variant, target);
   }
 
   @Test

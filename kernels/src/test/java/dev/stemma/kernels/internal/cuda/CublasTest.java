@@ -28,6 +28,9 @@ class CublasTest {
           .filter(each -> each.name().startsWith("matmul") || each.name().startsWith("linear"))
           .forEach(each -> cuda.check(each, Tolerances.of(each, precision)));
       cuda.check(TileCases.products(11, 21, 35), DeviceCases.FP32_TOLERANCE);
+      if (precision == Precision.BF16) {
+        cuda.check(TileCases.narrowProducts(5, 16, 24), DeviceCases.FP32_TOLERANCE);
+      }
 
       assertThat(cuda.driver.launched).noneMatch(name -> name.startsWith("gemm"));
     }

@@ -57,6 +57,11 @@ class CudaCasesTest {
   }
 
   @Test
+  void productsTakeAndGiveBf16() {
+    check(Precision.BF16, Stream.of(TileCases.narrowProducts(131, 72, 136)));
+  }
+
+  @Test
   void aSumStridesThroughMoreQuadsThanItHasThreads() {
     try (EmulatedCuda cuda = new EmulatedCuda(Precision.FP32);
         Scope scope = cuda.device().scope()) {

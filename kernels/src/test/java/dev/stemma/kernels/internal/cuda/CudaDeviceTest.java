@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -232,6 +235,73 @@ class CudaDeviceTest {
     assertThat(grown).isNotEqualTo(first);
     assertThat(rounded)
         .containsExactly(first, first + 256, first + 512, first, grown, grown + 1792);
+  }
+
+  @Test
+  void smallUploadsCrossTogetherAndEachKernelSeesTheOneBeforeIt() {
+    Tensor x = scope.empty(1);
+    Tensor seen = scope.empty(3);
+    int before = driver.uploads;
+    for (int i = 0; i < 3; i++) {
+      x.set(i + 1);
+      device.binary(Binary.MULTIPLY, x, scope.of(new float[] {10}, 1), seen.view(i, 1));
+    }
+    x.set(7);
+    x.set(8);
+
+    assertThat(seen.toArray()).containsExactly(10, 20, 30);
+    assertThat(x.item()).isEqualTo(8);
+    assertThat(driver.uploads).isEqualTo(before + 1);
+  }
+
+  @Test
+  void anUploadDoesNotOvertakeAProduct() {
+    Tensor x = scope.allocate(ElementType.BF16, 1, 8);
+    Tensor y = scope.empty(1, 1);
+    x.set(3, 0, 0, 0, 0, 0, 0, 0);
+    device.synchronize();
+    scope.ofInts(1); // From here on, launches are held.
+    device.matmul(x, false, x, true, y, false);
+    x.set(new float[8]);
+
+    assertThat(y.item()).isEqualTo(9);
+  }
+
+  @Test
+  void aHeldLaunchThatFailsIsNotSkipped() {
+    Tensor x = scope.of(new float[] {-1, 2}, 2);
+    device.unary(Unary.RELU, x, x);
+    driver.failures.put("launch", "CUDA_ERROR_OUT_OF_MEMORY");
+    assertThatThrownBy(x::toArray).isInstanceOf(OutOfDeviceMemoryException.class);
+    driver.failures.clear();
+    scope.ofInts(5, 6);
+
+    assertThat(x.toArray()).containsExactly(0, 2);
+  }
+
+  @Test
+  void adamWRoundsTheWeightsUntilSomethingElseWritesThemAndTheCopyGoesWithThem() {
+    squaredLength(scope.filled(1, 1, 8));
+    long held = device.pool().bytesHeld();
+    try (Scope model = device.lastingScope()) {
+      Tensor weights = model.filled(2, 16);
+      Tensor row = weights.view(8, 1, 8);
+      assertThat(squaredLength(row)).isEqualTo(32);
+
+      device.adamW(
+          new AdamStep(0.5f, 0.9f, 0.99f, 1, 1, 1, 1),
+          new AdamStep.State(
+              weights, scope.filled(0, 16), scope.filled(0, 16), scope.filled(0, 16)),
+          null,
+          scope.filled(0, 1));
+      driver.launched.clear();
+      assertThat(squaredLength(row)).isEqualTo(8);
+      assertThat(driver.launched).doesNotContain("round_to_bf16");
+
+      row.view(0, 1).set(3);
+      assertThat(squaredLength(row)).isEqualTo(16);
+    }
+    assertThat(device.pool().bytesHeld()).isEqualTo(held);
   }
 
   private float squaredLength(Tensor row) {

@@ -11,7 +11,7 @@ import java.util.function.Function;
 
 /** The CUDA device as it ships, with the interpreter where the card would be. */
 public final class EmulatedCuda implements AutoCloseable {
-  private static final Map<Precision, String> MODULES = new ConcurrentHashMap<>();
+  private static final Map<Ptx.Variant, String> MODULES = new ConcurrentHashMap<>();
 
   final EmulatedDriver driver = new EmulatedDriver();
 
@@ -30,8 +30,8 @@ public final class EmulatedCuda implements AutoCloseable {
     }
   }
 
-  static String module(Precision precision) {
-    return MODULES.computeIfAbsent(precision, Ptx::module);
+  static String module(Ptx.Variant variant) {
+    return MODULES.computeIfAbsent(variant, Ptx::module);
   }
 
   public Backend device() {
@@ -46,7 +46,7 @@ public final class EmulatedCuda implements AutoCloseable {
   /** Runs a case on memory that is all unwritten. */
   void check(DeviceCase each, double tolerance) {
     driver.memory.forgetContents();
-    each.check(device, tolerance);
+    each.check(device, Tolerances.reference(device.precision()), tolerance);
   }
 
   @Override

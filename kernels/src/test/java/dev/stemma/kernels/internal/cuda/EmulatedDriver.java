@@ -35,6 +35,7 @@ final class EmulatedDriver implements Driver {
 
   Card card = new Card("Interpreter", 8, 0);
   long capacity = 1L << 30;
+  int uploads;
 
   private final Deque<Runnable> stream = new ArrayDeque<>();
   private final List<MemorySegment> pinned = new ArrayList<>();
@@ -110,6 +111,7 @@ final class EmulatedDriver implements Driver {
   @Override
   public void copyToDevice(MemorySegment from, long address) {
     requirePinned(from);
+    uploads++;
     enqueue(
         "copyToDevice",
         () -> {
@@ -142,9 +144,9 @@ final class EmulatedDriver implements Driver {
     return (name, sharedBytes) -> entry(module, name, sharedBytes);
   }
 
-  /** Puts other code behind the kernels of the device's own module. */
-  void replaceModule(String ptx) {
-    modules.set(0, new PtxModule(ptx));
+  /** Puts other code behind the kernels of a module. They count from 0, in order of loading. */
+  void replaceModule(int module, String ptx) {
+    modules.set(module, new PtxModule(ptx));
   }
 
   private Entry entry(int module, String name, int sharedBytes) {

@@ -109,7 +109,7 @@ final class FakeCublas implements SymbolLookup {
     }
     if (aType != bType
         || (aType != CUDA_R_32F && aType != CUDA_R_16BF)
-        || cType != CUDA_R_32F
+        || (cType != CUDA_R_32F && cType != aType)
         || (computeType != 68 && computeType != 69)
         || algo != -1) {
       return NOT_SUPPORTED;
@@ -133,7 +133,7 @@ final class FakeCublas implements SymbolLookup {
                 sum += element(left, i, l) * element(right, l, j);
               }
               sum = scale * sum + (keep == 0 ? 0 : keep * element(out, i, j));
-              driver.memory.set(out.address + 4 * (i + (long) j * ldc), Float.floatToIntBits(sum));
+              set(out, i + (long) j * ldc, sum);
             }
           }
         });
@@ -149,6 +149,18 @@ final class FakeCublas implements SymbolLookup {
     }
     int pair = driver.memory.get(x.address + 4 * (index / 2));
     return Float.intBitsToFloat(index % 2 == 0 ? pair << 16 : pair & 0xffff0000);
+  }
+
+  /** Elements come in order, so the low half of a word is written before its high half. */
+  private void set(Matrix c, long index, float value) {
+    int bits = Float.floatToIntBits(value);
+    if (c.type == CUDA_R_32F) {
+      driver.memory.set(c.address + 4 * index, bits);
+      return;
+    }
+    int half = (bits + 0x7fff + (bits >>> 16 & 1)) >>> 16;
+    long word = c.address + 4 * (index / 2);
+    driver.memory.set(word, index % 2 == 0 ? half : driver.memory.get(word) | half << 16);
   }
 
   private boolean isValid(MemorySegment handle) {

@@ -20,7 +20,7 @@ class MutationTest {
   /** Each line that holds one of these is changed in turn. */
   private static final Map<String, String> CHANGES =
       Map.ofEntries(
-          Map.entry("add.f32", "sub.f32"),
+          Map.entry(" add.f32", " sub.f32"),
           Map.entry("sub.f32", "add.f32"),
           Map.entry("mul.f32", "add.f32"),
           Map.entry("rcp.rn.f32", "sqrt.rn.f32"),
@@ -36,54 +36,92 @@ class MutationTest {
           Map.entry(" scale4, (%termScale", " scale4, (1.0"),
           Map.entry("%products, %termScale,", "%products, 1.0,"),
           Map.entry(" scale4, (%dScore", " scale4, (1.0"),
-          Map.entry(" dot4, (%sum", " dot4, (0.0"),
+          Map.entry("(%sum, %dependent", "(0.0, %dependent"),
+Map.entry("(%sum, %gradients", "(0.0, %gradients"),
           Map.entry(" add_scaled4, (%dHead", " add_scaled4, (%head"),
           Map.entry("mask4, (%top, %count", "mask4, (%top, 4"),
-          Map.entry("%right, %pitch, %heads, %size", "%right, %pitch, %heads, 4"),
+          Map.entry("0, %pitch, %heads, %size)", "0, %pitch, %heads, 4)"),
           Map.entry("%top, %bottom, %others", "%bottom, %top, %others"),
-          Map.entry("%low, %v.y, %v.x", "%low, %v.x, %v.x"),
+          Map.entry("pack_bf16, (%v.x, %v.y)", "pack_bf16, (%v.x, %v.x)"),
+          Map.entry("(%v, %bias, %column", "(%v, 0, %column"),
+          Map.entry("(%v, %xBias, %column", "(%v, 0, %column"),
+          Map.entry("add_block_sums, (%dXBias", "add_block_sums, (0"),
+          Map.entry("%columns, %column, %g)", "%columns, %column, %sum)"),
+          Map.entry("%columns, %column, %v);\n  add", "%columns, %column, %gains);\n  add"),
+          Map.entry("(%rounded, %offset, %count, %w)", "(%rounded, %offset, %count, %m)"),
+          Map.entry("setp.lt.s32 %more, %warp, 8", "setp.lt.s32 %more, %warp, 7"),
+          Map.entry(
+              "selp.b32 %bestColumn, %bestColumn, %columns",
+              "selp.b32 %bestColumn, %bestColumn, %bestColumn"),
+          Map.entry("and.b32 %leads, %leads, %follows", "and.b32 %leads, %leads, %leads"),
+          Map.entry("%bits, %bits, 0x7FFF", "%bits, %bits, 0x7FFFF"),
+          Map.entry("%first, %a, %b;", "%first, %b, %a;"),
           Map.entry("{%bLow, %bHigh}", "{%bHigh, %bLow}"),
           Map.entry("(%y0, %topWeight", "(%y0, %bottomWeight"),
           Map.entry("(%top, %aTop, %v)", "(%top, %aBottom, %v)"));
 
   private static final DeviceCase ATTENTION = TileCases.attention(1, 8, true, 18, 2);
-  private static final DeviceCase BIASED =
-      DeviceCases.small().stream()
-          .filter(c -> c.name().endsWith("-60 to 0 bias"))
-          .findFirst()
-          .orElseThrow();
+  private static final DeviceCase BIASED = small(".*-60 to 0 bias");
   private static final DeviceCase ARCS = TileCases.arcs(8, 18, 2);
   private static final DeviceCase LABELS = TileCases.labels(2, 3, 132);
 
   static Stream<Object[]> files() {
     return Stream.of(
-        new Object[] {"attention.ptx", Precision.FP32, BIASED},
-        new Object[] {"attention_backward.ptx", Precision.FP32, BIASED},
-        new Object[] {"attention_relative.ptx", Precision.FP32, ATTENTION},
-        new Object[] {"pairwise_dots.ptx", Precision.FP32, ARCS},
-        new Object[] {"grouped_dots.ptx", Precision.FP32, LABELS},
-        new Object[] {"tiles_fp32.ptx", Precision.FP32, ARCS},
-        new Object[] {"tiles_bf16.ptx", Precision.BF16, ARCS});
+        new Object[] {"attention.ptx", Ptx.Variant.FP32, BIASED},
+        new Object[] {"attention_backward.ptx", Ptx.Variant.FP32, BIASED},
+        new Object[] {"attention_relative.ptx", Ptx.Variant.FP32, ATTENTION},
+        new Object[] {"pairwise_dots.ptx", Ptx.Variant.FP32, ARCS},
+        new Object[] {"grouped_dots.ptx", Ptx.Variant.FP32, LABELS},
+        new Object[] {"tiles_fp32.ptx", Ptx.Variant.FP32, ARCS},
+        new Object[] {"tiles_bf16.ptx", Ptx.Variant.BF16, ARCS},
+        new Object[] {"operands_bf16.ptx", Ptx.Variant.BF16_OPERANDS, small("biasAttentionB.*")},
+        new Object[] {
+          "sm_70.ptx", Ptx.Variant.FP32, small("biasActivation GELU bf16 11.*|topK 5.*")
+        },
+        new Object[] {"top_k.ptx", Ptx.Variant.FP32, small("topK 5.*")},
+        new Object[] {
+          "reductions.ptx",
+          Ptx.Variant.FP32,
+          small("reduceRows SUM 5.*|biasAddNormBackward bf16 11.*")
+        },
+        new Object[] {
+          "bias.ptx", Ptx.Variant.BF16, withCopies(small("biasActivation\\w* GELU 5.*"))
+        },
+        new Object[] {"norm.ptx", Ptx.Variant.BF16, withCopies(small("biasAddNorm\\w* 5.*"))},
+        new Object[] {"optimizer.ptx", Ptx.Variant.BF16, withCopies(small("addSquares 5x37"))});
+  }
+
+  /** The small cases of such names, one after the other. */
+  private static DeviceCase small(String names) {
+    List<DeviceCase> cases =
+        DeviceCases.small().stream().filter(c -> c.name().matches(names)).toList();
+    return new DeviceCase(
+        cases.getFirst().name(), (d, t) -> cases.forEach(c -> c.body().accept(d, t)));
+  }
+
+  private static DeviceCase withCopies(DeviceCase first) {
+    return new DeviceCase(first.name(), first.body().andThen(TileCases.copies(2, 8).body()));
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("files")
-  void everyMutantFails(String file, Precision precision, DeviceCase witness) {
-    List<Ptx.Source> sources = Ptx.sources(precision);
+  void everyMutantFails(String file, Ptx.Variant variant, DeviceCase witness) {
+    Precision precision = variant == Ptx.Variant.FP32 ? Precision.FP32 : Precision.BF16;
+    List<Ptx.Source> sources = Ptx.sources(variant);
     int place = sources.stream().map(Ptx.Source::name).toList().indexOf(file);
     Map<String, String> mutants = mutants(sources.get(place).text());
     assertThat(mutants).hasSizeGreaterThan(1);
     try (EmulatedCuda cuda = new EmulatedCuda(precision)) {
-      cuda.check(witness, DeviceCases.FP32_TOLERANCE);
-
+      double tolerance = Tolerances.of(witness, precision);
+      cuda.check(witness, tolerance);
       mutants.forEach(
           (change, text) -> {
             List<Ptx.Source> mutated = new ArrayList<>(sources);
             mutated.set(place, new Ptx.Source(file, text));
-            cuda.driver.replaceModule(Ptx.module(mutated));
+            cuda.driver.replaceModule(
+                variant == Ptx.Variant.BF16_OPERANDS ? 1 : 0, Ptx.module(mutated));
             // Only wrong numbers count. A Fault would mean that the mutant did not even run.
-            assertThatThrownBy(
-                    () -> cuda.check(witness, DeviceCases.FP32_TOLERANCE), "%s survives", change)
+            assertThatThrownBy(() -> cuda.check(witness, tolerance), "%s survives", change)
                 .isInstanceOf(AssertionError.class);
           });
     }
@@ -93,7 +131,7 @@ class MutationTest {
   void everyAttentionAndBiaffineFileIsMutated() {
     assertThat(files().map(row -> row[0]))
         .containsAll(
-            Ptx.sources(Precision.BF16).stream()
+            Ptx.sources(Ptx.Variant.BF16).stream()
                 .map(Ptx.Source::name)
                 .filter(name -> name.startsWith("attention") || name.endsWith("_dots.ptx"))
                 .toList());

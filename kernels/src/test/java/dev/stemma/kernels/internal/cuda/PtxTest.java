@@ -3,7 +3,6 @@ package dev.stemma.kernels.internal.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,9 +80,9 @@ class PtxTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"BF16", "FP32"})
-  void theDriverGetsOnlyAscii(Precision precision) {
-    assertThat(EmulatedCuda.module(precision).chars().max().orElseThrow()).isLessThan(128);
+  @EnumSource
+  void theDriverGetsOnlyAscii(Ptx.Variant variant) {
+    assertThat(EmulatedCuda.module(variant).chars().max().orElseThrow()).isLessThan(128);
   }
 
   private static String flatten(String text) {

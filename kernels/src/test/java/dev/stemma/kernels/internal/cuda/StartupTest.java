@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.internal.Devices;
+import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
@@ -19,6 +21,8 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each way in which the device can fail to open gets one line, and leaves nothing behind. */
@@ -92,9 +96,30 @@ class StartupTest {
 
   @Test
   void anOldCard() {
-    driver.card = new Driver.Card("Tesla T4", 7, 5);
+    driver.card = new Driver.Card("Tesla P100", 6, 0);
 
-    refused(() -> open(PtxGemm.PROVIDER), "Tesla T4 (sm_75) is too old");
+    refused(() -> open(PtxGemm.PROVIDER), "Tesla P100 (sm_60) is too old");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"AUTO", "BF16"})
+  void aCardBeforeAmpereComputesInFp32(Precision asked) throws Unavailable {
+    driver.card = new Driver.Card("Tesla T4", 7, 5);
+    try (Backend device =
+            new Startup(driver, asked, EmulatedCuda::module, List.of(PtxGemm.PROVIDER)).open();
+        Autocast _ = Autocast.fastest(device)) {
+      assertThat(device.description()).startsWith("Tesla T4 (sm_75), fp32, matrix");
+      assertThat(device.activationType()).isEqualTo(ElementType.F32);
+    }
+  }
+
+  @Test
+  void aCardByItsNumber() {
+    assertThat(Stream.of("auto", "cuda", "cuda:0", "cuda:3").map(CudaProvider::cardNumber))
+        .containsExactly(0, 0, 0, 3);
+    driver.failures.put("findCard", "CUDA_ERROR_INVALID_DEVICE");
+
+    refused(() -> open(PtxGemm.PROVIDER), "no card of that number");
   }
 
   @ParameterizedTest
@@ -159,14 +184,42 @@ class StartupTest {
     refused(() -> open(library.provider()), "came out wrong");
   }
 
-  @Test
-  void kernelsThatTheDriverCompilesWrongly() {
-    String wrong = EmulatedCuda.module(Precision.BF16).replace("shfl.sync.bfly", "shfl.sync.idx");
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "attention.ptx | BF16 | %s.x, 0fFF800000 | %s.x, 0.0 | attention with a window and a bias",
+        "attention_backward.ptx | BF16 | (%termScale, %dTop) | (0.0, %dTop) | attention with a window and a bias",
+        "common.ptx | BF16 | shfl.sync.bfly | shfl.sync.idx | attention",
+        "operands_bf16.ptx | BF16_OPERANDS | add4 | sub4 | attention on bf16",
+        "attention_relative.ptx | BF16 | add4 | sub4 | relative attention",
+        "pairwise_dots.ptx | BF16 | %top, %bottom, %others | %bottom, %top, %others | arc scores",
+        "bias.ptx | BF16 | %column, %g) | %column, %sum) | bias and activation",
+        "norm.ptx | BF16 | %column, %v) | %column, %gains) | LayerNorm",
+        "optimizer.ptx | BF16 | (%rounded, %offset, %count, %w) | (%rounded, %offset, %count, %m) | AdamW",
+        "top_k.ptx | BF16 | setp.gt.or | setp.ge.or | losses and maxima"
+      })
+  void kernelsThatTheDriverCompilesWrongly(
+      String file, Ptx.Variant variant, String right, String wrong, String trial) {
+    String module =
+        Ptx.module(
+            Ptx.sources(variant).stream()
+                .map(
+                    source ->
+                        source.name().equals(file)
+                            ? new Ptx.Source(file, source.text().replace(right, wrong))
+                            : source)
+                .toList());
     FakeCublas library = new FakeCublas(driver);
 
     refused(
-        new Startup(driver, Precision.BF16, _ -> wrong, List.of(library.provider()))::open,
-        "a trial of attention came out wrong");
+        new Startup(
+                driver,
+                Precision.BF16,
+                each -> each == variant ? module : EmulatedCuda.module(each),
+                List.of(library.provider()))
+            ::open,
+        "a trial of " + trial + " came out wrong");
     assertThat(library.alive).isFalse();
   }
 

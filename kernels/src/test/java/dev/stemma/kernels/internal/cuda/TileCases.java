@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.Operands;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Unary;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -28,7 +31,9 @@ final class TileCases {
         attention(2, 72, true, 19, 1),
         attention(1, 4, true, 1, 2, 3, 1, 2, 33, 1, 2, 3, 4),
         arcs(36, 70, 16),
-        labels(2, 3, 132));
+        labels(2, 3, 132),
+        copies(9, 16),
+        copies(3, 129));
   }
 
   /** Forward and backward. */
@@ -109,6 +114,43 @@ final class TileCases {
           d.matmul(a, false, b, false, c, false);
           d.matmul(a.view(0, depth, m), true, b, false, c, true);
           d.matmul(a, false, b.view(0, n, depth), true, c, true);
+        });
+  }
+
+  /** Each kernel that writes a bf16 copy beside its result, and then a product that reads it. */
+  static DeviceCase copies(int n, int width) {
+    return new DeviceCase(
+        "copies in bf16 " + n + "x" + width,
+        (d, t) -> {
+          Tensor other = t.random(3, width);
+          Tensor y = t.output(n, width);
+          d.addNorm(
+              t.random(n, width), DROPOUT, null, t.random(width), t.random(width), 1, null, y);
+          d.matmul(y, false, other, true, t.output(n, 3), false);
+          Tensor dY = t.random(n, width);
+          d.biasActivationBackward(Unary.TANH, y, null, dY, dY, null);
+          d.matmul(dY, false, other, true, t.output(n, 3), false);
+          d.adamW(
+              new AdamStep(0.1f, 0.9f, 0.99f, 1e-3f, 0.2f, 5, 3),
+              new AdamStep.State(
+                  other, t.random(3, width), t.random(3, width), t.between(0, 0.1, 3, width)),
+              null,
+              t.between(1, 2, 1));
+          d.matmul(dY, false, other, true, t.output(n, 3), false);
+        });
+  }
+
+  /** For a device in bf16 alone: a linear layer's three products, between bf16 tensors. */
+  static DeviceCase narrowProducts(int n, int inputs, int outputs) {
+    return new DeviceCase(
+        "matmul of bf16 " + n + "x" + inputs + "x" + outputs,
+        (d, t) -> {
+          Tensor x = t.random(ElementType.BF16, n, inputs);
+          Tensor weight = t.random(outputs, inputs);
+          Tensor dY = t.random(ElementType.BF16, n, outputs);
+          d.linear(x, weight, null, Unary.IDENTITY, null, t.output(ElementType.BF16, n, outputs));
+          d.matmul(dY, false, weight, false, t.output(ElementType.BF16, n, inputs), false);
+          d.matmul(dY, true, x, false, t.random(outputs, inputs), true);
         });
   }
 

@@ -2,28 +2,35 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.DeviceCases;
+import dev.stemma.kernels.Operands;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.Backend;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** How far the CUDA device may be from the reference, in the terms of {@link DeviceCase#check}. */
+/**
+ * What the CUDA device is set against, and how closely, in the terms of {@link DeviceCase#check}.
+ */
 public final class Tolerances {
-  /** Rounding both factors to 8 bits moves a term by up to 2⁻⁷, and sums of terms cancel. */
-  private static final double PRODUCT = 3e-2;
-
-  /** Three rounded products in a row, with the difference dP - expected between them. */
-  private static final double ATTENTION_GRADIENT = 8e-2;
+  /** Attention rounds values that it has worked out, which can land one bf16 step apart: 0.8%. */
+  private static final double ATTENTION = Operands.BF16_STEP;
 
   private Tolerances() {}
 
+  public static Supplier<Backend> reference(Precision precision) {
+    return precision == Precision.FP32 ? ReferenceDevice::new : RoundingReference::new;
+  }
+
   public static double of(DeviceCase each, Precision precision) {
-    if (precision == Precision.FP32 || !dependsOnPrecision(each)) {
-      return DeviceCases.FP32_TOLERANCE;
-    }
-    return each.name().startsWith("attentionBackward") ? ATTENTION_GRADIENT : PRODUCT;
+    return precision != Precision.FP32
+            && Stream.of("attention", "biasAttention").anyMatch(each.name()::startsWith)
+        ? ATTENTION
+        : DeviceCases.FP32_TOLERANCE;
   }
 
   static boolean dependsOnPrecision(DeviceCase each) {
-    return Stream.of("matmul", "linear", "attention", "pairwiseDots")
+    return Stream.of("matmul", "linear", "attention", "biasAttention", "pairwiseDots")
         .anyMatch(each.name()::startsWith);
   }
 }

@@ -3,6 +3,7 @@ package dev.stemma.transformer.internal.model;
 import static dev.stemma.transformer.internal.model.Network.PRETRAINED;
 
 import dev.stemma.autograd.Attention;
+import dev.stemma.autograd.Intermediate;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
@@ -73,12 +74,12 @@ final class BertLayer {
 
   /** [n, width] to [n, width]. */
   private Tensor apply(Step step, Tensor x, Attention attention) {
-    Tensor qkv = queryKeyValue.apply(step, x); // [n, 3 * width]
-    Tensor attended = attention.attend(step, qkv);
+    Intermediate qkv = queryKeyValue.apply(step, Intermediate.of(x)); // [n, 3 * width]
+    Intermediate attended = attention.attend(step, qkv);
     Tensor mixed =
         attentionNorm.apply(
             step, attentionOutput.apply(step, attended), settings.attendedDropout(), x);
-    Tensor inner = expand.apply(step, mixed, settings.activation()); // [n, innerWidth]
+    Intermediate inner = expand.apply(step, Intermediate.of(mixed), settings.activation());
     return outputNorm.apply(step, contract.apply(step, inner), settings.dropout(), mixed);
   }
 }

@@ -79,6 +79,7 @@ final class Arithmetic {
     TABLE.put("shl.b32", (a, b, _) -> shiftsAllOut(b) ? 0 : (int) a << (int) b);
     TABLE.put("shr.u32", (a, b, _) -> shiftsAllOut(b) ? 0 : (int) a >>> (int) b);
     TABLE.put("cvt.s64.s32", (a, _, _) -> (int) a);
+    TABLE.put("cvt.u64.u32", (a, _, _) -> Integer.toUnsignedLong((int) a));
     TABLE.put("cvt.u32.u64", (a, _, _) -> (int) a);
   }
 
@@ -92,7 +93,7 @@ final class Arithmetic {
     TABLE.put("sqrt.rn.f32", (a, _, _) -> bits((float) Math.sqrt(real(a))));
     TABLE.put("neg.f32", (a, _, _) -> bits(-real(a)));
     TABLE.put("abs.f32", (a, _, _) -> bits(Math.abs(real(a))));
-    TABLE.put("min.NaN.f32", (a, b, _) -> bits(Math.min(real(a), real(b))));
+
     TABLE.put("max.NaN.f32", (a, b, _) -> bits(Math.max(real(a), real(b))));
     TABLE.put("cvt.rn.f32.s32", (a, _, _) -> bits((float) (int) a));
     TABLE.put("cvt.rn.bf16x2.f32", (a, b, _) -> bf16(a) << 16 | bf16(b));

@@ -1,0 +1,153 @@
+package dev.stemma.kernels.internal.cuda;
+
+import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.HostBackend;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
+
+/**
+ * The reference device, but rounding to bf16 wherever the CUDA device does. So what is left between
+ * the two is the order of sums, and now and then a value that falls on the other side of a tie.
+ */
+public final class RoundingReference extends HostBackend {
+  private final Backend exact = new ReferenceDevice();
+
+  static float rounded(double value) {
+    int bits = Float.floatToIntBits((float) value);
+    return Float.intBitsToFloat((bits + 0x7fff + (bits >>> 16 & 1)) & 0xffff0000);
+  }
+
+  static float[] rounded(Tensor x) {
+    float[] elements = x.toArray();
+    for (int i = 0; i < elements.length; i++) {
+      elements[i] = rounded(elements[i]);
+    }
+    return elements;
+  }
+
+  @Override
+  public String name() {
+    return "rounding reference";
+  }
+
+  @Override
+  public String description() {
+    return name();
+  }
+
+  @Override
+  public ElementType activationType() {
+    return ElementType.BF16;
+  }
+
+  @Override
+  public void matmul(
+      Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
+    try (Scope scope = scope()) {
+      Tensor sums = c.type() == ElementType.F32 ? c : scope.empty(c.shape());
+      exact.matmul(
+          scope.of(rounded(a), a.shape()),
+          transposeA,
+          scope.of(rounded(b), b.shape()),
+          transposeB,
+          sums,
+          add);
+      c.set(sums.toArray());
+    }
+  }
+
+  @Override
+  public void linear(
+      Tensor x, Tensor weight, Tensor bias, Unary f, Tensor preactivation, Tensor y) {
+    if (y.type() == ElementType.BF16) {
+      matmul(x, false, weight, true, y, false);
+    } else {
+      super.linear(x, weight, bias, f, preactivation, y);
+    }
+  }
+
+  @Override
+  public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
+    new RoundedAttention(inputs).forward(y, logSums);
+  }
+
+  @Override
+  public void attentionBackward(
+      AttentionInputs inputs,
+      Tensor y,
+      Tensor logSums,
+      Tensor dY,
+      AttentionInputs.Gradients gradients) {
+    new RoundedAttention(inputs).backward(y, logSums, dY, gradients);
+  }
+
+  @Override
+  public void fill(Tensor x, float value) {
+    exact.fill(x, value);
+  }
+
+  @Override
+  public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
+    exact.copy(from, to, matrices, rows, columns);
+  }
+
+  @Override
+  public void unary(Unary f, Tensor x, Tensor y) {
+    exact.unary(f, x, y);
+  }
+
+  @Override
+  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
+    exact.unaryBackward(f, x, dY, dX);
+  }
+
+  @Override
+  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
+    exact.binary(f, a, b, y);
+  }
+
+  @Override
+  public void reduceRows(Reduction f, Tensor x, Tensor y) {
+    exact.reduceRows(f, x, y);
+  }
+
+  @Override
+  public void argmaxRows(Tensor x, Tensor y) {
+    exact.argmaxRows(x, y);
+  }
+
+  @Override
+  public void addColumnSums(Tensor x, Tensor y) {
+    exact.addColumnSums(x, y);
+  }
+
+  @Override
+  public void dropout(Tensor x, Dropout dropout, Tensor y) {
+    exact.dropout(x, dropout, y);
+  }
+
+  @Override
+  public void segmentSum(Tensor source, RowSegments segments, Tensor target, boolean add) {
+    exact.segmentSum(source, segments, target, add);
+  }
+
+  @Override
+  public void groupedDots(Tensor left, Tensor right, Tensor scores) {
+    exact.groupedDots(left, right, scores);
+  }
+
+  @Override
+  public void groupedDotsBackward(
+      Tensor left, Tensor right, Tensor dScores, Tensor dLeft, Tensor dRight) {
+    exact.groupedDotsBackward(left, right, dScores, dLeft, dRight);
+  }
+}
