@@ -37,9 +37,14 @@ set_jvm_flags() {
   # The heap holds little besides short-lived sentences: a small nursery keeps resident memory
   # flat, and the serial collector runs no thread beside the kernels'.
   local chosen="${STEMMA_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
+  local collector=(-XX:+UseSerialGC) sizes=(-Xms96m -Xmn32m)
+  # Beside a GPU all cores make garbage at once, and the card waits during each collection.
+  if [[ -e /dev/nvidiactl ]]; then
+    collector=(-XX:+UseParallelGC) sizes=(-XX:InitialRAMPercentage=3)
+  fi
   if [[ ! $chosen =~ \+Use[A-Za-z0-9]+GC ]]; then
-    JVM_FLAGS+=(-XX:+UseSerialGC)
-    [[ $chosen =~ -Xm[nsx]|HeapSize|NewSize ]] || JVM_FLAGS+=(-Xms96m -Xmn32m)
+    JVM_FLAGS+=("${collector[@]}")
+    [[ $chosen =~ -Xm[nsx]|HeapSize|NewSize ]] || JVM_FLAGS+=("${sizes[@]}")
   fi
   if [[ $chosen == *stemma.cpu=vector-api* ]] || ! runs_generated_code "${1:-/proc/cpuinfo}"; then
     JVM_FLAGS+=(

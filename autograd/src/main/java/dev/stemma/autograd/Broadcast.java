@@ -3,6 +3,7 @@ package dev.stemma.autograd;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Reduction;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Supplier;
 
@@ -51,6 +52,18 @@ final class Broadcast {
       step.backend().addColumnSums(part, step.tape().gradient(x));
     } else {
       step.tape().addCopy(x, part);
+    }
+  }
+
+  /** The same for a gradient that the supplier has just made, which the tape may then keep. */
+  static void addNewGradient(Step step, Tensor x, Supplier<Tensor> dRepeated) {
+    if (step.tape().tracks(x)) {
+      Tensor part = dRepeated.get();
+      if (Arrays.equals(part.shape(), x.shape())) {
+        step.tape().accumulate(x, part);
+      } else {
+        addGradient(step, x, () -> part);
+      }
     }
   }
 

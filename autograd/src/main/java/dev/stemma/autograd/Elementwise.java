@@ -46,8 +46,8 @@ public final class Elementwise {
     Tensor y = Broadcast.binary(step, Binary.MULTIPLY, a, b);
     Consumer<Tensor> backward =
         dY -> {
-          Broadcast.addGradient(step, a, () -> multiply(step, dY, b));
-          Broadcast.addGradient(step, b, () -> multiply(step, dY, a));
+          Broadcast.addNewGradient(step, a, () -> multiply(step, dY, b));
+          Broadcast.addNewGradient(step, b, () -> multiply(step, dY, a));
         };
     return step.tape().record(y, backward, a, b);
   }

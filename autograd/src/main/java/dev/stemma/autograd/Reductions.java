@@ -29,7 +29,8 @@ public final class Reductions {
   /** The sum of all elements. */
   public static Tensor sum(Step step, Tensor x) {
     step.check("sum", x);
-    return rowSums(step, columnSums(step, x));
+    Tensor sums = columnSums(step, x);
+    return sums.size() == 1 ? sums : rowSums(step, sums);
   }
 
   /** The sums along an axis. The last is also -1. */

@@ -196,9 +196,12 @@ class OperationsTest {
     };
   }
 
+  /** Those on an {@link Intermediate} are other spellings, with a test of their own. */
   private static boolean isOperation(Method method) {
     return Modifier.isPublic(method.getModifiers())
         && method.getDeclaringClass() != PackedWeight.class
+        && method.getDeclaringClass().getNestHost() != Intermediate.class
+        && !List.of(method.getParameterTypes()).contains(Intermediate.class)
         && List.of(method.getParameterTypes()).contains(Step.class);
   }
 

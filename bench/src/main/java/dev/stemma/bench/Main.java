@@ -33,6 +33,7 @@ import picocli.CommandLine.ScopeType;
       StudyCommand.PeakMemory.class,
       StudyCommand.Allocations.class,
       StudyCommand.LossCurves.class,
+      GpuCountsCommand.class,
       ServeCommand.class,
       KitInputsCommand.class
     })

@@ -1,15 +1,15 @@
 package dev.stemma.bench;
 
-import dev.stemma.bench.peers.Torch;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.Locale;
-import dev.stemma.bench.report.Report;
 import dev.stemma.bench.peers.PeerComparisons;
+import dev.stemma.bench.peers.Torch;
+import dev.stemma.bench.report.Report;
 import dev.stemma.bench.suites.Settings;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -64,7 +64,8 @@ final class PeersCommand implements Callable<Integer> {
     int count = options.choose(batches, settings.onGpu() ? 20 : 4, 2);
     String encoder = settings.encoderName();
     try (PeerComparisons comparisons =
-        new PeerComparisons(settings, options.measurement(), !samePrecision, Duration.ofSeconds(peerSeconds))) {
+        new PeerComparisons(
+            settings, options.measurement(), !samePrecision, Duration.ofSeconds(peerSeconds))) {
       for (Part part : parts) {
         switch (part) {
           case TRAIN -> {
@@ -74,7 +75,10 @@ final class PeersCommand implements Callable<Integer> {
             } else {
               failures.addAll(
                   comparisons.trainingOneByOne(
-                      count, oneByOne, (peer, report) -> publish(name + "-" + peer.name().toLowerCase(Locale.ROOT), report)));
+                      count,
+                      oneByOne,
+                      (peer, report) ->
+                          publish(name + "-" + peer.name().toLowerCase(Locale.ROOT), report)));
             }
           }
           case PARSE -> publish("peers-parse-" + encoder, comparisons.parsing(count));

@@ -1,7 +1,7 @@
 package dev.stemma.bench.peers;
 
-import java.util.stream.Stream;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One way to run the parser in Python.
@@ -12,7 +12,9 @@ record Peer(String name, String runtime, String precision) {
   /** The first is the baseline, which must run. */
   static List<Peer> of(boolean gpu, boolean training) {
     if (gpu) {
-      return (training ? Stream.of(Torch.values()) : Stream.of(Torch.EAGER)).map(each -> each.in("bf16")).toList();
+      return (training ? Stream.of(Torch.values()) : Stream.of(Torch.EAGER))
+          .map(each -> each.in("bf16"))
+          .toList();
     }
     Peer fp32 = new Peer("PyTorch fp32", "eager", "fp32");
     Peer bf16 = new Peer("PyTorch bf16", "eager", "bf16");

@@ -1,10 +1,5 @@
 package dev.stemma.bench.peers;
 
-import java.util.function.Supplier;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.function.BiConsumer;
-import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.bench.comparison.Candidate;
 import dev.stemma.bench.comparison.Comparison;
 import dev.stemma.bench.report.Machine;
@@ -23,15 +18,18 @@ import dev.stemma.bench.whole.Training;
 import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.transformer.Tokenizer;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The comparisons against the peers, for one encoder. Both sides get the same sentences. */
 public final class PeerComparisons implements AutoCloseable {
@@ -49,7 +47,8 @@ public final class PeerComparisons implements AutoCloseable {
    *
    * @param deadline for each peer, from the start of its process
    */
-  public PeerComparisons(Settings settings, MeasurementOptions measurement, boolean allPrecisions, Duration deadline) {
+  public PeerComparisons(
+      Settings settings, MeasurementOptions measurement, boolean allPrecisions, Duration deadline) {
     this.settings = settings;
     this.measurement = measurement;
     this.allPrecisions = allPrecisions;
@@ -70,14 +69,16 @@ public final class PeerComparisons implements AutoCloseable {
    *
    * @return why some gave none
    */
-  public List<String> trainingOneByOne(int count, List<Torch> peers, BiConsumer<Torch, Report> done) {
+  public List<String> trainingOneByOne(
+      int count, List<Torch> peers, BiConsumer<Torch, Report> done) {
     return training(
         count,
         against -> {
           List<String> failures = new ArrayList<>();
           for (Torch peer : peers) {
             try {
-              done.accept(peer, against.apply(List.of(peer.in(wanted(true).getFirst().precision()))));
+              done.accept(
+                  peer, against.apply(List.of(peer.in(wanted(true).getFirst().precision()))));
             } catch (InvalidInputException e) {
               failures.add(e.getMessage());
             }
@@ -102,7 +103,8 @@ public final class PeerComparisons implements AutoCloseable {
       return comparisons.apply(
           wanted -> {
             try (Peers peers = new Peers(python, wanted, "train", job(batches))) {
-              return compare("Training", device, ours, peers, batches).withNote("AdamW is dense unless a row says otherwise.");
+              return compare("Training", device, ours, peers, batches)
+                  .withNote("AdamW is dense unless a row says otherwise.");
             }
           });
     }
@@ -140,7 +142,7 @@ public final class PeerComparisons implements AutoCloseable {
             input.labels().size());
     List<Case> cases = new PairCases(shapes).bothPasses();
     List<String> tasks = List.of("attention", "arcs", "labels");
-    
+
     Path job = job(median);
     for (int i = 0; i < cases.size(); i++) {
       String name = i == 0 ? "PyTorch's SDPA" : "PyTorch's einsum";
@@ -160,7 +162,7 @@ public final class PeerComparisons implements AutoCloseable {
 
   @Override
   public void close() {
-    
+
     scratch.close();
   }
 

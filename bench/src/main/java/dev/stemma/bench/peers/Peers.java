@@ -1,10 +1,5 @@
 package dev.stemma.bench.peers;
 
-import java.util.Objects;
-import java.util.Map;
-import java.time.Duration;
-import java.util.function.Supplier;
-import java.util.LinkedHashMap;
 import dev.stemma.bench.comparison.Candidate;
 import dev.stemma.bench.comparison.Comparison;
 import dev.stemma.bench.report.Row;
@@ -12,11 +7,16 @@ import dev.stemma.bench.report.Series;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** The peers of one comparison: those that could be opened, and a note on each that could not. */
 final class Peers implements AutoCloseable {
@@ -27,12 +27,12 @@ final class Peers implements AutoCloseable {
     for (Peer peer : wanted) {
       System.err.println("  warming up " + peer.name());
       Python python = processes.get();
-try {
+      try {
         notes.add(python.open(peer, task, job) + ".");
         peers.put(peer, python);
       } catch (Python.Unavailable e) {
         python.close();
-if (peers.isEmpty()) {
+        if (peers.isEmpty()) {
           throw new InvalidInputException(peer.name() + " does not run: " + e.getMessage(), e);
         }
         notes.add(peer.name() + " did not run (" + e.getMessage() + ").");
@@ -60,7 +60,8 @@ if (peers.isEmpty()) {
    */
   List<Row> rows(Comparison comparison) {
     List<Series> theirs =
-        peers.keySet().stream().map(peer -> comparison.of(peer.name()))
+        peers.keySet().stream()
+            .map(peer -> comparison.of(peer.name()))
             .sorted(Comparator.comparingDouble(Series::median).reversed())
             .toList();
     List<Series> ours =

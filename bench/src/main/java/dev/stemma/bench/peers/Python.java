@@ -1,8 +1,5 @@
 package dev.stemma.bench.peers;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.List;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -15,15 +12,20 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
-/** One peer's process: peer_worker.py, which describes the requests. It is killed at its deadline. */
+/**
+ * One peer's process: peer_worker.py, which describes the requests. It is killed at its deadline.
+ */
 final class Python implements AutoCloseable {
   private final Process process;
   private final BufferedWriter requests;
   private final BufferedReader replies;
-private final Duration allowed;
-private volatile boolean overdue;
+  private final Duration allowed;
+  private volatile boolean overdue;
 
   /** A peer could not do what was asked, and the others can go on. */
   static final class Unavailable extends RuntimeException {
@@ -42,7 +44,8 @@ private volatile boolean overdue;
 
   Python(List<String> command, int threads, Duration allowed) {
     this.allowed = allowed;
-    ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     Map<String, String> environment = builder.environment();
     environment.put("OMP_NUM_THREADS", String.valueOf(threads));
     // Or glibc hands each large tensor back to the kernel, and PyTorch pays for fresh pages.
@@ -52,7 +55,10 @@ private volatile boolean overdue;
       process = builder.start();
     } catch (IOException e) {
       throw new InvalidInputException(
-          "Cannot start " + command.getFirst() + ". Set STEMMA_PYTHON to a Python that has PyTorch.", e);
+          "Cannot start "
+              + command.getFirst()
+              + ". Set STEMMA_PYTHON to a Python that has PyTorch.",
+          e);
     }
     requests = process.outputWriter(StandardCharsets.UTF_8);
     replies = process.inputReader(StandardCharsets.UTF_8);
@@ -75,7 +81,7 @@ private volatile boolean overdue;
         .asText();
   }
 
-  double passesPerSecond( Duration atLeast) {
+  double passesPerSecond(Duration atLeast) {
     return ask(request("turn").put("seconds", (double) atLeast.toMillis() / 1000))
         .path("passesPerSecond")
         .asDouble();
@@ -105,7 +111,8 @@ private volatile boolean overdue;
         throw new EOFException();
       }
       reply = new ObjectMapper().readTree(line);
-    } catch (IOException _) { throw new Unavailable(
+    } catch (IOException _) {
+      throw new Unavailable(
           overdue
               ? "it was stopped at its deadline of " + allowed.toSeconds() + " s"
               : "its Python has ended. It needs the packages in bench/peers/requirements.txt");

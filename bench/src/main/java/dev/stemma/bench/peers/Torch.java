@@ -1,6 +1,7 @@
 package dev.stemma.bench.peers;
 
 import java.util.Locale;
+
 /** The ways in which PyTorch can take a training step. */
 public enum Torch {
   EAGER("PyTorch eager"),

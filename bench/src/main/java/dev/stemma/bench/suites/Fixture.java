@@ -48,6 +48,13 @@ public final class Fixture implements AutoCloseable {
     return tensor;
   }
 
+  /** The same, or elements that it writes, in the type that passes between the device's kernels. */
+  Tensor activations(int... shape) {
+    Tensor tensor = random(device.activationType(), shape);
+    countBytes(tensor.size() * tensor.type().bytes(), 1);
+    return tensor;
+  }
+
   /** Elements that a call writes. */
   Tensor output(int... shape) {
     return input(shape);
@@ -62,7 +69,11 @@ public final class Fixture implements AutoCloseable {
 
   /** Elements of which a call touches only some, for the case itself to count. */
   Tensor uncounted(int... shape) {
-    Tensor tensor = scope.empty(shape);
+    return random(ElementType.F32, shape);
+  }
+
+  private Tensor random(ElementType type, int... shape) {
+    Tensor tensor = scope.allocate(type, shape);
     float[] elements = new float[Math.toIntExact(tensor.size())];
     for (int i = 0; i < elements.length; i++) {
       elements[i] = random.nextFloat();

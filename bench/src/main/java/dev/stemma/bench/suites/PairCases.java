@@ -1,5 +1,6 @@
 package dev.stemma.bench.suites;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
@@ -45,6 +46,7 @@ public record PairCases(Shapes shapes) {
     List<Case> cases = new ArrayList<>();
     passes.forEach(pass -> cases.add(attention(pass, false)));
     passes.forEach(pass -> cases.add(attention(pass, true)));
+    passes.forEach(pass -> cases.add(inLayer("biasAttention", pass, true)));
     passes.forEach(pass -> cases.add(arcs(pass)));
     passes.forEach(pass -> cases.add(labels(pass)));
     return cases;
@@ -52,7 +54,7 @@ public record PairCases(Shapes shapes) {
 
   /** Attention, arcs and labels, each forward with backward, as PyTorch's are timed. */
   public List<Case> bothPasses() {
-    return List.of(attention(Pass.BOTH, false), arcs(Pass.BOTH), labels(Pass.BOTH));
+    return List.of(inLayer("attention", Pass.BOTH, false), arcs(Pass.BOTH), labels(Pass.BOTH));
   }
 
   private Case attention(Pass pass, boolean relative) {
@@ -77,6 +79,35 @@ public record PairCases(Shapes shapes) {
               () ->
                   f.device.attentionBackward(
                       inputs, y, logSums, dY, AttentionInputs.Gradients.ofQkv(dQkv, dTerms)));
+        });
+  }
+
+  /** On the type that an encoder's layer gives it. */
+  private Case inLayer(String name, Pass pass, boolean biased) {
+    return Case.arithmetic(
+        name + pass.suffix,
+        f -> {
+          int n = shapes.pieceCount();
+          Tensor qkv = f.activations(n, 3 * shapes.hidden());
+          Tensor bias = biased ? f.input(qkv.columns()) : null;
+          var inputs =
+              AttentionInputs.ofQkv(
+                  qkv,
+                  Shapes.offsets(f.scope, shapes.pieces()),
+                  shapes.heads(),
+                  new Dropout(0.1f, 1),
+                  null);
+          Tensor y = f.activations(n, shapes.hidden());
+          Tensor logSums = f.output(n, shapes.heads());
+          Tensor dY = f.activations(y.shape());
+          var to = AttentionInputs.Gradients.ofQkv(f.activations(qkv.shape()), null);
+          return pass.of(
+              f,
+              4 * Shapes.pairs(shapes.pieces()) * shapes.hidden(),
+              () -> f.device.biasAttention(inputs, bias, y, logSums),
+              biased || qkv.type() == ElementType.BF16
+                  ? () -> f.device.biasAttentionBackward(inputs, bias, y, logSums, dY, to)
+                  : () -> f.device.attentionBackward(inputs, y, logSums, dY, to));
         });
   }
 

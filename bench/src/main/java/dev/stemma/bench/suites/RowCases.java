@@ -34,6 +34,7 @@ record RowCases(Shapes shapes) {
         memory("binary, adding", this::binary),
         memory("reduceRows, summing", this::reduceRows),
         memory("argmaxRows", this::argmaxRows),
+        memory("topK", this::topK),
         memory("dequantize", this::dequantize),
         memory("addColumnSums", this::addColumnSums),
         memory("dropout", this::dropout),
@@ -41,6 +42,10 @@ record RowCases(Shapes shapes) {
         memory("segmentSum, its backward pass", f -> segmentSum(f, true)),
         memory("addNorm", this::addNorm),
         memory("addNormBackward", this::addNormBackward),
+        memory("biasActivation GELU", this::biasActivation),
+        memory("biasActivationBackward GELU", this::biasActivationBackward),
+        memory("biasAddNorm", this::biasAddNorm),
+        memory("biasAddNormBackward", this::biasAddNormBackward),
         memory("softmaxCrossEntropy", this::softmaxCrossEntropy),
         memory("sigmoidCrossEntropy", this::sigmoidCrossEntropy),
         memory("addSquares", this::addSquares),
@@ -118,6 +123,49 @@ record RowCases(Shapes shapes) {
     Tensor x = f.input(narrow());
     Tensor y = f.indices(x.rows());
     return () -> f.device.argmaxRows(x, y);
+  }
+
+  private Runnable topK(Fixture f) {
+    Tensor x = f.input(narrow());
+    Tensor values = f.output(x.rows(), 4);
+    Tensor indices = f.indices(4 * x.rows());
+    return () -> f.device.topK(x, values, indices);
+  }
+
+  private Runnable biasActivation(Fixture f) {
+    Tensor x = f.activations(wide());
+    Tensor bias = f.input(x.columns());
+    Tensor y = f.activations(wide());
+    return () -> f.device.biasActivation(Unary.GELU, x, bias, y);
+  }
+
+  private Runnable biasActivationBackward(Fixture f) {
+    Tensor x = f.activations(wide());
+    Tensor bias = f.input(x.columns());
+    Tensor dY = f.activations(wide());
+    Tensor dX = f.activations(wide());
+    Tensor dBias = f.updated(x.columns());
+    return () -> f.device.biasActivationBackward(Unary.GELU, x, bias, dY, dX, dBias);
+  }
+
+  private Runnable biasAddNorm(Fixture f) {
+    Tensor x = f.activations(narrow());
+    Tensor residual = f.input(narrow());
+    Tensor row = f.input(x.columns());
+    Tensor y = f.output(narrow());
+    return () -> f.device.biasAddNorm(x, row, DROPOUT, residual, row, row, 1e-5f, null, y);
+  }
+
+  private Runnable biasAddNormBackward(Fixture f) {
+    Tensor dY = f.input(narrow());
+    Normalized kept = new Normalized(f.input(narrow()), f.input(dY.rows()));
+    Tensor gain = f.input(dY.columns());
+    Tensor dX = f.activations(narrow());
+    Tensor dResidual = f.output(narrow());
+    Tensor dGain = f.updated(dY.columns());
+    Tensor dBias = f.updated(dY.columns());
+    return () ->
+        f.device.biasAddNormBackward(dY, kept, gain, DROPOUT, dX, null, dResidual, dGain, dBias);
   }
 
   private Runnable dequantize(Fixture f) {

@@ -1,10 +1,10 @@
 package dev.stemma.bench.suites;
 
-import dev.stemma.tensor.Device;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.Report;
 import dev.stemma.bench.report.Row;
 import dev.stemma.bench.report.Series;
+import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;

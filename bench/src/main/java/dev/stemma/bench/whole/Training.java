@@ -32,6 +32,11 @@ public final class Training {
     }
   }
 
+  /** As a training run takes a step. */
+  public void queue(List<Sentence> batch) {
+    step(batch);
+  }
+
   /** Throws unless a few steps on one batch lower its loss. */
   public void requireLearns(List<Sentence> batch) {
     float first = step(batch);

@@ -1,6 +1,7 @@
 package dev.stemma.bench.peers;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -26,6 +26,8 @@ class SuiteTest {
             "pool",
             "upload",
             "download",
+            "downloadLater",
+            "activationType",
             "synchronize",
             "pack",
             "precision",

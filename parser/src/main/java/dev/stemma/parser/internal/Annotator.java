@@ -6,6 +6,7 @@ import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.io.Provenance;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Example;
+import dev.stemma.parser.internal.model.HostWork;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
@@ -55,6 +56,11 @@ public record Annotator(
       tasks.add(Task.SEGMENT);
     }
     return tasks;
+  }
+
+  /** Whether the first model runs on a device that leaves the host's cores free. */
+  boolean leavesCoresFree() {
+    return model != null && HostWork.hasAllCores(model.device());
   }
 
   /** The pieces that make one batch. */

@@ -16,14 +16,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Batches a stream of entries, and hands them on parsed, in order and in bounded memory. The
  * caller's thread reads, tokenizes and writes. Two batches at a time take turns at the device, each
- * on a thread of its own, so that one decodes while the other encodes.
+ * on a thread of its own, so that one decodes while the other encodes. Beside a GPU there are four,
+ * and all cores tokenize and decode.
  */
 public final class ParsingPipeline implements AutoCloseable {
   private static final int UNDER_WAY = 2;
+  private static final int UNDER_WAY_ON_A_GPU = 4;
+
+  /** Beside a GPU, entries are tokenized together once they have about so many characters. */
+  private static final int CHARS_AT_ONCE = 1 << 16;
 
   /** Comments and MISC take memory too, though the encoder never sees them. */
   private static final int CHARS_PER_PIECE = 1_024;
@@ -42,11 +48,16 @@ public final class ParsingPipeline implements AutoCloseable {
     int longest;
   }
 
+  /** An entry, cut into pieces if it is a sentence. */
+  private record Prepared(Entry entry, @Nullable Example example, long chars) {}
+
   private final Annotator annotator;
   private final Decoding decoding;
   private final Guard guard;
   private final Consumer<Entry> output;
   private final Queue<CompletableFuture<List<Entry>>> underWay = new ArrayDeque<>();
+  private final List<Entry> unprepared = new ArrayList<>();
+  private long unpreparedChars;
   private Batch open = new Batch();
 
   /** The output is called on the thread that calls {@link #add} and {@link #drain}. */
@@ -75,16 +86,46 @@ public final class ParsingPipeline implements AutoCloseable {
   }
 
   public void add(Entry entry) {
-    Example example = entry instanceof Sentence s ? annotator.prepare(s, decoding) : null;
+    if (!annotator.leavesCoresFree()) {
+      add(prepare(entry));
+      return;
+    }
+    unprepared.add(entry);
+    unpreparedChars += leastChars(entry);
+    if (unpreparedChars > CHARS_AT_ONCE) {
+      addUnprepared();
+    }
+  }
+
+  private Prepared prepare(Entry entry) {
+    return new Prepared(
+        entry, entry instanceof Sentence s ? annotator.prepare(s, decoding) : null, chars(entry));
+  }
+
+  private void addUnprepared() {
+    List<Entry> taken = List.copyOf(unprepared);
+    unprepared.clear();
+    unpreparedChars = 0;
+    if (!taken.isEmpty()) {
+      taken.parallelStream().map(this::prepare).toList().forEach(this::add);
+    }
+  }
+
+  private void add(Prepared prepared) {
+    Entry entry = prepared.entry;
+    Example example = prepared.example;
     int positions = example == null ? 0 : example.sentence().words().size() + 1;
     long cost =
         Math.max(positions + 1, example == null ? 0 : example.pieces())
-            + chars(entry) / CHARS_PER_PIECE;
+            + prepared.chars / CHARS_PER_PIECE;
     if (!open.entries.isEmpty()
         && (open.cost + cost > annotator.piecesPerPass()
             || (open.positions + positions) * Math.max(open.longest, positions) > MOST_PAIRS)) {
       Batch full = takeBatch();
-      List<Entry> oldest = underWay.size() < UNDER_WAY ? List.of() : awaitOldest();
+      List<Entry> oldest =
+          underWay.size() < (annotator.leavesCoresFree() ? UNDER_WAY_ON_A_GPU : UNDER_WAY)
+              ? List.of()
+              : awaitOldest();
       underWay.add(CompletableFuture.supplyAsync(() -> parse(full), NEW_THREAD));
       oldest.forEach(output);
     }
@@ -102,6 +143,7 @@ public final class ParsingPipeline implements AutoCloseable {
 
   /** Delivers all that has been added. The last batch, often the only one, needs no thread. */
   public void drain() {
+    addUnprepared();
     List<Entry> last = parse(takeBatch());
     while (!underWay.isEmpty()) {
       awaitOldest().forEach(output);
@@ -137,6 +179,18 @@ public final class ParsingPipeline implements AutoCloseable {
         case null, default -> throw e;
       }
     }
+  }
+
+  /** Quicker than {@link #chars}, and never 0. */
+  private static long leastChars(Entry entry) {
+    if (entry instanceof Rejected rejected) {
+      return 1L + rejected.lines().length();
+    }
+    Sentence sentence = entry.sentence();
+    return sentence.comments().stream().mapToLong(String::length).sum()
+        + sentence.words().stream()
+            .mapToLong(word -> 1L + word.form().length() + word.misc().length())
+            .sum();
   }
 
   private static long chars(Entry entry) {

@@ -288,8 +288,9 @@ public interface Backend extends Device {
   }
 
   /**
-   * As {@link #attention}, where q, k and v are parts of one BF16 tensor to which qkvBias is first
-   * added, and y is BF16. The size of a head is a multiple of 4, and there are no relative terms.
+   * As {@link #attention}, where q, k and v are parts of one tensor, F32 or BF16, to which qkvBias
+   * is first added, and y has its type. The size of a head is a multiple of 4, and there are no
+   * relative terms.
    */
   default void biasAttention(
       AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
@@ -297,7 +298,8 @@ public interface Backend extends Device {
   }
 
   /**
-   * Its {@link #attentionBackward}. dY is BF16, as is the one tensor of the gradients of q, k, v.
+   * Its {@link #attentionBackward}. dY has that type too, as has the one tensor of the gradients of
+   * q, k and v.
    */
   default void biasAttentionBackward(
       AttentionInputs inputs,

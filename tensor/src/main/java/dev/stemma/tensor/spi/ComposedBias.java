@@ -55,7 +55,11 @@ final class ComposedBias {
   }
 
   /** y is worked out again, since its rounding would cost the gradients some digits. */
-static void attentionBackward(Backend device, AttentionInputs in, @Nullable Tensor qkvBias, Tensor logSums,
+  static void attentionBackward(
+      Backend device,
+      AttentionInputs in,
+      @Nullable Tensor qkvBias,
+      Tensor logSums,
       Tensor dY,
       AttentionInputs.Gradients to) {
     try (Temporaries t = new Temporaries(device)) {
@@ -67,7 +71,8 @@ static void attentionBackward(Backend device, AttentionInputs in, @Nullable Tens
           to.q().tensor(),
           exact ->
               device.attentionBackward(
-                  biased, y,
+                  biased,
+                  y,
                   logSums,
                   sum(t, dY, null),
                   new AttentionInputs.Gradients(

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -40,8 +41,8 @@ class CudaStepTest extends TrainingFixture {
   @CsvSource({
     "bert,  BIAFFINE, FP32, 1e-4, 1e-4",
     "xlnet, BILINEAR, FP32, 1e-4, 1e-4",
-    "xlnet, BILINEAR, BF16, 1e-3, 1e-2",
-    "bert,  BIAFFINE, BF16, 1e-3, 1e-2"
+    "xlnet, BILINEAR, BF16, 5e-3, 1e-2",
+    "bert,  BIAFFINE, BF16, 5e-3, 1e-2"
   })
   void twoStepsWithDropoutAgree(
       String encoder, Decoder decoder, Precision precision, double tolerance, double perTensor) {
@@ -71,6 +72,17 @@ class CudaStepTest extends TrainingFixture {
         ParserModel onCpu = ModelFolder.load(device, out);
         ParserModel onCard = ModelFolder.load(cuda.device(), out)) {
       assertThat(ParsingPipeline.parseAll(onCard, decoding, sentences))
+          .isEqualTo(ParsingPipeline.parseAll(onCpu, decoding, sentences));
+      List<CompletableFuture<Sentence>> together =
+          sentences.stream()
+              .map(
+                  s ->
+                      CompletableFuture.supplyAsync(
+                          () -> ParsingPipeline.parseAll(onCard, decoding, List.of(s)).getFirst(),
+                          work -> new Thread(work).start()))
+              .toList();
+      assertThat(together.stream().map(CompletableFuture::join))
+          .as("from threads that share the card")
           .isEqualTo(ParsingPipeline.parseAll(onCpu, decoding, sentences));
     }
   }

@@ -84,7 +84,7 @@ final class Bf16Weights {
 
   /** Frees the copies of all weights in this memory. */
   void drop(long start, long end) {
-    for (Copy copy : copies) {
+    for (Copy copy : List.copyOf(copies)) {
       if (copy.overlaps(start, end) && copies.remove(copy)) {
         pool.free(copy.memory);
       }

@@ -408,7 +408,7 @@ final class CudaDevice implements Backend, EventTimer {
   @Override
   public void biasAttention(
       AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
-    if (y.type() == ElementType.BF16 && !gpu.hasBf16()) {
+    if (!hasAttentionFor(y.type(), qkvBias)) {
       Backend.super.biasAttention(inputs, qkvBias, y, logSums);
       return;
     }
@@ -435,13 +435,18 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor logSums,
       Tensor dY,
       AttentionInputs.Gradients gradients) {
-    if (y.type() == ElementType.BF16 && !gpu.hasBf16()) {
+    if (!hasAttentionFor(y.type(), qkvBias)) {
       Backend.super.biasAttentionBackward(inputs, qkvBias, y, logSums, dY, gradients);
       return;
     }
     try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs, qkvBias)) {
       launches.backward(y, logSums, dY, gradients);
     }
+  }
+
+  /** Only the kernels for bf16 operands add a bias, and an older card has none of those. */
+  private boolean hasAttentionFor(ElementType operands, @Nullable Tensor qkvBias) {
+    return operands == ElementType.BF16 ? gpu.hasBf16() : qkvBias == null;
   }
 
   @Override

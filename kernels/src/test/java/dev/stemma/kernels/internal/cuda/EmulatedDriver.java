@@ -80,13 +80,13 @@ final class EmulatedDriver implements Driver {
   }
 
   @Override
-  public long freeBytes() {
+  public synchronized long freeBytes() {
     enter("freeBytes");
     return capacity - memory.bytesAllocated();
   }
 
   @Override
-  public long allocate(long bytes) {
+  public synchronized long allocate(long bytes) {
     enter("allocate");
     if (bytes < 1 || bytes > freeBytes()) {
       throw new CudaException(

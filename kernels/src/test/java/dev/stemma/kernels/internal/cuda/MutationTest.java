@@ -37,7 +37,7 @@ class MutationTest {
           Map.entry("%products, %termScale,", "%products, 1.0,"),
           Map.entry(" scale4, (%dScore", " scale4, (1.0"),
           Map.entry("(%sum, %dependent", "(0.0, %dependent"),
-Map.entry("(%sum, %gradients", "(0.0, %gradients"),
+          Map.entry("(%sum, %gradients", "(0.0, %gradients"),
           Map.entry(" add_scaled4, (%dHead", " add_scaled4, (%head"),
           Map.entry("mask4, (%top, %count", "mask4, (%top, 4"),
           Map.entry("0, %pitch, %heads, %size)", "0, %pitch, %heads, 4)"),

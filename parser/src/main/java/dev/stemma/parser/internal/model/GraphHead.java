@@ -12,7 +12,6 @@ import dev.stemma.parser.internal.graph.GraphCodec;
 import dev.stemma.parser.internal.graph.TreeMerge;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -44,6 +43,9 @@ final class GraphHead {
 
   /** A biaffine scorer takes some 40 kB for the labels of one edge. */
   private static final int EDGES_AT_ONCE = 2_048;
+
+  private static final int EDGES_LISTED = 4;
+  private static final int LABELS_LISTED = 2;
 
   private final ArcScorer scorer;
   private final Parameter bias;
@@ -106,25 +108,43 @@ final class GraphHead {
     return Elementwise.add(step, scorer.arcs(step, words), bias.in(step));
   }
 
+  /** The same as short lists, which hold every logit of 0 or more. */
+  ShortLists listEdges(Step step, Words words) {
+    ShortLists logits = ShortLists.of(step, EDGES_LISTED, () -> edges(step, words));
+    logits.fetch(words.wordRows().filter(row -> !(logits.ceiling(row) < 0)));
+    return logits;
+  }
+
+  /** The labels of all sentences' edges in turn, with the best of each among those listed. */
+  ShortLists listLabels(Step step, Words words, List<List<Candidate>> edges) {
+    List<Candidate> all = edges.stream().flatMap(List::stream).toList();
+    ShortLists scores = ShortLists.of(step, LABELS_LISTED, () -> labels(step, words, all));
+    int[] positions = words.sentences().positions();
+    scores.settle(
+        IntStream.range(0, all.size()),
+        edge -> positions[all.get(edge).head] == 0 ? rootLabels : otherLabels);
+    return scores;
+  }
+
   /** For each sentence, the edges with a logit of 0 or more, and the arcs of a tree. */
-  List<List<Candidate>> union(ScoreTable logits, Offsets sentences, int[] treeHeadRows) {
+  List<List<Candidate>> union(ShortLists logits, Offsets sentences, int[] treeHeadRows) {
     List<List<Candidate>> all = new ArrayList<>();
     for (int s = 0; s < sentences.count(); s++) {
       int root = sentences.start(s);
       List<Candidate> edges = new ArrayList<>();
       List<Candidate> extra = new ArrayList<>();
       Comparator<Candidate> bestFirst =
-          Comparator.comparingDouble(edge -> -logits.score(edge.dependent, edge.head - root));
+          Comparator.comparingDouble(edge -> -logits.bound(edge.dependent, edge.head - root));
       for (int row = root + 1; row < sentences.start(s + 1); row++) {
         int dependent = row;
         int inTree = treeHeadRows[row];
-        edges.add(new Candidate(inTree, row, logits.score(row, inTree - root) >= 0));
+        edges.add(new Candidate(inTree, row, logits.bound(row, inTree - root) >= 0));
         IntStream.range(known.severalRoots() ? root : root + 1, sentences.start(s + 1))
             .filter(
                 head ->
                     head != dependent
                         && head != inTree
-                        && logits.score(dependent, head - root) >= 0)
+                        && logits.bound(dependent, head - root) >= 0)
             .mapToObj(head -> new Candidate(head, dependent, true))
             .sorted(bestFirst)
             .limit(MOST_HEADS)
@@ -146,13 +166,16 @@ final class GraphHead {
     if (step.isTraining() || edges.size() <= atOnce) {
       return labelsAtOnce(step, words, edges);
     }
-    FloatArrayList scores = new FloatArrayList();
+    Tensor scores = step.scope().empty(edges.size(), known.labels().size());
+    long done = 0;
     for (List<Candidate> some : Runs.of(edges, _ -> 1, atOnce)) {
       try (Step inner = Step.inference(step.scope().device())) {
-        scores.addElements(scores.size(), labelsAtOnce(inner, words, some).toArray());
+        Tensor part = labelsAtOnce(inner, words, some);
+        scores.view(done, part.shape()).copyFrom(part);
+        done += part.size();
       }
     }
-    return step.scope().of(scores.toFloatArray(), edges.size(), known.labels().size());
+    return scores;
   }
 
   private Tensor labelsAtOnce(Step step, Words words, List<Candidate> edges) {
@@ -166,12 +189,12 @@ final class GraphHead {
   /**
    * Labels the edges of the sentence at row {@code root}, whose scores start at row {@code first}.
    */
-  List<Edge> label(List<Candidate> candidates, int root, ScoreTable scores, int first) {
+  List<Edge> label(List<Candidate> candidates, int root, ShortLists scores, int first) {
     List<Edge> edges = new ArrayList<>();
     Set<Edge> unchosen = new HashSet<>();
     for (Candidate candidate : candidates) {
       int label =
-          scores.best(first + edges.size(), candidate.head == root ? rootLabels : otherLabels);
+          scores.guess(first + edges.size(), candidate.head == root ? rootLabels : otherLabels);
       edges.add(
           new Edge(
               candidate.head - root,

@@ -14,9 +14,10 @@ import dev.stemma.parser.internal.ud.Repair;
 import dev.stemma.parser.internal.ud.UdRule;
 import dev.stemma.tensor.Offsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Supplier;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +54,7 @@ final class Prediction {
     TreeHead parser = !decoding.overGivenTree() && (both || wants(Task.TREE)) ? heads.tree() : null;
     TagHead tagger = both || wants(Task.TAGS) ? heads.tags() : null;
     TreeHead.Scored tree = parser == null ? null : parser.score(step, words, algorithm);
-    TagHead.Scored tags = tagger == null ? null : onDevice(() -> tagger.score(step, words, seen));
+    TagHead.Scored tags = tagger == null ? null : tagger.score(step, words, seen);
 
     List<Draft> drafts = drafts(tree, tags);
     if (tree != null && !rules.isEmpty()) {
@@ -66,50 +67,75 @@ final class Prediction {
       }
     }
 
-    // Labels of the graph must not be filled from the input's own tags.
-    List<Sentence> tagged = new ArrayList<>();
-    for (int s = 0; s < sentences.size(); s++) {
-      Sentence bare = Sentence.of(sentences.get(s).forms());
-      tagged.add(tags == null ? bare : tags.tag(bare, seen.get(s), rows.start(s), drafts.get(s)));
-      if (tagger != null && wants(Task.TAGS)) {
-        sentences.set(s, tagger.copyTags(tagged.get(s), sentences.get(s)));
-      }
-      if (tree != null && wants(Task.TREE)) {
-        sentences.set(
-            s, tree.attach(sentences.get(s), rows.start(s), drafts.get(s), decoding.withScores()));
-      }
+    if (tree != null && decoding.withScores()) {
+      tree.fetch(words.wordRows().toArray());
     }
+    if (tags != null) {
+      tags.lemmatize(sentences, seen, drafts);
+    }
+    List<Draft> settled = drafts;
+    List<Sentence> tagged = eachSentence(s -> annotate(s, settled.get(s), tree, tagger, tags));
     if (graph != null) {
       findGraphs(graph, tree != null || decoding.overGivenTree() ? headRows(drafts) : null, tagged);
     }
     return sentences;
   }
 
+  /** Fills in a sentence's tree and tags. Returns its forms with the tags that were found. */
+  private Sentence annotate(
+      int s,
+      Draft draft,
+      TreeHead.@Nullable Scored tree,
+      @Nullable TagHead tagger,
+      TagHead.@Nullable Scored tags) {
+    // Labels of the graph must not be filled from the input's own tags.
+    Sentence bare = Sentence.of(sentences.get(s).forms());
+    Sentence tagged = tags == null ? bare : tags.tag(bare, rows.start(s), draft);
+    if (tagger != null && wants(Task.TAGS)) {
+      sentences.set(s, tagger.copyTags(tagged, sentences.get(s)));
+    }
+    if (tree != null && wants(Task.TREE)) {
+      sentences.set(s, tree.attach(sentences.get(s), rows.start(s), draft, decoding.withScores()));
+    }
+    return tagged;
+  }
+
   /** Each word's best arc, or else its given one, and its best tags. */
   private List<Draft> drafts(TreeHead.@Nullable Scored tree, TagHead.@Nullable Scored tags) {
-    List<Draft> drafts = new ArrayList<>();
-    for (int s = 0; s < sentences.size(); s++) {
-      int root = rows.start(s);
-      Draft draft = new Draft(rows.length(s) - 1);
-      for (Word word : sentences.get(s).words()) {
-        int row = root + word.id();
-        Tags best = tags == null ? Tags.NONE : tags.best(row);
-        draft.set(
-            word.id(),
-            tree == null
-                ? new Draft.Node(word.head(), Tags.ABSENT, best)
-                : new Draft.Node(tree.headRow(row) - root, tree.bestLabel(row, root), best));
-      }
-      drafts.add(draft);
+    return eachSentence(s -> draft(s, tree, tags));
+  }
+
+  private Draft draft(int s, TreeHead.@Nullable Scored tree, TagHead.@Nullable Scored tags) {
+    int root = rows.start(s);
+    Draft draft = new Draft(rows.length(s) - 1);
+    for (Word word : sentences.get(s).words()) {
+      int row = root + word.id();
+      Tags best = tags == null ? Tags.NONE : tags.best(row);
+      draft.set(
+          word.id(),
+          tree == null
+              ? new Draft.Node(word.head(), Tags.ABSENT, best)
+              : new Draft.Node(tree.headRow(row) - root, tree.bestLabel(row, root), best));
     }
-    return drafts;
+    return draft;
   }
 
   private void repair(List<Draft> drafts, TreeHead.Scored tree, TagHead.@Nullable Scored tags) {
-    for (int s = 0; s < drafts.size(); s++) {
-      var network = new Alternatives(rows.start(s), tree, tags);
-      new Repair(drafts.get(s), rules, network, algorithm == TreeAlgorithm.EISNER).run();
+    boolean projective = algorithm == TreeAlgorithm.EISNER;
+    List<Repair> repairs =
+        eachSentence(
+            s ->
+                new Repair(
+                    drafts.get(s), rules, new Alternatives(rows.start(s), tree, tags), projective));
+    List<int[]> suspects =
+        eachSentence(
+            s -> repairs.get(s).suspects().distinct().map(w -> rows.start(s) + w).toArray());
+    int[] all = suspects.stream().flatMapToInt(IntStream::of).toArray();
+    tree.fetch(all);
+    if (tags != null) {
+      tags.fetch(all);
     }
+    numbers().filter(s -> suspects.get(s).length > 0).forEach(s -> repairs.get(s).run());
   }
 
   private record Alternatives(int root, TreeHead.Scored tree, TagHead.@Nullable Scored tagger)
@@ -134,18 +160,18 @@ final class Prediction {
 
   /** With no tree to join, the best one over the edges' own logits serves. */
   private void findGraphs(GraphHead graph, int @Nullable [] headRows, List<Sentence> tagged) {
-    ScoreTable logits = onDevice(() -> new ScoreTable(graph.edges(step, words)));
+    ShortLists logits = graph.listEdges(step, words);
     List<List<GraphHead.Candidate>> edges =
-        graph.union(
-            logits,
-            rows,
-            headRows == null ? TreeHead.decodeHeads(logits, rows, algorithm) : headRows);
-    List<GraphHead.Candidate> all = edges.stream().flatMap(List::stream).toList();
-    ScoreTable labels = onDevice(() -> new ScoreTable(graph.labels(step, words, all)));
-    for (int s = 0, first = 0; s < sentences.size(); first += edges.get(s++).size()) {
-      List<Edge> labelled = graph.label(edges.get(s), rows.start(s), labels, first);
-      sentences.set(s, GraphCodec.decode(sentences.get(s), tagged.get(s), labelled));
-    }
+        graph.union(logits, rows, headRows == null ? logits.bestTrees(rows, algorithm) : headRows);
+    ShortLists labels = graph.listLabels(step, words, edges);
+    int[] firsts = new int[edges.size()];
+    Arrays.setAll(firsts, s -> s == 0 ? 0 : firsts[s - 1] + edges.get(s - 1).size());
+    numbers()
+        .forEach(
+            s -> {
+              List<Edge> labelled = graph.label(edges.get(s), rows.start(s), labels, firsts[s]);
+              sentences.set(s, GraphCodec.decode(sentences.get(s), tagged.get(s), labelled));
+            });
   }
 
   /** The row of each word's head. A root's own entry points at itself. */
@@ -162,7 +188,11 @@ final class Prediction {
     return decoding.tasks().contains(task);
   }
 
-  private <T> T onDevice(Supplier<T> work) {
-    return DeviceTurn.take(step, work);
+  private IntStream numbers() {
+    return HostWork.over(step, IntStream.range(0, sentences.size()));
+  }
+
+  private <T> List<T> eachSentence(IntFunction<T> work) {
+    return numbers().mapToObj(work).toList();
   }
 }

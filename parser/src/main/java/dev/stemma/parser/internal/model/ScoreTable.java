@@ -1,24 +1,28 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.parser.TreeAlgorithm;
-import dev.stemma.parser.internal.tree.BestTree;
+import dev.stemma.autograd.Step;
 import dev.stemma.tensor.Tensor;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 
 /** A matrix of scores that has been copied from the device, with a row for each word. */
 public final class ScoreTable {
   private final float[] cells;
   private final int columns;
 
-  public ScoreTable(Tensor scores) {
-    this.cells = scores.toArray();
-    this.columns = scores.columns();
+  private ScoreTable(float[] cells, int columns) {
+    this.cells = cells;
+    this.columns = columns;
   }
 
-  /** The head of each position in the best tree over some rows. */
-  int[] bestTree(TreeAlgorithm algorithm, int firstRow, int length) {
-    return BestTree.decode(algorithm, cells, firstRow * columns, columns, length);
+  /** Scores in a turn at the device, and waits for the copy after that turn. */
+  public static ScoreTable of(Step step, Supplier<Tensor> scores) {
+    return DeviceTurn.take(step, () -> later(scores.get())).get();
+  }
+
+  private static Supplier<ScoreTable> later(Tensor scores) {
+    Supplier<float[]> cells = scores.toArrayLater();
+    return () -> new ScoreTable(cells.get(), scores.columns());
   }
 
   /** The candidate column with the highest score. */
@@ -41,18 +45,11 @@ public final class ScoreTable {
     return best;
   }
 
-  /** One column's share of the softmax over the candidates. */
-  double probability(int row, int chosen, IntStream candidates) {
-    return 1 / candidates.mapToDouble(c -> Math.exp(score(row, c) - score(row, chosen))).sum();
-  }
-
   public float score(int row, int column) {
     return cells[row * columns + column];
   }
 
-  void replaceRows(int[] rows, ScoreTable others) {
-    for (int i = 0; i < rows.length; i++) {
-      System.arraycopy(others.cells, i * columns, cells, rows[i] * columns, columns);
-    }
+  void copy(int row, float[] to, int first, int count) {
+    System.arraycopy(cells, row * columns, to, first, count);
   }
 }

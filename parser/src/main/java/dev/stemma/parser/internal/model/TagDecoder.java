@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses a word's tags together: its XPOS and FEATS are ones that the data had with its UPOS. */
 final class TagDecoder {
@@ -37,21 +38,32 @@ final class TagDecoder {
     }
   }
 
-  Tags best(int row, Map<TagColumn, ScoreTable> scores) {
+  /** Null if the short lists leave a doubt, which the whole rows never do. */
+  @Nullable Tags best(int row, Map<TagColumn, ShortLists> scores) {
     Row word = new Row(row, scores);
+    Family family = bestFamily(word);
+    return word.isSure(family) ? word.best(family).value() : null;
+  }
+
+  private Family bestFamily(Row word) {
     if (tags.combinations().isEmpty()) {
-      return word.best(families.get(Math.max(0, word.best(TagColumn.UPOS, uposClasses())))).value();
+      return families.get(Math.max(0, word.best(TagColumn.UPOS, uposClasses())));
     }
-    Choice<Tags> best = word.best(families.getFirst());
+    Family best = families.getFirst();
+    double bestScore = word.best(best).score();
     for (Family family : families.subList(1, families.size())) {
-      Choice<Tags> choice = word.best(family);
-      best = choice.score() > best.score() ? choice : best;
+      double score = word.best(family).score();
+      if (score > bestScore) {
+        best = family;
+        bestScore = score;
+      }
     }
-    return best.value();
+    return best;
   }
 
   /** Each UPOS with its best few features, the best first. */
-  List<Choice<Tags>> alternatives(int row, Map<TagColumn, ScoreTable> scores) {
+  List<Choice<Tags>> alternatives(int row, Map<TagColumn, ShortLists> scores) {
+    scores.values().forEach(lists -> lists.fetch(IntStream.of(row)));
     Row word = new Row(row, scores);
     return families.stream()
         .flatMap(
@@ -87,15 +99,26 @@ final class TagDecoder {
   /** One word's scores. */
   private final class Row {
     private final int row;
-    private final Map<TagColumn, ScoreTable> scores;
+    private final Map<TagColumn, ShortLists> scores;
 
-    Row(int row, Map<TagColumn, ScoreTable> scores) {
+    Row(int row, Map<TagColumn, ShortLists> scores) {
       this.row = row;
       this.scores = scores;
     }
 
     Choice<Tags> best(Family family) {
       return choice(family, best(TagColumn.FEATURES, family.features));
+    }
+
+    boolean isSure(Family family) {
+      return knows(TagColumn.UPOS, family.upos)
+          && knows(TagColumn.XPOS, best(TagColumn.XPOS, family.xpos))
+          && knows(TagColumn.FEATURES, best(TagColumn.FEATURES, family.features));
+    }
+
+    private boolean knows(TagColumn column, int index) {
+      ShortLists table = scores.get(column);
+      return table == null || table.knows(row, index);
     }
 
     Choice<Tags> choice(Family family, int features) {
@@ -111,13 +134,13 @@ final class TagDecoder {
     }
 
     int best(TagColumn column, int[] candidates) {
-      ScoreTable table = scores.get(column);
-      return table == null ? -1 : table.best(row, candidates);
+      ShortLists table = scores.get(column);
+      return table == null ? -1 : table.guess(row, candidates);
     }
 
     double score(TagColumn column, int index) {
-      ScoreTable table = scores.get(column);
-      return table == null ? 0 : table.score(row, index);
+      ShortLists table = scores.get(column);
+      return table == null ? 0 : table.bound(row, index);
     }
   }
 }

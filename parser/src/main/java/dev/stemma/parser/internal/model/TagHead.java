@@ -19,17 +19,20 @@ import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.parser.internal.ud.Choice;
 import dev.stemma.parser.internal.ud.Draft;
 import dev.stemma.parser.internal.ud.UdRule;
+import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The task of tagging: a classifier for each column, and one over lemma rules, on a shared MLP. */
@@ -37,6 +40,8 @@ final class TagHead {
   static final String NAME = "tags";
   static final String LEMMAS = "lemmas";
   private static final int WIDTH = 384;
+  private static final int TAGS_LISTED = 3;
+  private static final int RULES_LISTED = 6;
 
   private final Tagsets tags;
   private final Spelling spelling;
@@ -46,12 +51,14 @@ final class TagHead {
   private final float dropout;
   private final TagDecoder decoder;
   private final Lemmatizer lemmatizer;
+  private final FittingRules fitting;
   private final boolean bareGoeswith;
 
   TagHead(Names names, int hidden, ModelSettings settings, Tagsets tags, Lexicon lexicon) {
     this.decoder = new TagDecoder(tags);
     this.lemmatizer = new Lemmatizer(tags.lemmas(), lexicon);
     this.bareGoeswith = settings.rules().contains(UdRule.GOESWITH_IS_BARE);
+    this.fitting = new FittingRules(tags.lemmas());
     this.tags = tags;
     this.dropout = settings.dropout();
     this.spelling = new Spelling(names.under("spelling"));
@@ -90,46 +97,115 @@ final class TagHead {
     return loss;
   }
 
+  /** Takes a turn at the device. */
   Scored score(Step step, Words words, List<Sentence> sentences) {
+    Supplier<Tensor> mask =
+        lemmas == null ? null : fitting.mask(step, words.sentences(), sentences);
+    return DeviceTurn.take(step, () -> scoreLater(step, words, sentences, mask)).get();
+  }
+
+  private Supplier<Scored> scoreLater(
+      Step step, Words words, List<Sentence> sentences, @Nullable Supplier<Tensor> mask) {
     Tensor features = features(step, words, sentences);
-    Map<TagColumn, ScoreTable> scores = new EnumMap<>(TagColumn.class);
+    Map<TagColumn, Supplier<ShortLists>> coming = new EnumMap<>(TagColumn.class);
     columns.forEach(
-        (column, layer) -> scores.put(column, new ScoreTable(layer.apply(step, features))));
-    return new Scored(scores, lemmas == null ? null : new ScoreTable(lemmas.apply(step, features)));
+        (column, layer) ->
+            coming.put(column, ShortLists.later(step, TAGS_LISTED, layer.apply(step, features))));
+    Supplier<ShortLists> rules =
+        lemmas == null || mask == null
+            ? null
+            : ShortLists.later(
+                step,
+                RULES_LISTED,
+                Elementwise.add(step, lemmas.apply(step, features), mask.get()));
+    return () -> {
+      Map<TagColumn, ShortLists> lists = new EnumMap<>(TagColumn.class);
+      coming.forEach((column, later) -> lists.put(column, later.get()));
+      return new Scored(step, words, lists, rules == null ? null : rules.get());
+    };
   }
 
   /** What the device gave for a batch. */
   final class Scored {
-    private final Map<TagColumn, ScoreTable> columns;
-    private final @Nullable ScoreTable rules;
+    private final Map<TagColumn, ShortLists> columns;
+    private final @Nullable ShortLists rules;
+    private final Step step;
+    private final Offsets sentences;
+    private final @Nullable String[] lemmaOfRow;
+    private final @Nullable Tags[] best;
 
-    private Scored(Map<TagColumn, ScoreTable> columns, @Nullable ScoreTable rules) {
+    private Scored(
+        Step step, Words words, Map<TagColumn, ShortLists> columns, @Nullable ShortLists rules) {
       this.columns = columns;
       this.rules = rules;
+      this.step = step;
+      this.sentences = words.sentences();
+      this.lemmaOfRow = new String[sentences.total()];
+      this.best = new Tags[sentences.total()];
+      int[] rows = words.wordRows().toArray();
+      HostWork.over(step, IntStream.of(rows))
+          .forEach(row -> best[row] = decoder.best(row, columns));
+      fetch(IntStream.of(rows).filter(row -> best[row] == null).toArray());
+    }
+
+    /** Gets ready for questions about more than the best tags of these rows. */
+    void fetch(int[] rows) {
+      columns.values().forEach(lists -> lists.fetch(IntStream.of(rows)));
     }
 
     Tags best(int row) {
-      return decoder.best(row, columns);
+      Tags sure = best[row];
+      return sure != null ? sure : Objects.requireNonNull(decoder.best(row, columns));
     }
 
     List<Choice<Tags>> alternatives(int row) {
       return decoder.alternatives(row, columns);
     }
 
-    /** Gives the sentence at row {@code root} the tags of a draft, and lemmas that suit them. */
-    Sentence tag(Sentence sentence, Sentence seen, int root, Draft draft) {
+    /** Finds lemmas that suit the tags of these drafts. */
+    void lemmatize(List<Sentence> given, List<Sentence> seen, List<Draft> drafts) {
+      ShortLists scores = rules;
+      if (scores == null) {
+        return;
+      }
+      IntFunction<IntStream> rowsInDoubt =
+          s -> guessLemmas(scores, given.get(s), seen.get(s), sentences.start(s), drafts.get(s));
+      for (int round = 0; round < 2; round++) { // The second, on whole rows, leaves no doubt.
+        scores.fetch(HostWork.over(step, IntStream.range(0, given.size())).flatMap(rowsInDoubt));
+      }
+    }
+
+    /**
+     * Fills in the lemmas that a listed rule gives, which no other rule could have beaten. Returns
+     * the other rows.
+     */
+    private IntStream guessLemmas(
+        ShortLists scores, Sentence given, Sentence seen, int root, Draft draft) {
+      IntStream.Builder inDoubt = IntStream.builder();
+      float[] bounds = new float[tags.lemmas().size()];
+      for (Word word : given.words()) {
+        int row = root + word.id();
+        Draft.Node node = draft.get(word.id());
+        if (lemmaOfRow[row] == null && !(bareGoeswith && node.label().equals(UdRule.GOESWITH))) {
+          String folded = seen.words().get(word.id() - 1).form();
+          scores.copyBounds(row, bounds, 0, bounds.length);
+          String lemma = lemmatizer.lemma(word.form(), folded, node.tags(), rule -> bounds[rule]);
+          if (scores.isWholeOrLists(row, rule -> fitting.gives(rule, folded, lemma))) {
+            lemmaOfRow[row] = lemma;
+          } else {
+            inDoubt.add(row);
+          }
+        }
+      }
+      return inDoubt.build();
+    }
+
+    /** Gives the sentence at row {@code root} the tags of a draft, and its lemmas. */
+    Sentence tag(Sentence sentence, int root, Draft draft) {
       List<Word> words = new ArrayList<>();
       for (Word word : sentence.words()) {
-        Draft.Node node = draft.get(word.id());
-        String lemma = Tags.ABSENT;
-        if (rules != null && !(bareGoeswith && node.label().equals(UdRule.GOESWITH))) {
-          ScoreTable scores = rules;
-          String folded = seen.words().get(word.id() - 1).form();
-          lemma =
-              lemmatizer.lemma(
-                  word.form(), folded, node.tags(), rule -> scores.score(root + word.id(), rule));
-        }
-        words.add(filled(word, lemma, node.tags()));
+        String lemma = Objects.requireNonNullElse(lemmaOfRow[root + word.id()], Tags.ABSENT);
+        words.add(filled(word, lemma, draft.get(word.id()).tags()));
       }
       return sentence.withWords(words);
     }
@@ -160,24 +236,14 @@ final class TagHead {
   /** The softmax is over the rules that fit the form, which are few. */
   private Tensor lemmaLoss(Step step, Tensor scores, Words words, List<Sentence> gold) {
     List<LemmaRule> rules = tags.lemmas();
-    float[] mask = new float[Math.toIntExact(scores.size())];
-    for (int s = 0; s < gold.size(); s++) {
-      for (Word word : gold.get(s).words()) {
-        Predicate<LemmaRule> fits = LemmaRule.fitting(word.form());
-        int first = (words.sentences().start(s) + word.id()) * rules.size();
-        for (int rule = 0; rule < rules.size(); rule++) {
-          mask[first + rule] = fits.test(rules.get(rule)) ? 0 : Backend.MASKED;
-        }
-      }
-    }
+    Tensor mask = fitting.mask(step, words.sentences(), gold).get();
     int[] targets =
         targets(
             words,
             gold,
             TagColumn::withLemmas,
             word -> rules.indexOf(LemmaRule.of(word.form(), word.lemma())));
-    return Losses.crossEntropy(
-        step, Elementwise.add(step, scores, step.scope().of(mask, scores.shape())), targets);
+    return Losses.crossEntropy(step, Elementwise.add(step, scores, mask), targets);
   }
 
   private Tensor features(Step step, Words words, List<Sentence> sentences) {

@@ -9,7 +9,6 @@ import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.ud.Choice;
 import dev.stemma.parser.internal.ud.Draft;
-import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +22,8 @@ final class TreeHead {
   static final String NAME = "tree";
 
   private static final int LABELS_TRIED = 8;
+  private static final int HEADS_LISTED = 4;
+  private static final int LABELS_LISTED = 2;
 
   private final ArcScorer scorer;
   private final List<String> labels;
@@ -66,33 +67,31 @@ final class TreeHead {
     return new Scored(step, words, algorithm);
   }
 
-  /** The row of each word's head in the best trees. A root's own entry points at itself. */
-  static int[] decodeHeads(ScoreTable arcs, Offsets sentences, TreeAlgorithm algorithm) {
-    int[] headRows = new int[sentences.total()];
-    for (int s = 0; s < sentences.count(); s++) {
-      int root = sentences.start(s);
-      int[] heads = arcs.bestTree(algorithm, root, sentences.length(s));
-      for (int position = 0; position < heads.length; position++) {
-        headRows[root + position] = root + Math.max(0, heads[position]);
-      }
-    }
-    return headRows;
-  }
-
   /** What the device gave for a batch. {@code root} is always a sentence's first row. */
   final class Scored {
     private final Step step;
     private final Words words;
-    private final ScoreTable arcs;
+    private final ShortLists arcs;
     private final int[] headRows;
-    private final ScoreTable scores;
+    private final ShortLists scores;
 
     private Scored(Step step, Words words, TreeAlgorithm algorithm) {
       this.step = step;
       this.words = words;
-      this.arcs = DeviceTurn.take(step, () -> new ScoreTable(scorer.arcs(step, words)));
-      this.headRows = decodeHeads(arcs, words.sentences(), algorithm);
-      this.scores = scoreLabels(words.allRows());
+      this.arcs = ShortLists.of(step, HEADS_LISTED, () -> scorer.arcs(step, words));
+      this.headRows = arcs.bestTrees(words.sentences(), algorithm);
+      this.scores =
+          ShortLists.of(
+              step, LABELS_LISTED, () -> scorer.labels(step, words, words.allRows(), headRows));
+      scores.settle(
+          words.wordRows(),
+          row -> headRows[headRows[row]] == headRows[row] ? rootLabels : otherLabels);
+    }
+
+    /** Gets ready for questions about more than the best arc and label of these rows. */
+    void fetch(int[] rows) {
+      arcs.fetch(IntStream.of(rows));
+      scores.fetch(IntStream.of(rows));
     }
 
     int headRow(int row) {
@@ -104,7 +103,7 @@ final class TreeHead {
     }
 
     String bestLabel(int row, int root) {
-      return labels.get(scores.best(row, candidates(row, root)));
+      return labels.get(scores.guess(row, candidates(row, root)));
     }
 
     /** The best few, the best first. */
@@ -154,7 +153,7 @@ final class TreeHead {
 
     private ScoreTable scoreLabels(int[] rows) {
       int[] heads = IntStream.of(rows).map(row -> headRows[row]).toArray();
-      return DeviceTurn.take(step, () -> new ScoreTable(scorer.labels(step, words, rows, heads)));
+      return ScoreTable.of(step, () -> scorer.labels(step, words, rows, heads));
     }
   }
 

@@ -23,6 +23,16 @@ record Words(Tensor vectors, Offsets sentences, @Nullable Tensor attention) {
     return owners;
   }
 
+  /** All rows but the roots'. */
+  IntStream wordRows() {
+    return rowsOf(sentences, IntStream.range(0, sentences.count()));
+  }
+
+  /** The rows of the words of some sentences. */
+  static IntStream rowsOf(Offsets sentences, IntStream chosen) {
+    return chosen.flatMap(s -> IntStream.range(sentences.start(s) + 1, sentences.start(s + 1)));
+  }
+
   int[] allRows() {
     return IntStream.range(0, sentences.total()).toArray();
   }

@@ -44,6 +44,11 @@ public final class Segmenter implements AutoCloseable {
     return network;
   }
 
+  /** The text that keeps the device busy. */
+  int charsPerPass() {
+    return device.name().equals("cuda") ? 65_536 : 4_096;
+  }
+
   /** A feature's row in the network's table. */
   public int rowOf(int feature) {
     return rows.get(feature);
@@ -56,8 +61,7 @@ public final class Segmenter implements AutoCloseable {
     }
     try (Step step = Step.inference(device)) {
       Tensor states = DeviceTurn.take(step, () -> network.states(step, passages, this::rowOf));
-      ScoreTable scores =
-          DeviceTurn.take(step, () -> new ScoreTable(network.boundaries(step, states)));
+      ScoreTable scores = ScoreTable.of(step, () -> network.boundaries(step, states));
       List<Boundary> boundaries = new ArrayList<>();
       for (Passage passage : passages) {
         Constraints settled = settings.constraints(passage);
@@ -70,7 +74,7 @@ public final class Segmenter implements AutoCloseable {
               .filter(u -> boundaries.get(u) != Boundary.NOTHING)
               .toArray();
       ScoreTable expansions =
-          DeviceTurn.take(step, () -> new ScoreTable(network.expansions(step, states, lastUnits)));
+          ScoreTable.of(step, () -> network.expansions(step, states, lastUnits));
       return tokens(passages, boundaries.iterator(), expansions);
     }
   }

@@ -20,8 +20,6 @@ public final class TextSplitter {
   /** A boundary this near a window's end was found without its right context. */
   private static final int MARGIN_CHARS = 256;
 
-  private static final int BATCH_CHARS = 4_096;
-
   /**
    * How text is cut.
    *
@@ -69,7 +67,7 @@ public final class TextSplitter {
     }
     open.setLength(0);
     atParagraphStart = true;
-    if (waitingChars > BATCH_CHARS) {
+    if (waitingChars > segmenter.charsPerPass()) {
       flush();
     }
   }

@@ -20,7 +20,7 @@ public record LemmaRule(Casing casing, Edit edit) {
     TITLE,
     UPPER;
 
-    String apply(String form) {
+    public String apply(String form) {
       int first = form.offsetByCodePoints(0, 1);
       return switch (this) {
         case LOWER -> form.toLowerCase(Locale.ROOT);

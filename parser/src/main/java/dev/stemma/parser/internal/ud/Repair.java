@@ -53,6 +53,14 @@ public final class Repair {
     }
   }
 
+  /** The words whose alternatives it will weigh first: those at fault, and their heads. */
+  public IntStream suspects() {
+    return IntStream.rangeClosed(1, tree.words())
+        .filter(word -> faultsAt(word) > 0)
+        .flatMap(word -> IntStream.of(word, tree.head(word)))
+        .filter(word -> word > 0);
+  }
+
   private boolean mend(int faulty) {
     int faults = faults();
     List<Change> changes = new ArrayList<>();
