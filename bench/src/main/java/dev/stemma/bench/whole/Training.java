@@ -8,6 +8,8 @@ import dev.stemma.train.internal.Optimization;
 import dev.stemma.train.internal.ParserLoss;
 import dev.stemma.train.internal.TrainStep;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Training steps. The model lives until its device is closed. */
 public final class Training {
@@ -17,6 +19,7 @@ public final class Training {
   private final Device device;
   private final TrainStep<Sentence, ?> learner;
   private long steps;
+  private @Nullable Supplier<TrainStep.Result> unread;
 
   /** With {@code lazy}, AdamW updates only the word embeddings that a batch has used. */
   public Training(Device device, String encoder, Labels labels, boolean lazy) {
@@ -32,9 +35,18 @@ public final class Training {
     }
   }
 
-  /** As a training run takes a step. */
+  /** As a training run takes a step: it waits only for the loss of the one before. */
   public void queue(List<Sentence> batch) {
-    step(batch);
+    try (Autocast _ = Autocast.fastest(device)) {
+      readLate(learner.run(batch, steps++));
+    }
+  }
+
+  private void readLate(@Nullable Supplier<TrainStep.Result> next) {
+    if (unread != null) {
+      var _ = unread.get();
+    }
+    unread = next;
   }
 
   /** Throws unless a few steps on one batch lower its loss. */
@@ -51,7 +63,8 @@ public final class Training {
 
   /** Returns the words learnt from. */
   public int pass(List<List<Sentence>> batches) {
-    batches.forEach(this::step);
+    batches.forEach(this::queue);
+    readLate(null);
     return batches.stream().mapToInt(Sample::words).sum();
   }
 }

@@ -43,6 +43,7 @@ class GpuCountsTest {
 
     // Each of the two layers has 22 launches in a step, and 8 in a pass.
     assertThat(counts.step().total().launches()).isBetween(44L, 174L);
+    assertThat(counts.step().drains()).isZero();
     assertThat(counts.step().uploads()).isBetween(1L, 2L);
     assertThat(counts.step().others().bytes()).isBetween(1_000_000L, 7_700_000L);
     assertThat(counts.parse().total().launches()).isBetween(16L, 52L);

@@ -131,11 +131,11 @@ final class TileCases {
           d.biasActivationBackward(Unary.TANH, y, null, dY, dY, null);
           d.matmul(dY, false, other, true, t.output(n, 3), false);
           d.adamW(
-              new AdamStep(0.1f, 0.9f, 0.99f, 1e-3f, 0.2f, 5, 3),
+              new AdamStep(0.1f, 0.9f, 0.99f, 1e-3f, 0.2f, 1e-6f, 3),
               new AdamStep.State(
                   other, t.random(3, width), t.random(3, width), t.between(0, 0.1, 3, width)),
               null,
-              t.between(1, 2, 1));
+              t.between(3e-12, 4e-12, 1));
           d.matmul(dY, false, other, true, t.output(n, 3), false);
         });
   }
