@@ -9,6 +9,8 @@ module dev.stemma.kernels {
 
   exports dev.stemma.kernels;
 
+  provides dev.stemma.tensor.ProcessGroup with
+      dev.stemma.kernels.internal.collective.Mpi;
   provides dev.stemma.tensor.spi.DeviceProvider with
       dev.stemma.kernels.internal.cpu.CpuProvider,
       dev.stemma.kernels.internal.cuda.CudaProvider;

@@ -20,5 +20,6 @@ module dev.stemma.tensor {
       dev.stemma.parser,
       dev.stemma.transformer;
 
+  uses dev.stemma.tensor.ProcessGroup;
   uses dev.stemma.tensor.spi.DeviceProvider;
 }

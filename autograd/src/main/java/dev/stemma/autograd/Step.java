@@ -129,8 +129,16 @@ public final class Step implements AutoCloseable {
 
   /** Runs the tape in reverse from a loss of one element. A step can do so once. */
   public void backward(Tensor loss) {
+    backward(loss, _ -> {});
+  }
+
+  /**
+   * The same, with a hook. Whenever some watched gradients have become final, it hears which may
+   * still change, so that all others can be sent to other processes while the pass goes on.
+   */
+  public void backward(Tensor loss, Consumer<List<Tensor>> unfinished) {
     check("backward", loss).require(loss.size() == 1, "takes a loss of one element, not %s", loss);
-    tape.backward(loss);
+    tape.backward(loss, unfinished);
   }
 
   /**

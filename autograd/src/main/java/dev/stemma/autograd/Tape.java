@@ -22,6 +22,11 @@ final class Tape {
   private final Set<Tensor> tracked = Collections.newSetFromMap(new IdentityHashMap<>());
   private final IdentityHashMap<Tensor, Tensor> gradients = new IdentityHashMap<>();
   private final List<Tensor> newGradients = new ArrayList<>();
+  private final List<Tensor> watchedGradients = new ArrayList<>();
+
+  /** For each of those, the first entry that may add to it. */
+  private final List<Integer> watchedFrom = new ArrayList<>();
+
   private boolean spent;
 
   Tape(Scope scope) {
@@ -33,7 +38,10 @@ final class Tape {
       throw new IllegalArgumentException(
           value + " has a gradient already: it is watched, or computed from a tensor that is");
     }
-    gradients.put(value, gradient);
+    if (gradients.put(value, gradient) == null) {
+      watchedGradients.add(gradient);
+      watchedFrom.add(entries.size());
+    }
   }
 
   /** Whether any of these was computed from a watched tensor. */
@@ -53,7 +61,7 @@ final class Tape {
     return output;
   }
 
-  void backward(Tensor loss) {
+  void backward(Tensor loss, Consumer<List<Tensor>> unfinished) {
     if (spent) {
       throw new IllegalStateException("This step has already run backward");
     }
@@ -62,7 +70,16 @@ final class Tape {
     }
     spent = true;
     accumulate(loss, scope.filled(1, loss.shape()));
-    for (Entry entry : entries.reversed()) {
+    int open = watchedFrom.size();
+    for (int e = entries.size() - 1; e >= 0; e--) {
+      int before = open;
+      while (open > 0 && watchedFrom.get(open - 1) > e) {
+        open--;
+      }
+      if (open < before) {
+        unfinished.accept(Collections.unmodifiableList(watchedGradients.subList(0, open)));
+      }
+      Entry entry = entries.get(e);
       Tensor gradient = gradients.remove(entry.output);
       if (gradient != null) {
         long mark = scope.mark();

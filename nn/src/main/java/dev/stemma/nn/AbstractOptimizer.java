@@ -55,6 +55,7 @@ public abstract class AbstractOptimizer implements Optimizer {
       spans
           .all()
           .forEach(span -> Backend.of(device).addSquares(span.gradients(), null, squaredNorm));
+      spans.agreeOn(squaredNorm);
       norm = (float) Math.sqrt(squaredNorm.item());
     }
     float clip = (float) Math.min(1, settings.clipNorm() / (norm + 1e-6));

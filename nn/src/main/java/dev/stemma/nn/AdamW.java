@@ -59,6 +59,7 @@ public final class AdamW implements Optimizer {
       List<Work> all = spans.all().stream().flatMap(span -> work(temporary, span)).toList();
       Tensor squaredNorm = temporary.filled(0, 1);
       all.forEach(work -> device.addSquares(work.span.gradients(), work.rows, squaredNorm));
+      spans.agreeOn(squaredNorm);
       double factor = settings.schedule().factor(updates++);
       for (Work work : all) {
         Span span = work.span;

@@ -45,6 +45,9 @@ public final class Parameters implements AutoCloseable {
 
   private @Nullable Function<String, Precision> arithmetic;
 
+  /** What keeps these equal to their copies in other processes, if there are any. */
+  @Nullable DataParallel replicas;
+
   /** An empty set, which holds no memory until it is filled. */
   public Parameters(Device device) {
     this.scope = device.lastingScope();

@@ -1,5 +1,6 @@
 package dev.stemma.nn;
 
+import java.util.stream.Stream;
 import dev.stemma.nn.Parameter.Part;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
@@ -89,6 +90,14 @@ final class Spans implements AutoCloseable {
   /** Under names such as {@code 0.layer.weight.m}, where 0 counts the sets of parameters. */
   Map<String, Tensor> state() {
     return new LinkedHashMap<>(stateByName);
+  }
+
+  /** A GPU sums a norm in no fixed order, and replicas that clip by their own would drift apart. */
+  void agreeOn(Tensor squaredNorm) {
+    gradientBuffers.keySet().stream()
+        .flatMap(parameters -> Stream.ofNullable(parameters.replicas))
+        .findFirst()
+        .ifPresent(replicas -> replicas.broadcast(squaredNorm));
   }
 
   void zeroGradients() {

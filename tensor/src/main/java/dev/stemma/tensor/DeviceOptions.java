@@ -1,5 +1,6 @@
 package dev.stemma.tensor;
 
+import dev.stemma.tensor.internal.Launcher;
 import java.util.Locale;
 
 /** Which device to open, and how. Immutable. */
@@ -38,9 +39,10 @@ public final class DeviceOptions {
     this.precision = precision;
   }
 
-  /** The fastest device that works, all cores, and {@link Precision#AUTO}. */
+  /** The fastest device that works, all cores, and {@link Precision#AUTO}. Under {@code mpirun}, the ranks of a machine share its cores. */
   public static DeviceOptions defaults() {
-    return new DeviceOptions("auto", Runtime.getRuntime().availableProcessors(), Precision.AUTO);
+    int cores = Runtime.getRuntime().availableProcessors();
+    return new DeviceOptions("auto", Math.max(1, cores / Launcher.localSize()), Precision.AUTO);
   }
 
   /**

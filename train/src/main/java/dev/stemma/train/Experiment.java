@@ -1,5 +1,6 @@
 package dev.stemma.train;
 
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.internal.experiment.GridRuns;
@@ -34,6 +35,6 @@ public final class Experiment {
 
   /** Does the runs that are not done yet, scores them, and returns the report's Markdown file. */
   public Path run(TrainingListener listener) {
-    return runs.run(listener);
+    return runs.run(Ranks.heardOnFirst(listener));
   }
 }

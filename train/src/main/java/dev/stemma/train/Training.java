@@ -1,5 +1,6 @@
 package dev.stemma.train;
 
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.parser.Task;
@@ -110,10 +111,11 @@ public final class Training {
   /** The same on a device that is open already, whatever {@link Builder#device} says. */
   public void run(Device device, Path folder, TrainingListener listener) {
     Destination out = new Destination(folder, mode, checkpointSteps);
+    TrainingListener heard = Ranks.heardOnFirst(listener);
     Cancellation.whenInterrupted(
         () ->
-            listener.noted(
-                train(new Trainer(device, listener, optimizer), out)
+            heard.noted(
+                train(new Trainer(device, heard, optimizer), out)
                     ? "The model is in " + folder
                     : "Nothing to resume: " + folder + " holds a finished model."));
   }

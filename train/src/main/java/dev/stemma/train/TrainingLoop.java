@@ -1,5 +1,6 @@
 package dev.stemma.train;
 
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
@@ -23,7 +24,7 @@ import java.util.function.LongFunction;
 
 /**
  * Trains any model, given its parameters, its data and its loss. The loop adds a schedule,
- * clipping, accumulation, mixed precision, dev scores, a log and checkpoints.
+ * clipping, accumulation, mixed precision, dev scores, a log and checkpoints. Under {@code mpirun} the processes share each batch, and rank 0 scores, writes and reports.
  *
  * {@snippet :
  * TrainingLoop.of(device, Batches.shuffled(examples, 32, 1), Loss.of(model::loss))
@@ -64,7 +65,7 @@ public final class TrainingLoop {
    *     can then be {@linkplain Builder#resume resumed}
    */
   public void run(Path folder, TrainingListener listener) {
-    run.run(new Destination(folder, mode, checkpointSteps), listener);
+    run.run(new Destination(folder, mode, checkpointSteps), Ranks.heardOnFirst(listener));
   }
 
   /**

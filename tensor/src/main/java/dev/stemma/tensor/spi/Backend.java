@@ -1,5 +1,6 @@
 package dev.stemma.tensor.spi;
 
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
@@ -59,6 +60,11 @@ public interface Backend extends Device {
 
   /** Where scopes get their memory. */
   MemoryPool pool();
+
+  /** Joins the other ranks' devices. Each rank must call this, and close the result. */
+  default Communicator communicator(ProcessGroup group) {
+    return group.inHostMemory();
+  }
 
   /** Copies bytes of any element type. {@code from} may be reused as soon as this returns. */
   void upload(MemorySegment from, Tensor to);

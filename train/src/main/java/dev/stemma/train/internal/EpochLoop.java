@@ -17,7 +17,9 @@ import java.util.function.Supplier;
 /** The one loop. It takes any model through its epochs, from its start or from a checkpoint. */
 final class EpochLoop<T, E> {
   /** What a run keeps. The defaults keep nothing. */
-  interface Writer {
+  interface Writer extends AutoCloseable {
+    Writer NONE = new Writer() {};
+
     default void log(Progress progress, float gradientNorm, long ofSteps) {}
 
     /** Keeps the model if its score is the best so far, and tells whether it is. */
@@ -34,6 +36,9 @@ final class EpochLoop<T, E> {
     default void checkpoint(long steps) {}
 
     default void end(long steps) {}
+
+    @Override
+    default void close() {}
   }
 
   private record Unread(int epoch, long step, long terms, Supplier<Result> result) {}
@@ -68,7 +73,9 @@ final class EpochLoop<T, E> {
     listener.started(
         new Start(
             phase, start.tasks(), start.sentences(), start.words(), start.epochs(), total, done));
-    listener.noted("Device: " + step.device().description());
+    int ranks = step.group().size();
+    listener.noted(
+        "Device: " + step.device().description() + (ranks > 1 ? ", on each of " + ranks + " ranks" : ""));
     // A GPU has the next step in its queue before this one's loss is waited for.
     int lag = step.device().name().equals("cuda") ? 1 : 0;
     try (Prefetcher<Batch<E>> batches =
@@ -82,7 +89,7 @@ final class EpochLoop<T, E> {
           Supplier<Result> result = step.run(batch, steps++);
           unread.add(new Unread(epoch, steps, batch.terms(), result));
           readAllBut(steps == end ? 0 : lag);
-          if (steps == end) {
+          if (steps == end && step.group().rank() == 0) {
             evaluate(epoch, steps);
           }
           if (steps < total) {
@@ -128,13 +135,16 @@ final class EpochLoop<T, E> {
     if (Thread.currentThread().isInterrupted()) { // It would close the files of a checkpoint.
       throw new CancellationException("The training was interrupted");
     }
-    boolean cancelled = listener.isCancelled();
-    if (cancelled || writer.isCheckpointDue(steps)) {
+    long[] anyRank = {listener.isCancelled() ? 1 : 0, writer.isCheckpointDue(steps) ? 1 : 0};
+    step.group().or(anyRank);
+    boolean cancelled = anyRank[0] != 0;
+    if (cancelled || anyRank[1] != 0) {
       readAllBut(0);
       writer.checkpoint(steps);
       lastNanos = System.nanoTime();
     }
     if (cancelled) {
+      step.group().barrier(0);
       throw new CancellationException("The training was cancelled");
     }
   }

@@ -1,5 +1,7 @@
 package dev.stemma.train.internal;
 
+import java.util.function.Supplier;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.ParameterGroup;
@@ -56,7 +58,7 @@ public record OwnModelRun<T>(
     Map<String, String> settings = describe(epochs, terms, scheduled.schedule());
     if (needed) {
       try (TrainStep<T, ?> step =
-              new TrainStep<>(device, loss, scheduled, optimizer, seed, passSize);
+              new TrainStep<>(device, ProcessGroup.world(), loss, scheduled, optimizer, seed, passSize);
           RunFolder folder = RunFolder.claim(out, settings)) {
         var start = epochs.start(Phase.TRAIN, Set.of(), terms.getCount(), terms.getSum());
         Cancellation.whenInterrupted(() -> train(step, epochs, start, folder, settings, listener));
@@ -83,12 +85,12 @@ public record OwnModelRun<T>(
       read(saved);
       Checkpoint.restore(saved, from, step.optimizer(), epochs.total());
     }
-    Provenance provenance = new Provenance(settings, null, null, 0);
+    Supplier<Provenance> provenance = () -> new Provenance(settings, null, null, 0);
     try (Autocast _ = RunPrecision.begin(device, folder);
-        RunWriter writer = new RunWriter(folder, from, step, this::write, provenance, listener)) {
+        var writer = RunWriter.open(folder, from, step, this::write, provenance, listener)) {
       new EpochLoop<>(step, epochs, this::score, writer, listener).run(start, from.steps());
     }
-    folder.finish();
+    Ranks.onFirst(folder::finish);
   }
 
   private LongSummaryStatistics termsOfExamples(long steps) {

@@ -1,5 +1,6 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
@@ -16,18 +17,19 @@ import java.util.function.BiFunction;
 
 /** A parser's loss on gold sentences, which has a term for each word. */
 public record ParserLoss(ParserModel model) implements Loss<Sentence, Example> {
-  /** With the recipes' AdamW. */
+  /** With the recipes' AdamW, in this process alone. */
   public TrainStep<Sentence, Example> step(Optimization optimization, long seed) {
-    return step(optimization, optimization::adamW, seed);
+    return step(ProcessGroup.alone(), optimization, optimization::adamW, seed);
   }
 
   TrainStep<Sentence, Example> step(
+      ProcessGroup group,
       Optimization optimization,
       BiFunction<Device, OptimizerSettings, Optimizer> optimizer,
       long seed) {
     int pieces = 2 * model.piecesPerPass();
     return new TrainStep<>(
-        model.device(), this, optimization.settings(model), optimizer, seed, pieces);
+        model.device(), group, this, optimization.settings(model), optimizer, seed, pieces);
   }
 
   @Override

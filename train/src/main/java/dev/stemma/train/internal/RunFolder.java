@@ -37,15 +37,16 @@ final class RunFolder implements AutoCloseable {
 
   private final Path folder;
   private final long checkpointSteps;
-  private final FileChannel lock;
+
+  /** Only rank 0 holds it. */
+  private @Nullable FileChannel lock;
 
   /** All that decides a run's result, by name. */
   private record Identity(Map<String, String> settings) {}
 
-  private RunFolder(Destination destination, FileChannel lock) {
+  private RunFolder(Destination destination) {
     this.folder = destination.folder();
     this.checkpointSteps = destination.checkpointSteps();
-    this.lock = lock;
   }
 
   /** Tells whether there is work to do, and refuses a folder where it would destroy something. */
@@ -98,21 +99,28 @@ final class RunFolder implements AutoCloseable {
 
   /** Takes a folder for a run with these settings, keeping what an equal run left if asked to. */
   static RunFolder claim(Destination destination, Map<String, String> settings) {
-    Path folder = destination.folder();
+    Ranks.requireSame(settings, "The ranks differ in their settings or data. Give all the same.");
+    RunFolder run = new RunFolder(destination);
     try {
-      RunFolder run = new RunFolder(destination, lock(folder));
-      try {
-        run.refuseNewcomer(destination.mode());
-        if (destination.mode() == Destination.Mode.RESUME && holdsWork(folder)) {
-          requireSame(
-              folder, Records.read(run.inside(IDENTITY), Identity.class).settings(), settings);
-        } else {
-          run.startAfresh(settings);
-        }
-        return run;
-      } catch (IOException | RuntimeException e) {
-        run.close();
-        throw e;
+      Ranks.onFirst(() -> run.take(destination.mode(), settings));
+      Ranks.requireSame(
+          List.of(isUnfinished(run.folder), holdsState(run.folder)),
+          run.folder + ": not every rank sees this folder. Give `run` one that all machines share.");
+      return run;
+    } catch (RuntimeException e) {
+      run.close();
+      throw e;
+    }
+  }
+
+  private void take(Destination.Mode mode, Map<String, String> settings) {
+    try {
+      lock = lock(folder);
+      refuseNewcomer(mode);
+      if (mode == Destination.Mode.RESUME && holdsWork(folder)) {
+        requireSame(folder, Records.read(inside(IDENTITY), Identity.class).settings(), settings);
+      } else {
+        startAfresh(settings);
       }
     } catch (IOException e) {
       throw Disk.cannotWrite(folder, e);
@@ -196,7 +204,9 @@ final class RunFolder implements AutoCloseable {
   @Override
   public void close() {
     try {
-      lock.close();
+      if (lock != null) {
+        lock.close();
+      }
     } catch (IOException e) {
       throw Disk.cannotWrite(folder, e);
     }

@@ -40,7 +40,8 @@ final class RunPrecision {
     if (precision == Precision.AUTO && folder.checkpoint().exists()) {
       precision = Files.exists(file) ? Records.read(file, Saved.class).precision() : Precision.FP32;
     }
-    Disk.write(file, Records.toJson(new Saved(precision)).toPrettyString());
+    String text = Records.toJson(new Saved(precision)).toPrettyString();
+    Ranks.onFirst(() -> Disk.write(file, text));
     return Autocast.to(device, precision);
   }
 

@@ -1,5 +1,6 @@
 package dev.stemma.train.internal;
 
+import java.util.function.Supplier;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.train.DivergedException;
 import dev.stemma.train.TrainingListener;
@@ -11,7 +12,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /** Keeps a run's log, its best model and its checkpoints in its folder. */
-final class RunWriter implements EpochLoop.Writer, AutoCloseable {
+final class RunWriter implements EpochLoop.Writer {
   private static final Duration BETWEEN_CHECKPOINTS = Duration.ofMinutes(3);
 
   /** A longer run logs every second step, every third and so on. */
@@ -26,8 +27,24 @@ final class RunWriter implements EpochLoop.Writer, AutoCloseable {
   private double bestScore;
   private long lastCheckpointNanos = System.nanoTime();
 
-  /** {@code model} writes the weights as they now are to an empty folder. */
-  RunWriter(
+  /**
+   * Only rank 0's keeps anything.
+   *
+   * @param model writes the weights as they now are to an empty folder
+   */
+  static EpochLoop.Writer open(
+      RunFolder folder,
+      Position from,
+      TrainStep<?, ?> step,
+      Consumer<Path> model,
+      Supplier<Provenance> provenance,
+      TrainingListener listener) {
+    return Ranks.isFirst()
+        ? new RunWriter(folder, from, step, model, provenance.get(), listener)
+        : EpochLoop.Writer.NONE;
+  }
+
+  private RunWriter(
       RunFolder folder,
       Position from,
       TrainStep<?, ?> step,

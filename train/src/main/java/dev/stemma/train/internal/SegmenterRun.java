@@ -1,5 +1,6 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.nn.AdamW;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
@@ -46,6 +47,7 @@ record SegmenterRun(
         var step =
             new TrainStep<>(
                 device,
+                ProcessGroup.alone(),
                 learner,
                 learner.optimizerSettings(),
                 (on, rates) -> AdamW.builder(rates).lazyEmbeddings(true).build(on),
@@ -57,7 +59,7 @@ record SegmenterRun(
               step,
               epochs,
               () -> DevScores.of(learner.segmenter(), dev),
-              new EpochLoop.Writer() {},
+              EpochLoop.Writer.NONE,
               listener)
           .run(
               epochs.start(Phase.SEGMENT, Set.of(Task.SEGMENT), data.sentences(), data.words()), 0);

@@ -1,5 +1,9 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.nn.DataParallel;
+import dev.stemma.tensor.ProcessGroup;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Optimizer;
@@ -27,10 +31,18 @@ public final class TrainStep<T, E> implements AutoCloseable {
   private final OptimizerSettings settings;
   private final Optimizer optimizer;
   private final long seed;
+  private final ProcessGroup group;
+  private final @Nullable DataParallel replicas;
   private int passSize;
 
-  /** A batch that is ready for the model, with the number of terms in its loss. */
-  record Batch<E>(List<E> examples, long terms) {}
+  /**
+   * This rank's share of a batch, ready for the model.
+   *
+   * @param first the place of its first example in the whole batch
+   * @param ofSize the whole batch's examples
+   * @param terms of the whole batch's loss
+   */
+  record Batch<E>(List<E> examples, int first, int ofSize, long terms) {}
 
   /**
    * What a step measured.
@@ -42,6 +54,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
 
   TrainStep(
       Device device,
+      ProcessGroup group,
       Loss<T, E> loss,
       OptimizerSettings settings,
       BiFunction<Device, OptimizerSettings, Optimizer> optimizer,
@@ -53,6 +66,8 @@ public final class TrainStep<T, E> implements AutoCloseable {
     this.optimizer = optimizer.apply(device, settings);
     this.seed = seed;
     this.passSize = passSize;
+    this.group = group;
+    this.replicas = group.size() == 1 ? null : new DataParallel(device, group, parametersOf(settings));
   }
 
   static List<Parameters> parametersOf(OptimizerSettings settings) {
@@ -64,17 +79,29 @@ public final class TrainStep<T, E> implements AutoCloseable {
     return run(prepare(examples), number);
   }
 
-  /** Needs no device, and may run on another thread. */
+  /** Each rank takes a run of about as many terms. This needs no device. */
   Batch<E> prepare(List<T> examples) {
-    return new Batch<>(
-        examples.stream().map(loss::prepare).toList(),
-        examples.stream().mapToLong(loss::terms).sum());
+    long terms = examples.stream().mapToLong(loss::terms).sum();
+    List<E> own = new ArrayList<>();
+    int first = 0;
+    long before = 0;
+    for (T example : examples) {
+      int next = loss.terms(example);
+      long owner = (2 * before + next) * group.size() / (2 * terms + 1);
+      before += next;
+      if (owner < group.rank()) {
+        first++;
+      } else if (owner == group.rank()) {
+        own.add(loss.prepare(example));
+      }
+    }
+    return new Batch<>(own, first, examples.size(), terms);
   }
 
   Supplier<Result> run(Batch<E> batch, long number) {
     try (Scope scope = device.scope()) {
       Tensor sum = scope.empty(1, 1);
-      while (!addGradients(batch, number, sum)) {
+      while (!addGradientsOfAll(batch, number, sum)) {
         optimizer.discardGradients();
       }
       Supplier<float[]> mean = sum.toArrayLater();
@@ -103,13 +130,29 @@ public final class TrainStep<T, E> implements AutoCloseable {
     return device;
   }
 
+  ProcessGroup group() {
+    return group;
+  }
+
   Optimizer optimizer() {
     return optimizer;
   }
 
   @Override
   public void close() {
+    if (replicas != null) {
+      replicas.close();
+    }
     optimizer.close();
+  }
+
+  /** A rank that had no room never tries again alone, since its first sums may be out already. */
+  private boolean addGradientsOfAll(Batch<E> batch, long number, Tensor sum) {
+    if (replicas == null) {
+      return addGradients(batch, number, sum);
+    }
+    replicas.begin();
+    return replicas.finish(sum, addGradients(batch, number, sum));
   }
 
   /** Tells whether there was room. If not, passes are smaller from now on. */
@@ -118,12 +161,16 @@ public final class TrainStep<T, E> implements AutoCloseable {
     int done = 0;
     backend.fill(sum, 0);
     for (List<E> pass : Runs.of(batch.examples, loss::size, passSize)) {
-      int[] places = IntStream.range(done, done + pass.size()).toArray();
+      int[] places = IntStream.range(done, done + pass.size()).map(i -> batch.first + i).toArray();
       done += pass.size();
       try (Step whole = Step.training(device, seed, number)) {
-        Step step = pass.size() == batch.examples.size() ? whole : whole.withPlaces(places);
+        Step step = pass.size() == batch.ofSize ? whole : whole.withPlaces(places);
         Tensor share = Elementwise.scale(step, loss.sum(step, pass), 1f / Math.max(1, batch.terms));
-        step.backward(share);
+        if (replicas != null && done == batch.examples.size()) {
+          replicas.backward(step, share);
+        } else {
+          step.backward(share);
+        }
         backend.binary(Binary.ADD, sum, share.view(0, 1, 1), sum);
       } catch (OutOfDeviceMemoryException e) {
         if (pass.size() == 1) {

@@ -1,5 +1,7 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.tensor.ProcessGroup;
+import java.util.function.Supplier;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.parser.Task;
@@ -154,7 +156,7 @@ public final class Trainer {
                 "transfer", Spelling.of(first.transfer())));
     try (EncoderCache encoders = encodersFor(job);
         RunFolder folder = claim(whole, out, encoders)) {
-      trainSegmenter(whole, gold, folder);
+      Ranks.onFirst(() -> trainSegmenter(whole, gold, folder));
       Stage last = whole.on(new UnionCorpus(autoParsed, gold));
       if (first.transfer() != Transfer.UNION) {
         Destination firstOut = out.resuming(folder.stageOne());
@@ -183,14 +185,13 @@ public final class Trainer {
     try (EncoderCache encoders = encodersFor(job)) {
       Stage stage = start.apply(Stage.of(Phase.TRAIN, job, gold), encoders);
       try (RunFolder folder = claim(stage, out, encoders)) {
-        trainSegmenter(stage, gold, folder);
+        Ranks.onFirst(() -> trainSegmenter(stage, gold, folder));
         if (stage.hasParser()) {
           run(stage, folder, encoders);
         } else {
-          folder.publish(
-              files ->
-                  earlierModel(stage)
-                      .ifPresent(from -> ModelFolder.copyParser(ModelFolder.open(from), files)));
+          Optional<Path> from = earlierModel(stage).map(ModelFolder::open);
+          Consumer<Path> copy = files -> from.ifPresent(old -> ModelFolder.copyParser(old, files));
+          Ranks.onFirst(() -> folder.publish(copy));
           finish(stage, folder);
         }
       }
@@ -222,18 +223,19 @@ public final class Trainer {
       TrainingConfig chosen = from.adapting() ? config.forAdapting(data, layers, hidden) : config;
       Plan plan = Plan.of(stage.phase(), chosen, stage.corpus(), layers, hidden);
       Optimization rates = plan.optimization();
-      String commit = folder.encoderCommit(stage.settings().get("encoder"));
-      Provenance provenance = new Provenance(identity(stage), commit, rates, 0);
+      String encoder = stage.settings().get("encoder");
+      Supplier<Provenance> provenance =
+          () -> new Provenance(identity(stage), folder.encoderCommit(encoder), rates, 0);
       try (var step =
           new ParserLoss(model)
-              .step(rates, optimizer == null ? rates::adamW : optimizer, config.seed())) {
+              .step(ProcessGroup.world(), rates, optimizer == null ? rates::adamW : optimizer, config.seed())) {
         if (saved != null) {
           Checkpoint.restore(saved, from, step.optimizer(), rates.steps());
         }
         Consumer<Path> write = files -> ModelFolder.write(model, files);
-        try (var writer = new RunWriter(folder, from, step, write, provenance, listener)) {
-          if (saved == null && stage.initial() instanceof InitialWeights.StageOne first) {
-            writer.copyLog(first.folder());
+        try (var writer = RunWriter.open(folder, from, step, write, provenance, listener)) {
+          if (saved == null && stage.initial() instanceof InitialWeights.StageOne first && writer instanceof RunWriter own) {
+            own.copyLog(first.folder());
           }
           Set<Task> tasks = model.settings().tasks();
           var start = plan.epochs().start(stage.phase(), tasks, data.sentences(), data.words());
@@ -247,8 +249,11 @@ public final class Trainer {
   }
 
   private void finish(Stage stage, RunFolder folder) {
-    RunPrecision.calibrate(device, stage, folder, listener);
-    folder.finish();
+    Ranks.onFirst(
+        () -> {
+          RunPrecision.calibrate(device, stage, folder, listener);
+          folder.finish();
+        });
   }
 
   /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */

@@ -81,6 +81,10 @@ abstract class TrainingFixture {
 
   /** The device, with something done before each call of one operation. */
   Device interfering(String operation, Consumer<Object[]> before) {
+    return interfering(device, operation, before);
+  }
+
+  Device interfering(Device device, String operation, Consumer<Object[]> before) {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
           if (method.getName().equals(operation)) {

@@ -1,5 +1,6 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.TrainingListener;
@@ -69,6 +70,11 @@ public final class GridRuns {
       left.get(i).training().accept(new Trainer(device, listener));
     }
     listener.noted("Scoring");
+    Ranks.onFirst(this::report);
+    return out.resolve("report.md");
+  }
+
+  private void report() {
     List<Outcome> outcomes = new ArrayList<>();
     for (Spec.Treebank treebank : spec.treebanks()) {
       for (Variant variant : spec.variants()) {
@@ -87,7 +93,7 @@ public final class GridRuns {
         }
       }
     }
-    return new Report(spec, outcomes).write(out);
+    new Report(spec, outcomes).write(out);
   }
 
   private List<Run> unfinished() {

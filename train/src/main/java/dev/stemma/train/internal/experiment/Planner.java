@@ -1,5 +1,6 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.store.Disk;
@@ -177,7 +178,8 @@ final class Planner {
       return treebank.train();
     }
     Path file = out.resolve("samples").resolve(digest(sample.survey().summary()) + ".conllu");
-    Disk.write(file, sample.trees().stream().map(Sentence::toConllu).collect(Collectors.joining()));
+    String text = sample.trees().stream().map(Sentence::toConllu).collect(Collectors.joining());
+    Ranks.onFirst(() -> Disk.write(file, text));
     return List.of(file);
   }
 }

@@ -34,13 +34,11 @@ final class Report {
         .forEach(columns::add);
   }
 
-  /** Returns the Markdown file. */
-  Path write(Path folder) {
+  void write(Path folder) {
     Disk.write(folder.resolve("results.csv"), resultsCsv());
     Disk.write(folder.resolve("runs.csv"), runsCsv(folder));
     Disk.write(folder.resolve("plot.svg"), plot().svg());
     Disk.write(folder.resolve("report.md"), markdown());
-    return folder.resolve("report.md");
   }
 
   private String markdown() {

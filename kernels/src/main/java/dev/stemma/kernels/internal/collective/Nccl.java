@@ -1,0 +1,130 @@
+package dev.stemma.kernels.internal.collective;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.stemma.tensor.ProcessGroup;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Launcher;
+import dev.stemma.tensor.spi.Communicator;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.util.function.Consumer;
+
+/**
+ * NCCL's sums, on a stream of their own so that the backward pass goes on meanwhile. One event
+ * orders the two streams: a wait takes the event's last record, whatever is recorded later.
+ */
+public final class Nccl implements Communicator {
+  private static final String LIBRARY = "STEMMA_NCCL_LIBRARY";
+
+  // From nccl.h: ncclUniqueId, which is passed by value, ncclFloat32 and ncclSum.
+  private static final MemoryLayout UNIQUE_ID =
+      MemoryLayout.structLayout(MemoryLayout.sequenceLayout(128, JAVA_BYTE));
+  private static final int FLOAT32 = 7;
+  private static final int SUM = 0;
+
+  // From cuda.h: CU_STREAM_NON_BLOCKING and CU_EVENT_DISABLE_TIMING.
+  private static final int NON_BLOCKING = 1;
+  private static final int DISABLE_TIMING = 2;
+
+  /**
+   * The device's side.
+   *
+   * @param stream the one that it computes on
+   * @param enter makes its context current, and hands all its queued work to that stream
+   * @param changes hears of a tensor that is written behind its back
+   */
+  public record Card(long stream, Runnable enter, Consumer<Tensor> changes) {}
+
+  private final SymbolLookup nccl;
+  private final SymbolLookup cuda;
+  private final Card card;
+  private final CFunction allReduce;
+  private final CFunction record;
+  private final CFunction waitFor;
+  private final MemorySegment computing;
+  private final MemorySegment communicator;
+  private final MemorySegment stream;
+  private final MemorySegment event;
+
+  Nccl(SymbolLookup nccl, SymbolLookup cuda, ProcessGroup group, Card card) {
+    this.nccl = nccl;
+    this.cuda = cuda;
+    this.card = card;
+    computing = MemorySegment.ofAddress(card.stream);
+    allReduce =
+        CFunction.of(
+            nccl, "ncclAllReduce", ADDRESS, ADDRESS, JAVA_LONG, JAVA_INT, JAVA_INT, ADDRESS, ADDRESS);
+    record = CFunction.of(cuda, "cuEventRecord", ADDRESS, ADDRESS);
+    waitFor = CFunction.of(cuda, "cuStreamWaitEvent", ADDRESS, ADDRESS, JAVA_INT);
+    card.enter.run();
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment id = arena.allocate(UNIQUE_ID.byteSize(), Long.BYTES);
+      if (group.rank() == 0) {
+        CFunction.of(nccl, "ncclGetUniqueId", ADDRESS).call(id);
+      }
+      long[] bits = id.toArray(JAVA_LONG);
+      group.or(bits);
+      id.copyFrom(MemorySegment.ofArray(bits));
+      MemorySegment made = arena.allocate(ADDRESS);
+      CFunction.of(nccl, "ncclCommInitRank", ADDRESS, JAVA_INT, UNIQUE_ID, JAVA_INT)
+          .call(made, group.size(), id, group.rank());
+      communicator = made.get(ADDRESS, 0);
+      CFunction.of(cuda, "cuStreamCreate", ADDRESS, JAVA_INT).call(made, NON_BLOCKING);
+      stream = made.get(ADDRESS, 0);
+      CFunction.of(cuda, "cuEventCreate", ADDRESS, JAVA_INT).call(made, DISABLE_TIMING);
+      event = made.get(ADDRESS, 0);
+    }
+  }
+
+  public static Nccl open(ProcessGroup group, Card card) {
+    return new Nccl(
+        load(System.getenv().getOrDefault(LIBRARY, "libnccl.so.2")),
+        SymbolLookup.libraryLookup("libcuda.so.1", Arena.global()),
+        group,
+        card);
+  }
+
+  static SymbolLookup load(String name) {
+    try {
+      return SymbolLookup.libraryLookup(name, Arena.global());
+    } catch (IllegalArgumentException _) {
+      throw Launcher.cannotJoin(
+          "%s cannot be loaded. Install NCCL, or give its library's path in %s."
+              .formatted(name, LIBRARY));
+    }
+  }
+
+  @Override
+  public void allReduce(Tensor x) {
+    card.changes.accept(x);
+    order(computing, stream);
+    MemorySegment elements = MemorySegment.ofAddress(x.address());
+    allReduce.call(elements, elements, x.size(), FLOAT32, SUM, communicator, stream);
+  }
+
+  @Override
+  public void await() {
+    order(stream, computing);
+  }
+
+  /** Abort, unlike destroy, waits for no other rank. After a good run all sums have been read. */
+  @Override
+  public void close() {
+    card.enter.run();
+    CFunction.of(nccl, "ncclCommAbort", ADDRESS).call(communicator);
+    CFunction.of(cuda, "cuEventDestroy_v2", ADDRESS).call(event);
+    CFunction.of(cuda, "cuStreamDestroy_v2", ADDRESS).call(stream);
+  }
+
+  private void order(MemorySegment first, MemorySegment second) {
+    card.enter.run();
+    record.call(event, first);
+    waitFor.call(second, event, 0);
+  }
+}
