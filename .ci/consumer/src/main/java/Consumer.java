@@ -19,6 +19,7 @@ final class Consumer {
     Training.fromEncoder(encoderTreebankAndFolder[0])
         .data(Path.of(encoderTreebankAndFolder[1]))
         .tasks(Task.TREE)
+        .allowUnknownWords()
         .maxSteps(3)
         .build()
         .run(folder);

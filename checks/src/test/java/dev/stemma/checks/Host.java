@@ -64,7 +64,7 @@ final class Host {
         };
     Path trees = Path.of(StandIns.TREEBANK);
     try {
-      Training.fromEncoder(StandIns.ENCODER)
+      Training.fromEncoder(StandIns.ENCODER).allowUnknownWords()
           .data(trees)
           .dev(trees)
           .tasks(Task.TREE)

@@ -123,6 +123,11 @@ class ManualCommandsTest {
     if (command.equals("parse")) {
       addUnlessGiven(changed, "--model", model.toString());
     } else if (command.endsWith("train")) {
+      changed.remove("--allow-unknown-words");
+      changed.add("--allow-unknown-words");
+      if (!changed.contains("--from")) {
+        addUnlessGiven(changed, "--encoder", StandIns.ENCODER);
+      }
       addUnlessGiven(changed, "--max-steps", "2");
       addUnlessGiven(changed, "--segmenter-steps", "2");
     }

@@ -28,6 +28,7 @@ final class StandIns {
             List.of(
                 "train", "--encoder", ENCODER, "--train", TREEBANK, "--out", folder.toString()));
     command.addAll(TWO_STEPS);
+    command.add("--allow-unknown-words"); // The tiny encoder knows only letters.
     run(command);
     return folder;
   }

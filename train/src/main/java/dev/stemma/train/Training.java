@@ -1,5 +1,6 @@
 package dev.stemma.train;
 
+import dev.stemma.train.internal.EncoderChoice;
 import dev.stemma.train.internal.Ranks;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
@@ -46,6 +47,7 @@ public final class Training {
   private final TrainingJob job;
   private final boolean fromModel;
   private final boolean stageOneAlone;
+  private final boolean allowUnknownWords;
   private final @Nullable Pretraining first;
   private final @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer;
   private final Destination.Mode mode;
@@ -59,6 +61,7 @@ public final class Training {
     job = new TrainingJob(from.start, from.data, from.dev, from.lexicon, from.encoding, config);
     fromModel = from.fromModel;
     stageOneAlone = from.stageOneAlone;
+    allowUnknownWords = from.allowUnknownWords;
     first =
         from.autoParsed.isEmpty()
             ? null
@@ -76,6 +79,11 @@ public final class Training {
   /** Starts from a published encoder: a name on the Hugging Face hub, or a folder. */
   public static Builder fromEncoder(String nameOrFolder) {
     return new Builder(nameOrFolder, false);
+  }
+
+  /** Starts from an encoder that reads the data's language. The listener hears which, and why. */
+  public static Builder fromSuitableEncoder() {
+    return new Builder(EncoderChoice.OPEN, false);
   }
 
   /** Goes on from a trained model, with a new optimiser and schedule. */
@@ -115,7 +123,7 @@ public final class Training {
     Cancellation.whenInterrupted(
         () ->
             heard.noted(
-                train(new Trainer(device, heard, optimizer), out)
+                train(new Trainer(device, heard, optimizer, allowUnknownWords), out)
                     ? "The model is in " + folder
                     : "Nothing to resume: " + folder + " holds a finished model."));
   }
@@ -145,6 +153,7 @@ public final class Training {
     private Destination.Mode mode = Destination.Mode.CREATE;
     private DeviceOptions device = DeviceOptions.defaults();
     private boolean stageOneAlone;
+    private boolean allowUnknownWords;
     private long checkpointSteps;
     private @Nullable Charset encoding;
     private @Nullable Decoder decoder;
@@ -303,6 +312,12 @@ public final class Training {
     /** Fixes the order of the data, new weights and dropout. */
     public Builder seed(long seed) {
       this.seed = seed;
+      return this;
+    }
+
+    /** Trains though the encoder has only its unknown piece for over a fifth of the words. */
+    public Builder allowUnknownWords() {
+      allowUnknownWords = true;
       return this;
     }
 

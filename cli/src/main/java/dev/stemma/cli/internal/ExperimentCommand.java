@@ -1,5 +1,7 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.tensor.ProcessGroup;
+import java.util.function.Consumer;
 import dev.stemma.train.Experiment;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -43,9 +45,10 @@ final class ExperimentCommand implements Runnable {
         opened -> {
           try (StatusLine status = new StatusLine(streams)) {
             Experiment experiment = Experiment.plan(opened, specFile, System.getenv(), out);
-            status.print(experiment.cost());
+            Consumer<String> say = ProcessGroup.world().rank() == 0 ? status::print : _ -> {};
+            say.accept(experiment.cost());
             if (!dryRun) {
-              status.print("The report is " + experiment.run(new TrainingDisplay(status)));
+              say.accept("The report is " + experiment.run(new TrainingDisplay(status)));
             }
           }
         });

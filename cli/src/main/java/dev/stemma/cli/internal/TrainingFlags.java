@@ -31,8 +31,13 @@ final class TrainingFlags {
   @Option(
       names = "--encoder",
       paramLabel = "NAME|DIR",
-      description = "A model on the Hugging Face hub, or a folder.")
+      description = "A model on the Hugging Face hub, or a folder (default: one for the data's language).")
   private @Nullable String encoder;
+
+  @Option(
+      names = "--allow-unknown-words",
+      description = "Train though the encoder cannot read many of the words.")
+  private boolean allowUnknownWords;
 
   @Option(
       names = "--train",
@@ -132,13 +137,8 @@ final class TrainingFlags {
     return encoder != null;
   }
 
-  /** A segmenter alone needs no encoder. */
   Training.Builder fromEncoder() {
-    if (encoder == null && !tasks.equals(Set.of(Task.SEGMENT))) {
-      throw new InvalidInputException(
-          "--encoder is missing. Name a model on the Hugging Face hub, or a folder.");
-    }
-    return Training.fromEncoder(Objects.requireNonNullElse(encoder, "none"));
+    return encoder == null ? Training.fromSuitableEncoder() : Training.fromEncoder(encoder);
   }
 
   /** Adds these flags to a command's own, and trains. */
@@ -166,6 +166,9 @@ final class TrainingFlags {
     Optional.ofNullable(headLr).ifPresent(settings::headLr);
     Optional.ofNullable(warmup).ifPresent(settings::warmup);
     Optional.ofNullable(dropout).ifPresent(settings::dropout);
+    if (allowUnknownWords) {
+      settings.allowUnknownWords();
+    }
     Training training =
         (resume ? settings.resume() : overwrite ? settings.overwrite() : settings).build();
     device.use(

@@ -46,6 +46,14 @@ class HubModelTest extends CommandFixture {
   }
 
   @Test
+  void trainingGoesOnFromAParserOnTheHub() throws Exception {
+    Path trees = Path.of(TREES).toAbsolutePath();
+    var flags = List.of("--device", "reference", "--max-steps", "1", "--from", "owner/tiny");
+    launch("train", flags, "--train", trees, "--out", "mine").succeeded();
+    assertThat(temp.resolve("mine/README.md")).content().contains("base_model: \"owner/tiny\"");
+  }
+
+  @Test
   void aMistypedFolderIsRefusedWithoutAWordToTheHub() throws Exception {
     Files.createDirectory(temp.resolve("owner"));
     parseWith("owner/tiny").refused("owner/tiny: there is no such folder");
@@ -56,12 +64,16 @@ class HubModelTest extends CommandFixture {
     parseWith("owner/tinny@main").refused("'owner/tinny@main' is neither a folder nor a model");
   }
 
-  /** The hub's address comes from the environment, so this takes a JVM of its own. */
   private Result parseWith(String model) throws Exception {
+    return launch(PARSE, model);
+  }
+
+  /** The hub's address comes from the environment, so this takes a JVM of its own. */
+  private Result launch(Object... arguments) throws Exception {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     var jvm =
         List.of(java, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"));
-    var builder = new ProcessBuilder(words(jvm, Main.class.getName(), PARSE, model));
+    var builder = new ProcessBuilder(words(jvm, Main.class.getName(), List.of(arguments)));
     builder
         .environment()
         .keySet()

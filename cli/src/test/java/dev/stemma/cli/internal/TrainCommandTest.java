@@ -69,7 +69,21 @@ class TrainCommandTest extends CommandFixture {
     }
     run(train, "--from", model, "--out", model, "--overwrite").refused("--out");
     run(train, "--from", ENCODER, "--out", model, "--overwrite").refused("holds no parser");
-    run(train, "--out", temp.resolve("other")).refused("--encoder is missing");
+  }
+
+  @Test
+  void anEncoderThatCannotReadTheDataIsRefusedUnlessOverruled() throws IOException {
+    Path tamil =
+        file("ta.conllu", "1\tஅவன்\t_\t_\t_\t_\t2\tnsubj\t_\t_\n2\te\t_\t_\t_\t_\t0\troot\t_\t_\n\n");
+    Path model = temp.resolve("model");
+    List<Object> train = List.of("train", "--train", tamil, "--out", model, "--max-steps", 1);
+
+    run(train, "--encoder", ENCODER)
+        .refused("50% of", "--encoder", "FacebookAI/xlm-roberta-base", "--allow-unknown-words");
+    run(train, "--from", MODEL).refused("50% of");
+    assertThat(model).doesNotExist();
+    assertThat(run(train, "--encoder", ENCODER, "--allow-unknown-words").err())
+        .contains("will cost accuracy", "The model is in");
   }
 
   @Test

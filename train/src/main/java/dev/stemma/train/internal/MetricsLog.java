@@ -1,5 +1,10 @@
 package dev.stemma.train.internal;
 
+import java.util.List;
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.internal.Json;
@@ -40,6 +45,25 @@ final class MetricsLog implements AutoCloseable {
       String start = new String(in.readNBytes(256), StandardCharsets.UTF_8);
       return start.isEmpty()
           || (start.startsWith("{\"phase\":") && start.contains("\"words_per_second\":"));
+    }
+  }
+
+  /** Its lines, but for any that are damaged. */
+  static List<JsonNode> read(Path file) {
+    List<JsonNode> lines = new ArrayList<>();
+    ObjectMapper json = new ObjectMapper();
+    try {
+      byte[] text = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
+      for (String line : new String(text, StandardCharsets.UTF_8).lines().toList()) {
+        try {
+          lines.add(json.readTree(line));
+        } catch (JsonProcessingException _) {
+          // A picture is not worth a run.
+        }
+      }
+      return lines;
+    } catch (IOException e) {
+      throw Disk.cannotWrite(file, e);
     }
   }
 

@@ -90,7 +90,11 @@ public record OwnModelRun<T>(
         var writer = RunWriter.open(folder, from, step, this::write, provenance, listener)) {
       new EpochLoop<>(step, epochs, this::score, writer, listener).run(start, from.steps());
     }
-    Ranks.onFirst(folder::finish);
+    Ranks.onFirst(
+() -> {
+folder.drawCurves();
+folder.finish();
+});
   }
 
   private LongSummaryStatistics termsOfExamples(long steps) {

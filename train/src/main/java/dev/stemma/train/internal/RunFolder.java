@@ -1,5 +1,7 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.train.internal.report.Curves;
+import dev.stemma.train.internal.report.GeneratedFile;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
@@ -182,6 +184,7 @@ final class RunFolder implements AutoCloseable {
    * Replaces the model with the files that {@code writer} gives, and the segmenter if there is one.
    */
   void publish(Consumer<Path> writer) {
+    Stream.of(GeneratedFile.values()).forEach(stale -> stale.remove(folder));
     SealedFolder.replace(
         folder,
         files -> {
@@ -192,10 +195,24 @@ final class RunFolder implements AutoCloseable {
         });
   }
 
-  void finish() {
+  /** Returns the picture's name. */
+  String drawCurves() {
+    return GeneratedFile.CURVES.write(folder, Curves.svg(MetricsLog.read(metrics(folder))));
+  }
+
+  /** The folder, once a replacement that was cut off has been finished. */
+  Path settled() {
     try {
       SealedFolder.settle(folder);
-      Disk.discard(folder.resolve(CHECKPOINT));
+      return folder;
+    } catch (IOException e) {
+      throw Disk.cannotWrite(folder, e);
+    }
+  }
+
+  void finish() {
+    try {
+      Disk.discard(settled().resolve(CHECKPOINT));
     } catch (IOException e) {
       throw Disk.cannotWrite(folder, e);
     }

@@ -23,7 +23,7 @@ import java.util.TreeMap;
 record Stage(
     Phase phase,
     InitialWeights initial,
-    TrainingConfig config,
+    TrainingJob job,
     Corpus corpus,
     List<Sentence> dev,
     Map<String, String> settings) {
@@ -58,7 +58,11 @@ record Stage(
       settings.put("dev", found.summary());
     }
     return new Stage(
-        phase, new InitialWeights.Published(job.encoder()), job.config(), corpus, dev, settings);
+        phase, new InitialWeights.Published(job.encoder()), job, corpus, dev, settings);
+  }
+
+  TrainingConfig config() {
+    return job.config();
   }
 
   /** Whether there is more to learn than segmenting. */
@@ -68,16 +72,16 @@ record Stage(
 
   /** A model that is ready for its first step. */
   ParserModel firstModel(EncoderCache encoders) {
-    return initial.model(encoders, config, corpus.survey(), corpus.lexicon());
+    return initial.model(encoders, config(), corpus.survey(), corpus.lexicon());
   }
 
   Stage from(InitialWeights other, Map<String, String> moreSettings) {
     Map<String, String> all = new TreeMap<>(settings);
     all.putAll(moreSettings);
-    return new Stage(phase, other, config, corpus, dev, all);
+    return new Stage(phase, other, job, corpus, dev, all);
   }
 
   Stage on(Corpus other) {
-    return new Stage(phase, initial, config, other, dev, settings);
+    return new Stage(phase, initial, job, other, dev, settings);
   }
 }

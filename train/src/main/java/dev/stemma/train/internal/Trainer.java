@@ -1,5 +1,7 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.train.internal.report.GeneratedFile;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.tensor.ProcessGroup;
 import java.util.function.Supplier;
 import dev.stemma.nn.Optimizer;
@@ -42,20 +44,24 @@ public final class Trainer {
   private final Device device;
   private final TrainingListener listener;
   private final @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer;
+  private final boolean allowUnknownWords;
 
+  /** For a caller that has checked that the encoder reads the data. */
   public Trainer(Device device, TrainingListener listener) {
-    this(device, listener, null);
+    this(device, listener, null, true);
   }
 
   /** With the user's optimiser, if there is one, in place of the recipes' AdamW. */
   public Trainer(
       Device device,
       TrainingListener listener,
-      @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer) {
+      @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer,
+      boolean allowUnknownWords) {
     RunPrecision.requireTrainable(device);
     this.device = device;
     this.listener = listener;
     this.optimizer = optimizer;
+    this.allowUnknownWords = allowUnknownWords;
   }
 
   /** Whether a folder holds a model whose run has ended. */
@@ -125,7 +131,7 @@ public final class Trainer {
       return false;
     }
     Stage stage =
-        Stage.of(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.config().tasks()));
+        stage(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.config().tasks()));
     try (EncoderCache encoders = encodersFor(job);
         RunFolder folder = claim(stage, out, encoders)) {
       run(stage, folder, encoders);
@@ -141,7 +147,7 @@ public final class Trainer {
       return false;
     }
     GoldCorpus gold = gold(job);
-    Stage plain = Stage.of(Phase.TRAIN, job, gold);
+    Stage plain = stage(Phase.TRAIN, job, gold);
     if (!plain.hasParser()) {
       throw new InvalidInputException(
           "A segmenter has no first stage. Drop `pretrain`, or add a task.");
@@ -162,7 +168,7 @@ public final class Trainer {
         Destination firstOut = out.resuming(folder.stageOne());
         if (!folder.checkpoint().exists() && RunFolder.needsRun(firstOut)) {
           TrainingJob firstJob =
-              new TrainingJob(job.encoder(), first.files(), List.of(), job.encoding(), firstConfig);
+              new TrainingJob(plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
           Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
           try (RunFolder inner = RunFolder.claim(firstOut, stage.settings())) {
             run(stage, inner, encoders);
@@ -183,7 +189,7 @@ public final class Trainer {
     }
     GoldCorpus gold = gold(job);
     try (EncoderCache encoders = encodersFor(job)) {
-      Stage stage = start.apply(Stage.of(Phase.TRAIN, job, gold), encoders);
+      Stage stage = start.apply(stage(Phase.TRAIN, job, gold), encoders);
       try (RunFolder folder = claim(stage, out, encoders)) {
         Ranks.onFirst(() -> trainSegmenter(stage, gold, folder));
         if (stage.hasParser()) {
@@ -252,6 +258,10 @@ public final class Trainer {
     Ranks.onFirst(
         () -> {
           RunPrecision.calibrate(device, stage, folder, listener);
+          Path model = folder.settled();
+          var log = stage.hasParser() ? MetricsLog.read(RunFolder.metrics(model)) : List.<JsonNode>of();
+          String curves = log.isEmpty() ? null : folder.drawCurves();
+          GeneratedFile.MODEL_CARD.write(model, new ModelCard(stage, model, log).markdown(curves));
           folder.finish();
         });
   }
@@ -283,13 +293,26 @@ public final class Trainer {
     Plan.requireCountable(stage.phase(), stage.config(), stage.corpus().survey());
     if (!RunFolder.resumes(out)) {
       if (stage.hasParser()) {
-        stage.firstModel(encoders).heads().close();
+        ParserModel trial = stage.firstModel(encoders);
+        trial.heads().close();
+        EncoderChoice.requireReadable(
+            trial.encoder().tokenizer(), stage.corpus(), allowUnknownWords, listener);
       } else {
         earlierModel(stage).ifPresent(ModelFolder::open);
       }
       RunFolder.requireSpares(out, stage.initial().folder());
     }
     return RunFolder.claim(out, identity(stage));
+  }
+
+  /** A segmenter alone needs no encoder. */
+  private Stage stage(Phase phase, TrainingJob job, Corpus corpus) {
+    if (!job.encoder().equals(EncoderChoice.OPEN)) {
+      return Stage.of(phase, job, corpus);
+    }
+    boolean needed = !corpus.survey().tasks().equals(Set.of(Task.SEGMENT));
+    return Stage.of(
+        phase, job.withEncoder(needed ? EncoderChoice.choose(corpus, listener) : "none"), corpus);
   }
 
   private Map<String, String> identity(Stage stage) {

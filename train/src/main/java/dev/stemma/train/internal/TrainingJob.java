@@ -34,4 +34,8 @@ public record TrainingJob(
       TrainingConfig config) {
     this(encoder, train, dev, List.of(), encoding, config);
   }
+
+  TrainingJob withEncoder(String other) {
+    return new TrainingJob(other, train, dev, dictionaries, encoding, config);
+  }
 }

@@ -1,5 +1,9 @@
 package dev.stemma.train.internal.experiment;
 
+import java.util.HashSet;
+import dev.stemma.train.TrainingListener;
+import dev.stemma.train.internal.EncoderChoice;
+import dev.stemma.transformer.Tokenizer;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.store.ModelFolder;
@@ -25,10 +29,11 @@ final class Inputs {
   private final Device device;
   private final Map<List<?>, GoldCorpus> gold = new HashMap<>();
   private final Map<List<?>, Survey> autoParsed = new HashMap<>();
-  private final Map<List<?>, EncoderSize> encoders = new HashMap<>();
+  private final Map<List<?>, EncoderFacts> encoders = new HashMap<>();
   private final Map<List<?>, Sample> samples = new HashMap<>();
+  private final Set<List<?>> readable = new HashSet<>();
 
-  record EncoderSize(int layers, int hidden) {}
+  record EncoderFacts(int layers, int hidden, Tokenizer tokenizer) {}
 
   record Sample(List<Sentence> trees, Survey survey) {}
 
@@ -52,14 +57,33 @@ final class Inputs {
         _ -> new StreamedCorpus(data.files(), null, data.sentences(), tasks).survey());
   }
 
-  EncoderSize size(String encoder, TrainingConfig config) {
+  EncoderFacts size(String encoder, TrainingConfig config) {
     return encoders.computeIfAbsent(
         List.of(encoder, config.overrides().getOrDefault(Hyperparameter.LAYERS, 0.0)),
         _ -> {
           try (Encoder loaded = ModelFolder.loadEncoder(device, encoder, config.encoderOptions())) {
-            return new EncoderSize(loaded.layerCount(), loaded.hiddenSize());
+            return new EncoderFacts(loaded.layerCount(), loaded.hiddenSize(), loaded.tokenizer());
           }
         });
+  }
+
+  void requireReadable(String encoder, Spec.Treebank treebank, TrainingConfig config) {
+    if (!treebank.allowUnknownWords() && readable.add(List.of(encoder, treebank))) {
+      Tokenizer tokenizer = size(encoder, config).tokenizer();
+      try {
+        EncoderChoice.requireReadable(
+            tokenizer, gold(treebank.train(), config), false, new TrainingListener() {});
+      } catch (InvalidInputException e) {
+        throw new InvalidInputException(
+            "treebanks.%s: %s"
+                .formatted(
+                    treebank.name(),
+                    String.valueOf(e.getMessage())
+                        .replace("`fromEncoder`", "\"encoder\"")
+                        .replace("`allowUnknownWords()`", "\"allow-unknown-words\": true")),
+            e);
+      }
+    }
   }
 
   private static Sample draw(Spec.Treebank treebank, GoldCorpus all) {

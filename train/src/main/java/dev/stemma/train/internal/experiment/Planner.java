@@ -14,7 +14,7 @@ import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.TrainingJob;
 import dev.stemma.train.internal.Transfer;
 import dev.stemma.train.internal.data.Survey;
-import dev.stemma.train.internal.experiment.Inputs.EncoderSize;
+import dev.stemma.train.internal.experiment.Inputs.EncoderFacts;
 import dev.stemma.train.internal.experiment.Inputs.Sample;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,6 +48,7 @@ final class Planner {
 
   private Run plan(Spec.Treebank treebank, Variant variant, TrainingConfig config) {
     String encoder = treebank.encoderFor(variant);
+    inputs.requireReadable(encoder, treebank, config);
     Variant.StageOne first = variant.stageOne();
     if (first != null && first.isLast()) {
       return stageOne(encoder, first, config.seed());
@@ -56,7 +57,7 @@ final class Planner {
     String identity = encoder + config.describe() + identity(treebank, config);
     Supplier<TrainingJob> job =
         () -> new TrainingJob(encoder, files(treebank, sample), treebank.dev(), null, config);
-    EncoderSize size = inputs.size(encoder, config);
+    EncoderFacts size = inputs.size(encoder, config);
     if (variant.multilingual()) {
       Run before = onAllTreebanks(encoder, config);
       Destination to = destination("runs", identity + before.folder().getFileName());
@@ -129,7 +130,7 @@ final class Planner {
                 treebanks.stream().flatMap(treebank -> treebank.dev().stream()).toList(),
                 null,
                 config);
-    EncoderSize size = inputs.size(encoder, config);
+    EncoderFacts size = inputs.size(encoder, config);
     return run(to, size, words(Phase.TRAIN, config, all, size), null, t -> t.train(job.get(), to));
   }
 
@@ -143,7 +144,7 @@ final class Planner {
     Survey data = inputs.survey(stage.data(), Set.of());
     TrainingJob job = new TrainingJob(encoder, stage.data().files(), List.of(), null, config);
     Destination to = destination("stage-one", encoder + config.describe() + data.summary());
-    EncoderSize size = inputs.size(encoder, config);
+    EncoderFacts size = inputs.size(encoder, config);
     return run(
         to,
         size,
@@ -155,7 +156,7 @@ final class Planner {
   /** A piece takes six operations for each of a layer's 12 · hidden² weights. */
   private static Run run(
       Destination to,
-      EncoderSize size,
+      EncoderFacts size,
       double words,
       @Nullable Run first,
       Consumer<Trainer> training) {
@@ -164,7 +165,7 @@ final class Planner {
     return new Run(to.folder(), words, operations, first, training);
   }
 
-  private static double words(Phase phase, TrainingConfig config, Survey data, EncoderSize size) {
+  private static double words(Phase phase, TrainingConfig config, Survey data, EncoderFacts size) {
     Plan.requireCountable(phase, config, data);
     return Plan.estimateWords(phase, config, data, size.layers(), size.hidden());
   }

@@ -1,5 +1,11 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.train.internal.report.Svg;
+import static dev.stemma.train.internal.report.Svg.COLOURS;
+import static dev.stemma.train.internal.report.Svg.tag;
+import static dev.stemma.train.internal.report.Svg.text;
+import dev.stemma.train.internal.report.Scale;
+import dev.stemma.train.internal.report.Markup;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -11,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * lines join each series' points. Without one each place is a row, which has room for a long name.
  */
 final class Plot {
-  private static final List<String> COLOURS =
-      List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000");
   private static final List<String> DASHES = List.of("none", "6 3", "2 3");
   private static final double TOP = 44;
   private static final double MARGIN = 16;
@@ -65,11 +69,6 @@ final class Plot {
         Math.max(left + width + 48 + longest(series), MARGIN + 1.25 * LETTER * title.length());
     double end = TOP + Math.max(height + 52, LEGEND_ROW * series.size());
     StringBuilder svg = new StringBuilder();
-    svg.append(
-        tag(
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' font-family='sans-serif' font-size='12'>",
-            right + MARGIN, end));
-    svg.append("<rect width='100%' height='100%' fill='white'/>\n");
     svg.append(text(MARGIN, 24, "font-size='14' font-weight='bold'", title));
     for (double tick : scale.ticks()) {
       svg.append(stroke(at(0, tick), at(places.size(), tick), tick == 0 ? "#777" : "#ddd"));
@@ -98,7 +97,7 @@ final class Plot {
               quantity));
     }
     IntStream.range(0, series.size()).mapToObj(this::series).forEach(svg::append);
-    return svg.append("</svg>\n").toString();
+    return Svg.picture(right + MARGIN, end, svg);
   }
 
   private String series(int number) {
@@ -151,14 +150,5 @@ final class Plot {
 
   private static String stroke(Spot from, Spot to, String colour) {
     return tag("<path d='M%s L%s' stroke='%s'/>", from, to, colour);
-  }
-
-  private static String text(double x, double y, String style, String content) {
-    return tag("<text x='%.1f' y='%.1f' %s>%s</text>", x, y, style, Markup.xml(content));
-  }
-
-  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
-  private static String tag(String format, Object... values) {
-    return String.format(Locale.ROOT, format, values) + "\n";
   }
 }

@@ -1,5 +1,6 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.train.internal.report.Markup;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.score.Metric;
 import java.nio.file.Path;

@@ -50,7 +50,8 @@ public record Spec(
       List<Path> train,
       List<Path> dev,
       Map<String, List<Path>> tests,
-      long sample) {
+      long sample,
+      boolean allowUnknownWords) {
     static final String DEV = "dev";
 
     String encoderFor(Variant variant) {
@@ -109,7 +110,7 @@ public record Spec(
   }
 
   private static Treebank treebank(String name, Field data, Map<String, String> environment) {
-    data.withKeys(List.of("encoder", "train", "dev", "tests", "sample"));
+    data.withKeys(List.of("encoder", "train", "dev", "tests", "sample", "allow-unknown-words"));
     Map<String, List<Path>> tests = new LinkedHashMap<>();
     data.get("tests").members().forEach((test, files) -> tests.put(test, files.files(environment)));
     if (tests.containsKey(Treebank.DEV)) {
@@ -122,7 +123,8 @@ public record Spec(
             data.get("train").required().files(environment),
             data.get("dev").files(environment),
             tests,
-            data.get("sample").isPresent() ? data.get("sample").wholeNumber(1) : 0);
+            data.get("sample").isPresent() ? data.get("sample").wholeNumber(1) : 0,
+ data.get("allow-unknown-words").truth(false));
     if (treebank.scored().isEmpty()) {
       throw data.refusal("nothing would be scored. Add dev or tests.");
     }

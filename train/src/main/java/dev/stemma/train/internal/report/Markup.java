@@ -1,4 +1,4 @@
-package dev.stemma.train.internal.experiment;
+package dev.stemma.train.internal.report;
 
 import dev.stemma.parser.internal.output.Xml;
 import java.util.List;
@@ -6,24 +6,24 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Puts users' text into tables and pictures so that it stays text. */
-final class Markup {
+public final class Markup {
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(E-?\\d+)?");
 
   private Markup() {}
 
-  static String markdown(String text) {
+  public static String markdown(String text) {
     return oneLine(text).replaceAll("[\\\\`*_\\[\\]<>|&~#$]", "\\\\$0");
   }
 
-  static String markdownRow(List<String> cells) {
+  public static String markdownRow(List<String> cells) {
     return cells.stream().map(Markup::markdown).collect(Collectors.joining(" | ", "| ", " |\n"));
   }
 
-  static String csvRow(List<String> cells) {
+  public static String csvRow(List<String> cells) {
     return cells.stream().map(Markup::csv).collect(Collectors.joining(",", "", "\r\n"));
   }
 
-  static String xml(String text) {
+  public static String xml(String text) {
     return Xml.escaped(oneLine(text));
   }
 

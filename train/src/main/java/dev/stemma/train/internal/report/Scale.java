@@ -1,27 +1,32 @@
-package dev.stemma.train.internal.experiment;
+package dev.stemma.train.internal.report;
 
 import java.util.Locale;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** An axis of numbers that begins and ends on a round one. */
-record Scale(double step, int firstTick, int lastTick) {
-  static Scale around(double least, double most) {
+public record Scale(double step, int firstTick, int lastTick) {
+  public static Scale around(double least, double most) {
     double step = roundStep(Math.max(most - least, 0.1) / 7);
     return new Scale(
         step, (int) Math.floor(least / step - 0.01), (int) Math.ceil(most / step + 0.01));
   }
 
-  double[] ticks() {
+  public static Scale fromZero(double most) {
+    double step = roundStep(most / 7);
+    return new Scale(step, 0, (int) Math.ceil(most / step));
+  }
+
+  public double[] ticks() {
     return IntStream.rangeClosed(firstTick, lastTick).mapToDouble(tick -> tick * step).toArray();
   }
 
   /** From 0 at the first tick to 1 at the last. */
-  double share(double value) {
+  public double share(double value) {
     return (value / step - firstTick) / (lastTick - firstTick);
   }
 
-  String label(double tick) {
+  public String label(double tick) {
     return String.format(Locale.ROOT, step >= 1 ? "%.0f" : step >= 0.1 ? "%.1f" : "%.2f", tick);
   }
 
