@@ -73,7 +73,7 @@ class HubModelTest extends CommandFixture {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     var jvm =
         List.of(java, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"));
-    var builder = new ProcessBuilder(words(jvm, Main.class.getName(), List.of(arguments)));
+    var builder = new ProcessBuilder(words(jvm, Main.class.getName(), List.of(words(arguments))));
     builder
         .environment()
         .keySet()
