@@ -64,7 +64,8 @@ final class Host {
         };
     Path trees = Path.of(StandIns.TREEBANK);
     try {
-      Training.fromEncoder(StandIns.ENCODER).allowUnknownWords()
+      Training.fromEncoder(StandIns.ENCODER)
+          .allowUnknownWords()
           .data(trees)
           .dev(trees)
           .tasks(Task.TREE)

@@ -1,6 +1,5 @@
 package dev.stemma.nn;
 
-import java.nio.LongBuffer;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Parameter.Kind;
 import dev.stemma.nn.Parameter.Part;
@@ -12,6 +11,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Communicator;
 import dev.stemma.tensor.spi.RowSegments;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -20,7 +20,8 @@ import java.util.stream.IntStream;
 /**
  * Keeps the copies of a model in several processes equal, as PyTorch's {@code
  * DistributedDataParallel} does, but it sums the gradients. For each batch, every rank calls {@link
- * #begin}, {@link #backward} for its last pass if it has any, and {@link #finish}, and then updates.
+ * #begin}, {@link #backward} for its last pass if it has any, and {@link #finish}, and then
+ * updates.
  */
 public final class DataParallel implements AutoCloseable {
   /** 8 MB: large enough to fill a link, and small enough that the first leaves early. */
@@ -173,7 +174,9 @@ public final class DataParallel implements AutoCloseable {
   /** Returns what puts the summed rows back. */
   private Runnable sendRows(Parameter table, Scope scope) {
     if (table.isShared || table.parts.size() > 1) {
-      table.parts.stream().filter(p -> p.trainable).forEach(p -> communicator.allReduce(p.gradient()));
+      table.parts.stream()
+          .filter(p -> p.trainable)
+          .forEach(p -> communicator.allReduce(p.gradient()));
       return () -> {};
     }
     Part part = table.parts.getFirst();
@@ -189,6 +192,7 @@ public final class DataParallel implements AutoCloseable {
     device.segmentSum(part.gradient(), new RowSegments(places, starts, rows, ones), packed, false);
     communicator.allReduce(packed);
     return () ->
-        device.segmentSum(packed, new RowSegments(rows, starts, places, ones), part.gradient(), false);
+        device.segmentSum(
+            packed, new RowSegments(rows, starts, places, ones), part.gradient(), false);
   }
 }

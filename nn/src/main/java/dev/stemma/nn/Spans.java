@@ -1,6 +1,5 @@
 package dev.stemma.nn;
 
-import java.util.stream.Stream;
 import dev.stemma.nn.Parameter.Part;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
@@ -13,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** What an optimiser updates: runs of the flat buffers, each with its settings and its state. */
 final class Spans implements AutoCloseable {

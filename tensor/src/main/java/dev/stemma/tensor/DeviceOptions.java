@@ -39,7 +39,10 @@ public final class DeviceOptions {
     this.precision = precision;
   }
 
-  /** The fastest device that works, all cores, and {@link Precision#AUTO}. Under {@code mpirun}, the ranks of a machine share its cores. */
+  /**
+   * The fastest device that works, all cores, and {@link Precision#AUTO}. Under {@code mpirun}, the
+   * ranks of a machine share its cores.
+   */
   public static DeviceOptions defaults() {
     int cores = Runtime.getRuntime().availableProcessors();
     return new DeviceOptions("auto", Math.max(1, cores / Launcher.localSize()), Precision.AUTO);

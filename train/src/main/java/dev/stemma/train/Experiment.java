@@ -1,8 +1,8 @@
 package dev.stemma.train;
 
-import dev.stemma.train.internal.Ranks;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.train.internal.experiment.GridRuns;
 import dev.stemma.train.internal.experiment.Spec;
 import java.nio.file.Path;

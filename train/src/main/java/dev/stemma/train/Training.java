@@ -1,7 +1,5 @@
 package dev.stemma.train;
 
-import dev.stemma.train.internal.EncoderChoice;
-import dev.stemma.train.internal.Ranks;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.parser.Task;
@@ -11,8 +9,10 @@ import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.internal.Cancellation;
 import dev.stemma.train.internal.Destination;
+import dev.stemma.train.internal.EncoderChoice;
 import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Spelling;
 import dev.stemma.train.internal.Trainer;

@@ -1,6 +1,5 @@
 package dev.stemma.train;
 
-import dev.stemma.train.internal.Ranks;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
@@ -12,6 +11,7 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.OwnModelRun;
+import dev.stemma.train.internal.Ranks;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,7 +24,8 @@ import java.util.function.LongFunction;
 
 /**
  * Trains any model, given its parameters, its data and its loss. The loop adds a schedule,
- * clipping, accumulation, mixed precision, dev scores, a log and checkpoints. Under {@code mpirun} the processes share each batch, and rank 0 scores, writes and reports.
+ * clipping, accumulation, mixed precision, dev scores, a log and checkpoints. Under {@code mpirun}
+ * the processes share each batch, and rank 0 scores, writes and reports.
  *
  * {@snippet :
  * TrainingLoop.of(device, Batches.shuffled(examples, 32, 1), Loss.of(model::loss))

@@ -1,9 +1,9 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.tensor.ProcessGroup;
-import java.util.function.Consumer;
 import dev.stemma.train.Experiment;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

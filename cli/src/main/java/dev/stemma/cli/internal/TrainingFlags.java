@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,8 @@ final class TrainingFlags {
   @Option(
       names = "--encoder",
       paramLabel = "NAME|DIR",
-      description = "A model on the Hugging Face hub, or a folder (default: one for the data's language).")
+      description =
+          "A model on the Hugging Face hub, or a folder (default: one for the data's language).")
   private @Nullable String encoder;
 
   @Option(

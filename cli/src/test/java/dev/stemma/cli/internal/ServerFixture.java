@@ -68,7 +68,8 @@ abstract class ServerFixture extends CommandFixture {
     Path treebank = Files.writeString(models.resolve("tiny.conllu"), rows.repeat(4));
     tiny = models.resolve("tiny-all");
     List<Object> device = List.of("--device", "cpu", "--threads", 1);
-    List<Object> steps = List.of("--max-steps", 2, "--segmenter-steps", 40, "--allow-unknown-words");
+    List<Object> steps =
+        List.of("--max-steps", 2, "--segmenter-steps", 40, "--allow-unknown-words");
     run("train", device, steps, "--encoder", ENCODER, "--train", treebank, "--out", tiny)
         .succeeded();
 

@@ -74,7 +74,9 @@ class TrainCommandTest extends CommandFixture {
   @Test
   void anEncoderThatCannotReadTheDataIsRefusedUnlessOverruled() throws IOException {
     Path tamil =
-        file("ta.conllu", "1\tஅவன்\t_\t_\t_\t_\t2\tnsubj\t_\t_\n2\te\t_\t_\t_\t_\t0\troot\t_\t_\n\n");
+        file(
+            "ta.conllu",
+            "1\tஅவன்\t_\t_\t_\t_\t2\tnsubj\t_\t_\n2\te\t_\t_\t_\t_\t0\troot\t_\t_\n\n");
     Path model = temp.resolve("model");
     List<Object> train = List.of("train", "--train", tamil, "--out", model, "--max-steps", 1);
 

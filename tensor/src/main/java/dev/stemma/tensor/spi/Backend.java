@@ -1,10 +1,10 @@
 package dev.stemma.tensor.spi;
 
-import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import java.lang.foreign.MemorySegment;

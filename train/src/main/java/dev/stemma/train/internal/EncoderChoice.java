@@ -1,6 +1,5 @@
 package dev.stemma.train.internal;
 
-import java.util.stream.DoubleStream;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.tags.Typography;
 import dev.stemma.tensor.InvalidInputException;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -38,9 +38,7 @@ public final class EncoderChoice {
 
   static String choose(Corpus data, TrainingListener listener) {
     double share =
-        shares(data, word -> ENGLISH_WORDS.contains(word.toLowerCase(Locale.ROOT)))
-            .min()
-            .orElse(0);
+        shares(data, word -> ENGLISH_WORDS.contains(word.toLowerCase(Locale.ROOT))).min().orElse(0);
     if (share >= ENGLISH_SHARE) {
       listener.noted(
           "Encoder: %s, because the data is English, and this one is small and fast. Set `fromEncoder` for another."

@@ -75,7 +75,9 @@ final class EpochLoop<T, E> {
             phase, start.tasks(), start.sentences(), start.words(), start.epochs(), total, done));
     int ranks = step.group().size();
     listener.noted(
-        "Device: " + step.device().description() + (ranks > 1 ? ", on each of " + ranks + " ranks" : ""));
+        "Device: "
+            + step.device().description()
+            + (ranks > 1 ? ", on each of " + ranks + " ranks" : ""));
     // A GPU has the next step in its queue before this one's loss is waited for.
     int lag = step.device().name().equals("cuda") ? 1 : 0;
     try (Prefetcher<Batch<E>> batches =

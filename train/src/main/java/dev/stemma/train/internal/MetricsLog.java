@@ -1,10 +1,8 @@
 package dev.stemma.train.internal;
 
-import java.util.List;
-import java.util.ArrayList;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.internal.Json;
@@ -18,6 +16,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 
 /** {@code metrics.jsonl}: a JSON object for each step and each dev score. */

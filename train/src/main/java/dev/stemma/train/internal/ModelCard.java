@@ -66,7 +66,9 @@ record ModelCard(Stage stage, Path folder, List<JsonNode> log) {
         %s
         """
         .formatted(
-            published && start.contains("/") ? "base_model: \"" + start.split("@", 2)[0] + "\"\n" : "",
+            published && start.contains("/")
+                ? "base_model: \"" + start.split("@", 2)[0] + "\"\n"
+                : "",
             tasks(),
             scores(),
             curves == null ? "" : "\n![The loss and the scores in training](" + curves + ")\n",

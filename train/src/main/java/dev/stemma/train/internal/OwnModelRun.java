@@ -1,7 +1,5 @@
 package dev.stemma.train.internal;
 
-import java.util.function.Supplier;
-import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.ParameterGroup;
@@ -12,6 +10,7 @@ import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Autocast;
@@ -31,6 +30,7 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** A user's model in the loop. Its files are its parameters' values, and nothing of its shape. */
@@ -58,7 +58,8 @@ public record OwnModelRun<T>(
     Map<String, String> settings = describe(epochs, terms, scheduled.schedule());
     if (needed) {
       try (TrainStep<T, ?> step =
-              new TrainStep<>(device, ProcessGroup.world(), loss, scheduled, optimizer, seed, passSize);
+              new TrainStep<>(
+                  device, ProcessGroup.world(), loss, scheduled, optimizer, seed, passSize);
           RunFolder folder = RunFolder.claim(out, settings)) {
         var start = epochs.start(Phase.TRAIN, Set.of(), terms.getCount(), terms.getSum());
         Cancellation.whenInterrupted(() -> train(step, epochs, start, folder, settings, listener));
@@ -91,10 +92,10 @@ public record OwnModelRun<T>(
       new EpochLoop<>(step, epochs, this::score, writer, listener).run(start, from.steps());
     }
     Ranks.onFirst(
-() -> {
-folder.drawCurves();
-folder.finish();
-});
+        () -> {
+          folder.drawCurves();
+          folder.finish();
+        });
   }
 
   private LongSummaryStatistics termsOfExamples(long steps) {

@@ -1,6 +1,5 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
@@ -9,6 +8,7 @@ import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.train.Loss;
 import dev.stemma.train.internal.data.Survey;

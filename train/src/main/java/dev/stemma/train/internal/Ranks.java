@@ -1,10 +1,10 @@
 package dev.stemma.train.internal;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.train.TrainingListener;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** How the processes of a job share a run: all read its folder, and rank 0 writes and reports. */
 public final class Ranks {

@@ -1,7 +1,5 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.train.internal.report.Curves;
-import dev.stemma.train.internal.report.GeneratedFile;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.Records;
@@ -9,6 +7,8 @@ import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.train.internal.report.Curves;
+import dev.stemma.train.internal.report.GeneratedFile;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -107,7 +107,8 @@ final class RunFolder implements AutoCloseable {
       Ranks.onFirst(() -> run.take(destination.mode(), settings));
       Ranks.requireSame(
           List.of(isUnfinished(run.folder), holdsState(run.folder)),
-          run.folder + ": not every rank sees this folder. Give `run` one that all machines share.");
+          run.folder
+              + ": not every rank sees this folder. Give `run` one that all machines share.");
       return run;
     } catch (RuntimeException e) {
       run.close();

@@ -1,6 +1,5 @@
 package dev.stemma.train.internal;
 
-import java.util.function.Supplier;
 import dev.stemma.parser.internal.store.Records;
 import dev.stemma.train.DivergedException;
 import dev.stemma.train.TrainingListener;
@@ -10,6 +9,7 @@ import dev.stemma.train.internal.Checkpoint.Position;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Keeps a run's log, its best model and its checkpoints in its folder. */
 final class RunWriter implements EpochLoop.Writer {

@@ -1,6 +1,5 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.nn.AdamW;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
@@ -9,6 +8,7 @@ import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;

@@ -1,11 +1,8 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.nn.DataParallel;
-import dev.stemma.tensor.ProcessGroup;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
+import dev.stemma.nn.DataParallel;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.ParameterGroup;
@@ -13,16 +10,19 @@ import dev.stemma.nn.Parameters;
 import dev.stemma.parser.internal.model.Runs;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.train.Loss;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A loss and its optimiser. Each batch is forward and backward passes, and then one update. */
 public final class TrainStep<T, E> implements AutoCloseable {
@@ -67,7 +67,8 @@ public final class TrainStep<T, E> implements AutoCloseable {
     this.seed = seed;
     this.passSize = passSize;
     this.group = group;
-    this.replicas = group.size() == 1 ? null : new DataParallel(device, group, parametersOf(settings));
+    this.replicas =
+        group.size() == 1 ? null : new DataParallel(device, group, parametersOf(settings));
   }
 
   static List<Parameters> parametersOf(OptimizerSettings settings) {

@@ -1,9 +1,6 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.train.internal.report.GeneratedFile;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.stemma.tensor.ProcessGroup;
-import java.util.function.Supplier;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.parser.Task;
@@ -15,6 +12,7 @@ import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
@@ -24,6 +22,7 @@ import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
 import dev.stemma.train.internal.data.Survey;
 import dev.stemma.train.internal.data.UnionCorpus;
+import dev.stemma.train.internal.report.GeneratedFile;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,7 +168,8 @@ public final class Trainer {
         Destination firstOut = out.resuming(folder.stageOne());
         if (!folder.checkpoint().exists() && RunFolder.needsRun(firstOut)) {
           TrainingJob firstJob =
-              new TrainingJob(plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
+              new TrainingJob(
+                  plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
           Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
           try (RunFolder inner = RunFolder.claim(firstOut, stage.settings())) {
             run(stage, inner, encoders);
@@ -234,13 +235,19 @@ public final class Trainer {
           () -> new Provenance(identity(stage), folder.encoderCommit(encoder), rates, 0);
       try (var step =
           new ParserLoss(model)
-              .step(ProcessGroup.world(), rates, optimizer == null ? rates::adamW : optimizer, config.seed())) {
+              .step(
+                  ProcessGroup.world(),
+                  rates,
+                  optimizer == null ? rates::adamW : optimizer,
+                  config.seed())) {
         if (saved != null) {
           Checkpoint.restore(saved, from, step.optimizer(), rates.steps());
         }
         Consumer<Path> write = files -> ModelFolder.write(model, files);
         try (var writer = RunWriter.open(folder, from, step, write, provenance, listener)) {
-          if (saved == null && stage.initial() instanceof InitialWeights.StageOne first && writer instanceof RunWriter own) {
+          if (saved == null
+              && stage.initial() instanceof InitialWeights.StageOne first
+              && writer instanceof RunWriter own) {
             own.copyLog(first.folder());
           }
           Set<Task> tasks = model.settings().tasks();
@@ -259,7 +266,8 @@ public final class Trainer {
         () -> {
           RunPrecision.calibrate(device, stage, folder, listener);
           Path model = folder.settled();
-          var log = stage.hasParser() ? MetricsLog.read(RunFolder.metrics(model)) : List.<JsonNode>of();
+          var log =
+              stage.hasParser() ? MetricsLog.read(RunFolder.metrics(model)) : List.<JsonNode>of();
           String curves = log.isEmpty() ? null : folder.drawCurves();
           GeneratedFile.MODEL_CARD.write(model, new ModelCard(stage, model, log).markdown(curves));
           folder.finish();

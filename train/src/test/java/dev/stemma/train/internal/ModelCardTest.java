@@ -74,7 +74,8 @@ class ModelCardTest extends TrainingFixture {
     List<String> notes = new ArrayList<>();
     for (List<Path> files : List.of(List.of(english), List.of(dutch), List.of(english, dutch))) {
       String chosen =
-          EncoderChoice.choose(new GoldCorpus(files, null, Set.of()), new ProgressPrinter(notes::add));
+          EncoderChoice.choose(
+              new GoldCorpus(files, null, Set.of()), new ProgressPrinter(notes::add));
       assertThat(chosen)
           .isEqualTo(files.contains(dutch) ? EncoderChoice.MULTILINGUAL : EncoderChoice.ENGLISH);
       assertThat(notes.getLast()).contains(chosen, "because");

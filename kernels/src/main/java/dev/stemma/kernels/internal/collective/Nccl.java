@@ -59,7 +59,15 @@ public final class Nccl implements Communicator {
     computing = MemorySegment.ofAddress(card.stream);
     allReduce =
         CFunction.of(
-            nccl, "ncclAllReduce", ADDRESS, ADDRESS, JAVA_LONG, JAVA_INT, JAVA_INT, ADDRESS, ADDRESS);
+            nccl,
+            "ncclAllReduce",
+            ADDRESS,
+            ADDRESS,
+            JAVA_LONG,
+            JAVA_INT,
+            JAVA_INT,
+            ADDRESS,
+            ADDRESS);
     record = CFunction.of(cuda, "cuEventRecord", ADDRESS, ADDRESS);
     waitFor = CFunction.of(cuda, "cuStreamWaitEvent", ADDRESS, ADDRESS, JAVA_INT);
     card.enter.run();

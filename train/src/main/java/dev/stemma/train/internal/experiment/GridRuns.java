@@ -1,9 +1,9 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.train.internal.Ranks;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.TrainingListener;
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.train.internal.Trainer;
 import java.nio.file.Files;
 import java.nio.file.Path;

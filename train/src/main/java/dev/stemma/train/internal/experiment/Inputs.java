@@ -1,14 +1,12 @@
 package dev.stemma.train.internal.experiment;
 
-import java.util.HashSet;
-import dev.stemma.train.TrainingListener;
-import dev.stemma.train.internal.EncoderChoice;
-import dev.stemma.transformer.Tokenizer;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.TrainingListener;
+import dev.stemma.train.internal.EncoderChoice;
 import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.TrainingConfig;
@@ -16,8 +14,10 @@ import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
 import dev.stemma.train.internal.data.Survey;
 import dev.stemma.transformer.Encoder;
+import dev.stemma.transformer.Tokenizer;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.train.internal.Ranks;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.store.Disk;
@@ -9,6 +8,7 @@ import dev.stemma.tensor.Device;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Plan;
+import dev.stemma.train.internal.Ranks;
 import dev.stemma.train.internal.Trainer;
 import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.TrainingJob;

@@ -1,11 +1,11 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.train.internal.report.Svg;
 import static dev.stemma.train.internal.report.Svg.COLOURS;
 import static dev.stemma.train.internal.report.Svg.tag;
 import static dev.stemma.train.internal.report.Svg.text;
+
 import dev.stemma.train.internal.report.Scale;
-import dev.stemma.train.internal.report.Markup;
+import dev.stemma.train.internal.report.Svg;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;

@@ -1,8 +1,8 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.train.internal.report.Markup;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.score.Metric;
+import dev.stemma.train.internal.report.Markup;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -124,7 +124,7 @@ public record Spec(
             data.get("dev").files(environment),
             tests,
             data.get("sample").isPresent() ? data.get("sample").wholeNumber(1) : 0,
- data.get("allow-unknown-words").truth(false));
+            data.get("allow-unknown-words").truth(false));
     if (treebank.scored().isEmpty()) {
       throw data.refusal("nothing would be scored. Add dev or tests.");
     }

@@ -30,7 +30,8 @@ public final class Curves {
         boolean dev = field.getKey().startsWith("dev_");
         if ((dev || field.getKey().equals("loss")) && field.getValue().isNumber()) {
           charts
-              .computeIfAbsent((dev ? "Dev scores" : "Training loss") + stage, _ -> new LinkedHashMap<>())
+              .computeIfAbsent(
+                  (dev ? "Dev scores" : "Training loss") + stage, _ -> new LinkedHashMap<>())
               .computeIfAbsent(field.getKey().replaceFirst("^dev_", ""), _ -> new ArrayList<>())
               .add(new Point(line.path("step").asDouble(), field.getValue().asDouble()));
         }
@@ -52,7 +53,10 @@ public final class Curves {
   private static List<Point> averaged(List<Point> points) {
     return points.stream()
         .gather(Gatherers.windowFixed(Math.ceilDiv(points.size(), MOST_POINTS)))
-        .map(some -> new Point(stats(some, Point::step).getAverage(), stats(some, Point::value).getAverage()))
+        .map(
+            some ->
+                new Point(
+                    stats(some, Point::step).getAverage(), stats(some, Point::value).getAverage()))
         .toList();
   }
 
@@ -63,7 +67,8 @@ public final class Curves {
     svg.append(Svg.text(0, -16, "font-size='14' font-weight='bold'", title));
     svg.append(Svg.text(WIDTH / 2.0, HEIGHT + 36, "text-anchor='middle'", "step"));
     for (double tick : x.ticks()) {
-      svg.append(Svg.text(WIDTH * x.share(tick), HEIGHT + 18, "text-anchor='middle'", x.label(tick)));
+      svg.append(
+          Svg.text(WIDTH * x.share(tick), HEIGHT + 18, "text-anchor='middle'", x.label(tick)));
     }
     for (double tick : y.ticks()) {
       double at = HEIGHT * (1 - y.share(tick));
@@ -75,7 +80,13 @@ public final class Curves {
       String colour = Svg.COLOURS.get(number % Svg.COLOURS.size());
       List<String> spots =
           line.getValue().stream()
-              .map(p -> String.format(Locale.ROOT, "%.1f %.1f", WIDTH * x.share(p.step), HEIGHT * (1 - y.share(p.value))))
+              .map(
+                  p ->
+                      String.format(
+                          Locale.ROOT,
+                          "%.1f %.1f",
+                          WIDTH * x.share(p.step),
+                          HEIGHT * (1 - y.share(p.value))))
               .toList();
       svg.append(
           Svg.tag( // With round caps, a single point shows too.
