@@ -28,6 +28,11 @@ class CheckpointFormatTest extends TrainingFixture {
     resume("format-1", Map.of(), 0.1);
   }
 
+  @Test
+  void aRunOfFormatTwoGoesOnAsItWouldHave() throws IOException {
+    resume("format-2", Map.of(), 1e-4);
+  }
+
   private void resume(String version, Map<Hyperparameter, Double> overrides, double tolerance)
       throws IOException {
     Path folder = Path.of("src/test/resources", version);

@@ -182,6 +182,29 @@ class TrainerTest extends TrainingFixture {
   }
 
   @Test
+  void aRunLoadsItsEncoderOnce() throws IOException {
+    Path encoder = Files.createDirectory(temp.resolve("encoder"));
+    for (Path file : Disk.list(Path.of(Toy.ENCODER))) {
+      Files.copy(file, encoder.resolve(file.getFileName()));
+    }
+    // The folder is claimed after the checks, which load the encoder. From then on it is spoilt.
+    Device spoiling =
+        interfering(
+            "setArithmetic",
+            _ -> {
+              if (Files.exists(out.resolve("checkpoint/run.json"))) {
+                Disk.write(encoder.resolve("model.safetensors"), "gone");
+              }
+            });
+
+    new Trainer(spoiling, SILENT)
+        .train(job().withEncoder(encoder.toString()), new Destination(out, Mode.CREATE, 0));
+
+    assertThat(encoder.resolve("model.safetensors")).hasContent("gone");
+    assertThat(weights(out)).containsKey("tree.arcs.weight");
+  }
+
+  @Test
   void changedDataIsNotResumed() {
     assertThatThrownBy(() -> train(job(), Mode.CREATE, stopAt(3))).isInstanceOf(Stop.class);
     Toy.treebank(train, 40, 9);
