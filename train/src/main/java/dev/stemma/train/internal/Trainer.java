@@ -1,6 +1,5 @@
 package dev.stemma.train.internal;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.parser.Task;
@@ -12,17 +11,12 @@ import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.tensor.ProcessGroup;
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
-import dev.stemma.train.internal.Checkpoint.Position;
 import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
-import dev.stemma.train.internal.data.Survey;
 import dev.stemma.train.internal.data.UnionCorpus;
-import dev.stemma.train.internal.report.GeneratedFile;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,11 +32,9 @@ import org.jspecify.annotations.Nullable;
  * tells whether it trained, which it does not when asked to resume a finished run.
  */
 public final class Trainer {
-  private static final double WORDS_COUNTED_IN_SILENCE = 2e7;
-
   private final Device device;
   private final TrainingListener listener;
-  private final @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer;
+  private final ParserRun parser;
   private final boolean allowUnknownWords;
 
   /** For a caller that has checked that the encoder reads the data. */
@@ -60,7 +51,7 @@ public final class Trainer {
     RunPrecision.requireTrainable(device);
     this.device = device;
     this.listener = listener;
-    this.optimizer = optimizer;
+    this.parser = new ParserRun(device, listener, optimizer);
     this.allowUnknownWords = allowUnknownWords;
   }
 
@@ -134,7 +125,7 @@ public final class Trainer {
         stage(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.config().tasks()));
     try (EncoderCache encoders = encodersFor(job);
         RunFolder folder = claim(stage, out, encoders)) {
-      run(stage, folder, encoders);
+      parser.run(stage, folder, encoders);
     }
     return true;
   }
@@ -172,13 +163,13 @@ public final class Trainer {
                   plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
           Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
           try (RunFolder inner = RunFolder.claim(firstOut, stage.settings())) {
-            run(stage, inner, encoders);
+            parser.run(stage, inner, encoders);
           }
         }
         last =
             whole.from(new InitialWeights.StageOne(folder.stageOne(), first.transfer()), Map.of());
       }
-      run(last, folder, encoders);
+      parser.run(last, folder, encoders);
     }
     return true;
   }
@@ -194,84 +185,16 @@ public final class Trainer {
       try (RunFolder folder = claim(stage, out, encoders)) {
         Ranks.onFirst(() -> trainSegmenter(stage, gold, folder));
         if (stage.hasParser()) {
-          run(stage, folder, encoders);
+          parser.run(stage, folder, encoders);
         } else {
           Optional<Path> from = earlierModel(stage).map(ModelFolder::open);
           Consumer<Path> copy = files -> from.ifPresent(old -> ModelFolder.copyParser(old, files));
           Ranks.onFirst(() -> folder.publish(copy));
-          finish(stage, folder);
+          parser.finish(stage, folder);
         }
       }
     }
     return true;
-  }
-
-  /** Puts a parser through the loop, from its first weights or from its last checkpoint. */
-  private void run(Stage stage, RunFolder folder, EncoderCache encoders) {
-    TrainingConfig config = stage.config();
-    Survey data = stage.corpus().survey();
-    Path saved = folder.checkpoint().exists() ? folder.checkpoint().open() : null;
-    Position from =
-        saved == null
-            ? new Position(0, Position.NO_SCORE, 0, stage.initial().isAdapted())
-            : Checkpoint.parsersPosition(saved);
-    try (encoders;
-        Autocast _ = RunPrecision.begin(device, folder);
-        ParserModel model =
-            saved == null
-                ? stage.firstModel(encoders)
-                : ModelFolder.read(device, saved, config.encoderOptions())) {
-      int layers = model.encoder().layerCount();
-      int hidden = model.encoder().hiddenSize();
-      if (Plan.estimateWords(stage.phase(), config, data, layers, hidden)
-          > WORDS_COUNTED_IN_SILENCE) {
-        listener.noted("Counting the steps");
-      }
-      TrainingConfig chosen = from.adapting() ? config.forAdapting(data, layers, hidden) : config;
-      Plan plan = Plan.of(stage.phase(), chosen, stage.corpus(), layers, hidden);
-      Optimization rates = plan.optimization();
-      String encoder = stage.settings().get("encoder");
-      Supplier<Provenance> provenance =
-          () -> new Provenance(identity(stage), folder.encoderCommit(encoder), rates, 0);
-      try (var step =
-          new ParserLoss(model)
-              .step(
-                  ProcessGroup.world(),
-                  rates,
-                  optimizer == null ? rates::adamW : optimizer,
-                  config.seed())) {
-        if (saved != null) {
-          Checkpoint.restore(saved, from, step.optimizer(), rates.steps());
-        }
-        Consumer<Path> write = files -> ModelFolder.write(model, files);
-        try (var writer = RunWriter.open(folder, from, step, write, provenance, listener)) {
-          if (saved == null
-              && stage.initial() instanceof InitialWeights.StageOne first
-              && writer instanceof RunWriter own) {
-            own.copyLog(first.folder());
-          }
-          Set<Task> tasks = model.settings().tasks();
-          var start = plan.epochs().start(stage.phase(), tasks, data.sentences(), data.words());
-          new EpochLoop<>(
-                  step, plan.epochs(), () -> DevScores.of(model, stage.dev()), writer, listener)
-              .run(start, from.steps());
-        }
-      }
-    }
-    finish(stage, folder);
-  }
-
-  private void finish(Stage stage, RunFolder folder) {
-    Ranks.onFirst(
-        () -> {
-          RunPrecision.calibrate(device, stage, folder, listener);
-          Path model = folder.settled();
-          var log =
-              stage.hasParser() ? MetricsLog.read(RunFolder.metrics(model)) : List.<JsonNode>of();
-          String curves = log.isEmpty() ? null : folder.drawCurves();
-          GeneratedFile.MODEL_CARD.write(model, new ModelCard(stage, model, log).markdown(curves));
-          folder.finish();
-        });
   }
 
   /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */
@@ -310,7 +233,7 @@ public final class Trainer {
       }
       RunFolder.requireSpares(out, stage.initial().folder());
     }
-    return RunFolder.claim(out, identity(stage));
+    return RunFolder.claim(out, parser.identity(stage));
   }
 
   /** A segmenter alone needs no encoder. */
@@ -321,12 +244,6 @@ public final class Trainer {
     boolean needed = !corpus.survey().tasks().equals(Set.of(Task.SEGMENT));
     return Stage.of(
         phase, job.withEncoder(needed ? EncoderChoice.choose(corpus, listener) : "none"), corpus);
-  }
-
-  private Map<String, String> identity(Stage stage) {
-    return optimizer == null
-        ? stage.settings()
-        : stage.from(stage.initial(), Map.of("optimizer", "your own")).settings();
   }
 
   private EncoderCache encodersFor(TrainingJob job) {
