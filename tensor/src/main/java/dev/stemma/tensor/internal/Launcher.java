@@ -44,13 +44,15 @@ public final class Launcher {
         }
       };
 
+  private static final String[] SIZES = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+
   private static @Nullable ProcessGroup world;
 
   private Launcher() {}
 
   /** The processes in the job. */
   public static int size() {
-    return number(1, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
+    return number(1, SIZES);
   }
 
   /** This one's place among those on its machine. */
@@ -72,8 +74,12 @@ public final class Launcher {
 
   public static InvalidInputException cannotJoin(String cause) {
     return new InvalidInputException(
-        "A launcher started this as one of %d processes, but they cannot train together: %s"
-            .formatted(size(), cause));
+        ("A launcher started this as one of %d processes, but they cannot train together: %s"
+                + " If this one is meant to train alone, unset %s.")
+            .formatted(
+                size(),
+                cause,
+                String.join(", ", Stream.of(SIZES).filter(System.getenv()::containsKey).toList())));
   }
 
   private static ProcessGroup join() {

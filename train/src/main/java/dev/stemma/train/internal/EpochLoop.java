@@ -100,6 +100,7 @@ final class EpochLoop<T, E> {
         }
       }
     }
+    step.group().barrier(0); // Every rank has its last sums before any lets go of its links.
     writer.end(total);
   }
 

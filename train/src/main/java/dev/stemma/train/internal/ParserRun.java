@@ -38,6 +38,9 @@ record ParserRun(
     TrainingConfig config = stage.config();
     Survey data = stage.corpus().survey();
     Path saved = folder.checkpoint().exists() ? folder.checkpoint().open() : null;
+    if (saved != null) {
+      encoders.close(); // The checkpoint has its own.
+    }
     Position from =
         saved == null
             ? new Position(0, Position.NO_SCORE, 0, stage.initial().isAdapted())

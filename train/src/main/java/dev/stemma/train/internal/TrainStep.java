@@ -64,6 +64,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
     this.loss = loss;
     this.settings = settings;
     this.optimizer = optimizer.apply(device, settings);
+    this.optimizer.discardGradients(); // A run that failed may have left some.
     this.seed = seed;
     this.passSize = passSize;
     this.group = group;

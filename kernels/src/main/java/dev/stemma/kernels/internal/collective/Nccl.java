@@ -7,7 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Launcher;
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.spi.Communicator;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
@@ -102,8 +102,8 @@ public final class Nccl implements Communicator {
     try {
       return SymbolLookup.libraryLookup(name, Arena.global());
     } catch (IllegalArgumentException _) {
-      throw Launcher.cannotJoin(
-          "%s cannot be loaded. Install NCCL, or give its library's path in %s."
+      throw new InvalidInputException(
+          "Several GPUs need %s, which cannot be loaded. Install NCCL, or give its library's path in %s."
               .formatted(name, LIBRARY));
     }
   }
