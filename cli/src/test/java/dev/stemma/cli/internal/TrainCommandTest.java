@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.cli.Main;
 import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.internal.Json;
@@ -64,9 +65,14 @@ class TrainCommandTest extends CommandFixture {
     run(train, "--from", MODEL, "--out", model, "--lr", 0, "--head-lr", 0, "--recipe", "two-stage")
         .succeeded();
 
-    for (String file : List.of("model.safetensors", "heads.safetensors", "parser.json")) {
+    for (String file : List.of("model.safetensors", "heads.safetensors")) {
       assertThat(model.resolve(file)).hasSameBinaryContentAs(Path.of(MODEL, file));
     }
+    // The old model is of format 1, and gains what that lacks.
+    ObjectNode settings = (ObjectNode) Json.read(model.resolve("parser.json"));
+    assertThat(settings.remove("folds_typography").asBoolean()).isTrue();
+    settings.remove("rules");
+    assertThat(settings).isEqualTo(Json.read(Path.of(MODEL, "parser.json")));
     run(train, "--from", model, "--out", model, "--overwrite").refused("--out");
     run(train, "--from", ENCODER, "--out", model, "--overwrite").refused("holds no parser");
   }

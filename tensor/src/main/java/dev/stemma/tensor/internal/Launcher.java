@@ -44,7 +44,9 @@ public final class Launcher {
         }
       };
 
-  private static final String[] SIZES = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+  private static final String[] SIZES = {
+    "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"
+  };
 
   private static @Nullable ProcessGroup world;
 

@@ -5,9 +5,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.spi.Communicator;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
