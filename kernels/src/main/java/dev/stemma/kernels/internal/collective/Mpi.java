@@ -113,7 +113,7 @@ public final class Mpi implements ProcessGroup {
         join(all);
       }
 
-      /** After a failure, the caller frees the tensors next. */
+      // After a failure, the caller frees the tensors next.
       @Override
       public void close() {
         await();
