@@ -20,27 +20,29 @@ public enum GeneratedFile {
   private static final String MARK = "<!-- Stemma replaces this file unless it has been edited: ";
   private static final long LARGEST = 16 << 20;
 
-  private final List<String> names;
+  private final String usual;
+  private final String otherwise;
 
   GeneratedFile(String usual, String otherwise) {
-    names = List.of(usual, otherwise);
+    this.usual = usual;
+    this.otherwise = otherwise;
   }
 
   /** Takes the first of its names that is free, and returns that. With none, it is not written. */
   public String write(Path folder, String text) {
     remove(folder);
-    for (String name : names) {
+    for (String name : List.of(usual, otherwise)) {
       if (Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
         Disk.write(folder.resolve(name), marked(text));
         return name;
       }
     }
-    return names.getFirst();
+    return usual;
   }
 
   /** Removes it unless it is the user's. */
   public void remove(Path folder) {
-    for (Path file : names.stream().map(folder::resolve).toList()) {
+    for (Path file : List.of(folder.resolve(usual), folder.resolve(otherwise))) {
       try {
         if (isUnedited(file)) {
           Files.delete(file);
