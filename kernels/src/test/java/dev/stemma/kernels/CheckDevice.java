@@ -3,9 +3,14 @@ package dev.stemma.kernels;
 import dev.stemma.kernels.internal.cuda.Tolerances;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.ProcessGroup;
+import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Communicator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Runs all the device cases where there is no build tool, as on bin/gpu-kit's host. Takes the
@@ -22,9 +27,30 @@ public final class CheckDevice {
     boolean passed = check(cases, options, DeviceOptions.Precision.FP32);
     if (options.name().startsWith("cuda")) {
       passed &= check(cases, options, DeviceOptions.Precision.BF16);
+      passed &= checkNccl(options);
     }
     System.out.println();
     System.exit(passed ? 0 : 1);
+  }
+
+  /**
+   * One card is one rank, whose sum is its own tensor. That tries the calls and the two streams.
+   */
+  private static boolean checkNccl(DeviceOptions options) {
+    try (Device device = Device.open(options);
+        Scope scope = device.scope();
+        Communicator nccl = Backend.of(device).communicator(ProcessGroup.alone())) {
+      Tensor x = scope.filled(3, 1 << 20);
+      nccl.allReduce(x);
+      nccl.await();
+      float[] sums = x.toArray();
+      boolean right = IntStream.range(0, sums.length).allMatch(i -> sums[i] == 3);
+      System.out.println("- NCCL with one rank: the sum is " + (right ? "right." : "wrong."));
+      return right;
+    } catch (RuntimeException e) {
+      System.out.println("- NCCL with one rank: " + e);
+      return false;
+    }
   }
 
   private static boolean check(

@@ -1,15 +1,18 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.kernels.internal.EventTimer;
+import dev.stemma.kernels.internal.collective.Nccl;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Communicator;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.MemoryPool;
 import dev.stemma.tensor.spi.Normalized;
@@ -97,6 +100,11 @@ final class CudaDevice implements Backend, EventTimer {
   @Override
   public MemoryPool pool() {
     return gpu.pool();
+  }
+
+  @Override
+  public Communicator communicator(ProcessGroup group) {
+    return Nccl.open(group, gpu.forNccl());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.internal.Launcher;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
@@ -36,9 +37,11 @@ public final class CudaProvider implements DeviceProvider {
     return openNative(options);
   }
 
-  /** N in {@code cuda:N}, and otherwise 0. */
+  /** N in {@code cuda:N}, and otherwise 0 or, under {@code mpirun}, the rank on this machine. */
   static int cardNumber(String name) {
-    return name.startsWith(NAME + ":") ? Integer.parseInt(name.substring(NAME.length() + 1)) : 0;
+    return name.startsWith(NAME + ":")
+        ? Integer.parseInt(name.substring(NAME.length() + 1))
+        : Launcher.localRank();
   }
 
   static void requirePlatform(String system, String processor) throws Unavailable {

@@ -49,6 +49,11 @@ interface Driver extends AutoCloseable {
 
   void makeCurrent();
 
+  /** The stream's handle, for another library. A stand-in for the driver has none. */
+  default long streamHandle() {
+    throw new UnsupportedOperationException("This driver has no native stream");
+  }
+
   long freeBytes();
 
   /** The address of new memory on the card, a multiple of 256. */

@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.kernels.internal.collective.Nccl;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
@@ -140,6 +141,15 @@ final class Gpu implements AutoCloseable {
       enter();
       arrival.run();
     };
+  }
+
+  Nccl.Card forNccl() {
+    Runnable handOver =
+        () -> {
+          enter();
+          queue.flush();
+        };
+    return new Nccl.Card(driver.streamHandle(), handOver, copies::forget);
   }
 
   void synchronize() {

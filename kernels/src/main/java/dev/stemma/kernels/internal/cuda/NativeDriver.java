@@ -75,6 +75,11 @@ final class NativeDriver implements Driver {
   }
 
   @Override
+  public long streamHandle() {
+    return RawPointer.addressOf(stream);
+  }
+
+  @Override
   public long freeBytes() {
     long[] free = new long[1];
     check("cuMemGetInfo", JCudaDriver.cuMemGetInfo(free, new long[1]));
