@@ -78,6 +78,7 @@ public final class FullModels {
                     WordLists.NONE,
                     List.of(),
                     new TreeSet<>(),
+                    new TreeSet<>(),
                     new TreeSet<>())));
     randomize(segmenter.parameters(), 0.2);
     // Otherwise the biases outweigh the text, and every boundary is the same.

@@ -1,7 +1,7 @@
 package dev.stemma.parser.internal.segment;
 
 import java.util.List;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 
 /**
  * What a segmenter knows besides what its network has learnt. Expansions are named by their place.
@@ -10,10 +10,12 @@ import java.util.SortedSet;
  * @param certain cuts at an apostrophe that the treebank makes wherever they fit, such as n't
  * @param unproductive cuts that it makes in few of the words that they fit, such as a bare s
  * @param cutForms the only tokens, as keys, to which the unproductive cuts apply
+ * @param ambiguousForms those of them that the treebank also leaves whole
  */
 public record Conventions(
     List<Shape> shapes,
     WordLists words,
     List<Integer> certain,
-    SortedSet<Integer> unproductive,
-    SortedSet<String> cutForms) {}
+    NavigableSet<Integer> unproductive,
+    NavigableSet<String> cutForms,
+    NavigableSet<String> ambiguousForms) {}

@@ -122,7 +122,7 @@ public final class Segmenter implements AutoCloseable {
   private List<String> words(String form, ScoreTable expansions, int row) {
     int best = expansions.best(row, settings.fitting(form));
     double lead = expansions.score(row, best) - expansions.score(row, 0);
-    return settings.words(form, lead < settings.leadNeeded(best) ? 0 : best);
+    return settings.words(form, best > 0 && lead < settings.leadNeeded(form) ? 0 : best);
   }
 
   private List<List<Token>> tokens(

@@ -24,7 +24,7 @@ public record SegmenterSettings(
     boolean spacesInTokens,
     @JsonSetter(nulls = Nulls.SET) @Nullable Conventions conventions) {
   private static final int MOST_CLITICS = 3;
-  private static final double UNPRODUCTIVE_LEAD = Math.log(99);
+  private static final double AMBIGUOUS_LEAD = Math.log(99);
 
   public SegmenterSettings {
     features = List.copyOf(features);
@@ -76,9 +76,9 @@ public record SegmenterSettings(
    * How far an expansion's logit must lead that of none. A treebank of careless text has "its" for
    * "it's" far more often than a book does.
    */
-  double leadNeeded(int expansion) {
-    return conventions != null && conventions.unproductive().contains(expansion)
-        ? UNPRODUCTIVE_LEAD
+  double leadNeeded(String token) {
+    return conventions != null && conventions.ambiguousForms().contains(Expansion.key(token))
+        ? AMBIGUOUS_LEAD
         : 0;
   }
 

@@ -2,7 +2,7 @@ package dev.stemma.parser.internal.segment;
 
 import java.util.Collections;
 import java.util.Locale;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
@@ -11,12 +11,12 @@ import java.util.TreeSet;
  * @param abbreviations each with its final period. One in lower case stands for any case
  * @param starters in lower case: common words that have a capital only at the start of a sentence
  */
-public record WordLists(SortedSet<String> abbreviations, SortedSet<String> starters) {
+public record WordLists(NavigableSet<String> abbreviations, NavigableSet<String> starters) {
   public static final WordLists NONE = new WordLists(new TreeSet<>(), new TreeSet<>());
 
   public WordLists {
-    abbreviations = Collections.unmodifiableSortedSet(new TreeSet<>(abbreviations));
-    starters = Collections.unmodifiableSortedSet(new TreeSet<>(starters));
+    abbreviations = Collections.unmodifiableNavigableSet(new TreeSet<>(abbreviations));
+    starters = Collections.unmodifiableNavigableSet(new TreeSet<>(starters));
   }
 
   boolean isAbbreviation(String word) {

@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
@@ -49,6 +49,7 @@ final class ConventionSurvey {
                 WordLists.NONE,
                 List.of(),
                 new TreeSet<>(),
+                new TreeSet<>(),
                 new TreeSet<>())
             : earlier;
     List<GoldToken> tokens =
@@ -56,10 +57,10 @@ final class ConventionSurvey {
             .flatMap(p -> p.endings().stream())
             .map(SegmenterExample.Ending::token)
             .toList();
-    SortedSet<String> allAbbreviations = abbreviations(tokens);
+    NavigableSet<String> allAbbreviations = abbreviations(tokens);
     allAbbreviations.addAll(abbreviations);
     allAbbreviations.addAll(old.words().abbreviations());
-    SortedSet<String> starters = starters(tokens);
+    NavigableSet<String> starters = starters(tokens);
     starters.addAll(old.words().starters());
     WordLists words = new WordLists(allAbbreviations, starters);
 
@@ -73,7 +74,7 @@ final class ConventionSurvey {
             .boxed()
             .sorted(Comparator.comparingInt(e -> -edits.get(e).oldEnd().length()))
             .toList();
-    SortedSet<Integer> unproductive =
+    NavigableSet<Integer> unproductive =
         IntStream.range(1, edits.size())
             .filter(
                 e ->
@@ -82,12 +83,14 @@ final class ConventionSurvey {
             .filter(e -> !certain.contains(e))
             .boxed()
             .collect(Collectors.toCollection(TreeSet::new));
-    SortedSet<String> cutForms = new TreeSet<>(old.cutForms());
+    NavigableSet<String> cutForms = new TreeSet<>(old.cutForms());
     expansions
         .cutForms(unproductive.stream().map(edits::get).collect(Collectors.toSet()))
         .forEach(cutForms::add);
+    NavigableSet<String> ambiguous = new TreeSet<>(old.ambiguousForms());
+    cutForms.stream().filter(expansions::isAlsoWhole).forEach(ambiguous::add);
     return new Conventions(
-        shapes(old.shapes(), paragraphs, words), words, certain, unproductive, cutForms);
+        shapes(old.shapes(), paragraphs, words), words, certain, unproductive, cutForms, ambiguous);
   }
 
   /** Each is judged on what it adds to those before it. */
@@ -149,7 +152,7 @@ final class ConventionSurvey {
   }
 
   /** Words that have a period of their own more often than that of a sentence. */
-  private static SortedSet<String> abbreviations(List<GoldToken> tokens) {
+  private static NavigableSet<String> abbreviations(List<GoldToken> tokens) {
     Tally<String> own = new Tally<>();
     Tally<String> bare = new Tally<>();
     for (GoldToken token : tokens) {
@@ -164,7 +167,7 @@ final class ConventionSurvey {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  private static SortedSet<String> starters(List<GoldToken> tokens) {
+  private static NavigableSet<String> starters(List<GoldToken> tokens) {
     Tally<String> first = new Tally<>();
     Tally<String> later = new Tally<>();
     boolean atStart = true;

@@ -112,12 +112,16 @@ final class Expansions {
         && fitted.stream().mapToLong(splits::count).sum() >= CERTAIN_SHARE * all;
   }
 
-  /** A few forms show no pattern: "you|re" and "you|ve" must not cut "youth". */
+  /** A few forms show no pattern if there is an exception: "you|re" must not cut "youth". */
   boolean isUnproductive(Edit edit) {
-    return !edit.equals(Edit.NONE)
-        && Expansion.onlyCuts(edit)
-        && (forms.count(edit) < FEWEST_FORMS
-            || forms.count(edit) < PRODUCTIVE_SHARE * fittedBy(edit).size());
+    if (edit.equals(Edit.NONE) || !Expansion.onlyCuts(edit)) {
+      return false;
+    }
+    List<String> fitted = fittedBy(edit);
+    boolean always =
+        fitted.stream().noneMatch(this::isAlsoWhole)
+            && fitted.stream().mapToLong(splits::count).sum() >= FEWEST_USES;
+    return !always && forms.count(edit) < Math.max(FEWEST_FORMS, PRODUCTIVE_SHARE * fitted.size());
   }
 
   /** Whether the text has enough tokens that an edit fits, to judge it by. */
@@ -137,6 +141,10 @@ final class Expansions {
                 splits.count(key) == uses.count(key)
                     || (splits.count(key) > FEWEST_USES
                         && splits.count(key) >= PRODUCTIVE_SHARE / 2 * uses.count(key)));
+  }
+
+  boolean isAlsoWhole(String key) {
+    return uses.count(key) > splits.count(key);
   }
 
   /** A rare slip, such as "sailors" for "sailor's", must not cut every later plural. */
