@@ -7,9 +7,12 @@ import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Names;
 import dev.stemma.nn.Parameter;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.graph.Edge;
 import dev.stemma.parser.internal.graph.GraphCodec;
 import dev.stemma.parser.internal.graph.TreeMerge;
+import dev.stemma.parser.internal.io.Column;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -22,9 +25,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The task of finding enhanced graphs: a sigmoid on every pair (Dozat and Manning, 2018). */
-final class GraphHead {
+final class GraphHead implements Head {
   static final String NAME = "graph";
 
   /** The labels' share of the loss. The edges have the rest. */
@@ -66,8 +70,30 @@ final class GraphHead {
     known.labels().names().forEach(label -> indices.put(label, indices.size()));
   }
 
+  static @Nullable Head of(Names names, int hidden, ModelSettings settings, Lexicon lexicon) {
+    GraphLabels known = settings.graph();
+    return known == null ? null : new GraphHead(names.under(NAME), hidden, settings, known);
+  }
+
+  @Override
+  public Task task() {
+    return Task.GRAPH;
+  }
+
+  @Override
+  public Set<Column> columns() {
+    return Set.of(Column.DEPS);
+  }
+
+  /** It joins the tree, and fills its labels from the tags. */
+  @Override
+  public boolean readsOthers() {
+    return true;
+  }
+
   /** Summed over the words that have an edge. */
-  Tensor loss(Step step, Words words, List<Sentence> gold) {
+  @Override
+  public Tensor loss(Step step, Words words, List<Sentence> gold) {
     Offsets sentences = words.sentences();
     int columns = sentences.longest();
     float[] isEdge = new float[sentences.total() * columns];
@@ -101,6 +127,29 @@ final class GraphHead {
         step,
         Elementwise.scale(step, edgeLoss, 1 - LABEL_SHARE),
         Elementwise.scale(step, labelLoss, LABEL_SHARE));
+  }
+
+  @Override
+  public Runnable draft(Prediction batch) {
+    return batch.wants(this) ? () -> write(batch) : () -> {};
+  }
+
+  /** With no tree to join, the best one over the edges' own logits serves. */
+  private void write(Prediction batch) {
+    ShortLists logits = listEdges(batch.step, batch.words);
+    int[] tree = batch.hasTree ? batch.headRows() : logits.bestTrees(batch.rows, batch.algorithm);
+    List<List<Candidate>> edges = union(logits, batch.rows, tree);
+    ShortLists labels = listLabels(batch.step, batch.words, edges);
+    int[] firsts = new int[edges.size()];
+    Arrays.setAll(firsts, s -> s == 0 ? 0 : firsts[s - 1] + edges.get(s - 1).size());
+    batch
+        .sentences()
+        .forEach(
+            s -> {
+              List<Edge> labelled = label(edges.get(s), batch.rows.start(s), labels, firsts[s]);
+              batch.results.set(
+                  s, GraphCodec.decode(batch.results.get(s), batch.tagged.get(s), labelled));
+            });
   }
 
   /** The logit of every pair: [n, the longest sentence]. */

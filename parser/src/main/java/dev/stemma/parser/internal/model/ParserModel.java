@@ -1,12 +1,12 @@
 package dev.stemma.parser.internal.model;
 
+import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.tags.Lexicon;
-import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.parser.internal.tags.Typography;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -14,14 +14,17 @@ import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.Encoder;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** An encoder and the heads that read its word vectors. Threads may parse with it together. */
 public final class ParserModel implements AutoCloseable {
+
+  /** Every kind of head. Each may read what those before it have found. */
+  private static final List<Head.Factory> KINDS = List.of(TreeHead::of, TagHead::of, GraphHead::of);
 
   private final Device device;
   private final Encoder encoder;
@@ -30,7 +33,7 @@ public final class ParserModel implements AutoCloseable {
   private final Parameters heads;
   private final Windows windows;
   private final WordEncoder wordEncoder;
-  private final Heads tasks;
+  private final List<Head> tasks;
 
   /** Takes over the encoder. The caller then loads or initialises the {@link #heads}. */
   public ParserModel(Device device, Encoder encoder, ModelSettings settings) {
@@ -45,7 +48,13 @@ public final class ParserModel implements AutoCloseable {
     this.windows = new Windows(encoder, settings.pooling());
     this.heads = new Parameters(device);
     this.wordEncoder = new WordEncoder(heads.names(), encoder, settings);
-    this.tasks = Heads.of(heads.names(), encoder.hiddenSize(), settings, lexicon);
+    this.tasks =
+        KINDS.stream()
+            .flatMap(
+                kind ->
+                    Stream.ofNullable(
+                        kind.of(heads.names(), encoder.hiddenSize(), settings, lexicon)))
+            .toList();
   }
 
   public Device device() {
@@ -62,32 +71,10 @@ public final class ParserModel implements AutoCloseable {
 
   /** The columns that it fills for these tasks. */
   public Set<Column> columns(Set<Task> wanted) {
-    Set<Column> columns = EnumSet.noneOf(Column.class);
-    Tagsets tags = settings.tags();
-    if (settings.labels() != null && wanted.contains(Task.TREE)) {
-      columns.addAll(Set.of(Column.HEAD, Column.DEPREL));
-    }
-    if (settings.graph() != null && wanted.contains(Task.GRAPH)) {
-      columns.add(Column.DEPS);
-    }
-    if (tags != null && wanted.contains(Task.TAGS)) {
-      Map.of(
-              Column.LEMMA,
-              tags.lemmas(),
-              Column.UPOS,
-              tags.upos(),
-              Column.XPOS,
-              tags.xpos(),
-              Column.FEATS,
-              tags.features())
-          .forEach(
-              (column, classes) -> {
-                if (!classes.isEmpty()) {
-                  columns.add(column);
-                }
-              });
-    }
-    return columns;
+    return tasks.stream()
+        .filter(head -> wanted.contains(head.task()))
+        .flatMap(head -> head.columns().stream())
+        .collect(Collectors.toSet());
   }
 
   public Lexicon lexicon() {
@@ -118,7 +105,9 @@ public final class ParserModel implements AutoCloseable {
   /** The loss on gold sentences, summed over their words. */
   public Tensor loss(Step step, List<Example> batch) {
     Words words = wordEncoder.encode(step, batch, piecesPerPass());
-    return tasks.loss(step, words, batch.stream().map(Example::seen).toList());
+    List<Sentence> gold = batch.stream().map(Example::seen).toList();
+    List<Tensor> losses = tasks.stream().map(head -> head.loss(step, words, gold)).toList();
+    return losses.stream().reduce((sum, loss) -> Elementwise.add(step, sum, loss)).orElseThrow();
   }
 
   /** Parses a batch in one pass, or in halves where the device has no room for it. */

@@ -9,7 +9,9 @@ import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Names;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.internal.tags.Lemmatizer;
 import dev.stemma.parser.internal.tags.Lexicon;
@@ -24,10 +26,12 @@ import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -36,9 +40,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The task of tagging: a classifier for each column, and one over lemma rules, on a shared MLP. */
-final class TagHead {
+final class TagHead implements Head {
   static final String NAME = "tags";
   static final String LEMMAS = "lemmas";
+
+  /** Four columns of tags would otherwise outweigh the tree. */
+  private static final float WEIGHT = 0.5f;
+
   private static final int WIDTH = 384;
   private static final int TAGS_LISTED = 3;
   private static final int RULES_LISTED = 6;
@@ -77,8 +85,33 @@ final class TagHead {
     return column.name().toLowerCase(Locale.ROOT);
   }
 
+  static @Nullable Head of(Names names, int hidden, ModelSettings settings, Lexicon lexicon) {
+    Tagsets known = settings.tags();
+    return known == null ? null : new TagHead(names.under(NAME), hidden, settings, known, lexicon);
+  }
+
+  @Override
+  public Task task() {
+    return Task.TAGS;
+  }
+
+  @Override
+  public Set<Column> columns() {
+    Set<Column> filled = EnumSet.of(Column.LEMMA, Column.UPOS, Column.XPOS, Column.FEATS);
+    filled.removeIf(
+        column ->
+            switch (column) {
+              case UPOS -> tags.upos().isEmpty();
+              case XPOS -> tags.xpos().isEmpty();
+              case FEATS -> tags.features().isEmpty();
+              default -> lemmas == null;
+            });
+    return filled;
+  }
+
   /** The cross-entropies of all columns, summed over the words that have them. */
-  Tensor loss(Step step, Words words, List<Sentence> gold) {
+  @Override
+  public Tensor loss(Step step, Words words, List<Sentence> gold) {
     Tensor features = features(step, words, gold);
     Tensor loss =
         lemmas == null
@@ -94,7 +127,27 @@ final class TagHead {
               loss,
               Losses.crossEntropy(step, entry.getValue().apply(step, features), targets));
     }
-    return loss;
+    return Elementwise.scale(step, loss, WEIGHT);
+  }
+
+  @Override
+  public Runnable draft(Prediction batch) {
+    Scored scored = score(batch.step, batch.words, batch.seen);
+    batch.tagChoices = scored;
+    batch.revise((node, row, _) -> new Draft.Node(node.head(), node.label(), scored.best(row)));
+    return () -> {
+      scored.lemmatize(batch.results, batch.seen, batch.drafts);
+      batch
+          .sentences()
+          .forEach(
+              s -> {
+                batch.tagged.set(
+                    s, scored.tag(batch.tagged.get(s), batch.rows.start(s), batch.drafts.get(s)));
+                if (batch.wants(this)) {
+                  batch.results.set(s, copyTags(batch.tagged.get(s), batch.results.get(s)));
+                }
+              });
+    };
   }
 
   /** Takes a turn at the device. */
@@ -126,7 +179,7 @@ final class TagHead {
   }
 
   /** What the device gave for a batch. */
-  final class Scored {
+  final class Scored implements Prediction.TagChoices {
     private final Map<TagColumn, ShortLists> columns;
     private final @Nullable ShortLists rules;
     private final Step step;
@@ -148,17 +201,19 @@ final class TagHead {
       fetch(IntStream.of(rows).filter(row -> best[row] == null).toArray());
     }
 
-    /** Gets ready for questions about more than the best tags of these rows. */
-    void fetch(int[] rows) {
+    @Override
+    public void fetch(int[] rows) {
       columns.values().forEach(lists -> lists.fetch(IntStream.of(rows)));
     }
 
-    Tags best(int row) {
+    @Override
+    public Tags best(int row) {
       Tags sure = best[row];
       return sure != null ? sure : Objects.requireNonNull(decoder.best(row, columns));
     }
 
-    List<Choice<Tags>> alternatives(int row) {
+    @Override
+    public List<Choice<Tags>> alternatives(int row) {
       return decoder.alternatives(row, columns);
     }
 

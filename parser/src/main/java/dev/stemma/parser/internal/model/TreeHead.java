@@ -5,8 +5,11 @@ import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Names;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.Task;
 import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.io.Column;
+import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.parser.internal.ud.Choice;
 import dev.stemma.parser.internal.ud.Draft;
 import dev.stemma.tensor.Tensor;
@@ -15,10 +18,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The task of finding labelled trees: its scores, its loss and its decoding. */
-final class TreeHead {
+final class TreeHead implements Head {
   static final String NAME = "tree";
 
   private static final int LABELS_TRIED = 8;
@@ -37,8 +42,24 @@ final class TreeHead {
     this.otherLabels = known.candidates(false);
   }
 
+  static @Nullable Head of(Names names, int hidden, ModelSettings settings, Lexicon lexicon) {
+    Labels known = settings.labels();
+    return known == null ? null : new TreeHead(names.under(NAME), hidden, settings, known);
+  }
+
+  @Override
+  public Task task() {
+    return Task.TREE;
+  }
+
+  @Override
+  public Set<Column> columns() {
+    return Set.of(Column.HEAD, Column.DEPREL);
+  }
+
   /** The cross-entropy of the gold heads plus that of the gold labels, summed over words. */
-  Tensor loss(Step step, Words words, List<Sentence> gold) {
+  @Override
+  public Tensor loss(Step step, Words words, List<Sentence> gold) {
     int rows = words.sentences().total();
     int[] heads = new int[rows];
     int[] relations = new int[rows];
@@ -60,6 +81,40 @@ final class TreeHead {
         Losses.crossEntropy(step, scorer.arcs(step, words), heads),
         Losses.crossEntropy(
             step, scorer.labels(step, words, words.allRows(), headRows), relations));
+  }
+
+  @Override
+  public Runnable draft(Prediction batch) {
+    if (batch.decoding.overGivenTree()) {
+      return () -> {};
+    }
+    Scored tree = score(batch.step, batch.words, batch.algorithm);
+    batch.revise(tree::bestArc);
+    batch.hasTree = true;
+    return () -> {
+      new BatchRepair(batch, tree).run();
+      if (batch.wants(this)) {
+        write(batch, tree);
+      }
+    };
+  }
+
+  private static void write(Prediction batch, Scored tree) {
+    boolean withScores = batch.decoding.withScores();
+    if (withScores) {
+      tree.fetch(batch.words.wordRows().toArray());
+    }
+    batch
+        .sentences()
+        .forEach(
+            s ->
+                batch.results.set(
+                    s,
+                    tree.attach(
+                        batch.results.get(s),
+                        batch.rows.start(s),
+                        batch.drafts.get(s),
+                        withScores)));
   }
 
   /** The best trees of a batch, and the scores of their labels. */
@@ -94,16 +149,13 @@ final class TreeHead {
       scores.fetch(IntStream.of(rows));
     }
 
-    int headRow(int row) {
-      return headRows[row];
+    Draft.Node bestArc(Draft.Node node, int row, int root) {
+      String label = labels.get(scores.guess(row, candidates(row, root)));
+      return new Draft.Node(headRows[row] - root, label, node.tags());
     }
 
     double arcScore(int row, int head) {
       return arcs.score(row, head);
-    }
-
-    String bestLabel(int row, int root) {
-      return labels.get(scores.guess(row, candidates(row, root)));
     }
 
     /** The best few, the best first. */
