@@ -1,7 +1,5 @@
 package dev.stemma.tensor.spi;
 
-import static org.assertj.core.api.Assertions.within;
-
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;

@@ -3,7 +3,6 @@ package dev.stemma.train.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
@@ -15,6 +14,7 @@ import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.store.LexiconFile;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.score.Metric;
 import dev.stemma.parser.score.Scorer;
 import dev.stemma.parser.score.Scores;
@@ -131,7 +131,9 @@ class TasksTest extends TrainingFixture {
     assertThat(now.labels().names()).containsAll(old.labels().names()).contains("flat");
     assertThat(now.tags().upos()).containsExactlyInAnyOrder("VERB", "X", "NOUN");
     assertThat(now.tags().features()).containsAll(old.tags().features());
-    assertThat(now.tags().lemmas()).containsAll(old.tags().lemmas()).contains(LemmaRule.of("e", "ex"));
+    assertThat(now.tags().lemmas())
+        .containsAll(old.tags().lemmas())
+        .contains(LemmaRule.of("e", "ex"));
     assertThat(LexiconFile.read(folder).lines())
         .containsAll(LexiconFile.read(out).lines())
         .contains("ex\tNOUN");
