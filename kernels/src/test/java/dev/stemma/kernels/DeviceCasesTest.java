@@ -31,6 +31,7 @@ class DeviceCasesTest {
             "download",
             "downloadLater",
             "synchronize",
+            "communicator",
             "pack");
     List<String> operations =
         Stream.of(Backend.class.getDeclaredMethods())

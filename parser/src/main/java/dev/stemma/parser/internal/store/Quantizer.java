@@ -5,6 +5,7 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.internal.Json;
 import dev.stemma.tensor.internal.storage.EightBitWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,6 +67,10 @@ public final class Quantizer {
                   Scope scope = device.scope()) {
                 EightBitWriter.write(weights, scope, folder.resolve(name));
               }
+            } else if (name.equals("parser.json") || name.equals("segmenter.json")) {
+              // Without their indentation, which is a fifth of them.
+              Disk.write(
+                  folder.resolve(name), Json.read(files.resolve(name), Records.LARGEST).toString());
             } else {
               Disk.copy(files.resolve(name), folder.resolve(name));
             }

@@ -21,7 +21,7 @@ import java.nio.file.Path;
  * missing.
  */
 public final class Records {
-  private static final int LARGEST = 32 << 20;
+  static final int LARGEST = 32 << 20;
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)

@@ -22,6 +22,9 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
    * @param scores of each rule
    */
   public String lemma(String form, String seen, Tags tags, IntToDoubleFunction scores) {
+    if (!lexicon.lines().isEmpty() && isAddress(form)) {
+      return form;
+    }
     Result best = Objects.requireNonNull(best(seen, scores, _ -> true));
     boolean unchanged = best.lemma.equalsIgnoreCase(seen);
     boolean inflected = lexicon.inflects(tags);
@@ -41,6 +44,11 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
     }
     Result known = best(seen, scores, lemma -> lexicon.isLemma(lemma, tags.upos()));
     return known != null && known.score + KNOWN_WORD_BONUS > best.score ? known.lemma : best.lemma;
+  }
+
+  /** Of a page or a mailbox. Another case or ending would make it another one. */
+  private static boolean isAddress(String form) {
+    return form.indexOf('@') > 0 || form.contains("://");
   }
 
   private double score(String form, String lemma, IntToDoubleFunction scores) {

@@ -31,7 +31,7 @@ public record Lexicon(List<String> lines) {
 
   /** The words of a treebank, and of a dictionary where the treebank does not inflect them. */
   public static Lexicon of(List<Sentence> treebank, List<Entry> dictionary) {
-    List<Word> words = treebank.stream().flatMap(s -> TagColumn.withLemmas(s).stream()).toList();
+    List<Word> words = treebank.stream().flatMap(Lexicon::wholeWords).toList();
     Map<Tags, Integer> inflectedLead = new HashMap<>();
     words.forEach(w -> inflectedLead.merge(Tags.of(w), isOwnLemma(w) ? -1 : 1, Integer::sum));
 
@@ -104,6 +104,16 @@ public record Lexicon(List<String> lines) {
       rests.add(lines.get(i).substring(start.length()));
     }
     return rests;
+  }
+
+  /** The first part of a wrongly split word has the lemma of the whole. */
+  private static Stream<Word> wholeWords(Sentence sentence) {
+    List<Integer> split =
+        sentence.words().stream()
+            .filter(w -> w.relation().equals("goeswith"))
+            .map(Word::head)
+            .toList();
+    return TagColumn.withLemmas(sentence).stream().filter(word -> !split.contains(word.id()));
   }
 
   private static boolean isTypesetMark(String form) {

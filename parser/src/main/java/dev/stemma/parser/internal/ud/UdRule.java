@@ -86,10 +86,13 @@ public enum UdRule {
     }
   },
 
+  /** An arc that is non-projective anyway may pass over it. */
   PUNCTUATION_CROSSES_NOTHING {
     @Override
     public boolean isBrokenAt(Draft tree, int word) {
-      return tree.relation(word).equals("punct") && tree.crosses(word);
+      return tree.relation(word).equals("punct")
+          && tree.crosses(word)
+          && (hasGap(tree, word) || makesGap(tree, word));
     }
   },
 
@@ -165,6 +168,27 @@ public enum UdRule {
   /** Whether a label is one of UD version 2's, or a subtype of one. */
   public static boolean isUniversal(String label) {
     return UNIVERSAL.contains(label.split(":", -1)[0]);
+  }
+
+  /** Whether the arc to a word passes over one that is not under its head. */
+  private static boolean hasGap(Draft tree, int word) {
+    int head = tree.head(word);
+    return IntStream.range(Math.min(word, head) + 1, Math.max(word, head))
+        .anyMatch(inner -> !tree.dominates(head, inner));
+  }
+
+  /** Whether an arc passes over a word but not its head, from one that the word is not under. */
+  private static boolean makesGap(Draft tree, int word) {
+    return IntStream.rangeClosed(1, tree.words())
+        .anyMatch(
+            other -> {
+              int left = Math.min(other, tree.head(other));
+              int right = Math.max(other, tree.head(other));
+              return left < word
+                  && word < right
+                  && (tree.head(word) < left || tree.head(word) > right)
+                  && !tree.dominates(tree.head(other), word);
+            });
   }
 
   private static boolean isInnerSubject(Draft tree, int word) {

@@ -51,6 +51,26 @@ class LemmatizerTest {
     assertThat(unchanged.lemma("found", "found", BARE, _ -> 0)).isEqualTo("found");
   }
 
+  @Test
+  void anAddressIsItsOwnLemma() {
+    assertThat(List.of("https://example.org/Moved", "Ann@Moved"))
+        .allMatch(form -> lemma(form, PAST, lexicon).equals(form));
+  }
+
+  @Test
+  void aPartOfASplitWordIsNotListed() {
+    Lexicon split =
+        Lexicon.of(
+            Conllu.read(
+                """
+                1 over overtake VERB VBD _ 0 root     _ _
+                2 took _        X    _   _ 1 goeswith _ _
+                """),
+            List.of());
+
+    assertThat(split.lemmas("over", "VERB")).isEmpty();
+  }
+
   private static String lemma(String form, Tags tags, Lexicon known) {
     return new Lemmatizer(RULES, known).lemma(form, form, tags, rule -> -rule);
   }

@@ -39,6 +39,15 @@ class RepairTest {
         .isEqualTo("PRON 2 nsubj, VERB 0 root");
   }
 
+  @Test
+  void aNonProjectiveArcMayCrossThatOfPunctuation() {
+    String words = "NOUN 3 obj, PUNCT 4/3 punct, VERB 4 xcomp, VERB 0 root";
+    String valid = "NOUN 2 nsubj, VERB 0 root, PUNCT 4/2 punct, NOUN 5 nmod, NOUN 1 nmod";
+
+    assertThat(repaired(words, List.of(UdRule.values()))).contains("PUNCT 3");
+    assertThat(repaired(valid, List.of(UdRule.values()))).isEqualTo(valid.replace("/2", ""));
+  }
+
   private static String repaired(String words, List<UdRule> rules) {
     Network network =
         new Network(Stream.of(words.split(", ", -1)).map(w -> List.of(w.split(" ", -1))).toList());
