@@ -1,4 +1,4 @@
-/** Training. It is open because Jackson binds its settings to records. */
+// Training. It is open because Jackson binds its settings to records.
 open module dev.stemma.train {
   requires transitive dev.stemma.parser;
   requires transitive dev.stemma.nn;

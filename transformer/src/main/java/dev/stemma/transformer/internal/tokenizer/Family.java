@@ -1,8 +1,10 @@
 package dev.stemma.transformer.internal.tokenizer;
 
 import dev.stemma.tensor.InvalidInputException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +40,19 @@ enum Family {
 
   static Family ofFiles(Path folder) {
     for (Family family : values()) {
-      if (Files.exists(folder.resolve(family.fileName()))) {
-        return family;
+      Path file = folder.resolve(family.fileName());
+      if (Files.exists(file)) {
+        return family == BERT ? TokenizerFile.read(file, () -> ofWordPieces(file)) : family;
       }
     }
     throw noTokenizer(folder, "vocab.txt, vocab.json, sentencepiece.bpe.model or spiece.model");
+  }
+
+  /** MPNet's list is BERT's, after four pieces of RoBERTa's. */
+  private static Family ofWordPieces(Path file) throws IOException {
+    List<String> pieces = new ArrayList<>();
+    LineFile.read(file, pieces::add);
+    return pieces.indexOf("<s>") == 0 ? MPNET : BERT;
   }
 
   Path vocabularyFile(Path folder) {
