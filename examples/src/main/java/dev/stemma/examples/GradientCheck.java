@@ -39,7 +39,8 @@ final class GradientCheck {
 
       errors.forEach((name, error) -> System.out.printf("%-24s off by %.1e%n", name, error));
       if (!errors.values().stream().allMatch(error -> error < TOLERANCE)) {
-        throw new AssertionError("The tape's gradients are wrong where they are off by " + TOLERANCE + " or more");
+        throw new AssertionError(
+            "The tape's gradients are wrong where they are off by " + TOLERANCE + " or more");
       }
       System.out.println("The tape's gradients are right.");
     }
