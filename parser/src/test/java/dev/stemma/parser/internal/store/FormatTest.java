@@ -29,9 +29,12 @@ class FormatTest {
     }
   }
 
-  /** With every head, a segmenter, the attention hint and the mix of layers, in 8 bits. */
+  /**
+   * With every head, a segmenter, the attention hint and the mix of layers, in 8 bits. Format 2
+   * adds folding, a lexicon, rules and the record of precision.
+   */
   @ParameterizedTest
-  @ValueSource(strings = "format-1/all-tasks")
+  @ValueSource(strings = {"format-1/all-tasks", "format-2"})
   void anOldModelParsesRawTextAsItDid(String version) throws IOException {
     Path folder = Path.of("src/test/resources", version);
     try (Parser parser =
