@@ -38,11 +38,13 @@ class ManualCommandsTest {
   @TempDir static Path folder;
   private static Path model;
   private static Path text;
+  private static Path lexicon;
 
   @BeforeAll
   static void makeStandIns() throws IOException {
     model = StandIns.model(folder.resolve("model"));
     text = Files.writeString(folder.resolve("text"), "We want to leave .\n");
+    lexicon = Files.writeString(folder.resolve("lexicon"), "sought\tseek\tVERB\n");
   }
 
   static Stream<Arguments> commands() {
@@ -111,6 +113,7 @@ class ManualCommandsTest {
             case "--encoder" -> StandIns.ENCODER;
             case "--model", "--graph-model", "--from", "quantize" -> model.toString();
             case "--train", "--dev", "--pretrain" -> StandIns.TREEBANK;
+            case "--lexicon" -> lexicon.toString();
             case "--id" -> "1";
             case "--out", "-o", "--report" -> out.toString();
             case "--max-steps", "--segmenter-steps", "--layers" -> "2";

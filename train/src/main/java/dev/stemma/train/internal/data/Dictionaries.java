@@ -57,6 +57,12 @@ public final class Dictionaries {
               + ": expected a form, and then perhaps its lemma and a UPOS such as VERB."
               + " Separate them with one tab each.");
     }
+    if (fields.size() == 2 && UPOS.contains(fields.getLast())) {
+      throw new InvalidInputException(
+          place
+              + ": %s stands where the lemma should.".formatted(fields.getLast())
+              + " Give the form, its lemma and then the UPOS.");
+    }
     return new Lexicon.Entry(fields.getFirst(), fields.get(fields.size() > 1 ? 1 : 0), upos);
   }
 }

@@ -36,6 +36,13 @@ class DictionariesTest {
     assertThatThrownBy(() -> read("walk\n" + line)).hasMessageContaining("words.tsv:2: expected");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"run\tVERB", "\trun\tVERB", "run VERB"})
+  void aTagIsNotTakenForALemma(String line) {
+    assertThatThrownBy(() -> read(line))
+        .hasMessageContaining("words.tsv:1: VERB stands where the lemma should");
+  }
+
   private List<Entry> read(String text) throws IOException {
     return Dictionaries.read(List.of(Files.writeString(temp.resolve("words.tsv"), text)), null);
   }
