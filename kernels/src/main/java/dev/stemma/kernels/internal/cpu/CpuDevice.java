@@ -116,6 +116,11 @@ final class CpuDevice extends HostBackend {
   }
 
   @Override
+  public void topK(Tensor x, Tensor values, Tensor indices) {
+    Comparisons.topK(workers, x, values, indices);
+  }
+
+  @Override
   public void argmaxRows(Tensor x, Tensor y) {
     Comparisons.argmaxRows(workers, x, y);
   }
