@@ -222,12 +222,40 @@ final class Gemm {
     }
 
     void run() {
-      int panels = Math.ceilDiv(columns, panel);
-      int tiles = Math.ceilDiv(rows, MicroKernel.ROWS);
       int threads = Math.clamp((long) rows * columns * steps / GRAIN, 1, workers.size());
-      // Cutting the columns costs nothing, while each cut of the rows packs the right operand
-      // again.
+      int panels = Math.ceilDiv(columns, panel);
       int fitting = Math.ceilDiv(panels, Math.max(1, block / (pass * panel)));
+      if (packed != null && rows >= 2 * Product.BAND * threads) {
+        byRows(threads, panels, fitting);
+      } else {
+        byColumns(threads, panels, fitting);
+      }
+    }
+
+    /**
+     * Each thread keeps to its own rows, as it does in the operations before and after this one. It
+     * passes all its bands over one block before it turns to the next.
+     */
+    private void byRows(int threads, int panels, int blocks) {
+      int bands = Math.ceilDiv(rows, Product.BAND);
+      int own = Math.ceilDiv(bands, threads);
+      workers.run(
+          threads * blocks * own,
+          (worker, index) -> {
+            int top = (index / (blocks * own) * own + index % own) * Product.BAND;
+            int part = index / own % blocks;
+            block(
+                worker,
+                top,
+                Math.min(rows, top + Product.BAND),
+                WorkerPool.share(panels, part, blocks) * panel,
+                Math.min(columns, WorkerPool.share(panels, part + 1, blocks) * panel));
+          });
+    }
+
+    /** Cutting the columns costs nothing, while each cut of the rows packs b again. */
+    private void byColumns(int threads, int panels, int fitting) {
+      int tiles = Math.ceilDiv(rows, MicroKernel.ROWS);
       int across = Math.min(panels, Math.ceilDiv(fitting, threads) * threads);
       int down =
           Math.min(

@@ -4,12 +4,16 @@ import dev.stemma.tensor.spi.MemoryPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The device's threads. The caller takes tasks like any other, and waits only for tasks that have
  * begun, so a thread that gets no core holds nothing up.
+ *
+ * <p>A thread begins with the same share of every job, whose rows may still be in its cache from
+ * the last. Then it helps with the others' shares.
  */
 final class WorkerPool implements AutoCloseable {
   /** A waiting thread spins this long, for the next operation is usually that near. */
@@ -42,8 +46,12 @@ final class WorkerPool implements AutoCloseable {
     callersTools = new Worker(kernels, pool);
     for (int i = 1; i < size; i++) {
       Worker worker = new Worker(kernels, pool);
+      int home = i;
       threads.add(
-          Thread.ofPlatform().daemon().name("stemma-cpu-" + i).unstarted(() -> serve(worker)));
+          Thread.ofPlatform()
+              .daemon()
+              .name("stemma-cpu-" + i)
+              .unstarted(() -> serve(worker, home)));
     }
     threads.forEach(Thread::start);
   }
@@ -61,12 +69,12 @@ final class WorkerPool implements AutoCloseable {
       }
       return;
     }
-    Job job = new Job(count, task);
+    Job job = new Job(count, Math.min(count, size()), task);
     current = job;
     for (int i = 0; i < Math.min(threads.size(), count - 1); i++) {
       LockSupport.unpark(threads.get(i));
     }
-    job.work(callersTools);
+    job.work(callersTools, 0);
     job.await();
   }
 
@@ -111,13 +119,13 @@ final class WorkerPool implements AutoCloseable {
     }
   }
 
-  private void serve(Worker worker) {
+  private void serve(Worker worker, int home) {
     Job last = null;
     long idleSince = System.nanoTime();
     while (!closed) {
       Job job = current;
       if (job != null && !job.equals(last)) {
-        job.work(worker);
+        job.work(worker, home);
         last = job;
         idleSince = System.nanoTime();
       } else {
@@ -140,28 +148,42 @@ final class WorkerPool implements AutoCloseable {
 
   private static final class Job {
     private final Thread caller = Thread.currentThread();
-    private final AtomicInteger next = new AtomicInteger();
+    private final AtomicIntegerArray taken;
     private final AtomicInteger unfinished;
     private final int count;
     private final Task task;
     private volatile @Nullable Throwable failure;
 
-    Job(int count, Task task) {
+    Job(int count, int shares, Task task) {
+      this.taken = new AtomicIntegerArray(shares);
       this.count = count;
       this.task = task;
       this.unfinished = new AtomicInteger(count);
     }
 
-    void work(Worker worker) {
-      for (int index = next.getAndIncrement(); index < count; index = next.getAndIncrement()) {
-        try {
-          task.run(worker, index);
-        } catch (RuntimeException | Error e) {
-          failure = e;
+    void work(Worker worker, int home) {
+      int shares = taken.length();
+      for (int i = 0; i < shares; i++) {
+        int part = (home + i) % shares;
+        int first = share(count, part, shares);
+        int size = share(count, part + 1, shares) - first;
+        while (taken.get(part) < size) {
+          int next = taken.getAndIncrement(part);
+          if (next < size) {
+            finish(worker, first + next);
+          }
         }
-        if (unfinished.decrementAndGet() == 0 && !caller.equals(Thread.currentThread())) {
-          LockSupport.unpark(caller);
-        }
+      }
+    }
+
+    private void finish(Worker worker, int index) {
+      try {
+        task.run(worker, index);
+      } catch (RuntimeException | Error e) {
+        failure = e;
+      }
+      if (unfinished.decrementAndGet() == 0 && !caller.equals(Thread.currentThread())) {
+        LockSupport.unpark(caller);
       }
     }
 

@@ -59,6 +59,24 @@ class PrecisionTest {
     }
   }
 
+  /** A tall batch is shared out by rows, and its two halves by columns. */
+  @ParameterizedTest
+  @EnumSource(Precision.class)
+  void aTallBatchHasTheSameBitsAsItsHalves(Precision precision) {
+    int depth = 771;
+    int columns = 830;
+    float[] x = random(602 * depth, 1);
+    float[] weight = random(columns * depth, 2);
+    for (Kernels kernels : TestKernels.generated()) {
+      float[] whole = linear(kernels, 3, precision, x, weight, depth);
+      for (int top : new int[] {0, 301}) {
+        float[] half = Arrays.copyOfRange(x, top * depth, (top + 301) * depth);
+        assertThat(linear(kernels, 3, precision, half, weight, depth))
+            .isEqualTo(Arrays.copyOfRange(whole, top * columns, (top + 301) * columns));
+      }
+    }
+  }
+
   /** One scale from the row's largest number would leave an error of 0.2 here. */
   @Test
   void int8KeepsTheSmallNumbersBesideAnOutlier() {

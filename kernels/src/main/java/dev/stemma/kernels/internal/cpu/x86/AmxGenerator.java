@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.EQUAL;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R12;
@@ -9,12 +10,14 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.R15;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R8;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R9;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RAX;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RBP;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RBX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
+import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import java.util.Arrays;
 
@@ -27,30 +30,43 @@ final class AmxGenerator {
   /** The rows, and the columns, of one block of sums. */
   static final int BLOCK = 32;
 
-  /** The bytes of a row of the sums in memory. */
+  /** The bytes of a row of the sums in memory, which are as wide as a panel of b. */
   static final int SUMS_ROW = 64 * Float.BYTES;
 
+  // The function's arguments. Depth is in groups of 16 steps, and the sums are in blocks.
+  private static final int A = 0,
+      A_ROW = 1,
+      B = 2,
+      B_STEP = 3,
+      GROUPS = 4,
+      DOWN = 5,
+      ACROSS = 6,
+      SUMS = 7,
+      C = 8,
+      C_ROW = 9,
+      ROWS = 10;
+
+  private static final int LINE = 64;
   private static final int FIRST_LEFT = 4;
   private static final int FIRST_RIGHT = 6;
 
   private AmxGenerator() {}
 
-  /** Takes a, its stride, b, its stride, groups of 16 steps, blocks down, blocks across, sums. */
   static MachineCode generate(Precision precision) {
     Assembler x = new Assembler(16);
     // Each thread has its own configuration, and other code may have changed it.
     x.tile(Op.LDTILECFG, 0, x.constant(configuration()));
-    x.load(R8, x.argument(1));
-    x.load(R9, x.argument(3));
-    x.move(R10, SUMS_ROW);
+    x.load(R8, x.argument(A_ROW));
+    x.load(R9, x.argument(B_STEP));
     x.lea(R11, R8.at(R8, 1)); // Eight times this is 16 rows of a.
     x.lea(R12, R9.at(R9, 1)); // And of b.
-    x.load(R13, x.argument(0));
-    x.load(R14, x.argument(5));
-    x.load(RDI, x.argument(7));
+    x.load(R13, x.argument(A));
+    x.load(R14, x.argument(DOWN));
+    x.load(RDI, x.argument(SUMS));
+    x.load(RBP, x.argument(ROWS));
     int nextRows = x.here();
     x.move(RSI, 0);
-    x.load(R15, x.argument(6));
+    x.load(R15, x.argument(ACROSS));
     int nextColumns = x.here();
     block(x, multiply(precision));
     x.add(RSI, BLOCK * Float.BYTES);
@@ -75,26 +91,55 @@ final class AmxGenerator {
     }
     x.move(RAX, R13);
     x.lea(RDX, R13.at(R11, 8));
-    x.load(RBX, x.argument(2));
+    x.load(RBX, x.argument(B));
     x.add(RBX, RSI);
-    x.load(RCX, x.argument(4));
+    x.load(RCX, x.argument(GROUPS));
     int nextSteps = x.here();
     for (int i = 0; i < 2; i++) {
       x.tile(Op.TILELOADD, FIRST_LEFT + i, (i == 0 ? RAX : RDX).at(R8, 1));
       for (int j = 0; j < 2; j++) {
         if (i == 0) {
-          x.tile(Op.TILELOADD, FIRST_RIGHT + j, RBX.at(R9, 1).plus(j * 64));
+          x.tile(Op.TILELOADD, FIRST_RIGHT + j, RBX.at(R9, 1).plus(j * LINE));
         }
         x.tile(multiply, 2 * i + j, FIRST_LEFT + i, FIRST_RIGHT + j);
       }
+      prefetchResult(x);
     }
-    x.add(RAX, 64);
-    x.add(RDX, 64);
+    x.add(RAX, LINE);
+    x.add(RDX, LINE);
     x.lea(RBX, RBX.at(R12, 8));
+    prefetchRight(x);
     x.countDown(RCX, nextSteps);
+    x.move(R10, SUMS_ROW);
     x.lea(RAX, RDI.at(RSI, 1));
     for (int sums = 0; sums < 4; sums++) {
-      x.tile(Op.TILESTORED, sums, RAX.at(R10, 1).plus(sums / 2 * 16 * SUMS_ROW + sums % 2 * 64));
+      x.tile(Op.TILESTORED, sums, RAX.at(R10, 1).plus(sums / 2 * 16 * SUMS_ROW + sums % 2 * LINE));
+    }
+  }
+
+  /**
+   * Writing the result takes as long as computing it, unless its memory is in the cache by then. So
+   * its rows are fetched one by one between the products. RBP counts those that are left.
+   */
+  private static void prefetchResult(Assembler x) {
+    x.compare(RBP, 0);
+    int done = x.jumpAhead(EQUAL);
+    x.load(R10, x.argument(C));
+    for (int offset = 0; offset < SUMS_ROW; offset += LINE) {
+      x.prefetchToSecondLevel(R10.at(offset));
+    }
+    x.add(R10, x.argument(C_ROW));
+    x.store(x.argument(C), R10);
+    x.add(RBP, -1);
+    x.land(done);
+  }
+
+  /** The group of b after the one at RBX, since a tile's load waits for the last of its rows. */
+  private static void prefetchRight(Assembler x) {
+    x.lea(R10, RBX.at(R12, 8));
+    for (int step = 0; step < Packing.GROUP; step++) {
+      x.prefetch(R10.at(step * SUMS_ROW));
+      x.prefetch(R10.at(step * SUMS_ROW + LINE));
     }
   }
 

@@ -194,8 +194,16 @@ final class Assembler {
   }
 
   void prefetch(Address address) {
+    prefetch(1, address);
+  }
+
+  void prefetchToSecondLevel(Address address) {
+    prefetch(2, address);
+  }
+
+  private void prefetch(int level, Address address) {
     bytes(0x40 | extensions(0, address), 0x0F, 0x18);
-    operands(1, address, 0);
+    operands(level, address, 0);
   }
 
   // Control

@@ -47,7 +47,15 @@ final class GeneratedMicroKernel implements MicroKernel {
           Math.ceilDiv(p.steps, Packing.GROUP),
           Math.ceilDiv(p.rows, AmxGenerator.BLOCK),
           Math.ceilDiv(p.columns, AmxGenerator.BLOCK),
-          p.spare);
+          p.spare,
+          p.c,
+          p.cRow,
+          p.rows,
+          0,
+          0,
+          0,
+          0,
+          0);
     }
     int whole = p.rows / ROWS;
     for (int column = 0; column < p.columns; ) {

@@ -1,10 +1,12 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.x86.Register.RAX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import java.util.SplittableRandom;
 import java.util.function.DoubleSupplier;
 
 /** Writes a tile's multiply-adds with none of its loads, which is the most that a core can do. */
@@ -20,6 +22,7 @@ final class PeakGenerator {
     Assembler x = new Assembler(set.lanes);
     if (amx) {
       x.tile(Op.LDTILECFG, 0, x.constant(AmxGenerator.configuration()));
+      loadOperands(x);
     }
     for (int i = 0; i < 2 * set.lanes; i++) {
       x.load(i, x.constant(0.3f + i));
@@ -48,5 +51,18 @@ final class PeakGenerator {
       loop.call(0, 0, 0);
       return operations;
     };
+  }
+
+  /** AMX multiplies zeros faster than other numbers, so its operands are random. */
+  private static void loadOperands(Assembler x) {
+    SplittableRandom random = new SplittableRandom(1);
+    for (int tile = 4; tile < 8; tile++) {
+      for (int row = 0; row < 16; row++) {
+        // Pairs of bf16 numbers below 2, of either sign. The last constant lies first.
+        x.lea(RAX, x.constant(random.ints(16).map(i -> (i & 0x83FF_83FF) | 0x3C00_3C00).toArray()));
+      }
+      x.move(RCX, 64);
+      x.tile(Op.TILELOADD, tile, RAX.at(RCX, 1));
+    }
   }
 }
