@@ -250,8 +250,10 @@ class EncoderLoadingTest {
   @Test
   void savingReplacesALinkAndSparesItsTarget(@TempDir Path cache) throws IOException {
     Path blob = Files.writeString(cache.resolve("blob"), "the hub's copy");
-    Files.createSymbolicLink(folder.resolve("model.safetensors"), blob);
     try (Encoder encoder = BERT.load(device, DEFAULTS)) {
+      encoder.save(folder);
+      Files.delete(folder.resolve("model.safetensors"));
+      Files.createSymbolicLink(folder.resolve("model.safetensors"), blob);
       encoder.save(folder);
     }
     assertLoadsAsBert();

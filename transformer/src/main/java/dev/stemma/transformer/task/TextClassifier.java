@@ -137,8 +137,13 @@ public final class TextClassifier implements AutoCloseable {
     return Losses.crossEntropy(step, pairLogits(step, texts(examples)), targets);
   }
 
-  /** The share of the examples whose label is the most probable, from 0 to 1. */
+  /**
+   * The share of the examples whose label is the most probable, from 0 to 1.
+   *
+   * @throws InvalidInputException if an example's label is none of the model's
+   */
   public double accuracy(List<LabeledText> examples) {
+    examples.forEach(example -> classifier.labels.indexOf(example.label()));
     List<List<Prediction>> ranked = classifyPairs(texts(examples));
     return IntStream.range(0, examples.size())
         .map(i -> ranked.get(i).getFirst().label().equals(examples.get(i).label()) ? 1 : 0)

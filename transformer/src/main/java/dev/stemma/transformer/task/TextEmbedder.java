@@ -106,8 +106,7 @@ public final class TextEmbedder implements AutoCloseable {
 
   /** Writes a folder that {@link #load}, sentence-transformers and transformers load. */
   public void save(Path folder) {
-    model.save(folder, model.backbone.savedConfig());
-    modules.save(folder);
+    model.save(folder, model.backbone.savedConfig(), modules.files());
   }
 
   /** Frees the weights. The device stays open. */

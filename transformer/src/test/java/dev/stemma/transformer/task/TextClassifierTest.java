@@ -113,6 +113,8 @@ class TextClassifierTest {
           model.classify("a").stream().map(p -> new LabeledText("a", p.label())).toList();
       assertThat(model.accuracy(examples.subList(0, 2))).isEqualTo(0.5);
       assertThat(model.accuracy(examples.subList(1, 3))).isZero();
+      assertThatThrownBy(() -> model.accuracy(List.of(new LabeledText("a", "Low"))))
+          .hasMessageContaining("'Low' is none of the model's 3 labels");
     }
   }
 

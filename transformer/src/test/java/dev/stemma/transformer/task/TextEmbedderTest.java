@@ -37,7 +37,10 @@ class TextEmbedderTest {
   @ParameterizedTest
   @FieldSource("VARIANTS")
   void followsTheCheckpointsSettingsAndKeepsThemInSaving(Fixture fixture) throws IOException {
-    Path saved = Path.of(assemble(VARIANTS.getLast())); // Its settings must not outlast it.
+    Path saved = scratch.resolve("saved");
+    try (var earlier = TextEmbedder.load(device, assemble(VARIANTS.getLast()))) {
+      earlier.save(saved); // Its settings must not outlast it.
+    }
     try (var embedder = TextEmbedder.load(device, assemble(fixture))) {
       fixture.assertVectors(embedder);
       embedder.save(saved);
@@ -105,6 +108,9 @@ class TextEmbedderTest {
           1_Pooling/config.json | {"pooling_mode": "median"} | pooling_mode is "median"
           1_Pooling/config.json | {"include_prompt": false} | include_prompt
           sentence_bert_config.json | {"max_seq_length": -1} | max_seq_length is -1
+          sentence_bert_config.json | {"model_kwargs": {"dtype": "float16"}} | model_kwargs
+          sentence_bert_config.json | {"processor_kwargs": {"do_lower_case": true}} | processor_kwargs
+          sentence_bert_config.json | {"config_kwargs": {"num_hidden_layers": 1}} | config_kwargs
           sentence_bert_config.json | [ | not valid JSON
           tokenizer_config.json | {"truncation_side": "left"} | truncation_side
           """)

@@ -11,6 +11,7 @@ import dev.stemma.transformer.internal.model.Config;
 import dev.stemma.transformer.internal.model.Head;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -81,7 +82,7 @@ public final class ClassifierModel {
     if (!fitsCheckpoint) {
       config.remove("problem_type");
     }
-    model.save(folder, config);
+    model.save(folder, config, Map.of());
   }
 
   private NamedTensors requireHead(String name, NamedTensors weights) {

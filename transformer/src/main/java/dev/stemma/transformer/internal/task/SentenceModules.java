@@ -72,7 +72,14 @@ public final class SentenceModules {
     Stream<String> olderNames =
         Stream.of("bert", "roberta", "distilbert", "xlm-roberta", "xlnet").map(ENCODER::formatted);
     Config encoder = firstOf(folder, olderNames, has);
-    Stream.of("processing_kwargs", "model_args", "tokenizer_args", "config_args")
+    Stream.of(
+            "processing_kwargs",
+            "model_args",
+            "model_kwargs",
+            "tokenizer_args",
+            "processor_kwargs",
+            "config_args",
+            "config_kwargs")
         .forEach(encoder::requireAbsent);
     inputs = model.inputs;
     maxPieces = inputs.limit(encoder, "max_seq_length", inputs.limit());
@@ -129,8 +136,10 @@ public final class SentenceModules {
         step, x, Elementwise.sqrt(step, Elementwise.add(step, squares, 1e-24f)));
   }
 
-  public void save(Path folder) {
-    files.forEach((name, settings) -> CheckpointWriter.writeSettings(folder, name, settings));
+  public Map<String, CheckpointWriter.Content> files() {
+    Map<String, CheckpointWriter.Content> saved = new LinkedHashMap<>();
+    files.forEach((name, settings) -> saved.put(name, to -> Json.write(to, settings)));
+    return saved;
   }
 
   private static Config firstOf(Path folder, Stream<String> names, Predicate<String> has) {

@@ -11,6 +11,7 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.transformer.Tokenizer.Encoding;
+import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Batch;
 import dev.stemma.transformer.internal.model.Config;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -109,12 +111,12 @@ public final class TaskModel implements AutoCloseable {
     return results;
   }
 
-  public void save(Path folder, JsonNode config) {
+  public void save(Path folder, JsonNode config, Map<String, CheckpointWriter.Content> further) {
     synchronized (device) {
       requireOpen();
       try (Scope scope = device.lastingScope()) {
         Path target = Files.isDirectory(folder) ? folder : Files.createDirectories(folder);
-        backbone.writer.write(target, config, backbone.savedWeights(scope));
+        backbone.writer.write(target, config, backbone.savedWeights(scope), further);
       } catch (IOException e) {
         throw new UncheckedIOException("Cannot create the folder " + folder + ": " + e, e);
       }
