@@ -1,10 +1,11 @@
 """The examples TrainClassifier and TrainTagger, in transformers.
 
-Usage: fine_tune_peer.py (classifier | tagger) ENCODER TRAIN TEST START [fp32]
+Usage: fine_tune_peer.py (classifier | tagger) ENCODER TRAIN TEST START [fp32 | exact]
 
 It first saves the encoder with a new head in the folder START. Give that to the example as its
 encoder, and both begin with the same weights. Both take the same batches too, so that only dropout
-and rounding differ. Products are in bf16, as Stemma's are where that is faster.
+and rounding differ. Products are in bf16, as Stemma's are where that is faster. With `exact`,
+START has no dropout and products are in fp32, and each step's loss is printed.
 """
 
 import sys
@@ -78,12 +79,14 @@ def entities(tags: list[str]) -> set[tuple[str, int, int]]:
 
 
 class Peer:
-    def __init__(self, encoder: str, labels: list[str], tagging: bool) -> None:
+    def __init__(self, encoder: str, labels: list[str], tagging: bool, exact: bool) -> None:
         t = transformers
         auto = (
             t.AutoModelForTokenClassification if tagging else t.AutoModelForSequenceClassification
         )
-        self.model = auto.from_pretrained(encoder, id2label=dict(enumerate(labels)))
+        config = t.AutoConfig.from_pretrained(encoder, id2label=dict(enumerate(labels)))
+        config.update({key: 0.0 for key in config.to_dict() if exact and "dropout" in key})
+        self.model = auto.from_pretrained(encoder, config=config)
         self.tokenizer = t.AutoTokenizer.from_pretrained(encoder)
         self.labels = labels
         self.tagging = tagging
@@ -107,7 +110,7 @@ class Peer:
                     targets[row, pieces.start] = self.labels.index(tag)
         return inputs, targets
 
-    def train(self, examples: list[Example], epochs: int, bf16: bool) -> None:
+    def train(self, examples: list[Example], epochs: int, bf16: bool) -> list[float]:
         weights = list(self.model.train().parameters())
         groups = [
             {"params": [w for w in weights if w.dim() > 1], "weight_decay": 0.01},
@@ -116,7 +119,11 @@ class Peer:
         optimizer = torch.optim.AdamW(groups, lr=RATE, fused=True)
         every = [batch for epoch in range(epochs) for batch in batches(shuffled(examples, epoch))]
         warm_up = round(0.1 * len(every))
-        schedule = transformers.get_linear_schedule_with_warmup(optimizer, warm_up, len(every))
+        # Stemma's warm-up is a step ahead of transformers', whose first step has a rate of zero.
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda i: min((i + 1) / warm_up, (len(every) - i) / (len(every) - warm_up))
+        )
+        losses = []
         for batch in every:
             inputs, targets = self.inputs(batch)
             with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
@@ -126,6 +133,8 @@ class Peer:
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
+            losses.append(loss.item())
+        return losses
 
     @torch.inference_mode()
     def score(self, examples: list[Example]) -> float:
@@ -141,15 +150,18 @@ class Peer:
         return 2 * right / total
 
 
-def main(task: str, encoder: str, train: str, test: str, start: str, bf16: bool) -> None:
+def main(task: str, encoder: str, train: str, test: str, start: str, mode: str) -> None:
     tagging = task == "tagger"
     examples = read(train, tagging)
     torch.manual_seed(1)
-    peer = Peer(encoder, sorted({label for _, labels in examples for label in labels}), tagging)
+    labels = sorted({label for _, labels in examples for label in labels})
+    peer = Peer(encoder, labels, tagging, mode == "exact")
     peer.model.save_pretrained(start)
     peer.tokenizer.save_pretrained(start)
     before = time.process_time()
-    peer.train(examples, 2 if tagging else 1, bf16)
+    losses = peer.train(examples, 2 if tagging else 1, mode == "bf16")
+    if mode == "exact":
+        print("Losses:", *(f"{loss:.6f}" for loss in losses))
     print(f"Training took {time.process_time() - before:.1f} s of CPU time.", flush=True)
     print(f"{'F1' if tagging else 'Accuracy'}: {100 * peer.score(read(test, tagging)):.2f}")
 
@@ -157,6 +169,6 @@ def main(task: str, encoder: str, train: str, test: str, start: str, bf16: bool)
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["classifier" | "tagger" as task, encoder, train, test, start, *rest]:
-            main(task, encoder, train, test, start, bf16=rest != ["fp32"])
+            main(task, encoder, train, test, start, rest[0] if rest else "bf16")
         case _:
             sys.exit(__doc__)
