@@ -111,7 +111,7 @@ public final class GradientCheck {
   private static double[] slopes(Function<Step, Tensor> result, Tensor input) {
     double[] slopes = new double[Math.toIntExact(input.size())];
     for (int i = 0; i < slopes.length; i++) {
-      Tensor element = input.view(i, 1);
+      Tensor element = input.region(i, 1);
       float value = element.item();
       float[] above = resultAt(result, element, value + NUDGE);
       float[] below = resultAt(result, element, value - NUDGE);

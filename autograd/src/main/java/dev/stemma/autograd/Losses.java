@@ -81,7 +81,7 @@ public final class Losses {
         weights);
     int size = Math.toIntExact(logits.size());
     Tensor each =
-        binaryRowLosses(step, Shapes.reshape(step, logits, size, 1), targets.view(0, size, 1));
+        binaryRowLosses(step, Shapes.reshape(step, logits, size, 1), targets.region(0, size, 1));
     return weightedSum(step, Shapes.reshape(step, each, logits.shape()), weights);
   }
 

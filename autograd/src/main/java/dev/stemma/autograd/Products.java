@@ -129,7 +129,7 @@ public final class Products {
   }
 
   private static Tensor matrix(Tensor x, long index) {
-    return x.view(index * x.size(-2) * x.columns(), x.size(-2), x.columns());
+    return x.region(index * x.size(-2) * x.columns(), x.size(-2), x.columns());
   }
 
   /** Adds a · b to the gradient of x, with no temporary in between. */

@@ -101,8 +101,8 @@ public final class Reductions {
     int outer = Axes.span(x.shape(), 0, axis);
     int inner = Axes.stride(x.shape(), axis);
     return inner == 1
-        ? x.view(0, outer, x.size(axis))
-        : Axes.permuted(step, x.view(0, outer, x.size(axis), inner), 0, 2, 1);
+        ? x.region(0, outer, x.size(axis))
+        : Axes.permuted(step, x.region(0, outer, x.size(axis), inner), 0, 2, 1);
   }
 
   /** Softmax ignores a shift, so the tape need not see the one that prevents overflow. */

@@ -67,8 +67,8 @@ public final class Rotary {
         cosines.rows(),
         2,
         half);
-    device.binary(Binary.MULTIPLY, exchanged, sines.view(0, x.shape()), exchanged);
-    device.binary(Binary.MULTIPLY, x, cosines.view(0, x.shape()), y);
+    device.binary(Binary.MULTIPLY, exchanged, sines.region(0, x.shape()), exchanged);
+    device.binary(Binary.MULTIPLY, x, cosines.region(0, x.shape()), y);
     device.binary(sign, y, exchanged, y);
     step.scope().release(exchanged);
     return y;

@@ -17,7 +17,7 @@ public final class Shapes {
   public static Tensor reshape(Step step, Tensor x, int... shape) {
     long size = IntStream.of(shape).asLongStream().reduce(1, Math::multiplyExact);
     step.check("reshape", x).require(size == x.size(), "cannot turn %s into %s", x, shape);
-    return step.tape().record(x.view(0, shape), dY -> step.tape().addCopy(x, dY), x);
+    return step.tape().record(x.region(0, shape), dY -> step.tape().addCopy(x, dY), x);
   }
 
   /** [rows, columns] to [columns, rows], as a copy. */

@@ -66,7 +66,7 @@ final class SparseMatrix {
   }
 
   private static Tensor asRows(Tensor x, int width) {
-    return x.view(0, Math.toIntExact(x.size() / width), width);
+    return x.region(0, Math.toIntExact(x.size() / width), width);
   }
 
   SparseMatrix transposed() {

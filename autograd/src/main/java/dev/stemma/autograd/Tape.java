@@ -104,7 +104,7 @@ final class Tape {
 
   /** As {@link #accumulate}, for as many elements that are still someone else's. */
   void addCopy(Tensor x, Tensor dX) {
-    Tensor part = dX.view(0, x.shape());
+    Tensor part = dX.region(0, x.shape());
     if (!hasGradient(x) && tracks(x)) {
       part = scope.empty(x.shape());
       part.copyFrom(dX);

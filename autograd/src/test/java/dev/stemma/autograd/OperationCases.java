@@ -165,7 +165,7 @@ final class OperationCases {
   }
 
   private static Tensor indices(Step step) {
-    return step.scope().ofInts(2, 0, 2, 1, 0, 0, 1, 2).view(0, 2, 2, 2);
+    return step.scope().ofInts(2, 0, 2, 1, 0, 0, 1, 2).region(0, 2, 2, 2);
   }
 
   private static Stream<Case> losses() {

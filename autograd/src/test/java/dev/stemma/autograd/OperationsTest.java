@@ -88,7 +88,7 @@ class OperationsTest {
       IntStream.range(0, x.length).forEach(i -> step.watch(x[i], dX[i]));
       Tensor y = operation.computation().apply(step, x);
       assertMatches(y, operation + ".y", tolerance);
-      Tensor dY = read(step.scope(), operation + ".dY").view(0, y.shape());
+      Tensor dY = read(step.scope(), operation + ".dY").region(0, y.shape());
       step.backward(Reductions.sum(step, Elementwise.multiply(step, y, dY)));
       IntStream.range(0, x.length).forEach(i -> assertMatches(dX[i], operation + ".d" + i, 1e-5f));
     }
@@ -102,7 +102,7 @@ class OperationsTest {
 
   @Test
   void theCheckNoticesAMissingGradient() {
-    Computation halfSeen = (s, x) -> Elementwise.multiply(s, x[0], x[0].view(0, 2));
+    Computation halfSeen = (s, x) -> Elementwise.multiply(s, x[0], x[0].region(0, 2));
     Tensor[] x = {scope.of(new float[] {1, 2}, 2)};
     assertThatThrownBy(() -> GradientCheck.verify(halfSeen, x)).isInstanceOf(AssertionError.class);
   }

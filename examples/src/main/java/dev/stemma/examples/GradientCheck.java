@@ -60,7 +60,7 @@ final class GradientCheck {
               float[] gradient =
                   Objects.requireNonNull(parameters.gradientsByName().get(name)).toArray();
               for (int i = 0; i < gradient.length; i++) {
-                double measured = slope(device, value.view(i, 1), loss);
+                double measured = slope(device, value.region(i, 1), loss);
                 errors.merge(name, Math.abs(gradient[i] - measured), Math::max);
               }
             });

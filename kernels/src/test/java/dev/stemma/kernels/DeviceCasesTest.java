@@ -54,7 +54,7 @@ class DeviceCasesTest {
               (d, t) -> {
                 Tensor x = t.output(3);
                 d.fill(x, 1);
-                x.view(2, 1).set(d.equals(device) ? wrong : 1);
+                x.region(2, 1).set(d.equals(device) ? wrong : 1);
               });
 
       assertThatThrownBy(() -> faulty.check(device, DeviceCases.FP32_TOLERANCE))

@@ -70,7 +70,7 @@ public final class Operands {
     System.arraycopy(floats(values.limit(size(shape))), 0, elements, BF16_GUARD, size(shape));
     guarded.add(scope.allocate(ElementType.BF16, elements.length));
     guarded.getLast().set(elements);
-    return guarded.getLast().view(BF16_GUARD, shape);
+    return guarded.getLast().region(BF16_GUARD, shape);
   }
 
   /** Indices that the operation must write. */
@@ -78,7 +78,7 @@ public final class Operands {
     int[] unwritten = new int[count + 2 * GUARD];
     Arrays.fill(unwritten, -1);
     intOutputs.add(scope.ofInts(unwritten));
-    return intOutputs.getLast().view(GUARD, count);
+    return intOutputs.getLast().region(GUARD, count);
   }
 
   /** Each element is one of these. */
@@ -100,7 +100,7 @@ public final class Operands {
   public Tensor withNan(int... shape) {
     nanExpected = true;
     Tensor tensor = random(shape);
-    tensor.view(tensor.size() / 2, 1).set(Float.NaN);
+    tensor.region(tensor.size() / 2, 1).set(Float.NaN);
     return tensor;
   }
 
@@ -110,7 +110,7 @@ public final class Operands {
     System.arraycopy(values, 0, elements, GUARD, values.length);
     Tensor whole = scope.of(elements, elements.length);
     guarded.add(whole);
-    return whole.view(GUARD, shape);
+    return whole.region(GUARD, shape);
   }
 
   /** Indices, between guards that are far outside any tensor. */
@@ -118,7 +118,7 @@ public final class Operands {
     int[] elements = new int[values.length + 2 * GUARD];
     Arrays.fill(elements, Integer.MAX_VALUE);
     System.arraycopy(values, 0, elements, GUARD, values.length);
-    return scope.ofInts(elements).view(GUARD, values.length);
+    return scope.ofInts(elements).region(GUARD, values.length);
   }
 
   public Tensor intsBetween(int low, int end, int count) {

@@ -124,7 +124,7 @@ public final class DataParallel implements AutoCloseable {
         long end = parts.getLast().gradientOffset + parts.getLast().size();
         for (; end > start; end -= BUCKET_ELEMENTS) {
           int length = (int) Math.min(BUCKET_ELEMENTS, end - start);
-          buckets.add(flat.view(end - length, length));
+          buckets.add(flat.region(end - length, length));
         }
       }
     }
@@ -186,7 +186,7 @@ public final class DataParallel implements AutoCloseable {
     }
     Tensor rows = scope.ofInts(table.touchedRows.stream().toArray());
     Tensor starts = scope.ofInts(IntStream.rangeClosed(0, count).toArray());
-    Tensor places = starts.view(0, count);
+    Tensor places = starts.region(0, count);
     Tensor ones = scope.filled(1, count);
     Tensor packed = scope.empty(count, part.gradient().columns());
     device.segmentSum(part.gradient(), new RowSegments(places, starts, rows, ones), packed, false);

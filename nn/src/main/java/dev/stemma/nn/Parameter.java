@@ -55,7 +55,7 @@ public final class Parameter {
 
     Tensor value() {
       if (value == null) {
-        value = owner.values().view(offset(), shape);
+        value = owner.values().region(offset(), shape);
       }
       return value;
     }
@@ -63,7 +63,7 @@ public final class Parameter {
     Tensor gradient() {
       if (gradient == null) {
         Tensor flat = owner.gradients(); // This sets the offset.
-        gradient = flat.view(gradientOffset, shape);
+        gradient = flat.region(gradientOffset, shape);
       }
       return gradient;
     }
@@ -120,7 +120,7 @@ public final class Parameter {
               : expand(stored, owner.scope().empty(stackedShape()));
       value.makeReadOnly();
     } else if (value == null) {
-      value = owner.values().view(firstElement, stackedShape());
+      value = owner.values().region(firstElement, stackedShape());
     }
     return value;
   }
@@ -153,7 +153,7 @@ public final class Parameter {
     }
     if (gradient == null) {
       Tensor flat = owner.gradients(); // This sets the offset.
-      gradient = flat.view(parts.getFirst().gradientOffset, stackedShape());
+      gradient = flat.region(parts.getFirst().gradientOffset, stackedShape());
     }
     return gradient;
   }
@@ -173,14 +173,14 @@ public final class Parameter {
     boolean narrow = parts.stream().allMatch(part -> source.type(part.name) == ElementType.I8);
     stored = scope.allocate(narrow ? ElementType.I8 : ElementType.F32, stackedShape());
     for (Part part : parts) {
-      source.read(part.name, stored.view(part.index * part.size(), shape));
+      source.read(part.name, stored.region(part.index * part.size(), shape));
     }
   }
 
   /** Moves what was loaded to its place in the flat buffer. */
   void expandInto(Tensor flat) {
     if (stored != null) {
-      expand(stored, flat.view(firstElement, stackedShape()));
+      expand(stored, flat.region(firstElement, stackedShape()));
       stored = null;
     }
   }

@@ -134,7 +134,7 @@ final class Spans implements AutoCloseable {
       for (Part part : run) {
         stateByName.put(
             prefix + part.name + "." + name,
-            state.getLast().view(part.offset() - first.offset(), part.parameter().partShape()));
+            state.getLast().region(part.offset() - first.offset(), part.parameter().partShape()));
       }
     }
     double decay = Objects.requireNonNullElse(group.decay, settings.weightDecay());
@@ -143,8 +143,8 @@ final class Spans implements AutoCloseable {
             run,
             group.rate,
             parameter.kind == Parameter.Kind.BIAS ? 0 : (float) decay,
-            group.parameters.values().view(first.offset(), shape),
-            group.parameters.gradients().view(first.gradientOffset, shape),
+            group.parameters.values().region(first.offset(), shape),
+            group.parameters.gradients().region(first.gradientOffset, shape),
             List.copyOf(state)));
   }
 }

@@ -54,10 +54,10 @@ class FineTuningTest {
 
   @Test
   void lazyAdamWMovesEveryRowOfATiedTable() {
-    float[] before = words.weight().value().view(127 * 4, 4).toArray();
+    float[] before = words.weight().value().region(127 * 4, 4).toArray();
     train(AdamW.builder().train(model, 0.1).weightDecay(0).lazyEmbeddings(true).build(device), 1);
 
-    assertThat(words.weight().value().view(127 * 4, 4).toArray()).doesNotContain(before);
+    assertThat(words.weight().value().region(127 * 4, 4).toArray()).doesNotContain(before);
     assertThat(words.weight().gradient().toArray()).containsOnly(0);
   }
 
@@ -106,7 +106,8 @@ class FineTuningTest {
     assertThatIllegalStateException()
         .isThrownBy(() -> weight.set(new float[8]))
         .withMessageContaining("frozen");
-    assertThatIllegalStateException().isThrownBy(() -> stacked.weight().value().view(0, 1).set(1));
+    assertThatIllegalStateException()
+        .isThrownBy(() -> stacked.weight().value().region(0, 1).set(1));
     assertThatIllegalStateException().isThrownBy(() -> weight.copyFrom(zeros));
     assertThatIllegalArgumentException().isThrownBy(() -> weight.segment().fill((byte) 0));
     assertThat(predicted()).isEqualTo(before);

@@ -117,7 +117,7 @@ class OptimizersTest {
       for (Run run : List.of(lazy, dense)) {
         run.backward(0, 1, 2);
         Tensor gradient = run.body.gradientsByName().get("table.weight");
-        gradient.view(12, 8).set(1, 2, 3, 4, 0, 0, 0, -1);
+        gradient.region(12, 8).set(1, 2, 3, 4, 0, 0, 0, -1);
         run.optimizer.update();
         assertThat(gradient.toArray()).containsOnly(0);
       }

@@ -50,7 +50,7 @@ public final class Safetensors {
         for (long first = 0; first < tensor.size(); first += PIECE_ELEMENTS) {
           int elements = (int) Math.min(PIECE_ELEMENTS, tensor.size() - first);
           MemorySegment piece = buffer.asSlice(0, (long) elements * Float.BYTES);
-          tensor.block().backend().download(tensor.view(first, elements), piece);
+          tensor.block().backend().download(tensor.region(first, elements), piece);
           writeFully(out, littleEndian(piece));
         }
       }

@@ -96,7 +96,7 @@ public final class Tensor {
    * The elements from {@code firstElement} on, under another shape. Memory is shared, and no tape
    * knows of the view.
    */
-  public Tensor view(long firstElement, int... viewShape) {
+  public Tensor region(long firstElement, int... viewShape) {
     Objects.checkFromIndexSize(firstElement, sizeOf(viewShape), size);
     Tensor view =
         new Tensor(block, byteOffset + firstElement * type.bytes(), type, viewShape, null);
@@ -106,13 +106,13 @@ public final class Tensor {
     if (view.columns() != columns() || firstElement % columns() != 0) {
       throw new IllegalArgumentException("A view of " + this + " takes whole rows, unlike " + view);
     }
-    Tensor ofRows = scales.view(firstElement / columns(), view.rows());
+    Tensor ofRows = scales.region(firstElement / columns(), view.rows());
     return new Tensor(block, view.byteOffset, type, viewShape, ofRows);
   }
 
   /** The same memory as a constant: no gradient flows through it. */
   public Tensor detached() {
-    return view(0, shape);
+    return region(0, shape);
   }
 
   /** What each row of an {@link ElementType#I8} tensor is multiplied by: [rows], in fp32. */

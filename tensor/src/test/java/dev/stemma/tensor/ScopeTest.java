@@ -28,7 +28,7 @@ class ScopeTest {
   @Test
   void tensorsDieWithTheirScope() {
     Tensor tensor = scope.filled(1, 4);
-    Tensor view = tensor.view(1, 2);
+    Tensor view = tensor.region(1, 2);
     scope.close();
     assertDead(tensor, "scope closed");
     assertDead(view, "scope closed");
@@ -48,7 +48,7 @@ class ScopeTest {
   @Test
   void aReleasedTensorStaysDeadWhenItsMemoryIsReused() {
     Tensor first = scope.filled(1, 4);
-    Tensor view = first.view(0, 2);
+    Tensor view = first.region(0, 2);
     long address = first.address();
     scope.release(first);
     Tensor second = scope.filled(2, 2, 2);
@@ -74,7 +74,7 @@ class ScopeTest {
     Tensor dropped = scope.filled(2, 1);
     Tensor kept = scope.filled(3, 2);
     Tensor last = scope.filled(4, 1);
-    scope.releaseSince(mark, List.of(kept.view(1, 1)));
+    scope.releaseSince(mark, List.of(kept.region(1, 1)));
     assertThat(older.item()).isEqualTo(1);
     assertThat(kept.toArray()).containsOnly(3);
     assertDead(dropped, "released");

@@ -30,8 +30,8 @@ class TensorTest {
       bytes.set(0, 0, -254, 3.2f, 1.4f, 127);
       assertThat(bytes.scales().toArray()).containsExactly(0, 2, 1);
       assertThat(bytes.toArray()).containsExactly(0, 0, -254, 4, 1, 127);
-      assertThat(bytes.view(2, 1, 2).toArray()).containsExactly(-254, 4);
-      assertThatIllegalArgumentException().isThrownBy(() -> bytes.view(1, 2));
+      assertThat(bytes.region(2, 1, 2).toArray()).containsExactly(-254, 4);
+      assertThatIllegalArgumentException().isThrownBy(() -> bytes.region(1, 2));
       assertThat(bytes.device()).isSameAs(own);
     }
   }
@@ -55,11 +55,11 @@ class TensorTest {
   @Test
   void viewsShareElementsAndStayInside() {
     Tensor tensor = scope.of(new float[] {0, 1, 2, 3, 4, 5}, 2, 3);
-    Tensor view = tensor.view(1, 2, 2);
-    view.view(2, 2).set(8, 9);
+    Tensor view = tensor.region(1, 2, 2);
+    view.region(2, 2).set(8, 9);
     assertThat(tensor.toArray()).containsExactly(0, 1, 2, 8, 9, 5);
-    assertThatIndexOutOfBoundsException().isThrownBy(() -> view.view(3, 2));
-    assertThatIndexOutOfBoundsException().isThrownBy(() -> view.view(-1, 1));
+    assertThatIndexOutOfBoundsException().isThrownBy(() -> view.region(3, 2));
+    assertThatIndexOutOfBoundsException().isThrownBy(() -> view.region(-1, 1));
   }
 
   @Test

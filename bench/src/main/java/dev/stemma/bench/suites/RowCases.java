@@ -195,7 +195,7 @@ record RowCases(Shapes shapes) {
     f.countBytes(narrowBytes(), backward ? 2 : 1);
     Tensor ids = f.distinctIndices(n, table.rows());
     Tensor starts = f.scope.ofInts(IntStream.rangeClosed(0, n).toArray());
-    Tensor inOrder = starts.view(0, n);
+    Tensor inOrder = starts.region(0, n);
     Tensor ones = f.scope.filled(1, n);
     RowSegments lookup = new RowSegments(inOrder, starts, ids, ones);
     RowSegments transposed = new RowSegments(ids, starts, inOrder, ones);

@@ -191,7 +191,7 @@ public interface Backend extends Device {
     int[] chosen = rows.toIntArray();
     int width = x.columns();
     for (int i = 0; i < chosen.length; i++) {
-      y.view((long) i * width, width).set(x.view((long) chosen[i] * width, width).toArray());
+      y.region((long) i * width, width).set(x.region((long) chosen[i] * width, width).toArray());
     }
   }
 

@@ -227,23 +227,23 @@ final class Composed {
     }
     int piece = 1 << 14;
     return Stream.iterate(0L, first -> first < x.size(), first -> first + piece)
-        .map(first -> x.view(first, (int) Math.min(piece, x.size() - first)))
+        .map(first -> x.region(first, (int) Math.min(piece, x.size() - first)))
         .toList();
   }
 
   private static Tensor row(Tensor x, int row) {
-    return x.view((long) row * x.columns(), x.columns());
+    return x.region((long) row * x.columns(), x.columns());
   }
 
   private static Tensor groups(Tensor x, int row, int size) {
-    return row(x, row).view(0, x.columns() / size, size);
+    return row(x, row).region(0, x.columns() / size, size);
   }
 
   private static Tensor rowsOf(Tensor x, Offsets sequences, int s) {
-    return x.view((long) sequences.start(s) * x.columns(), sequences.length(s), x.columns());
+    return x.region((long) sequences.start(s) * x.columns(), sequences.length(s), x.columns());
   }
 
   private static Tensor column(Tensor x) {
-    return x.view(0, (int) x.size(), 1);
+    return x.region(0, (int) x.size(), 1);
   }
 }

@@ -72,7 +72,7 @@ record ComposedAttention(Temporaries t, AttentionInputs in, int sequence, int he
     int first =
         given == null
             ? firstQuery() * Dropout.POSITION_STEP
-            : given.view(firstQuery(), 1).toIntArray()[0];
+            : given.region(firstQuery(), 1).toIntArray()[0];
     int[] indices = new int[queries()];
     Arrays.setAll(indices, i -> first + i * Dropout.POSITION_STEP + head * Dropout.HEAD_STEP);
     Tensor y = t.scope.empty(x.shape());
@@ -106,7 +106,7 @@ record ComposedAttention(Temporaries t, AttentionInputs in, int sequence, int he
   }
 
   private Tensor otherSegment(AttentionInputs.Relative terms) {
-    int[] segments = terms.segments().view(firstQuery(), queries()).toIntArray();
+    int[] segments = terms.segments().region(firstQuery(), queries()).toIntArray();
     return t.table(queries(), keys(), (i, j) -> segments[i] == segments[j] ? 0 : 1);
   }
 

@@ -40,7 +40,7 @@ final class HeadTransfer {
     for (int label = 0; label < toLabels.size(); label++) {
       long source = fromLabels.indexOf(toLabels.get(label));
       if (source >= 0) {
-        to.view((long) label * block, block).set(from.view(source * block, block).toArray());
+        to.region((long) label * block, block).set(from.region(source * block, block).toArray());
       }
     }
   }

@@ -173,7 +173,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
         } else {
           step.backward(share);
         }
-        backend.binary(Binary.ADD, sum, share.view(0, 1, 1), sum);
+        backend.binary(Binary.ADD, sum, share.region(0, 1, 1), sum);
       } catch (OutOfDeviceMemoryException e) {
         if (pass.size() == 1) {
           throw loss.doesNotFit(pass.getFirst(), e);

@@ -61,8 +61,8 @@ class CpuDeviceTest {
       Tensor alone = scope.empty(1, 70);
       device.linear(x, weight, null, Unary.GELU, null, batch);
       device.linear(
-          x.view(4 * 801, 1, 801), device.pack(scope, weight), null, Unary.GELU, null, alone);
-      assertThat(alone.toArray()).isEqualTo(batch.view(4 * 70, 70).toArray());
+          x.region(4 * 801, 1, 801), device.pack(scope, weight), null, Unary.GELU, null, alone);
+      assertThat(alone.toArray()).isEqualTo(batch.region(4 * 70, 70).toArray());
     }
   }
 

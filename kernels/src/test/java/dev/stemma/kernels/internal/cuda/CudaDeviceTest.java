@@ -205,17 +205,17 @@ class CudaDeviceTest {
   @Test
   void aCopyEndsWithAnyWriteToItsSource() {
     Tensor whole = scope.filled(1, 6);
-    Tensor x = whole.view(1, 1, 4);
+    Tensor x = whole.region(1, 1, 4);
     Tensor two = scope.filled(2, 1, 1);
     assertThat(squaredLength(x)).isEqualTo(4);
 
-    whole.view(4, 1).set(3);
+    whole.region(4, 1).set(3);
     assertThat(squaredLength(x)).isEqualTo(12);
-    device.fill(whole.view(0, 2), 0);
+    device.fill(whole.region(0, 2), 0);
     assertThat(squaredLength(x)).isEqualTo(11);
-    device.matmul(two, false, two, false, whole.view(2, 1, 1), false);
+    device.matmul(two, false, two, false, whole.region(2, 1, 1), false);
     assertThat(squaredLength(x)).isEqualTo(26);
-    assertThat(squaredLength(whole.view(1, 1, 2))).isEqualTo(16);
+    assertThat(squaredLength(whole.region(1, 1, 2))).isEqualTo(16);
   }
 
   @Test
@@ -244,7 +244,7 @@ class CudaDeviceTest {
     int before = driver.uploads;
     for (int i = 0; i < 3; i++) {
       x.set(i + 1);
-      device.binary(Binary.MULTIPLY, x, scope.of(new float[] {10}, 1), seen.view(i, 1));
+      device.binary(Binary.MULTIPLY, x, scope.of(new float[] {10}, 1), seen.region(i, 1));
     }
     x.set(7);
     x.set(8);
@@ -285,7 +285,7 @@ class CudaDeviceTest {
     long held = device.pool().bytesHeld();
     try (Scope model = device.lastingScope()) {
       Tensor weights = model.filled(2, 16);
-      Tensor row = weights.view(8, 1, 8);
+      Tensor row = weights.region(8, 1, 8);
       assertThat(squaredLength(row)).isEqualTo(32);
 
       device.adamW(
@@ -298,7 +298,7 @@ class CudaDeviceTest {
       assertThat(squaredLength(row)).isEqualTo(8);
       assertThat(driver.launched).doesNotContain("round_to_bf16");
 
-      row.view(0, 1).set(3);
+      row.region(0, 1).set(3);
       assertThat(squaredLength(row)).isEqualTo(16);
     }
     assertThat(device.pool().bytesHeld()).isEqualTo(held);

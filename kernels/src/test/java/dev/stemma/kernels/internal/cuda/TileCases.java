@@ -112,8 +112,8 @@ final class TileCases {
           Tensor b = coarse(input(t, depth, n));
           Tensor c = output(t, m, n);
           d.matmul(a, false, b, false, c, false);
-          d.matmul(a.view(0, depth, m), true, b, false, c, true);
-          d.matmul(a, false, b.view(0, n, depth), true, c, true);
+          d.matmul(a.region(0, depth, m), true, b, false, c, true);
+          d.matmul(a, false, b.region(0, n, depth), true, c, true);
         });
   }
 
@@ -164,7 +164,7 @@ final class TileCases {
 
   /** The guard before an operand ends one element short of a boundary. */
   private static Tensor aligned(Tensor operand, int rows, int columns) {
-    Tensor view = operand.view(1, rows, columns);
+    Tensor view = operand.region(1, rows, columns);
     assertThat(view.address() % 16).isZero();
     return view;
   }

@@ -220,7 +220,7 @@ final class GraphHead implements Head {
     for (List<Candidate> some : Runs.of(edges, _ -> 1, atOnce)) {
       try (Step inner = Step.inference(step.scope().device())) {
         Tensor part = labelsAtOnce(inner, words, some);
-        scores.view(done, part.shape()).copyFrom(part);
+        scores.region(done, part.shape()).copyFrom(part);
         done += part.size();
       }
     }

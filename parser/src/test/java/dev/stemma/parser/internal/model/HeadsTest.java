@@ -156,7 +156,7 @@ class HeadsTest {
     }
     for (String name :
         List.of("tree.hint_weight", "graph.hint_weight", "graph.bias", "mix.scale", "mix.logits")) {
-      Tensor cell = model.heads().valuesByName().get(name).view(0, 1);
+      Tensor cell = model.heads().valuesByName().get(name).region(0, 1);
       float value = cell.item();
       double[] losses = new double[2];
       for (int side = 0; side < 2; side++) {

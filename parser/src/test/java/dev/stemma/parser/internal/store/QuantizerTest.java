@@ -38,7 +38,7 @@ class QuantizerTest {
   void eachWeightIsWithinHalfAStepOfItsRow() {
     ParserModel model =
         FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, EnumSet.allOf(Task.class));
-    model.heads().valuesByName().get("tree.arcs.weight").view(0, 7).set(new float[7]);
+    model.heads().valuesByName().get("tree.arcs.weight").region(0, 7).set(new float[7]);
     SealedFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
     Quantizer.copy(device, temp.resolve("large"), temp.resolve("small"));
 

@@ -71,7 +71,7 @@ public final class EightBit implements NamedTensors {
       for (int row = 0; row < rows; row++) {
         scale(steps, scales[first + row], cells, row * columns, columns);
       }
-      into.view((long) first * columns, cells.length).set(cells);
+      into.region((long) first * columns, cells.length).set(cells);
     }
   }
 

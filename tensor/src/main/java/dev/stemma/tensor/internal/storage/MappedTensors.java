@@ -98,7 +98,7 @@ public final class MappedTensors implements NamedTensors {
         piece = new float[cells];
       }
       stored.read(first, piece);
-      into.view(first, cells).set(piece);
+      into.region(first, cells).set(piece);
     }
   }
 

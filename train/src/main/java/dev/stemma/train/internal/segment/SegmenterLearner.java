@@ -129,7 +129,9 @@ public final class SegmenterLearner
           .valuesByName()
           .forEach(
               (name, old) ->
-                  Objects.requireNonNull(values.get(name)).view(0, old.shape()).set(old.toArray()));
+                  Objects.requireNonNull(values.get(name))
+                      .region(0, old.shape())
+                      .set(old.toArray()));
     }
     this.rate = adapting ? Math.clamp(RATE * epoch / 1_000, ADAPTING_RATE, RATE) : RATE;
   }

@@ -51,7 +51,7 @@ record XlNetLayout(int heads) implements Layout {
             int[] shape = {tensor.rows(), heads, tensor.rows() / heads};
             published.put(
                 bare,
-                isTransposed(bare) ? scope.of(transposed(tensor), shape) : tensor.view(0, shape));
+                isTransposed(bare) ? scope.of(transposed(tensor), shape) : tensor.region(0, shape));
           } else {
             published.put(name, tensor);
           }
