@@ -14,11 +14,18 @@ module dev.stemma.tensor {
       dev.stemma.parser,
       dev.stemma.train,
       dev.stemma.transformer;
+  exports dev.stemma.tensor.internal.files to
+      dev.stemma.parser,
+      dev.stemma.train,
+      dev.stemma.transformer;
   exports dev.stemma.tensor.internal.reference to
       dev.stemma.kernels;
   exports dev.stemma.tensor.internal.storage to
       dev.stemma.parser,
       dev.stemma.transformer;
+
+  opens dev.stemma.tensor.internal.files to
+      com.fasterxml.jackson.databind;
 
   uses dev.stemma.tensor.ProcessGroup;
   uses dev.stemma.tensor.spi.DeviceProvider;

@@ -6,12 +6,12 @@ import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.ModelName;
 import dev.stemma.parser.internal.store.Quantizer;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
-import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Sha256;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer;
@@ -74,7 +74,7 @@ public final class SavedModel {
     return read(
         path -> {
           Path opened = ModelFolder.open(path);
-          List<Path> files = SealedFolder.files(opened);
+          List<Path> files = AtomicFolder.files(opened);
           Set<Task> tasks = EnumSet.noneOf(Task.class);
           if (ModelFolder.hasParser(opened)) {
             tasks.addAll(ModelFolder.settings(opened).tasks());

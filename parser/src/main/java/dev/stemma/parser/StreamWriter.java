@@ -1,7 +1,7 @@
 package dev.stemma.parser;
 
 import dev.stemma.parser.internal.output.Format;
-import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;

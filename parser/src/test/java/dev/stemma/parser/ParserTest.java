@@ -9,13 +9,13 @@ import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.parser.internal.store.SealedFolder;
-import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Sha256;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ class ParserTest {
             .toList();
     try (Device device = Device.open(CPU);
         ParserModel model = TinyModels.model(device, "bert", Decoder.BIAFFINE, 5)) {
-      SealedFolder.replace(folder, files -> ModelFolder.write(model, files));
+      AtomicFolder.replace(folder, files -> ModelFolder.write(model, files));
       expected = ParsingPipeline.parseAll(model, new Decoding(TreeAlgorithm.MST, false), input);
     }
   }

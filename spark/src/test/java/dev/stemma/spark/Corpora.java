@@ -17,11 +17,11 @@ import dev.stemma.parser.internal.segment.Passage;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.segment.SegmenterSettings;
 import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.parser.internal.tags.Edit;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.files.AtomicFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +54,7 @@ final class Corpora {
       for (Tensor value : segmenter.parameters().valuesByName().values()) {
         value.set(Initializer.normal(0.1).sample(value.rows(), value.columns(), random));
       }
-      SealedFolder.replace(
+      AtomicFolder.replace(
           folder,
           files -> {
             ModelFolder.copyParser(TREE_MODEL, files);

@@ -5,7 +5,7 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.io.Treebanks;
-import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.tensor.internal.files.Disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.stemma.bench.counts;
 
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.kernels.internal.cuda.CountingCuda;
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.tensor.internal.storage.SafetensorsHeader;
 import java.io.IOException;
 import java.io.RandomAccessFile;

@@ -1,6 +1,6 @@
 package dev.stemma.bench.report;
 
-import dev.stemma.parser.internal.output.Xml;
+import dev.stemma.tensor.internal.files.Xml;
 import java.util.List;
 import java.util.stream.Stream;
 

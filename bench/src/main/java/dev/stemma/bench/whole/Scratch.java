@@ -2,7 +2,7 @@ package dev.stemma.bench.whole;
 
 import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

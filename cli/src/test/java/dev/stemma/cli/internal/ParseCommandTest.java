@@ -2,7 +2,7 @@ package dev.stemma.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

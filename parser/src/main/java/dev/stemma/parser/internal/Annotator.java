@@ -11,9 +11,9 @@ import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.PrecisionRecord;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -35,7 +35,7 @@ public record Annotator(
 
   /** Loads a model's folder, for parsing alone. */
   public static Annotator load(Device device, Path folder) {
-    return SealedFolder.whileUnchanged(
+    return AtomicFolder.whileUnchanged(
         folder, () -> read(device, ModelFolder.open(folder)), Annotator::close);
   }
 

@@ -1,7 +1,7 @@
 package dev.stemma.parser.score;
 
 import dev.stemma.parser.internal.output.Glyphs;
-import dev.stemma.parser.internal.output.Xml;
+import dev.stemma.tensor.internal.files.Xml;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,8 +1,8 @@
 package dev.stemma.parser.score;
 
 import dev.stemma.parser.internal.io.OutputFile;
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.stemma.nn.Optimizer;
-import dev.stemma.parser.internal.store.Records;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Records;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -42,11 +42,11 @@ record Checkpoint(Path folder) {
 
   /** Also if it is damaged: that must be refused, and not taken for a fresh start. */
   boolean exists() {
-    return SealedFolder.exists(folder) || Files.exists(folder.resolve(POSITION));
+    return AtomicFolder.exists(folder) || Files.exists(folder.resolve(POSITION));
   }
 
   void save(Consumer<Path> model, Optimizer optimizer, Position position) {
-    SealedFolder.replace(
+    AtomicFolder.replace(
         folder,
         files -> {
           model.accept(files);
@@ -57,7 +57,7 @@ record Checkpoint(Path folder) {
 
   /** Checks the files, and returns where they are. */
   Path open() {
-    return SealedFolder.open(folder);
+    return AtomicFolder.open(folder);
   }
 
   static Position position(Path files) {

@@ -9,8 +9,8 @@ import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.score.Metric;
 import dev.stemma.parser.score.Scorer;
 import dev.stemma.parser.score.Scores;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.data.RawText;
-import dev.stemma.train.internal.data.Survey;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,9 @@ final class DevScores {
     for (Task task : List.of(Task.GRAPH, Task.TREE, Task.TAGS)) {
       // Of several treebanks, only those with a layer are scored on it.
       int[] annotated =
-          IntStream.range(0, dev.size()).filter(i -> Survey.teaches(dev.get(i), task)).toArray();
+          IntStream.range(0, dev.size())
+              .filter(i -> CorpusStats.teaches(dev.get(i), task))
+              .toArray();
       if (model.settings().tasks().contains(task) && annotated.length > 0) {
         add(
             task,

@@ -8,14 +8,14 @@ import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.transformer.Encoder;
 import java.nio.file.Path;
 
 /** Where a stage's first weights come from. */
 sealed interface InitialWeights {
   /** A model that is ready for its first step. The cache owns its encoder. */
-  ParserModel model(EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words);
+  ParserModel model(EncoderCache encoders, TrainingConfig config, CorpusStats data, Lexicon words);
 
   /** Where it reads, if that is a folder, which a run must then not overwrite. */
   Path folder();
@@ -29,7 +29,7 @@ sealed interface InitialWeights {
   record Published(String encoder) implements InitialWeights {
     @Override
     public ParserModel model(
-        EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words) {
+        EncoderCache encoders, TrainingConfig config, CorpusStats data, Lexicon words) {
       return withFreshHeads(
           encoders.device(), encoders.published(encoder), config.model(data), words, config.seed());
     }
@@ -44,7 +44,7 @@ sealed interface InitialWeights {
   record StageOne(Path folder, Transfer transfer) implements InitialWeights {
     @Override
     public ParserModel model(
-        EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words) {
+        EncoderCache encoders, TrainingConfig config, CorpusStats data, Lexicon words) {
       return transfer == Transfer.ALL
           ? new Trained(folder, Keeps.SHARED).model(encoders, config, data, words)
           : new Published(ModelFolder.open(folder).toString()).model(encoders, config, data, words);
@@ -72,7 +72,7 @@ sealed interface InitialWeights {
 
     @Override
     public ParserModel model(
-        EncoderCache encoders, TrainingConfig config, Survey data, Lexicon words) {
+        EncoderCache encoders, TrainingConfig config, CorpusStats data, Lexicon words) {
       Path files = ModelFolder.open(folder);
       if (!ModelFolder.hasParser(files)) {
         throw new InvalidInputException(

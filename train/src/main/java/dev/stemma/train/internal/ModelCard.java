@@ -2,9 +2,9 @@ package dev.stemma.train.internal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.parser.internal.store.Records;
 import dev.stemma.parser.internal.store.SegmenterFiles;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.tensor.internal.files.Records;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.report.Markup;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ record ModelCard(Stage stage, Path folder, List<JsonNode> log) {
     boolean published = Hub.isName(start) && !Files.exists(Path.of(start));
     settings.computeIfPresent("encoder", (_, name) -> published ? name : nameOf(Path.of(name)));
     settings.computeIfPresent("from", (_, name) -> published ? name : nameOf(Path.of(name)));
-    Survey data = stage.corpus().survey();
+    CorpusStats data = stage.corpus().stats();
     Map<String, String> sources = new LinkedHashMap<>();
     sources.put("Training files", names(stage.job().train()));
     sources.put("Sentences", String.format(Locale.ROOT, "%,d", data.sentences()));

@@ -1,8 +1,8 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.parser.internal.store.Disk;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,13 +38,13 @@ final class OverwriteGuard {
     if (name.equals(RunFolder.CHECKPOINT)) {
       return !isOurCheckpoint(file);
     }
-    if (SealedFolder.exists(folder)) {
+    if (AtomicFolder.exists(folder)) {
       return false;
     }
     if (file.equals(RunFolder.metrics(folder))) {
       return !RunFolder.isUnfinished(folder) && !MetricsLog.isOurs(file);
     }
-    return SealedFolder.isReserved(name)
+    return AtomicFolder.isReserved(name)
         ? !RunFolder.isUnfinished(folder)
         : MODEL_FILE.matcher(name).matches();
   }

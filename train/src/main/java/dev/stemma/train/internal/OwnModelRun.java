@@ -5,14 +5,14 @@ import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.ParameterGroup;
 import dev.stemma.nn.Parameters;
 import dev.stemma.nn.Schedule;
-import dev.stemma.parser.internal.store.Records;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.Batches;
 import dev.stemma.train.Loss;
@@ -69,7 +69,7 @@ public record OwnModelRun<T>(
       RunFolder.requireSame(
           out.folder(), Records.read(record, Provenance.class).settings(), settings);
     }
-    read(SealedFolder.open(out.folder()));
+    read(AtomicFolder.open(out.folder()));
   }
 
   private void train(

@@ -11,7 +11,7 @@ import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.train.Loss;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import java.util.List;
 import java.util.function.BiFunction;
 
@@ -44,7 +44,7 @@ public record ParserLoss(ParserModel model) implements Loss<Sentence, Example> {
 
   @Override
   public int terms(Sentence sentence) {
-    return Survey.countedWords(sentence);
+    return CorpusStats.countedWords(sentence);
   }
 
   @Override

@@ -11,7 +11,7 @@ import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Checkpoint.Position;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.report.GeneratedFile;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,7 +36,7 @@ record ParserRun(
   /** Puts a parser through the loop, from its first weights or from its last checkpoint. */
   void run(Stage stage, RunFolder folder, EncoderCache encoders) {
     TrainingConfig config = stage.config();
-    Survey data = stage.corpus().survey();
+    CorpusStats data = stage.corpus().stats();
     Path saved = folder.checkpoint().exists() ? folder.checkpoint().open() : null;
     if (saved != null) {
       encoders.close(); // The checkpoint has its own.

@@ -6,7 +6,7 @@ import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
 import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.CorpusBatches;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 
 /** A configuration, worked out for one encoder and one corpus. */
 public record Plan(Epochs<Sentence> epochs, Optimization optimization) {
@@ -15,13 +15,13 @@ public record Plan(Epochs<Sentence> epochs, Optimization optimization) {
 
   /** About how many words a run trains on, without going through its data. */
   public static double estimateWords(
-      Phase phase, TrainingConfig config, Survey data, int layers, int hidden) {
+      Phase phase, TrainingConfig config, CorpusStats data, int layers, int hidden) {
     int epochs = config.mostEpochs(phase, Recipe.Sizes.of(layers, hidden, data.words()));
     return Math.min((double) epochs * data.words(), wordsInMostSteps(phase, config, data));
   }
 
   /** Refuses a run so long that merely counting its steps would not end. */
-  public static void requireCountable(Phase phase, TrainingConfig config, Survey data) {
+  public static void requireCountable(Phase phase, TrainingConfig config, CorpusStats data) {
     double epochs =
         Math.min(
             config.get(Hyperparameter.EPOCHS, config.get(Hyperparameter.MAX_STEPS, 1)),
@@ -35,7 +35,7 @@ public record Plan(Epochs<Sentence> epochs, Optimization optimization) {
 
   static Plan of(Phase phase, TrainingConfig config, Corpus corpus, int layers, int hidden) {
     Recipe recipe = config.recipe();
-    Recipe.Sizes sizes = Recipe.Sizes.of(layers, hidden, corpus.survey().words());
+    Recipe.Sizes sizes = Recipe.Sizes.of(layers, hidden, corpus.stats().words());
     Epochs<Sentence> epochs =
         Epochs.count(
             new CorpusBatches(corpus, config.batchSize(phase), config.seed()),
@@ -52,7 +52,7 @@ public record Plan(Epochs<Sentence> epochs, Optimization optimization) {
     return new Plan(epochs, optimization);
   }
 
-  private static double wordsInMostSteps(Phase phase, TrainingConfig config, Survey data) {
+  private static double wordsInMostSteps(Phase phase, TrainingConfig config, CorpusStats data) {
     BatchSize size = config.batchSize(phase);
     double perStep =
         Math.min(size.words(), (double) size.sentences() * data.words() / data.sentences());

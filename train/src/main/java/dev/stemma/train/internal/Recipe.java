@@ -6,7 +6,7 @@ import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.Pooling;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 
 /** A named way to train. It decides whatever the user leaves open. */
 public enum Recipe {
@@ -127,7 +127,7 @@ public enum Recipe {
     return this == DEFAULT;
   }
 
-  ModelSettings model(Decoder decoder, float dropout, Survey data) {
+  ModelSettings model(Decoder decoder, float dropout, CorpusStats data) {
     return new ModelSettings(
         decoder,
         pooling,

@@ -1,12 +1,12 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.parser.internal.store.Records;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.train.internal.report.Curves;
 import dev.stemma.train.internal.report.GeneratedFile;
 import dev.stemma.transformer.internal.hub.Hub;
@@ -144,7 +144,7 @@ final class RunFolder implements AutoCloseable {
 
   boolean holdsGoodModel() {
     try {
-      SealedFolder.open(folder);
+      AtomicFolder.open(folder);
       return true;
     } catch (InvalidInputException _) {
       return false;
@@ -186,12 +186,12 @@ final class RunFolder implements AutoCloseable {
    */
   void publish(Consumer<Path> writer) {
     Stream.of(GeneratedFile.values()).forEach(stale -> stale.remove(folder));
-    SealedFolder.replace(
+    AtomicFolder.replace(
         folder,
         files -> {
           writer.accept(files);
-          if (SealedFolder.exists(segmenter())) {
-            SegmenterFiles.copy(SealedFolder.open(segmenter()), files);
+          if (AtomicFolder.exists(segmenter())) {
+            SegmenterFiles.copy(AtomicFolder.open(segmenter()), files);
           }
         });
   }
@@ -204,7 +204,7 @@ final class RunFolder implements AutoCloseable {
   /** The folder, once a replacement that was cut off has been finished. */
   Path settled() {
     try {
-      SealedFolder.settle(folder);
+      AtomicFolder.settle(folder);
       return folder;
     } catch (IOException e) {
       throw Disk.cannotWrite(folder, e);
@@ -314,9 +314,9 @@ final class RunFolder implements AutoCloseable {
 
   private static boolean holdsWork(Path folder) {
     Path stageOne = folder.resolve(CHECKPOINT).resolve(STAGE_ONE);
-    return SealedFolder.exists(folder)
+    return AtomicFolder.exists(folder)
         || holdsState(folder)
-        || SealedFolder.exists(folder.resolve(CHECKPOINT).resolve(SEGMENTER))
+        || AtomicFolder.exists(folder.resolve(CHECKPOINT).resolve(SEGMENTER))
         || (Files.isDirectory(stageOne) && holdsWork(stageOne));
   }
 }

@@ -2,12 +2,12 @@ package dev.stemma.train.internal;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.precision.Calibration;
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.internal.store.PrecisionRecord;
-import dev.stemma.parser.internal.store.Records;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.TrainingListener;

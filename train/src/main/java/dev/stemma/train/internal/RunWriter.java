@@ -1,6 +1,6 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.parser.internal.store.Records;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.train.DivergedException;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Evaluation;

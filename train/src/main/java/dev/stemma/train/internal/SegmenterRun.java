@@ -5,15 +5,15 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.ProcessGroup;
+import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.data.GoldCorpus;
-import dev.stemma.train.internal.data.Survey;
 import dev.stemma.train.internal.segment.SegmenterLearner;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,8 +32,8 @@ record SegmenterRun(
   private static final int STEPS_PER_PARSER_STEP = 10;
 
   void run(Device device, Path folder, TrainingListener listener) {
-    if (SealedFolder.exists(folder)) {
-      SealedFolder.open(folder);
+    if (AtomicFolder.exists(folder)) {
+      AtomicFolder.open(folder);
       return;
     }
     Path earlier = from == null ? null : ModelFolder.open(from);
@@ -53,7 +53,7 @@ record SegmenterRun(
                 (on, rates) -> AdamW.builder(rates).lazyEmbeddings(true).build(on),
                 config.seed(),
                 1)) {
-      Survey data = corpus.survey();
+      CorpusStats data = corpus.stats();
       var epochs = new Epochs<>(learner.batches(), List.of(learner.steps()));
       new EpochLoop<>(
               step,
@@ -63,7 +63,7 @@ record SegmenterRun(
               listener)
           .run(
               epochs.start(Phase.SEGMENT, Set.of(Task.SEGMENT), data.sentences(), data.words()), 0);
-      SealedFolder.replace(folder, files -> SegmenterFiles.write(learner.segmenter(), files));
+      AtomicFolder.replace(folder, files -> SegmenterFiles.write(learner.segmenter(), files));
     }
   }
 
@@ -71,7 +71,7 @@ record SegmenterRun(
   private long steps(long perEpoch, long usual) {
     double most = config.get(Hyperparameter.MAX_STEPS, Double.POSITIVE_INFINITY);
     double steps = Math.min((double) usual, most * STEPS_PER_PARSER_STEP);
-    if (corpus.survey().tasks().size() == 1) {
+    if (corpus.stats().tasks().size() == 1) {
       steps =
           config.sets(Hyperparameter.EPOCHS)
               ? Math.min(most, config.get(Hyperparameter.EPOCHS, 1) * perEpoch)

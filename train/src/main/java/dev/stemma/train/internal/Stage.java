@@ -4,11 +4,11 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.ParserModel;
-import dev.stemma.parser.internal.store.Sha256;
+import dev.stemma.tensor.internal.files.Sha256;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.Corpus;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.data.GoldCorpus;
-import dev.stemma.train.internal.data.Survey;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ record Stage(
   static Stage of(Phase phase, TrainingJob job, Corpus corpus) {
     Map<String, String> settings = job.config().describe();
     settings.put("encoder", job.encoder());
-    settings.put("train", corpus.survey().summary());
+    settings.put("train", corpus.stats().summary());
     if (corpus instanceof GoldCorpus gold && !gold.dictionary().isEmpty()) {
       Sha256 content = new Sha256();
       gold.dictionary()
@@ -46,12 +46,12 @@ record Stage(
           job.dev().stream()
               .flatMap(
                   file ->
-                      Treebanks.read(List.of(file), job.encoding(), corpus.survey().tasks())
+                      Treebanks.read(List.of(file), job.encoding(), corpus.stats().tasks())
                           .stream())
               .toList();
-      Survey found = Survey.of(dev, corpus.survey().tasks());
+      CorpusStats found = CorpusStats.of(dev, corpus.stats().tasks());
       List<Task> needed =
-          corpus.survey().tasks().stream().filter(task -> task != Task.SEGMENT).toList();
+          corpus.stats().tasks().stream().filter(task -> task != Task.SEGMENT).toList();
       if (!needed.isEmpty() && Collections.disjoint(needed, found.tasks())) {
         found.require(needed.getFirst(), job.dev());
       }
@@ -67,12 +67,12 @@ record Stage(
 
   /** Whether there is more to learn than segmenting. */
   boolean hasParser() {
-    return corpus.survey().tasks().stream().anyMatch(task -> task != Task.SEGMENT);
+    return corpus.stats().tasks().stream().anyMatch(task -> task != Task.SEGMENT);
   }
 
   /** A model that is ready for its first step. */
   ParserModel firstModel(EncoderCache encoders) {
-    return initial.model(encoders, config(), corpus.survey(), corpus.lexicon());
+    return initial.model(encoders, config(), corpus.stats(), corpus.lexicon());
   }
 
   Stage from(InitialWeights other, Map<String, String> moreSettings) {

@@ -7,10 +7,10 @@ import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.ModelName;
-import dev.stemma.parser.internal.store.SealedFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.data.Corpus;
@@ -70,7 +70,7 @@ public final class Trainer {
    * Where no folder of that name holds a model, "english" is the bundled one.
    */
   public boolean trainFurther(TrainingJob job, Destination out) {
-    boolean english = job.encoder().equals("english") && !SealedFolder.exists(Path.of("english"));
+    boolean english = job.encoder().equals("english") && !AtomicFolder.exists(Path.of("english"));
     return english
         ? BundledModel.read(bundled -> trainFurther(bundled, job, out))
         : trainFurther(ModelName.resolve(job.encoder()), job, out);
@@ -143,12 +143,12 @@ public final class Trainer {
       throw new InvalidInputException(
           "A segmenter has no first stage. Drop `pretrain`, or add a task.");
     }
-    Corpus autoParsed = stream(first.files(), job, first.sentences(), gold.survey().tasks());
+    Corpus autoParsed = stream(first.files(), job, first.sentences(), gold.stats().tasks());
     Stage whole =
         plain.from(
             plain.initial(),
             Map.of(
-                "pretrain", autoParsed.survey().summary(),
+                "pretrain", autoParsed.stats().summary(),
                 "pretrain-decoder", Spelling.of(firstConfig.decoder()),
                 "transfer", Spelling.of(first.transfer())));
     try (EncoderCache encoders = encodersFor(job);
@@ -200,7 +200,7 @@ public final class Trainer {
   /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */
   private void trainSegmenter(Stage stage, GoldCorpus gold, RunFolder folder) {
     Optional<Path> from = earlierModel(stage);
-    if (gold.survey().tasks().contains(Task.SEGMENT)) {
+    if (gold.stats().tasks().contains(Task.SEGMENT)) {
       new SegmenterRun(gold, stage.dev(), stage.config(), from.orElse(null))
           .run(device, folder.segmenter(), listener);
     } else if (!folder.checkpoint().exists()) {
@@ -208,7 +208,7 @@ public final class Trainer {
           .filter(SegmenterFiles::areIn)
           .ifPresent(
               old ->
-                  SealedFolder.replace(
+                  AtomicFolder.replace(
                       folder.segmenter(), files -> SegmenterFiles.copy(old, files)));
     }
   }
@@ -221,7 +221,7 @@ public final class Trainer {
 
   /** The heads are built on trial, since a mistake must not cost what overwriting would drop. */
   private RunFolder claim(Stage stage, Destination out, EncoderCache encoders) {
-    Plan.requireCountable(stage.phase(), stage.config(), stage.corpus().survey());
+    Plan.requireCountable(stage.phase(), stage.config(), stage.corpus().stats());
     if (!RunFolder.resumes(out)) {
       if (stage.hasParser()) {
         ParserModel trial = stage.firstModel(encoders);
@@ -241,7 +241,7 @@ public final class Trainer {
     if (!job.encoder().equals(EncoderChoice.OPEN)) {
       return Stage.of(phase, job, corpus);
     }
-    boolean needed = !corpus.survey().tasks().equals(Set.of(Task.SEGMENT));
+    boolean needed = !corpus.stats().tasks().equals(Set.of(Task.SEGMENT));
     return Stage.of(
         phase, job.withEncoder(needed ? EncoderChoice.choose(corpus, listener) : "none"), corpus);
   }
@@ -258,10 +258,10 @@ public final class Trainer {
     listener.noted("Reading the auto-parsed trees");
     StreamedCorpus corpus = new StreamedCorpus(files, job.encoding(), sentences, tasks);
     corpus.warning().ifPresent(listener::noted);
-    if (sentences != Pretraining.ALL_SENTENCES && corpus.survey().sentences() < sentences) {
+    if (sentences != Pretraining.ALL_SENTENCES && corpus.stats().sentences() < sentences) {
       listener.noted(
           "Stage one has only %d of the %d sentences asked for."
-              .formatted(corpus.survey().sentences(), sentences));
+              .formatted(corpus.stats().sentences(), sentences));
     }
     return corpus;
   }

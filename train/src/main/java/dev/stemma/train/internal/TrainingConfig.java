@@ -5,7 +5,7 @@ import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.transformer.EncoderOptions;
 import java.util.HashMap;
 import java.util.Map;
@@ -45,7 +45,7 @@ public record TrainingConfig(
   }
 
   /** The same for an {@link Adaptation}: the less data, the smaller the rates and the batches. */
-  TrainingConfig forAdapting(Survey data, int layers, int hidden) {
+  TrainingConfig forAdapting(CorpusStats data, int layers, int hidden) {
     if (recipe != Recipe.DEFAULT) {
       return this;
     }
@@ -95,7 +95,7 @@ public record TrainingConfig(
     return (int) get(Hyperparameter.EPOCHS, get(Hyperparameter.MAX_STEPS, usual));
   }
 
-  ModelSettings model(Survey data) {
+  ModelSettings model(CorpusStats data) {
     return recipe.model(decoder, (float) get(Hyperparameter.DROPOUT, HEAD_DROPOUT), data);
   }
 

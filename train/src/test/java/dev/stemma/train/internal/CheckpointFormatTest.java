@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.parser.internal.store.Disk;
+import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
 import java.io.IOException;

@@ -20,7 +20,7 @@ import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.train.Toy;
 import dev.stemma.train.internal.Destination.Mode;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -129,7 +129,7 @@ class CudaStepTest extends TrainingFixture {
         initial.model(
             new EncoderCache(on, config.encoderOptions()),
             config,
-            Survey.of(batch, Set.of(Task.TREE)),
+            CorpusStats.of(batch, Set.of(Task.TREE)),
             Lexicon.EMPTY);
     // New heads score everything as zero, which would leave the encoder no gradient to compare.
     model.heads().valuesByName().forEach(CudaStepTest::randomize);

@@ -17,7 +17,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Communicator;
 import dev.stemma.train.Toy;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -87,7 +87,7 @@ class DataParallelTest extends TrainingFixture {
     List<Sentence> trees = Treebanks.read(List.of(train), null);
     TrainingConfig config =
         job(Decoder.BIAFFINE, Map.of(Hyperparameter.DROPOUT, 0.3)).config().withSeed(seedOfHeads);
-    Survey data = Survey.of(trees, Set.of(Task.TREE));
+    CorpusStats data = CorpusStats.of(trees, Set.of(Task.TREE));
     try (EncoderCache encoders = new EncoderCache(on, config.encoderOptions());
         ParserModel model =
             new InitialWeights.Published(Toy.ENCODER).model(encoders, config, data, Lexicon.EMPTY);

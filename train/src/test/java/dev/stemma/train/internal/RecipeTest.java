@@ -53,8 +53,8 @@ class RecipeTest {
                 .epochs()
                 .total())
         .isEqualTo(64 / 32);
-    Labels labels = corpus.survey().labels();
-    assertThat(config.model(corpus.survey()))
+    Labels labels = corpus.stats().labels();
+    assertThat(config.model(corpus.stats()))
         .isEqualTo(
             new ModelSettings(
                 Decoder.BIAFFINE,
@@ -67,6 +67,6 @@ class RecipeTest {
                 null,
                 null,
                 true,
-                corpus.survey().rules()));
+                corpus.stats().rules()));
   }
 }

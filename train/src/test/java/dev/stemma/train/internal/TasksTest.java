@@ -176,7 +176,7 @@ class TasksTest extends TrainingFixture {
       List<Sentence> epoch = new ArrayList<>();
       corpus.shuffled(1, epoch::add);
       assertThat(epoch).hasSize(entry.getValue()).containsAll(corpus.trees());
-      assertThat(corpus.survey().tasks()).containsExactlyInAnyOrder(Task.values());
+      assertThat(corpus.stats().tasks()).containsExactlyInAnyOrder(Task.values());
     }
   }
 

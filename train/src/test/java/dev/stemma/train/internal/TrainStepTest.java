@@ -19,7 +19,7 @@ import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.MemoryPool;
 import dev.stemma.train.Toy;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -87,7 +87,7 @@ class TrainStepTest extends TrainingFixture {
 
   private Learner learner(Device on, Decoder decoder) {
     TrainingConfig config = job(decoder, Map.of(Hyperparameter.DROPOUT, 0.3)).config();
-    Survey data = Survey.of(batch(), Set.of(Task.TREE, Task.TAGS, Task.GRAPH));
+    CorpusStats data = CorpusStats.of(batch(), Set.of(Task.TREE, Task.TAGS, Task.GRAPH));
     return new Learner(
         new InitialWeights.Published(Toy.ENCODER)
             .model(new EncoderCache(on, config.encoderOptions()), config, data, Lexicon.EMPTY),

@@ -11,8 +11,8 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.Toy;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.internal.Destination.Mode;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.data.GoldCorpus;
-import dev.stemma.train.internal.data.Survey;
 import dev.stemma.transformer.EncoderOptions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -149,7 +149,7 @@ class TwoStageTest extends TrainingFixture {
   }
 
   private Map<String, float[]> start(InitialWeights initial, Decoder decoder) {
-    Survey data = new GoldCorpus(List.of(train), null, Set.of()).survey();
+    CorpusStats data = new GoldCorpus(List.of(train), null, Set.of()).stats();
     try (ParserModel model =
         initial.model(
             new EncoderCache(device, EncoderOptions.defaults()),

@@ -1,7 +1,7 @@
 package dev.stemma.parser.internal.io;
 
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;

@@ -3,6 +3,7 @@ package dev.stemma.parser.internal.output;
 import dev.stemma.parser.internal.output.ArcLayout.Placed;
 import dev.stemma.parser.internal.output.Diagram.Arc;
 import dev.stemma.parser.internal.output.Diagram.Node;
+import dev.stemma.tensor.internal.files.Xml;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.stemma.parser.internal.store;
 
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Manifest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.JarURLConnection;

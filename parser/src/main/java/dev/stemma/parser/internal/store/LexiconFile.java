@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Manifest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -6,6 +6,10 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Manifest;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer;
@@ -23,7 +27,7 @@ public final class ModelFolder {
 
   private ModelFolder() {}
 
-  /** Writes a model's files to an empty folder, which {@link SealedFolder#replace} gives. */
+  /** Writes a model's files to an empty folder, which {@link AtomicFolder#replace} gives. */
   public static void write(ParserModel model, Path folder) {
     model.encoder().save(folder);
     Safetensors.write(folder.resolve(HEADS), model.heads().valuesByName());
@@ -40,7 +44,7 @@ public final class ModelFolder {
 
   /** Loads a model for parsing alone. */
   public static ParserModel load(Device device, Path folder) {
-    return SealedFolder.whileUnchanged(
+    return AtomicFolder.whileUnchanged(
         folder,
         () -> {
           Path files = open(folder);
@@ -55,14 +59,14 @@ public final class ModelFolder {
   /** Loads a name on the hub or a folder, which is checked if a run of ours wrote it. */
   public static Encoder loadEncoder(Device device, String nameOrFolder, EncoderOptions options) {
     Path folder = Hub.fromEnvironment().resolve(nameOrFolder);
-    return SealedFolder.whileUnchanged(
+    return AtomicFolder.whileUnchanged(
         folder, () -> Encoder.load(device, encoderFiles(folder), options), Encoder::close);
   }
 
   /** As {@link #loadEncoder}, with no need of weights. */
   public static Tokenizer loadTokenizer(String nameOrFolder) {
     Path folder = Hub.fromEnvironment().resolveWithoutWeights(nameOrFolder);
-    return SealedFolder.whileUnchanged(folder, () -> Tokenizer.load(encoderFiles(folder)), _ -> {});
+    return AtomicFolder.whileUnchanged(folder, () -> Tokenizer.load(encoderFiles(folder)), _ -> {});
   }
 
   /** Checks a model's folder, and returns where its files are. */
@@ -71,7 +75,7 @@ public final class ModelFolder {
       throw new InvalidInputException(
           folder + ": there is no such folder. Name the one that a training wrote.");
     }
-    if (!SealedFolder.exists(folder)) {
+    if (!AtomicFolder.exists(folder)) {
       if (!Files.isExecutable(folder)) {
         throw new InvalidInputException(folder + ": access is denied. Check its permissions.");
       }
@@ -82,7 +86,7 @@ public final class ModelFolder {
       throw new InvalidInputException(
           folder + ": this holds no parser, as it has no " + Manifest.FILE + ". " + remedy);
     }
-    return SealedFolder.open(folder);
+    return AtomicFolder.open(folder);
   }
 
   /** Reads files that have been checked. */
@@ -115,7 +119,7 @@ public final class ModelFolder {
 
   private static Path encoderFiles(Path folder) {
     boolean ours =
-        SealedFolder.exists(folder) || Files.exists(folder.resolve("checkpoint/run.json"));
+        AtomicFolder.exists(folder) || Files.exists(folder.resolve("checkpoint/run.json"));
     return ours ? open(folder) : folder;
   }
 }

@@ -1,6 +1,7 @@
 package dev.stemma.parser.internal.store;
 
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Manifest;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

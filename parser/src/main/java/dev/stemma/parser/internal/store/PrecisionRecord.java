@@ -4,6 +4,10 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Manifest;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.tensor.spi.Backend;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,7 +59,7 @@ public record PrecisionRecord(
     if (equals(of(ModelFolder.open(folder)))) {
       return;
     }
-    SealedFolder.replace(
+    AtomicFolder.replace(
         folder,
         files -> {
           Manifest.read(folder).sha256().keySet().stream()

@@ -6,6 +6,10 @@ import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Manifest;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.tensor.internal.storage.EightBitWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +53,7 @@ public final class Quantizer {
     }
     List<String> names =
         Disk.list(target).stream().map(file -> file.getFileName().toString()).toList();
-    Predicate<String> isTrace = name -> name.equals(UNFINISHED) || SealedFolder.isReserved(name);
+    Predicate<String> isTrace = name -> name.equals(UNFINISHED) || AtomicFolder.isReserved(name);
     Set<String> written = new HashSet<>(Manifest.read(files).sha256().keySet());
     written.addAll(List.of(Manifest.FILE, "precision.json", ".stemma-trash"));
     return names.isEmpty()
@@ -58,7 +62,7 @@ public final class Quantizer {
   }
 
   private static void write(Device device, Path files, Path target) {
-    SealedFolder.replace(
+    AtomicFolder.replace(
         target,
         folder -> {
           for (String name : Manifest.read(files).sha256().keySet()) {

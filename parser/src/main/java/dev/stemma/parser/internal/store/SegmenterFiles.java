@@ -5,6 +5,9 @@ import dev.stemma.parser.internal.segment.SegmenterSettings;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Manifest;
+import dev.stemma.tensor.internal.files.Records;
 import java.nio.file.Path;
 
 /** A segmenter's two files, which lie beside the parser's or alone. */

@@ -14,6 +14,7 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.files.AtomicFolder;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -39,7 +40,7 @@ class QuantizerTest {
     ParserModel model =
         FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, EnumSet.allOf(Task.class));
     model.heads().valuesByName().get("tree.arcs.weight").region(0, 7).set(new float[7]);
-    SealedFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
+    AtomicFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
     Quantizer.copy(device, temp.resolve("large"), temp.resolve("small"));
 
     assertThat(temp.resolve("small/heads.safetensors").toFile().length())
@@ -77,7 +78,7 @@ class QuantizerTest {
   void weightsAsStoredParseAsExpandedOnes(Precision precision) {
     ParserModel model =
         FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, EnumSet.allOf(Task.class));
-    SealedFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
+    AtomicFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
     Quantizer.copy(device, temp.resolve("large"), temp.resolve("small"));
     Sentence sentence = Sentence.of(List.of("The", "dog", "barks", "at", "the", "moon", "."));
     try (Device opened =

@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 
 /** Trees that can be gone through any number of times. */
 public interface Corpus {
-  Survey survey();
+  CorpusStats stats();
 
   /** Hands out each tree once, in an order that the seed fixes, until the taker says false. */
   void shuffled(long seed, Predicate<Sentence> taker);

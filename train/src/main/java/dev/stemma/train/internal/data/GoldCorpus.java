@@ -27,7 +27,7 @@ public final class GoldCorpus implements Corpus {
 
   private final List<List<Sentence>> treebanks;
   private final List<Sentence> trees;
-  private final Survey survey;
+  private final CorpusStats stats;
   private final List<Lexicon.Entry> dictionary;
 
   /**
@@ -47,15 +47,15 @@ public final class GoldCorpus implements Corpus {
     Map<String, List<Sentence>> byName = new LinkedHashMap<>();
     for (Path file : files) {
       Treebanks.read(List.of(file), charset, wanted).stream()
-          .filter(sentence -> wanted.stream().anyMatch(task -> Survey.teaches(sentence, task)))
+          .filter(sentence -> wanted.stream().anyMatch(task -> CorpusStats.teaches(sentence, task)))
           .forEach(byName.computeIfAbsent(treebankOf(file), _ -> new ArrayList<>())::add);
     }
     this.treebanks = byName.values().stream().filter(treebank -> !treebank.isEmpty()).toList();
     this.trees = treebanks.stream().flatMap(List::stream).toList();
-    this.survey = Survey.of(trees, wanted);
-    asked.stream().sorted().forEach(task -> survey.require(task, files));
-    if (survey.tasks().isEmpty()) {
-      survey.require(Task.TREE, files);
+    this.stats = CorpusStats.of(trees, wanted);
+    asked.stream().sorted().forEach(task -> stats.require(task, files));
+    if (stats.tasks().isEmpty()) {
+      stats.require(Task.TREE, files);
     }
   }
 
@@ -79,8 +79,8 @@ public final class GoldCorpus implements Corpus {
   }
 
   @Override
-  public Survey survey() {
-    return survey;
+  public CorpusStats stats() {
+    return stats;
   }
 
   /** The words that the user has added to the treebanks'. */
@@ -90,7 +90,7 @@ public final class GoldCorpus implements Corpus {
 
   @Override
   public Lexicon lexicon() {
-    return survey.tagsets() == null ? Lexicon.EMPTY : Lexicon.of(trees, dictionary);
+    return stats.tagsets() == null ? Lexicon.EMPTY : Lexicon.of(trees, dictionary);
   }
 
   @Override

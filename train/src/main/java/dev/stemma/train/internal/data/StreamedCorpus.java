@@ -29,7 +29,7 @@ public final class StreamedCorpus implements Corpus {
   private final List<Path> files;
   private final @Nullable Charset charset;
   private final long limit;
-  private final Survey survey;
+  private final CorpusStats stats;
   private long skipped;
   private @Nullable String firstFault;
 
@@ -44,24 +44,24 @@ public final class StreamedCorpus implements Corpus {
       wanted.add(Task.TAGS);
     }
     wanted.remove(Task.SEGMENT);
-    this.survey = new Survey(wanted);
+    this.stats = new CorpusStats(wanted);
     this.files = List.copyOf(files);
     this.charset = charset;
     this.limit = limit;
     files.forEach(StreamedCorpus::requireFile);
     read(
         tree -> {
-          survey.add(tree);
+          stats.add(tree);
           return true;
         },
         fault -> {
           skipped++;
           firstFault = Objects.requireNonNullElse(firstFault, fault);
         });
-    if (survey.sentences() == 0 && firstFault != null) {
+    if (stats.sentences() == 0 && firstFault != null) {
       throw new InvalidInputException(firstFault + " No sentence of stage one could be used.");
     }
-    survey.require(Task.TREE, files);
+    stats.require(Task.TREE, files);
   }
 
   /** Says how many sentences were skipped, if any were. */
@@ -71,8 +71,8 @@ public final class StreamedCorpus implements Corpus {
   }
 
   @Override
-  public Survey survey() {
-    return survey;
+  public CorpusStats stats() {
+    return stats;
   }
 
   @Override
@@ -111,7 +111,7 @@ public final class StreamedCorpus implements Corpus {
     }
     try {
       Treebanks.check(found);
-      if (Survey.teaches(found.sentence(), Task.TREE)) {
+      if (CorpusStats.teaches(found.sentence(), Task.TREE)) {
         return found.sentence();
       }
       faults.accept(found.place() + ": no word has a head. Parse the sentence first.");

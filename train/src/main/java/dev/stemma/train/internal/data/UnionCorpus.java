@@ -9,17 +9,17 @@ import java.util.function.Predicate;
 public final class UnionCorpus implements Corpus {
   private final Corpus autoParsed;
   private final GoldCorpus gold;
-  private final Survey survey;
+  private final CorpusStats stats;
 
   public UnionCorpus(Corpus autoParsed, GoldCorpus gold) {
     this.autoParsed = autoParsed;
     this.gold = gold;
-    this.survey = Survey.union(autoParsed.survey(), gold.survey());
+    this.stats = CorpusStats.union(autoParsed.stats(), gold.stats());
   }
 
   @Override
-  public Survey survey() {
-    return survey;
+  public CorpusStats stats() {
+    return stats;
   }
 
   @Override
@@ -30,7 +30,7 @@ public final class UnionCorpus implements Corpus {
   @Override
   public void shuffled(long seed, Predicate<Sentence> taker) {
     List<Sentence> goldTrees = gold.inOrder(seed);
-    long total = autoParsed.survey().sentences();
+    long total = autoParsed.stats().sentences();
     autoParsed.shuffled(
         seed,
         new Predicate<>() {

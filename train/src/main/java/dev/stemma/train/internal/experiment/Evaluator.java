@@ -4,10 +4,10 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.store.Disk;
-import dev.stemma.parser.internal.store.Records;
 import dev.stemma.parser.score.Scorer;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Records;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.RawText;
 import java.nio.file.Files;
@@ -85,7 +85,7 @@ final class Evaluator {
 
   private Path kept(List<Path> models, List<Path> files) {
     String identity =
-        gold(files).survey().summary()
+        gold(files).stats().summary()
             + spec.scoring()
             + spec.rawText()
             + models.getFirst().getFileName();

@@ -10,9 +10,9 @@ import dev.stemma.train.internal.EncoderChoice;
 import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.TrainingConfig;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
-import dev.stemma.train.internal.data.Survey;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.Tokenizer;
 import java.nio.file.Path;
@@ -28,14 +28,14 @@ final class Inputs {
 
   private final Device device;
   private final Map<List<?>, GoldCorpus> gold = new HashMap<>();
-  private final Map<List<?>, Survey> autoParsed = new HashMap<>();
+  private final Map<List<?>, CorpusStats> autoParsed = new HashMap<>();
   private final Map<List<?>, EncoderFacts> encoders = new HashMap<>();
   private final Map<List<?>, Sample> samples = new HashMap<>();
   private final Set<List<?>> readable = new HashSet<>();
 
   record EncoderFacts(int layers, int hidden, Tokenizer tokenizer) {}
 
-  record Sample(List<Sentence> trees, Survey survey) {}
+  record Sample(List<Sentence> trees, CorpusStats stats) {}
 
   Inputs(Device device) {
     this.device = device;
@@ -51,10 +51,10 @@ final class Inputs {
         List.of(treebank, config.tasks()), _ -> draw(treebank, gold(treebank.train(), config)));
   }
 
-  Survey survey(Pretraining data, Set<Task> tasks) {
+  CorpusStats stats(Pretraining data, Set<Task> tasks) {
     return autoParsed.computeIfAbsent(
         List.of(data.files(), data.sentences(), tasks),
-        _ -> new StreamedCorpus(data.files(), null, data.sentences(), tasks).survey());
+        _ -> new StreamedCorpus(data.files(), null, data.sentences(), tasks).stats());
   }
 
   EncoderFacts size(String encoder, TrainingConfig config) {
@@ -96,6 +96,6 @@ final class Inputs {
         treebank.sample() == 0
             ? all.trees()
             : GoldCorpus.shuffle(all.trees(), SAMPLE_SEED).subList(0, (int) treebank.sample());
-    return new Sample(trees, Survey.of(trees, all.survey().tasks()));
+    return new Sample(trees, CorpusStats.of(trees, all.stats().tasks()));
   }
 }

@@ -2,9 +2,9 @@ package dev.stemma.train.internal.experiment;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.store.Disk;
-import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Sha256;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.Plan;
@@ -13,7 +13,7 @@ import dev.stemma.train.internal.Trainer;
 import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.TrainingJob;
 import dev.stemma.train.internal.Transfer;
-import dev.stemma.train.internal.data.Survey;
+import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.experiment.Inputs.EncoderFacts;
 import dev.stemma.train.internal.experiment.Inputs.Sample;
 import java.nio.file.Path;
@@ -64,7 +64,7 @@ final class Planner {
       return run(
           to,
           size,
-          words(Phase.TRAIN, config, sample.survey(), size),
+          words(Phase.TRAIN, config, sample.stats(), size),
           before,
           t -> t.trainAfter(before.folder(), Transfer.ALL, job.get(), to));
     }
@@ -73,14 +73,14 @@ final class Planner {
       return run(
           to,
           size,
-          words(Phase.TRAIN, config, sample.survey(), size),
+          words(Phase.TRAIN, config, sample.stats(), size),
           null,
           t -> t.train(job.get(), to));
     }
     Transfer transfer = first.data().transfer();
     if (transfer == Transfer.UNION) {
-      Survey both =
-          Survey.union(inputs.survey(first.data(), sample.survey().tasks()), sample.survey());
+      CorpusStats both =
+          CorpusStats.union(inputs.stats(first.data(), sample.stats().tasks()), sample.stats());
       Destination to = destination("runs", identity + transfer + both.summary());
       return run(
           to,
@@ -94,7 +94,7 @@ final class Planner {
     return run(
         to,
         size,
-        words(Phase.TRAIN, config, sample.survey(), size),
+        words(Phase.TRAIN, config, sample.stats(), size),
         before,
         trainer -> trainer.trainAfter(before.folder(), transfer, job.get(), to));
   }
@@ -115,10 +115,10 @@ final class Planner {
             .map(treebank -> identity(treebank, config))
             .collect(Collectors.joining());
     Destination to = destination("multilingual", encoder + config.describe() + identity);
-    Survey all =
+    CorpusStats all =
         treebanks.stream()
-            .map(treebank -> inputs.sample(treebank, config).survey())
-            .reduce(Survey::union)
+            .map(treebank -> inputs.sample(treebank, config).stats())
+            .reduce(CorpusStats::union)
             .orElseThrow();
     Supplier<TrainingJob> job =
         () ->
@@ -135,13 +135,13 @@ final class Planner {
   }
 
   private String identity(Spec.Treebank treebank, TrainingConfig config) {
-    return inputs.sample(treebank, config).survey().summary()
-        + (treebank.dev().isEmpty() ? "" : inputs.gold(treebank.dev(), config).survey().summary());
+    return inputs.sample(treebank, config).stats().summary()
+        + (treebank.dev().isEmpty() ? "" : inputs.gold(treebank.dev(), config).stats().summary());
   }
 
   private Run stageOne(String encoder, Variant.StageOne stage, long seed) {
     TrainingConfig config = stage.hasOwnSeed() ? stage.config() : stage.config().withSeed(seed);
-    Survey data = inputs.survey(stage.data(), Set.of());
+    CorpusStats data = inputs.stats(stage.data(), Set.of());
     TrainingJob job = new TrainingJob(encoder, stage.data().files(), List.of(), null, config);
     Destination to = destination("stage-one", encoder + config.describe() + data.summary());
     EncoderFacts size = inputs.size(encoder, config);
@@ -165,7 +165,8 @@ final class Planner {
     return new Run(to.folder(), words, operations, first, training);
   }
 
-  private static double words(Phase phase, TrainingConfig config, Survey data, EncoderFacts size) {
+  private static double words(
+      Phase phase, TrainingConfig config, CorpusStats data, EncoderFacts size) {
     Plan.requireCountable(phase, config, data);
     return Plan.estimateWords(phase, config, data, size.layers(), size.hidden());
   }
@@ -178,7 +179,7 @@ final class Planner {
     if (treebank.sample() == 0) {
       return treebank.train();
     }
-    Path file = out.resolve("samples").resolve(digest(sample.survey().summary()) + ".conllu");
+    Path file = out.resolve("samples").resolve(digest(sample.stats().summary()) + ".conllu");
     String text = sample.trees().stream().map(Sentence::toConllu).collect(Collectors.joining());
     Ranks.onFirst(() -> Disk.write(file, text));
     return List.of(file);

@@ -1,7 +1,7 @@
 package dev.stemma.train.internal.experiment;
 
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.score.Metric;
+import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.train.internal.report.Markup;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.stemma.train.internal.report;
 
-import dev.stemma.parser.internal.store.Disk;
-import dev.stemma.parser.internal.store.Sha256;
+import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.tensor.internal.files.Sha256;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

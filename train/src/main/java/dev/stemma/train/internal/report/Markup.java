@@ -1,6 +1,6 @@
 package dev.stemma.train.internal.report;
 
-import dev.stemma.parser.internal.output.Xml;
+import dev.stemma.tensor.internal.files.Xml;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

@@ -7,7 +7,7 @@ import dev.stemma.parser.internal.segment.Conventions;
 import dev.stemma.parser.internal.segment.Shape;
 import dev.stemma.parser.internal.segment.WordLists;
 import dev.stemma.parser.internal.tags.Edit;
-import dev.stemma.train.internal.data.Tally;
+import dev.stemma.train.internal.data.Counter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -153,8 +153,8 @@ final class ConventionSurvey {
 
   /** Words that have a period of their own more often than that of a sentence. */
   private static NavigableSet<String> abbreviations(List<GoldToken> tokens) {
-    Tally<String> own = new Tally<>();
-    Tally<String> bare = new Tally<>();
+    Counter<String> own = new Counter<>();
+    Counter<String> bare = new Counter<>();
     for (GoldToken token : tokens) {
       if (token.form().matches("\\p{L}[\\p{L}.]+\\.") && !token.endsSentence()) {
         own.add(token.form());
@@ -168,8 +168,8 @@ final class ConventionSurvey {
   }
 
   private static NavigableSet<String> starters(List<GoldToken> tokens) {
-    Tally<String> first = new Tally<>();
-    Tally<String> later = new Tally<>();
+    Counter<String> first = new Counter<>();
+    Counter<String> later = new Counter<>();
     boolean atStart = true;
     for (GoldToken token : tokens) {
       String word = token.words().getFirst();

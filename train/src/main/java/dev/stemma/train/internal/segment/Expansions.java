@@ -2,7 +2,7 @@ package dev.stemma.train.internal.segment;
 
 import dev.stemma.parser.internal.segment.Expansion;
 import dev.stemma.parser.internal.tags.Edit;
-import dev.stemma.train.internal.data.Tally;
+import dev.stemma.train.internal.data.Counter;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,9 +28,9 @@ final class Expansions {
   private static final int FEWEST_FORMS = 10;
 
   private final Map<List<String>, Edit> chosen = new HashMap<>();
-  private final Tally<Edit> forms = new Tally<>();
-  private final Tally<String> uses = new Tally<>();
-  private final Tally<String> splits = new Tally<>();
+  private final Counter<Edit> forms = new Counter<>();
+  private final Counter<String> uses = new Counter<>();
+  private final Counter<String> splits = new Counter<>();
   private final Set<String> commonStems;
   private final Set<String> dictionary;
 
@@ -65,7 +65,7 @@ final class Expansions {
     Stream.concat(multiword.stream(), typed.stream())
         .map(Expansions::spelling)
         .forEach(spelling -> candidates.computeIfAbsent(spelling, Expansions::candidates));
-    Tally<Edit> served = new Tally<>();
+    Counter<Edit> served = new Counter<>();
     candidates.values().stream().flatMap(List::stream).forEach(served::add);
     candidates.forEach(
         (spelling, edits) -> {

@@ -24,9 +24,9 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.Batches;
 import dev.stemma.train.Loss;
+import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.data.Counter;
 import dev.stemma.train.internal.data.GoldCorpus;
-import dev.stemma.train.internal.data.Survey;
-import dev.stemma.train.internal.data.Tally;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +68,7 @@ public final class SegmenterLearner
   private final long seed;
   private final ExampleBatches batches;
   private final Expansions expansions;
-  private final Tally<Integer> features = new Tally<>();
+  private final Counter<Integer> features = new Counter<>();
   private final Set<Integer> established;
   private final long steps;
   private final Segmenter segmenter;
@@ -91,7 +91,7 @@ public final class SegmenterLearner
       @Nullable Segmenter earlier) {
     List<List<Sentence>> treebanks =
         corpus.sampled().stream()
-            .filter(t -> t.stream().anyMatch(s -> Survey.teaches(s, Task.SEGMENT)))
+            .filter(t -> t.stream().anyMatch(s -> CorpusStats.teaches(s, Task.SEGMENT)))
             .toList();
     List<Sentence> sentences = treebanks.stream().distinct().flatMap(List::stream).toList();
     this.seed = seed;
@@ -260,7 +260,7 @@ public final class SegmenterLearner
 
   /** The pronouns and auxiliaries. */
   private static Set<String> functionWords(List<Sentence> sentences) {
-    Tally<String> words = new Tally<>();
+    Counter<String> words = new Counter<>();
     sentences.stream()
         .flatMap(sentence -> sentence.words().stream())
         .filter(word -> Set.of("PRON", "AUX").contains(word.upos()))

@@ -52,7 +52,7 @@ class CorpusTest {
 
     StreamedCorpus all = new StreamedCorpus(files, null, Long.MAX_VALUE, Set.of());
 
-    assertThat(all.survey().sentences()).isEqualTo(10);
+    assertThat(all.stats().sentences()).isEqualTo(10);
     assertThat(all.warning().orElseThrow())
         .contains("Skipped 2", "auto.conllu.gz:1: the heads form a cycle");
     assertThat(epoch(new StreamedCorpus(files, null, 7, Set.of()), 0)).hasSize(7);
@@ -91,12 +91,12 @@ class CorpusTest {
     Sentence noisy =
         clean.withWords(List.of(root.withArc(0, "dep"), Word.of(2, "b").withArc(1, "root")));
 
-    assertThat(Survey.of(List.of(clean, clean, noisy), Set.of(Task.TREE)).labels().roots())
+    assertThat(CorpusStats.of(List.of(clean, clean, noisy), Set.of(Task.TREE)).labels().roots())
         .containsExactly("root");
   }
 
   private static void assertEpochs(Corpus corpus, List<Sentence> trees) {
-    assertThat(corpus.survey().sentences()).isEqualTo(trees.size());
+    assertThat(corpus.stats().sentences()).isEqualTo(trees.size());
     assertThat(epoch(corpus, 0))
         .containsExactlyInAnyOrderElementsOf(trees)
         .isEqualTo(epoch(corpus, 0))
@@ -115,7 +115,7 @@ class CorpusTest {
         .forEach(
             epoch,
             batch -> {
-              assertThat(Survey.of(batch, Set.of(Task.TREE)).words()).isBetween(1L, 20L);
+              assertThat(CorpusStats.of(batch, Set.of(Task.TREE)).words()).isBetween(1L, 20L);
               return seen.addAll(batch);
             });
     return seen;

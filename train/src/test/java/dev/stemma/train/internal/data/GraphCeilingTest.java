@@ -36,7 +36,7 @@ class GraphCeilingTest {
                 List.of(folder.resolve(treebank + "-ud-" + name + ".conllu")),
                 null,
                 Set.of(Task.GRAPH));
-    List<String> known = read.apply(part).survey().graphLabels().labels().names();
+    List<String> known = read.apply(part).stats().graphLabels().labels().names();
     List<Sentence> gold = read.apply("test").trees();
     List<Sentence> restored = new ArrayList<>();
     for (Sentence sentence : gold) {

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.parser.internal.store.Disk;
 import dev.stemma.parser.score.Metric;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.train.Experiment;
 import dev.stemma.train.Phase;
 import dev.stemma.train.Toy;

@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.store;
+package dev.stemma.tensor.internal.files;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class RuleSurveyTest {
+class RuleStatsTest {
   private static final String TREE =
       """
       1\tsalt\t_\tNOUN\t_\t_\t%d\t%s\t_\t_
@@ -31,7 +31,8 @@ class RuleSurveyTest {
   }
 
   private static List<UdRule> rules(String tree) {
-    return Survey.of(Input.ofText(tree.repeat(30), "test").sentences().toList(), Set.of(Task.TREE))
+    return CorpusStats.of(
+            Input.ofText(tree.repeat(30), "test").sentences().toList(), Set.of(Task.TREE))
         .rules();
   }
 }

@@ -11,14 +11,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The tags and lemma rules of a corpus. */
-final class TagSurvey {
+final class TagStats {
   /** Rarer ones would cost time and never be chosen. */
   private static final int MOST_CLASSES = 5_000;
 
-  private final List<Tally<String>> columns =
-      Stream.of(TagColumn.values()).map(_ -> new Tally<String>()).toList();
-  private final Tally<LemmaRule> lemmas = new Tally<>();
-  private final Tally<Tags> combinations = new Tally<>();
+  private final List<Counter<String>> columns =
+      Stream.of(TagColumn.values()).map(_ -> new Counter<String>()).toList();
+  private final Counter<LemmaRule> lemmas = new Counter<>();
+  private final Counter<Tags> combinations = new Counter<>();
 
   static boolean isIn(Sentence sentence) {
     return !TagColumn.withLemmas(sentence).isEmpty()
@@ -34,7 +34,7 @@ final class TagSurvey {
         .forEach(word -> lemmas.add(LemmaRule.of(word.form(), word.lemma())));
   }
 
-  void addAll(TagSurvey other) {
+  void addAll(TagStats other) {
     Stream.of(TagColumn.values()).forEach(column -> tally(column).addAll(other.tally(column)));
     lemmas.addAll(other.lemmas);
     combinations.addAll(other.combinations);
@@ -53,7 +53,7 @@ final class TagSurvey {
         List.copyOf(combinations.things()));
   }
 
-  private Tally<String> tally(TagColumn column) {
+  private Counter<String> tally(TagColumn column) {
     return columns.get(List.of(TagColumn.values()).indexOf(column));
   }
 }

@@ -7,14 +7,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** Counts things, in the order in which they first came. */
-public final class Tally<T> {
+public final class Counter<T> {
   private final Map<T, Long> counts = new LinkedHashMap<>();
 
   public void add(T thing) {
     counts.merge(thing, 1L, Long::sum);
   }
 
-  void addAll(Tally<T> other) {
+  void addAll(Counter<T> other) {
     other.counts.forEach((thing, count) -> counts.merge(thing, count, Long::sum));
   }
 

@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.store;
+package dev.stemma.tensor.internal.files;
 
 import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * them. New files are written to {@code .writing}, which one rename turns into {@code .next}. From
  * then on readers use that, until its files have been linked into the folder itself.
  */
-public final class SealedFolder {
+public final class AtomicFolder {
   private static final String WRITING = ".writing";
   private static final String NEXT = ".next";
 
@@ -29,7 +29,7 @@ public final class SealedFolder {
   /** Differs after any step of a replacement that a reader could notice. */
   private record Stamp(Path current, @Nullable Object manifest, @Nullable FileTime written) {
     static Stamp of(Path folder) {
-      Path current = SealedFolder.current(folder);
+      Path current = AtomicFolder.current(folder);
       try {
         var manifest =
             Files.readAttributes(current.resolve(Manifest.FILE), BasicFileAttributes.class);
@@ -40,7 +40,7 @@ public final class SealedFolder {
     }
   }
 
-  private SealedFolder() {}
+  private AtomicFolder() {}
 
   /** Whether {@link #replace} would use, and then remove, an entry of this name. */
   public static boolean isReserved(String name) {

@@ -10,11 +10,11 @@ import dev.stemma.parser.internal.graph.GraphCodec;
 import dev.stemma.parser.internal.model.GraphLabels;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.segment.Misc;
-import dev.stemma.parser.internal.store.Sha256;
 import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.parser.internal.tags.Typography;
 import dev.stemma.parser.internal.ud.UdRule;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.files.Sha256;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one pass over a corpus finds for some tasks: its size, its labels and its checksum. */
-public final class Survey {
+public final class CorpusStats {
   /** Each enhanced label costs 10,000 weights. Of more than these, rare subtypes and paths go. */
   private static final int FEW_LABELS = 100;
 
@@ -33,25 +33,25 @@ public final class Survey {
   private final Sha256 content = new Sha256();
   private final LabelUses tree = new LabelUses();
   private final LabelUses graph = new LabelUses();
-  private final TagSurvey tags = new TagSurvey();
-  private final RuleSurvey rules = new RuleSurvey();
+  private final TagStats tags = new TagStats();
+  private final RuleStats rules = new RuleStats();
   private boolean severalRoots;
   private long sentences;
   private long words;
   private @Nullable String checksum;
 
-  Survey(Set<Task> wanted) {
+  CorpusStats(Set<Task> wanted) {
     this.wanted = wanted;
   }
 
-  public static Survey of(List<Sentence> sentences, Set<Task> wanted) {
-    Survey survey = new Survey(wanted);
-    sentences.forEach(survey::add);
-    return survey;
+  public static CorpusStats of(List<Sentence> sentences, Set<Task> wanted) {
+    CorpusStats stats = new CorpusStats(wanted);
+    sentences.forEach(stats::add);
+    return stats;
   }
 
-  public static Survey union(Survey first, Survey second) {
-    Survey both = new Survey(second.wanted);
+  public static CorpusStats union(CorpusStats first, CorpusStats second) {
+    CorpusStats both = new CorpusStats(second.wanted);
     both.add(first);
     both.add(second);
     return both;
@@ -68,7 +68,7 @@ public final class Survey {
     return switch (task) {
       case TREE -> sentence.words().stream().anyMatch(word -> word.head() != Word.NO_HEAD);
       case GRAPH -> Graph.isIn(sentence);
-      case TAGS -> TagSurvey.isIn(sentence);
+      case TAGS -> TagStats.isIn(sentence);
       case SEGMENT ->
           sentence.comment("text").isPresent()
               || !sentence.multiwordTokens().isEmpty()
@@ -172,7 +172,7 @@ public final class Survey {
             w -> content.add(String.join("\t", w.lemma(), w.upos(), w.xpos(), w.features(), "")));
   }
 
-  private void add(Survey other) {
+  private void add(CorpusStats other) {
     sentences += other.sentences;
     words += other.words;
     content.add(other.checksum());

@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.store;
+package dev.stemma.tensor.internal.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SealedFolderTest {
+class AtomicFolderTest {
   @TempDir Path folder;
 
   @Test
@@ -30,7 +30,7 @@ class SealedFolderTest {
     write("new", "b.txt", "c.txt");
 
     assertThat(names()).containsExactly("b.txt", "c.txt", "notes.md", "stemma.json");
-    assertThat(SealedFolder.open(folder).resolve("b.txt")).hasContent("new");
+    assertThat(AtomicFolder.open(folder).resolve("b.txt")).hasContent("new");
   }
 
   @Test
@@ -39,7 +39,7 @@ class SealedFolderTest {
 
     assertThatThrownBy(
             () ->
-                SealedFolder.replace(
+                AtomicFolder.replace(
                     folder,
                     files -> {
                       put(files.resolve("a.txt"), "ne");
@@ -48,7 +48,7 @@ class SealedFolderTest {
         .hasMessageContaining("No space");
 
     assertThat(names()).containsExactly("a.txt", "stemma.json");
-    assertThat(SealedFolder.open(folder).resolve("a.txt")).hasContent("old");
+    assertThat(AtomicFolder.open(folder).resolve("a.txt")).hasContent("old");
   }
 
   @Test
@@ -56,7 +56,7 @@ class SealedFolderTest {
     write("old", "a.txt");
     put(Files.createDirectory(folder.resolve(".writing")).resolve("a.txt"), "ne");
 
-    assertThat(SealedFolder.open(folder).resolve("a.txt")).hasContent("old");
+    assertThat(AtomicFolder.open(folder).resolve("a.txt")).hasContent("old");
     write("newer", "a.txt");
     assertThat(names()).containsExactly("a.txt", "stemma.json");
   }
@@ -64,13 +64,13 @@ class SealedFolderTest {
   @Test
   void aKillAfterTheRenameLeavesTheNewFiles() throws IOException {
     write("old", "a.txt", "b.txt");
-    SealedFolder.replace(folder.resolve(".next"), files -> put(files.resolve("a.txt"), "new"));
+    AtomicFolder.replace(folder.resolve(".next"), files -> put(files.resolve("a.txt"), "new"));
     Files.delete(folder.resolve("a.txt"));
 
-    assertThat(SealedFolder.open(folder).resolve("a.txt")).hasContent("new");
-    SealedFolder.settle(folder);
+    assertThat(AtomicFolder.open(folder).resolve("a.txt")).hasContent("new");
+    AtomicFolder.settle(folder);
     assertThat(names()).containsExactly("a.txt", "stemma.json");
-    assertThat(SealedFolder.open(folder).resolve("a.txt")).hasContent("new");
+    assertThat(AtomicFolder.open(folder).resolve("a.txt")).hasContent("new");
   }
 
   @ParameterizedTest
@@ -92,7 +92,7 @@ class SealedFolderTest {
     write("old", "a.txt");
     put(folder.resolve("stemma.json"), manifest);
 
-    assertThatThrownBy(() -> SealedFolder.open(folder))
+    assertThatThrownBy(() -> AtomicFolder.open(folder))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(folder.toString())
         .hasMessageContaining(message);
@@ -105,7 +105,7 @@ class SealedFolderTest {
     AtomicInteger readings = new AtomicInteger();
     Supplier<String> reading =
         () -> {
-          Path files = SealedFolder.open(folder);
+          Path files = AtomicFolder.open(folder);
           String first = text(files.resolve("a.txt"));
           if (readings.incrementAndGet() == 1) {
             write("new", "a.txt", newName);
@@ -113,12 +113,12 @@ class SealedFolderTest {
           return first + text(files.resolve(first.equals("old") ? "b.txt" : newName));
         };
     List<String> dropped = new ArrayList<>();
-    assertThat(SealedFolder.whileUnchanged(folder, reading, dropped::add)).isEqualTo("newnew");
+    assertThat(AtomicFolder.whileUnchanged(folder, reading, dropped::add)).isEqualTo("newnew");
     assertThat(dropped).isEqualTo(newName.equals("b.txt") ? List.of("oldnew") : List.of());
   }
 
   private void write(String content, String... names) {
-    SealedFolder.replace(
+    AtomicFolder.replace(
         folder, files -> Stream.of(names).forEach(n -> put(files.resolve(n), content)));
   }
 

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds which of UD's rules a corpus keeps. One in another standard keeps none. */
-final class RuleSurvey {
+final class RuleStats {
   private static final double MOST_OTHER_LABELS = 0.02;
 
   /** The share of sentences that may break a rule by mistake. */
@@ -18,7 +18,7 @@ final class RuleSurvey {
   /** Of so many sentences, one may too. */
   private static final int FEW_SENTENCES = 20;
 
-  private final Tally<UdRule> broken = new Tally<>();
+  private final Counter<UdRule> broken = new Counter<>();
   private long sentences;
   private long words;
   private long otherLabels;
@@ -39,7 +39,7 @@ final class RuleSurvey {
     }
   }
 
-  void addAll(RuleSurvey other) {
+  void addAll(RuleStats other) {
     broken.addAll(other.broken);
     sentences += other.sentences;
     words += other.words;

@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.store;
+package dev.stemma.tensor.internal.files;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -21,7 +21,7 @@ import java.nio.file.Path;
  * missing.
  */
 public final class Records {
-  static final int LARGEST = 32 << 20;
+  public static final int LARGEST = 32 << 20;
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)

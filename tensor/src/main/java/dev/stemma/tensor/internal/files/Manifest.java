@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.store;
+package dev.stemma.tensor.internal.files;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.tensor.InvalidInputException;
@@ -18,12 +18,12 @@ import java.util.regex.Pattern;
  * @param formatVersion of everything in the folder
  * @param sha256 the checksum of each other file
  */
-record Manifest(int formatVersion, Map<String, String> sha256) {
-  static final String FILE = "stemma.json";
+public record Manifest(int formatVersion, Map<String, String> sha256) {
+  public static final String FILE = "stemma.json";
   private static final int CURRENT_VERSION = 2;
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w[\\w.-]*");
 
-  Manifest {
+  public Manifest {
     if (!sha256.keySet().stream().allMatch(PLAIN_NAME.asMatchPredicate())) {
       throw new IllegalArgumentException("a file lies outside the folder");
     }
@@ -39,7 +39,7 @@ record Manifest(int formatVersion, Map<String, String> sha256) {
     Records.write(folder.resolve(FILE), new Manifest(CURRENT_VERSION, sums));
   }
 
-  static Manifest read(Path folder) {
+  public static Manifest read(Path folder) {
     Path file = folder.resolve(FILE);
     // First the version alone, since a newer one may have any other fields.
     JsonNode version = Json.read(file, Json.SMALL).path("format_version");
@@ -57,7 +57,7 @@ record Manifest(int formatVersion, Map<String, String> sha256) {
   }
 
   /** Refuses a file that was read in the place of one of ours. */
-  void requireListed(List<Path> files) {
+  public void requireListed(List<Path> files) {
     for (Path file : files) {
       if (!sha256.containsKey(String.valueOf(file.getFileName()))) {
         throw new InvalidInputException(

@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.output;
+package dev.stemma.tensor.internal.files;
 
 /** Keeps text from being read as markup. */
 public final class Xml {

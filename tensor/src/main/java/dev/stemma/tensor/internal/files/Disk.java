@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.store;
+package dev.stemma.tensor.internal.files;
 
 import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
@@ -44,7 +44,7 @@ public final class Disk {
     }
   }
 
-  static void copy(Path from, Path to) {
+  public static void copy(Path from, Path to) {
     try {
       Files.copy(from, to);
     } catch (IOException e) {
