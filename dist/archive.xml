@@ -12,6 +12,10 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>bin/stemma.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+    </file>
+    <file>
       <source>${project.build.directory}/completion.sh</source>
     </file>
     <file>
@@ -37,6 +41,7 @@
       <includes>
         <include>jdk.sh</include>
         <include>jvm.sh</include>
+        <include>jvm.options</include>
       </includes>
     </fileSet>
   </fileSets>

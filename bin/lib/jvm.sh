@@ -8,32 +8,9 @@ use_utf8_locale() {
   esac
 }
 
-# runs_generated_code CPUINFO: whether the CPU device can do without the Vector API, of which Java warns.
-runs_generated_code() {
-  if [[ -r $1 ]]; then
-    grep -qw avx2 "$1"
-  else
-    [[ $(sysctl -n hw.optional.avx2_0 2>/dev/null) == 1 ]]
-  fi
-}
-
-# set_jvm_flags [CPUINFO]: sets the array JVM_FLAGS. STEMMA_JAVA_OPTS comes last, so it wins.
+# Sets the array JVM_FLAGS. STEMMA_JAVA_OPTS comes last, so it wins.
 set_jvm_flags() {
-  JVM_FLAGS=(
-    --enable-native-access=ALL-UNNAMED
-    # Tensors are off the heap, and by default they would be limited to the heap's size.
-    -XX:MaxDirectMemorySize=64T
-    -XX:MaxRAMPercentage=50
-    -XX:-UsePerfData
-    -Dstdout.encoding=UTF-8
-    -Dstderr.encoding=UTF-8
-    # Otherwise the JDK withholds the password in HTTPS_PROXY from that proxy.
-    -Djdk.http.auth.tunneling.disabledSchemes=
-    # Standard output is for results. A class archive that does not fit is passed over in silence.
-    -XX:+DisplayVMOutputToStderr
-    -Xlog:disable
-    '-Xlog:all=warning,cds*=off,aot*=off:stderr'
-  )
+  JVM_FLAGS=("@$(dirname "${BASH_SOURCE[0]}")/jvm.options")
   # The heap holds little besides short-lived sentences: a small nursery keeps resident memory
   # flat, and the serial collector runs no thread beside the kernels'.
   local chosen="${STEMMA_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
@@ -45,15 +22,6 @@ set_jvm_flags() {
   if [[ ! $chosen =~ \+Use[A-Za-z0-9]+GC ]]; then
     JVM_FLAGS+=("${collector[@]}")
     [[ $chosen =~ -Xm[nsx]|HeapSize|NewSize ]] || JVM_FLAGS+=("${sizes[@]}")
-  fi
-  if [[ $chosen == *stemma.cpu=vector-api* ]] || ! runs_generated_code "${1:-/proc/cpuinfo}"; then
-    JVM_FLAGS+=(
-      --add-modules=jdk.incubator.vector
-      # Vector code is very slow until it is compiled, so the matrix product's goes first.
-      -XX:CompileCommand=quiet
-      '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.Tile::*,0.1'
-      '-XX:CompileCommand=CompileThresholdScaling,dev.stemma.kernels.internal.cpu.portable.PortablePacking::interleave,0.1'
-    )
   fi
   local own
   read -r -d '' -a own <<<"${STEMMA_JAVA_OPTS:-}" || true

@@ -22,6 +22,7 @@ public final class KernelChoice {
 
   static final String VECTOR_API = "vector-api";
 
+  private static final String VECTOR_MODULE = "jdk.incubator.vector";
   private static final Logger LOG = LoggerFactory.getLogger(Device.class);
   private static @Nullable Kernels chosen;
 
@@ -50,7 +51,7 @@ public final class KernelChoice {
         LOG.warn("Not using generated code: {}.", e.getMessage());
       }
     }
-    if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+    if (!loadVectorApi()) {
       throw new DeviceProvider.Unavailable(
           "the Vector API is off. For full speed, start Java with --add-modules jdk.incubator.vector.");
     }
@@ -60,6 +61,24 @@ public final class KernelChoice {
           "fused multiply-add is off. For full speed, use a processor or virtual machine with FMA.");
     }
     return new PortableKernels();
+  }
+
+  /**
+   * A JVM that starts with the module warns of it, and starts more slowly. So the launchers export
+   * the JDK's own loader of modules instead, and only a run that needs the module gets it.
+   */
+  private static boolean loadVectorApi() {
+    if (ModuleLayer.boot().findModule(VECTOR_MODULE).isPresent()) {
+      return true;
+    }
+    try {
+      Class.forName("jdk.internal.module.Modules")
+          .getMethod("loadModule", String.class)
+          .invoke(null, VECTOR_MODULE);
+      return true;
+    } catch (ReflectiveOperationException _) {
+      return false;
+    }
   }
 
   static @Nullable Kernels firstWorking(

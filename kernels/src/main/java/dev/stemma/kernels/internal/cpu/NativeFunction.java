@@ -2,14 +2,16 @@ package dev.stemma.kernels.internal.cpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 
-/** Machine code that takes integers and addresses: a generated kernel, or one of the C library. */
+/** Machine code that takes integers and addresses: a generated kernel, or one of the system. */
 @SuppressWarnings("restricted")
 public final class NativeFunction {
   private static final int ARGUMENTS = 16;
@@ -20,14 +22,20 @@ public final class NativeFunction {
    */
   private static final MethodHandle CALL = link();
 
+  private static final SymbolLookup SYSTEM =
+      OperatingSystem.CURRENT == OperatingSystem.WINDOWS
+          ? SymbolLookup.libraryLookup("kernel32.dll", Arena.global())
+          : Linker.nativeLinker().defaultLookup();
+
   private final MemorySegment entry;
 
   public NativeFunction(MemorySegment entry) {
     this.entry = entry;
   }
 
-  public static NativeFunction libc(String name) {
-    return new NativeFunction(Linker.nativeLinker().defaultLookup().findOrThrow(name));
+  /** A function of the C library, or under Windows of kernel32. */
+  public static NativeFunction system(String name) {
+    return new NativeFunction(SYSTEM.findOrThrow(name));
   }
 
   /** A float as an argument. */

@@ -17,8 +17,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The device at other vector widths, under both compilers, and where it cannot work. */
 class OtherJvmsTest {
+  /** As the launchers start Java, which then loads the Vector API when it is needed. */
   private static final String VECTORS =
-      "--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Dstemma.cpu=vector-api";
+      "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -Dstemma.cpu=vector-api";
+
   private static final String COMPILING = VECTORS + " -Xbatch -XX:+PrintCompilation";
 
   @TempDir Path folder;

@@ -14,6 +14,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSP;
 
+import dev.stemma.kernels.internal.cpu.OperatingSystem;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -22,8 +23,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes one function for the System V calling convention. Operands are in Intel's order, the
- * target first. Vectors of 16 lanes get the EVEX encoding, and vectors of 8 get VEX.
+ * Encodes one function for this system's calling convention, System V's or Windows'. Operands are
+ * in Intel's order, the target first. Vectors of 16 lanes get the EVEX encoding, and vectors of 8
+ * get VEX.
  */
 final class Assembler {
   /** The conditions of a jump, after a signed comparison or a subtraction. */
@@ -42,8 +44,22 @@ final class Assembler {
     }
   }
 
-  private static final Register[] ARGUMENTS = {RDI, RSI, RDX, RCX, R8, R9};
-  private static final Register[] PRESERVED = {RBX, RBP, R12, R13, R14, R15};
+  private static final boolean WINDOWS = OperatingSystem.CURRENT == OperatingSystem.WINDOWS;
+
+  private static final List<Register> ARGUMENTS =
+      WINDOWS ? List.of(RCX, RDX, R8, R9) : List.of(RDI, RSI, RDX, RCX, R8, R9);
+  private static final List<Register> PRESERVED =
+      WINDOWS
+          ? List.of(RBX, RBP, R12, R13, R14, R15, RSI, RDI)
+          : List.of(RBX, RBP, R12, R13, R14, R15);
+
+  /** Windows also has the lowest 16 bytes of the vectors from 6 to 15 preserved. */
+  private static final int PRESERVED_VECTORS = WINDOWS ? 10 : 0;
+
+  // The frame: spare room, the arguments that came in registers, and the preserved vectors.
+  private static final int SPARE = 128;
+  private static final int VECTORS = SPARE + ARGUMENTS.size() * Long.BYTES;
+  private static final int FRAME = VECTORS + PRESERVED_VECTORS * 16;
 
   /** The bytes of a constant, which fills the widest vector. */
   private static final int CONSTANT = 64;
@@ -66,27 +82,40 @@ final class Assembler {
     for (Register register : PRESERVED) {
       stack(0x50, register);
     }
-    for (int i = ARGUMENTS.length - 1; i >= 0; i--) {
-      stack(0x50, ARGUMENTS[i]);
+    add(RSP, -FRAME);
+    for (int i = 0; i < ARGUMENTS.size(); i++) {
+      store(argument(i), ARGUMENTS.get(i));
+    }
+    movePreservedVectors(Op.VMOVUPS_STORE);
+  }
+
+  private void movePreservedVectors(Op move) {
+    for (int i = 0; lanes > 0 && i < PRESERVED_VECTORS; i++) {
+      tile(move, 6 + i, RSP.at(VECTORS + i * 16));
     }
   }
 
   /** Where an argument lies. The function may change it. */
   Address argument(int index) {
-    int between = index < ARGUMENTS.length ? 0 : PRESERVED.length + 1;
-    return RSP.at((index + between) * Long.BYTES);
+    if (index < ARGUMENTS.size()) {
+      return RSP.at(SPARE + index * Long.BYTES);
+    }
+    // Above the return address, where Windows leaves room for those in registers too.
+    int place = WINDOWS ? index : index - ARGUMENTS.size();
+    return RSP.at(FRAME + (PRESERVED.size() + 1 + place) * Long.BYTES);
   }
 
-  /** 128 bytes below the stack, which a function that calls no other may use. */
+  /** 128 bytes for the function's own use. */
   Address spare() {
-    return RSP.at(-128);
+    return RSP.at(0);
   }
 
   /** Ends the function, which returns RAX. */
   MachineCode finish() {
-    add(RSP, ARGUMENTS.length * Long.BYTES);
-    for (int i = PRESERVED.length - 1; i >= 0; i--) {
-      stack(0x58, PRESERVED[i]);
+    movePreservedVectors(Op.VMOVUPS);
+    add(RSP, FRAME);
+    for (Register register : PRESERVED.reversed()) {
+      stack(0x58, register);
     }
     if (lanes > 0) {
       bytes(0xC5, 0xF8, 0x77); // vzeroupper
@@ -287,8 +316,9 @@ final class Assembler {
     registers(to, first);
   }
 
+  /** Also the encoding of a move of 128 bits. */
   void tile(Op op, int tile, Address rows) {
-    bytes(0xC4, (~extensions(0, rows) & 7) << 5 | op.map, 0x78 | op.prefix, op.opcode);
+    bytes(0xC4, (~extensions(tile, rows) & 7) << 5 | op.map, 0x78 | op.prefix, op.opcode);
     operands(tile, rows, 0);
   }
 

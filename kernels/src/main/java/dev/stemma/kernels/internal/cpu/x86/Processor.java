@@ -7,6 +7,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 
 import dev.stemma.kernels.internal.cpu.NativeFunction;
+import dev.stemma.kernels.internal.cpu.OperatingSystem;
 import dev.stemma.kernels.internal.cpu.Pages;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -20,9 +21,7 @@ public record Processor(List<InstructionSet> instructionSets, boolean intel) {
   private static final int ARCH_REQ_XCOMP_PERM = 0x1023;
   private static final int XFEATURE_XTILEDATA = 18;
 
-  /** Whether this is x86-64 with the System V calling convention, which Windows does not use. */
   public static boolean runsGeneratedCode() {
-
     return List.of("amd64", "x86_64").contains(System.getProperty("os.arch")) && Pages.AVAILABLE;
   }
 
@@ -57,8 +56,8 @@ public record Processor(List<InstructionSet> instructionSets, boolean intel) {
 
   /** Linux lets a process use the tile registers only after it has asked. */
   private static boolean requestAmx() {
-    return System.getProperty("os.name").equals("Linux")
-        && NativeFunction.libc("syscall")
+    return OperatingSystem.CURRENT == OperatingSystem.LINUX
+        && NativeFunction.system("syscall")
                 .call(SYS_ARCH_PRCTL, ARCH_REQ_XCOMP_PERM, XFEATURE_XTILEDATA)
             == 0;
   }
