@@ -1,6 +1,12 @@
 package dev.stemma.tensor.spi;
 
-/** Functions of one element. */
+import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Formula;
+import java.util.Locale;
+import java.util.Objects;
+
+/** The functions of one element that a fused operation can end with. */
+@SuppressWarnings("ImmutableEnumChecker") // A formula changes only in what it has cached.
 public enum Unary {
   /** x. */
   IDENTITY,
@@ -23,4 +29,31 @@ public enum Unary {
 
   /** The slope of {@link #LEAKY_RELU} below zero. */
   public static final float LEAK = 0.1f;
+
+  private final Formula formula = Formula.of(name().toLowerCase(Locale.ROOT), this::apply);
+
+  /** y, from x. */
+  public Formula formula() {
+    return formula;
+  }
+
+  /** dX, from dY and x. */
+  public Formula gradient() {
+    return Objects.requireNonNull(formula.gradient(0));
+  }
+
+  /** The function, as part of a longer formula. */
+  public Expression apply(Expression x) {
+    return switch (this) {
+      case IDENTITY -> x;
+      case GELU -> x.gelu();
+      case RELU -> x.relu();
+      case LEAKY_RELU -> x.leakyRelu(Expression.of(LEAK));
+      case TANH -> x.tanh();
+      case SIGMOID -> x.sigmoid();
+      case EXP -> x.exp();
+      case LOG -> x.log();
+      case SQRT -> x.sqrt();
+    };
+  }
 }

@@ -1,7 +1,11 @@
 package dev.stemma.kernels.internal.cpu;
 
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.MemoryPool;
@@ -12,10 +16,17 @@ final class AdamWKernel {
   /** Squares are summed in groups of a fixed size, so the total is the same on any threads. */
   private static final int GROUP = 4_096;
 
+  /** A moment that has decayed below this becomes zero before it becomes slow and subnormal. */
+  private static final float NEGLIGIBLE = 1e-32f;
+
+  private static final Loops.Description UPDATE = AdamWKernel::update;
+
   private final WorkerPool workers;
+  private final Loops loops;
   private final Scratch partialSums;
 
-  AdamWKernel(WorkerPool workers, MemoryPool pool) {
+  AdamWKernel(WorkerPool workers, Loops loops, MemoryPool pool) {
+    this.loops = loops;
     this.workers = workers;
     this.partialSums = new Scratch(pool);
   }
@@ -46,22 +57,58 @@ final class AdamWKernel {
     NativeMemory.set(total.address(), (float) sum);
   }
 
+  private static Loop update() {
+    Loop f = Loop.ofRun("AdamW");
+    Loop.Pointer w = f.pointer();
+    Loop.Pointer g = f.pointer();
+    Loop.Pointer m = f.pointer();
+    Loop.Pointer v = f.pointer();
+    Expression clip = f.scalar();
+    Expression beta1 = f.scalar();
+    Expression rest1 = f.scalar();
+    Expression beta2 = f.scalar();
+    Expression rest2 = f.scalar();
+    Expression rate = f.scalar();
+    Expression correction = f.scalar();
+    Expression epsilon = f.scalar();
+    Expression shrink = f.scalar();
+    Expression gradient = g.load().mul(clip);
+    Expression first = m.load().fma(beta1, gradient.mul(rest1));
+    Expression second = v.load().fma(beta2, gradient.mul(rest2).mul(gradient));
+    w.store(w.load().fma(shrink, first.mul(rate).div(second.sqrt().fma(correction, epsilon))));
+    Expression zero = Expression.of(0);
+    m.store(Expression.where(first.abs().lt(NEGLIGIBLE), zero, first));
+    v.store(Expression.where(second.lt(NEGLIGIBLE), zero, second));
+    g.store(zero);
+    return f;
+  }
+
   void adamW(AdamStep step, AdamStep.State state, @Nullable Tensor rows, Tensor squaredNorm) {
-    VectorMath.AdamUpdate update =
-        new VectorMath.AdamUpdate(
-            step.clipFactor(squaredNorm.item()),
-            step.beta1(),
-            step.beta2(),
-            step.epsilon(),
-            step.shrink(),
-            step.stepSize(),
-            step.secondCorrection());
+    Routine update = loops.get(UPDATE);
+    long clip = bits(step.clipFactor(squaredNorm.item()));
     long w = state.weights().address();
     long g = state.gradients().address();
     long m = state.firstMoments().address();
     long v = state.secondMoments().address();
     Elementwise.Run run =
-        (worker, at, n) -> worker.math.adamW(update, w + at, g + at, m + at, v + at, n);
+        (_, at, n) ->
+            update.call(
+                n,
+                w + at,
+                g + at,
+                m + at,
+                v + at,
+                clip,
+                bits(step.beta1()),
+                bits(1 - step.beta1()),
+                bits(step.beta2()),
+                bits(1 - step.beta2()),
+                bits(-step.stepSize()),
+                bits(step.secondCorrection()),
+                bits(step.epsilon()),
+                bits(step.shrink()),
+                0,
+                0);
     if (rows == null) {
       Elementwise.forRuns(workers, state.weights(), run);
       return;

@@ -40,14 +40,14 @@ final class CpuDevice extends HostBackend {
     this.precision = precision;
     arithmetic = precision == Precision.AUTO ? Precision.FP32 : nearest(precision);
     workers = new WorkerPool(threads, kernels, pool());
-    elementwise = new Elementwise(workers);
+    elementwise = new Elementwise(workers, kernels.loops());
     rowSums = new RowSums(workers);
     gemm = new Gemm(kernels, workers, pool());
     norms = new Norms(workers);
     attention = new FusedAttention(workers);
     biaffine = new Biaffine(workers);
-    losses = new Losses(workers);
-    adamW = new AdamWKernel(workers, pool());
+    losses = new Losses(workers, kernels.loops());
+    adamW = new AdamWKernel(workers, kernels.loops(), pool());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Dropout;
@@ -16,8 +17,10 @@ final class Elementwise {
   private static final int BLOCK = 2_048;
 
   private final WorkerPool workers;
+  private final Loops loops;
 
-  Elementwise(WorkerPool workers) {
+  Elementwise(WorkerPool workers, Loops loops) {
+    this.loops = loops;
     this.workers = workers;
   }
 
@@ -47,21 +50,16 @@ final class Elementwise {
   void unary(Unary f, Tensor x, Tensor y) {
     long in = x.address();
     long out = y.address();
-    forRuns(
-        workers,
-        x,
-        (worker, offset, n) -> worker.activations.apply(f, in + offset, out + offset, n));
+    Routine loop = loops.get(new MapLoop(f.formula(), 0));
+    forRuns(workers, x, (_, at, n) -> loop.call(n, 1, out + at, 0, in + at));
   }
 
   void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
     long in = x.address();
     long dOut = dY.address();
     long dIn = dX.address();
-    forRuns(
-        workers,
-        x,
-        (worker, offset, n) ->
-            worker.activations.backward(f, in + offset, dOut + offset, dIn + offset, n));
+    Routine loop = loops.get(new MapLoop(f.gradient(), 0));
+    forRuns(workers, x, (_, at, n) -> loop.call(n, 1, dIn + at, 0, dOut + at, 0, in + at));
   }
 
   /** The dropout index of a row's first element. Without row indices, rows are so far apart. */
@@ -101,38 +99,22 @@ final class Elementwise {
     Matrix left = Matrix.repeating(a);
     Matrix right = Matrix.repeating(b);
     Matrix out = Matrix.of(y);
-    if (a.size() == y.size() && b.size() == y.size()) {
-      forRuns(
-          workers,
-          y,
-          (worker, offset, n) ->
-              worker.ops.binary(
-                  f, left.address() + offset, right.address() + offset, out.address() + offset, n));
-      return;
-    }
+    int repeated = (left.columnStride() == 0 ? 1 : 0) | (right.columnStride() == 0 ? 2 : 0);
+    Routine loop = loops.get(new MapLoop(f.formula(), repeated));
     int width = y.columns();
     workers.split(
         y.rows(),
         width,
-        (worker, from, to) -> {
-          long spare = worker.scratch.reserve(2L * width);
-          for (int row = from; row < to; row++) {
-            worker.ops.binary(
-                f,
-                wholeRow(worker, left, row, width, spare),
-                wholeRow(worker, right, row, width, spare + width * FLOAT),
-                out.row(row),
-                width);
-          }
-        });
-  }
-
-  private static long wholeRow(Worker worker, Matrix x, int row, int width, long spare) {
-    if (x.columnStride() != 0) {
-      return x.row(row);
-    }
-    worker.ops.fill(NativeMemory.get(x.row(row)), spare, width);
-    return spare;
+        (_, from, to) ->
+            loop.call(
+                width,
+                to - from,
+                out.row(from),
+                out.rowStride(),
+                left.row(from),
+                left.rowStride(),
+                right.row(from),
+                right.rowStride()));
   }
 
   void copy(Strided from, Strided to, int matrices, int rows, int columns) {

@@ -297,7 +297,7 @@ final class Gemm {
                     k > 0 || result.bias == 0 ? 0 : result.bias + column * FLOAT);
           }
           if (k + pass >= steps) {
-            activate(worker, row, row + height, first, end);
+            activate(row, row + height, first, end);
           }
         }
       }
@@ -313,12 +313,18 @@ final class Gemm {
       return panels;
     }
 
-    private void activate(Worker worker, int top, int bottom, int first, int end) {
+    private void activate(int top, int bottom, int first, int end) {
       if (result.f != Unary.IDENTITY || result.sums.address() != result.y.address()) {
-        for (int row = top; row < bottom; row++) {
-          worker.activations.apply(
-              result.f, result.sums.at(row, first), result.y.at(row, first), end - first);
-        }
+        kernels
+            .loops()
+            .get(new MapLoop(result.f.formula(), 0))
+            .call(
+                end - first,
+                bottom - top,
+                result.y.at(top, first),
+                result.y.rowStride(),
+                result.sums.at(top, first),
+                result.sums.rowStride());
       }
     }
   }

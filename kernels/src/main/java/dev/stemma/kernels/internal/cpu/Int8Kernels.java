@@ -1,23 +1,247 @@
 package dev.stemma.kernels.internal.cpu;
 
-/** The loops of products in int8, whose step is four numbers that are neighbours in depth. */
-public interface Int8Kernels {
-  MicroKernel microKernel();
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+import static dev.stemma.kernels.internal.cpu.loop.Loop.integer;
+import static dev.stemma.kernels.internal.cpu.loop.LoopTrial.compile;
+import static dev.stemma.tensor.Expression.primitive;
+import static dev.stemma.tensor.Expression.where;
+import static dev.stemma.tensor.spi.Primitive.ADD;
+import static dev.stemma.tensor.spi.Primitive.ADD_INTS;
+import static dev.stemma.tensor.spi.Primitive.MAX;
+import static dev.stemma.tensor.spi.Primitive.MIN;
+import static dev.stemma.tensor.spi.Primitive.SHIFT_LEFT;
+import static dev.stemma.tensor.spi.Primitive.SHIFT_RIGHT_SIGNED;
+import static dev.stemma.tensor.spi.Primitive.SUBTRACT_INTS;
+import static dev.stemma.tensor.spi.Primitive.TO_FLOAT;
+import static dev.stemma.tensor.spi.Primitive.TO_INT;
+import static dev.stemma.tensor.spi.Primitive.XOR;
+
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.Expression;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
+
+/**
+ * The loops of products in int8, whose step is four numbers that are neighbours in depth.
+ * Activations are rounded to whole numbers, with a scale for each row.
+ *
+ * <p>A few outliers would leave the rest of a row only a few levels. So the scale follows from the
+ * row's root mean square, and a number that is then too large for a byte gets a second digit. Few
+ * steps have any such digit, and a tile multiplies only those a second time. Nothing is clipped.
+ *
+ * <p>A row is stored as its low digits, its high digits and its terms. The terms of a tile's first
+ * row end with the steps at which any of the tile's rows has a high digit.
+ */
+public final class Int8Kernels {
+  // The places of a row's terms.
+  public static final int SCALE = 0;
+
+  /** 128 times the row's sum: what the weights' offset adds to each product. */
+  public static final int EXCESS = 4;
+
+  private static final int INVERSE_SCALE = 8;
+  private static final int LARGEST = 12;
+  private static final int SQUARES = 16;
+
+  /** Their number, and then the steps. */
+  public static final int OUTLIERS = 20;
+
+  /**
+   * The largest number is at most this many times what the low digit reaches, so that two digits
+   * hold it.
+   */
+  private static final float SPAN = 60;
+
+  private final int highestDigit;
+
+  /** The low digit reaches this many times the root mean square. */
+  private final float reach;
+
+  private final MicroKernel microKernel;
+  private final Routine measure;
+  private final Routine scale;
+  private final Routine digits;
+  private final Routine outliers;
+  private final Routine weights;
+  private final Routine unsign;
+  private final Routine expand;
+
+  /**
+   * @param digitBits 8, or 7 where the tiles sum two products in 16 bits
+   * @param outliers takes a tile's high digits, their stride, the steps, and the list to write
+   */
+  public Int8Kernels(LoopEmitter target, MicroKernel microKernel, int digitBits, Routine outliers) {
+    highestDigit = (1 << (digitBits - 1)) - 1;
+    reach = digitBits == 8 ? 5 : 3.5f;
+    this.microKernel = microKernel;
+    this.outliers = outliers;
+    measure = compile(target, measure());
+    scale = compile(target, scale());
+    digits = compile(target, digits(digitBits));
+    tryOutliers();
+    Loop f = Loop.ofRows("round weights");
+    Expression level = f.input().mul(f.pointer().perRow()).apply(TO_INT);
+    f.pointer().storeByte(level);
+    weights = compile(target, f);
+    f = Loop.ofRun("expand weights");
+    expand = compile(target, f.output(f.pointer().loadByte().apply(TO_FLOAT).mul(f.scalar())));
+    f = Loop.ofRun("offset weights");
+    unsign = compile(target, f.output(f.input().apply(XOR, integer(0x80808080))));
+  }
+
+  /** The bytes of a row's low digits, and of its high ones. */
+  public static long plane(int steps) {
+    return Packing.grouped(steps) * FLOAT;
+  }
+
+  private static Loop measure() {
+    Loop f = Loop.ofRows("measure rows");
+    Expression x = f.input();
+    f.pointer().reduce(MAX, x.abs());
+    f.pointer().reduce(ADD, x.mul(x));
+    return f;
+  }
+
+  /**
+   * A NaN among the squares reaches the scale, since min and max then give their second operand.
+   */
+  private static Loop scale() {
+    Loop f = Loop.ofRows("choose scales");
+    Expression largest = f.pointer().perRow();
+    Expression reach = f.pointer().perRow().mul(f.scalar()).sqrt();
+    Expression scale = largest.mul(1 / SPAN).apply(MAX, largest.apply(MIN, reach)).div(f.scalar());
+    f.output(scale);
+    return f.output(where(scale.lt(Float.MIN_NORMAL), Expression.of(0), scale.reciprocal()));
+  }
+
+  private static Loop digits(int bits) {
+    Loop f = Loop.ofRows("round to digits");
+    Expression level = f.input().mul(f.pointer().perRow()).apply(TO_INT);
+    Expression high =
+        primitive(SHIFT_RIGHT_SIGNED, bits, level.apply(ADD_INTS, integer(1 << (bits - 1))));
+    // A byte is stored without its upper bits, so the low digit of 8 bits needs no work.
+    f.pointer()
+        .storeByte(
+            bits == 8 ? level : level.apply(SUBTRACT_INTS, primitive(SHIFT_LEFT, bits, high)));
+    f.pointer().storeByte(high);
+    f.pointer().reduce(ADD_INTS, primitive(SHIFT_LEFT, 7, level));
+    return f;
+  }
+
+  private void tryOutliers() {
+    int[] high = new int[MicroKernel.ROWS * 4];
+    high[1] = 1;
+    high[5 * 4 + 3] = -1;
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment list = arena.allocate(ValueLayout.JAVA_INT, 3);
+      outliers.call(
+          arena.allocateFrom(ValueLayout.JAVA_INT, high).address(), 4 * FLOAT, 4, list.address());
+      if (!Arrays.equals(list.toArray(ValueLayout.JAVA_INT), new int[] {2, 1, 3})) {
+        throw new KernelFailure("the search for outliers gives wrong results");
+      }
+    }
+  }
+
+  public MicroKernel microKernel() {
+    return microKernel;
+  }
 
   /** The room that a row needs, of activations or of weights. */
-  long rowBytes(int depth);
+  public long rowBytes(int depth) {
+    return 3 * plane(Math.ceilDiv(depth, 4)) + 64;
+  }
 
   /** Rounds up to one tile's rows of activations. There must be room for a whole tile. */
-  void quantizeTile(
-      VectorOps ops, long from, long fromRow, int rows, int depth, long to, long toRow);
+  public void quantizeTile(
+      VectorOps ops, long from, long fromRow, int rows, int depth, long to, long toRow) {
+    int steps = Math.ceilDiv(depth, 4);
+    long plane = plane(steps);
+    long terms = to + 2 * plane;
+    for (int row = 0; depth != plane && row < rows; row++) {
+      ops.fill(0, to + row * toRow, (int) (2 * plane / FLOAT));
+    }
+    for (int row = rows; row < MicroKernel.ROWS; row++) {
+      ops.fill(0, to + row * toRow + plane, steps);
+    }
+    chooseScales(from, fromRow, rows, depth, reach * reach / depth, highestDigit, terms, toRow);
+    digits.call(
+        depth,
+        rows,
+        from,
+        fromRow,
+        terms + INVERSE_SCALE,
+        toRow,
+        to,
+        toRow,
+        to + plane,
+        toRow,
+        terms + EXCESS,
+        toRow,
+        0,
+        0,
+        0,
+        0);
+    outliers.call(to + plane, toRow, steps, terms + OUTLIERS);
+  }
 
   /** Rounds each row to the levels from -127 to 127, as 8-bit files do, and writes its scale. */
-  void quantizeWeights(
-      long from, long fromRow, int rows, int depth, long to, long toRow, long scales);
+  public void quantizeWeights(
+      long from, long fromRow, int rows, int depth, long to, long toRow, long scales) {
+    long terms = to + plane(Math.ceilDiv(depth, 4));
+    // Twice the sum of squares is above the largest square, so no weight is an outlier.
+    chooseScales(from, fromRow, rows, depth, 2, Byte.MAX_VALUE, terms, toRow);
+    weights.call(depth, rows, from, fromRow, terms + INVERSE_SCALE, toRow, to, toRow);
+    for (int row = 0; row < rows; row++) {
+      NativeMemory.set(scales + row * FLOAT, NativeMemory.get(terms + row * toRow + SCALE));
+    }
+  }
 
   /** y = levels · scale, for a run of any length. */
-  void dequantize(long levels, float scale, long y, int n);
+  public void dequantize(long levels, float scale, long y, int n) {
+    int whole = n & -Packing.GROUP;
+    expand.call(whole, levels, bits(scale), y);
+    for (int i = whole; i < n; i++) {
+      NativeMemory.set(y + i * FLOAT, NativeMemory.getByte(levels + i) * scale);
+    }
+  }
 
   /** Adds 128 to each level, since one factor of the instruction must have no sign. */
-  void offsetWeights(long levels, int words);
+  public void offsetWeights(long levels, int words) {
+    unsign.call(words, levels, levels);
+  }
+
+  private void chooseScales(
+      long from,
+      long fromRow,
+      int rows,
+      int depth,
+      float ofSquares,
+      int highest,
+      long terms,
+      long row) {
+    measure.call(depth, rows, from, fromRow, terms + LARGEST, row, terms + SQUARES, row);
+    scale.call(
+        1,
+        rows,
+        terms + LARGEST,
+        row,
+        terms + SQUARES,
+        row,
+        bits(ofSquares),
+        bits((float) highest),
+        terms + SCALE,
+        row,
+        terms + INVERSE_SCALE,
+        row,
+        0,
+        0,
+        0,
+        0);
+  }
 }

@@ -1,9 +1,9 @@
 package dev.stemma.kernels.internal.cpu;
 
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.kernels.internal.cpu.x86.GeneratedKernels;
 import dev.stemma.kernels.internal.cpu.x86.InstructionSet;
-import dev.stemma.kernels.internal.cpu.x86.KernelFailure;
 import dev.stemma.kernels.internal.cpu.x86.Processor;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;

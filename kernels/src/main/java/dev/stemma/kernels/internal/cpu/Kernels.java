@@ -15,11 +15,7 @@ public interface Kernels {
     return 768;
   }
 
-  VectorOps ops();
-
-  VectorMath math(MemoryPool pool);
-
-  ColumnSoftmax softmax(MemoryPool pool);
+  Loops loops();
 
   Packing packing(MemoryPool pool);
 

@@ -1,16 +1,49 @@
 package dev.stemma.kernels.internal.cpu;
 
+import static dev.stemma.kernels.internal.cpu.ColumnSoftmax.LOWEST_LOG_PROBABILITY;
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+import static dev.stemma.tensor.Expression.where;
 
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Series;
+import dev.stemma.tensor.spi.Primitive;
 import java.util.Objects;
 
 /** The two cross-entropies, each with its gradient. */
 final class Losses {
-  private final WorkerPool workers;
+  private static final Loops.Description POWERS = Losses::powers;
+  private static final Loops.Description SIGMOID = Losses::sigmoid;
 
-  Losses(WorkerPool workers) {
+  private final WorkerPool workers;
+  private final Loops loops;
+
+  Losses(WorkerPool workers, Loops loops) {
     this.workers = workers;
+    this.loops = loops;
+  }
+
+  /** y = exp(x - max), and returns the sum of that. */
+  private static Loop powers() {
+    Loop f = Loop.ofRun("softmax's powers");
+    Expression power = Series.exp(f.input().sub(f.scalar()), LOWEST_LOG_PROBABILITY);
+    return f.output(power).returning(Primitive.ADD, power);
+  }
+
+  /** The loss is max(x, 0) - x · target + log(1 + exp(-|x|)), which cannot overflow. */
+  private static Loop sigmoid() {
+    Loop f = Loop.ofRun("binary cross-entropy");
+    Expression x = f.input();
+    Expression target = f.input();
+    Expression zero = Expression.of(0);
+    Expression odds = Series.exp(x.abs().neg(), LOWEST_LOG_PROBABILITY); // Of the less likely.
+    Expression probability = where(x.lt(0), odds, Expression.of(1)).div(odds.add(1));
+    Expression loss = x.neg().fma(target, x.relu()).add(odds.log1p());
+    return f.output(where(target.ge(0), probability.sub(target), zero))
+        .returning(Primitive.ADD, where(target.ge(0), loss, zero));
   }
 
   void softmax(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
@@ -35,12 +68,10 @@ final class Losses {
         });
   }
 
-  private static float softmaxRow(Worker worker, long logits, int target, long gradient, int n) {
+  private float softmaxRow(Worker worker, long logits, int target, long gradient, int n) {
     long chosen = Objects.checkIndex(target, n) * FLOAT;
     float max = worker.ops.max(logits, n);
-    worker.ops.shiftAndScale(logits, -max, 1, gradient, n);
-    worker.activations.probabilities(gradient, n);
-    float sum = worker.ops.sum(gradient, n);
+    float sum = Float.intBitsToFloat((int) loops.get(POWERS).call(n, logits, bits(max), gradient));
     worker.ops.scale(gradient, 1 / sum, gradient, n);
     NativeMemory.set(gradient + chosen, NativeMemory.get(gradient + chosen) - 1);
     return (float) StrictMath.log(sum) + (max - NativeMemory.get(logits + chosen));
@@ -52,35 +83,15 @@ final class Losses {
     Matrix gradient = Matrix.of(dLogits);
     long out = losses.address();
     int width = logits.columns();
+    Routine loop = loops.get(SIGMOID);
     workers.split(
         logits.rows(),
-        32L * width,
-        (worker, from, to) -> {
+        8L * width,
+        (_, from, to) -> {
           for (int row = from; row < to; row++) {
-            NativeMemory.set(
-                out + row * FLOAT,
-                sigmoidRow(worker, in.row(row), wanted.row(row), gradient.row(row), width));
+            long loss = loop.call(width, in.row(row), wanted.row(row), gradient.row(row));
+            NativeMemory.setInt(out + row * FLOAT, (int) loss);
           }
         });
-  }
-
-  private static float sigmoidRow(Worker worker, long logits, long targets, long gradient, int n) {
-    for (long i = 0; i < n * FLOAT; i += FLOAT) {
-      NativeMemory.set(gradient + i, -Math.abs(NativeMemory.get(logits + i)));
-    }
-    worker.activations.probabilities(gradient, n);
-    double loss = 0;
-    for (long i = 0; i < n * FLOAT; i += FLOAT) {
-      float x = NativeMemory.get(logits + i);
-      float target = NativeMemory.get(targets + i);
-      float odds = NativeMemory.get(gradient + i); // Of the less likely answer.
-      if (target >= 0) {
-        loss += Math.max(x, 0) - (double) x * target + StrictMath.log1p(odds);
-        NativeMemory.set(gradient + i, (x < 0 ? odds : 1) / (1 + odds) - target);
-      } else {
-        NativeMemory.set(gradient + i, 0);
-      }
-    }
-    return (float) loss;
   }
 }

@@ -1,52 +1,136 @@
 package dev.stemma.kernels.internal.cpu;
 
-import dev.stemma.tensor.spi.Binary;
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
+import static dev.stemma.kernels.internal.cpu.loop.Loop.integer;
+import static dev.stemma.kernels.internal.cpu.loop.LoopTrial.compile;
+import static dev.stemma.tensor.Expression.primitive;
+import static dev.stemma.tensor.spi.Primitive.ADD;
+import static dev.stemma.tensor.spi.Primitive.ADD_INTS;
+import static dev.stemma.tensor.spi.Primitive.MAX_OR_NAN;
+import static dev.stemma.tensor.spi.Primitive.MULTIPLY_INTS;
+import static dev.stemma.tensor.spi.Primitive.SHIFT_RIGHT;
+import static dev.stemma.tensor.spi.Primitive.TO_FLOAT;
+import static dev.stemma.tensor.spi.Primitive.XOR;
+
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.spi.Dropout;
 
 /**
  * Arithmetic on runs of n elements, in place if wished. A sum is always taken in the same order.
+ * Java evaluates from left to right, so each loop declares its arguments as it reads.
  */
-public interface VectorOps {
-  void fill(float value, long y, int n);
+public final class VectorOps {
+  private final Routine fill;
+  private final Routine copy;
+  private final Routine add;
+  private final Routine multiply;
+  private final Routine shiftAndScale;
+  private final Routine addScaled;
+  private final Routine multiplyAdd;
+  private final Routine dropout;
+  private final Routine sum;
+  private final Routine dot;
+  private final Routine max;
 
-  void copy(long x, long y, int n);
+  VectorOps(LoopEmitter target) {
+    Loop f = Loop.ofRun("fill");
+    fill = compile(target, f.output(f.scalar()));
+    f = Loop.ofRun("copy");
+    copy = compile(target, f.output(f.input()));
+    f = Loop.ofRun("add");
+    add = compile(target, f.output(f.input().add(f.input())));
+    f = Loop.ofRun("multiply");
+    multiply = compile(target, f.output(f.input().mul(f.input())));
+    f = Loop.ofRun("shift and scale");
+    shiftAndScale = compile(target, f.output(f.input().add(f.scalar()).mul(f.scalar())));
+    f = Loop.ofRun("add scaled");
+    addScaled = compile(target, f.output(f.input().fma(f.scalar(), f.input())));
+    f = Loop.ofRun("multiply and add");
+    multiplyAdd = compile(target, f.output(f.input().fma(f.input(), f.input())));
+    f = Loop.ofRun("sum");
+    sum = compile(target, f.returning(ADD, f.input()));
+    f = Loop.ofRun("dot");
+    dot = compile(target, f.returning(ADD, f.input().mul(f.input())));
+    f = Loop.ofRun("max");
+    max = compile(target, f.returning(MAX_OR_NAN, f.input()));
+    dropout = compile(target, dropout());
+  }
 
-  void add(long a, long b, long y, int n);
+  /** As {@link Dropout#factor}. */
+  private static Loop dropout() {
+    Loop f = Loop.ofRun("dropout");
+    Expression hash = f.index().apply(MULTIPLY_INTS, f.scalar()).apply(ADD_INTS, f.scalar());
+    hash = mix(mix(hash, 16, Dropout.FIRST_MIX), 13, Dropout.SECOND_MIX);
+    Expression dropped = primitive(SHIFT_RIGHT, 8, hash).apply(TO_FLOAT).lt(f.scalar());
+    Expression factor = Expression.where(dropped, Expression.of(0), f.scalar());
+    return f.output(f.input().mul(factor));
+  }
 
-  void multiply(long a, long b, long y, int n);
+  private static Expression mix(Expression hash, int shift, int factor) {
+    return hash.apply(XOR, primitive(SHIFT_RIGHT, shift, hash))
+        .apply(MULTIPLY_INTS, integer(factor));
+  }
 
-  void divide(long a, long b, long y, int n);
+  public void fill(float value, long y, int n) {
+    fill.call(n, bits(value), y);
+  }
+
+  public void copy(long x, long y, int n) {
+    copy.call(n, x, y);
+  }
+
+  public void add(long a, long b, long y, int n) {
+    add.call(n, a, b, y);
+  }
+
+  void multiply(long a, long b, long y, int n) {
+    multiply.call(n, a, b, y);
+  }
 
   /** y = (x + shift) · factor. */
-  void shiftAndScale(long x, float shift, float factor, long y, int n);
-
-  /** y = a + factor · b. */
-  void addScaled(long a, float factor, long b, long y, int n);
-
-  /** y = a · b + c. */
-  void multiplyAdd(long a, long b, long c, long y, int n);
-
-  /** Multiplies element i by the dropout factor of index {@code first + i * step}. */
-  void dropout(long x, Dropout dropout, int first, int step, long y, int n);
-
-  float sum(long x, int n);
-
-  float dot(long a, long b, int n);
-
-  float max(long x, int n);
+  void shiftAndScale(long x, float shift, float factor, long y, int n) {
+    shiftAndScale.call(n, x, bits(shift), bits(factor), y);
+  }
 
   /** y = x · factor. */
-  default void scale(long x, float factor, long y, int n) {
+  void scale(long x, float factor, long y, int n) {
     shiftAndScale(x, -0f, factor, y, n);
   }
 
-  default void binary(Binary f, long a, long b, long y, int n) {
-    switch (f) {
-      case ADD -> add(a, b, y, n);
-      case SUBTRACT -> addScaled(a, -1, b, y, n);
-      case MULTIPLY -> multiply(a, b, y, n);
-      case DIVIDE -> divide(a, b, y, n);
-      case GREATER, EQUAL, MASK -> Comparisons.binary(f, a, b, y, n);
-    }
+  /** y = a + factor · b. */
+  void addScaled(long a, float factor, long b, long y, int n) {
+    addScaled.call(n, b, bits(factor), a, y);
+  }
+
+  /** y = a · b + c. */
+  void multiplyAdd(long a, long b, long c, long y, int n) {
+    multiplyAdd.call(n, a, b, c, y);
+  }
+
+  /** Multiplies element i by the dropout factor of index {@code first + i * step}. */
+  void dropout(long x, Dropout mask, int first, int step, long y, int n) {
+    int stride = step * Dropout.STRIDE;
+    int seed = first * Dropout.STRIDE + mask.key();
+    dropout.call(n, stride, seed, bits((float) mask.threshold()), bits(mask.scale()), x, y);
+  }
+
+  float sum(long x, int n) {
+    return real(sum.call(n, x, 0));
+  }
+
+  float dot(long a, long b, int n) {
+    return real(dot.call(n, a, b));
+  }
+
+  /** NaN if any element is one. */
+  float max(long x, int n) {
+    return real(max.call(n, x, 0));
+  }
+
+  private static float real(long returned) {
+    return Float.intBitsToFloat((int) returned);
   }
 }

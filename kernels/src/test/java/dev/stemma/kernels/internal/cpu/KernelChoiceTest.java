@@ -2,9 +2,9 @@ package dev.stemma.kernels.internal.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.kernels.internal.cpu.x86.InstructionSet;
-import dev.stemma.kernels.internal.cpu.x86.KernelFailure;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

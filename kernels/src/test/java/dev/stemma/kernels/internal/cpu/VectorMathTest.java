@@ -2,7 +2,6 @@ package dev.stemma.kernels.internal.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -10,7 +9,6 @@ import dev.stemma.tensor.internal.reference.ScalarFunctions;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Unary;
 import java.util.function.DoubleUnaryOperator;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -22,6 +20,7 @@ class VectorMathTest {
   @CsvSource({
     // Function, derivative, range, the least magnitude that errors are set against, error.
     "EXP, false, -86.5, 88.7, 0, 3e-7",
+    "LOG, false, 1e-3, 4, 1e-30, 3e-7",
     "TANH, false, -10, 10, 0, 4e-7",
     "TANH, false, -0.4, 0.4, 0, 4e-7",
     "SIGMOID, false, -80, 30, 0, 4e-7",
@@ -42,17 +41,6 @@ class VectorMathTest {
       DoubleUnaryOperator exact =
           v -> derivative ? ScalarFunctions.derivative(f, v) : ScalarFunctions.apply(f, v);
       assertThat(worstError(x, y.toArray(), exact, floor)).isLessThan(bound);
-    }
-  }
-
-  @Test
-  void theLogarithmOfSoftmaxDenominatorsIsAsClose() {
-    try (Backend device = TestKernels.fastest(1, Precision.FP32);
-        Scope scope = device.scope()) {
-      float[] x = points(p -> Math.pow(1e6, p));
-      Tensor y = scope.of(x, POINTS);
-      new PortableKernels().math(device.pool()).logOfNormal(y.address(), y.address(), POINTS);
-      assertThat(worstError(x, y.toArray(), Math::log, Double.MIN_NORMAL)).isLessThan(3e-7);
     }
   }
 

@@ -2,16 +2,16 @@ package dev.stemma.kernels.internal.cpu.portable;
 
 import static dev.stemma.kernels.internal.cpu.portable.Vectors.FLOATS;
 
-import dev.stemma.kernels.internal.cpu.ColumnSoftmax;
 import dev.stemma.kernels.internal.cpu.Kernels;
+import dev.stemma.kernels.internal.cpu.Loops;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Packing;
-import dev.stemma.kernels.internal.cpu.VectorMath;
-import dev.stemma.kernels.internal.cpu.VectorOps;
 import dev.stemma.tensor.spi.MemoryPool;
 
 /** The Vector API's kernels, which compute in fp32 only. */
 public final class PortableKernels implements Kernels {
+  private final Loops loops = new Loops(new PortableEmitter());
+
   @Override
   public String description() {
     return "the Vector API with " + FLOATS.vectorBitSize() + "-bit vectors";
@@ -23,27 +23,17 @@ public final class PortableKernels implements Kernels {
   }
 
   @Override
-  public VectorOps ops() {
-    return new PortableOps();
-  }
-
-  @Override
-  public VectorMath math(MemoryPool pool) {
-    return new PortableMath(pool);
-  }
-
-  @Override
-  public ColumnSoftmax softmax(MemoryPool pool) {
-    return new PortableSoftmax(new PortableMath(pool));
+  public Loops loops() {
+    return loops;
   }
 
   @Override
   public Packing packing(MemoryPool pool) {
-    return new PortablePacking(pool);
+    return new PortablePacking(loops.ops, pool);
   }
 
   @Override
   public MicroKernel microKernel(MemoryPool pool) {
-    return new PortableMicroKernel(pool);
+    return new PortableMicroKernel(loops.ops, pool);
   }
 }

@@ -12,6 +12,7 @@ import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.kernels.internal.cpu.Scratch;
+import dev.stemma.kernels.internal.cpu.VectorOps;
 import dev.stemma.tensor.spi.MemoryPool;
 
 /** Covers a product with {@link Tile}s, which read and write whole vectors only. */
@@ -30,11 +31,12 @@ final class PortableMicroKernel implements MicroKernel {
   private final long staged;
   private final Scratch raggedRight;
 
-  private final PortableOps ops = new PortableOps();
+  private final VectorOps ops;
   private final PortablePacking packing;
 
-  PortableMicroKernel(MemoryPool pool) {
-    packing = new PortablePacking(pool);
+  PortableMicroKernel(VectorOps ops, MemoryPool pool) {
+    this.ops = ops;
+    packing = new PortablePacking(ops, pool);
     zeros = pool.allocate((2 + Tile.ROWS) * TILE_ROW).address();
     raggedBias = zeros + TILE_ROW;
     staged = raggedBias + TILE_ROW;

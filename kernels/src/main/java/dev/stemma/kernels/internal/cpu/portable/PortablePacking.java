@@ -11,12 +11,13 @@ import static jdk.incubator.vector.FloatVector.fromMemorySegment;
 
 import dev.stemma.kernels.internal.cpu.NativeMemory;
 import dev.stemma.kernels.internal.cpu.Packing;
+import dev.stemma.kernels.internal.cpu.VectorOps;
 import dev.stemma.tensor.spi.MemoryPool;
 import jdk.incubator.vector.FloatVector;
 
 /** Transposes by shuffling vectors. */
 final class PortablePacking implements Packing {
-  private final PortableOps ops = new PortableOps();
+  private final VectorOps ops;
 
   // Lanes that interleave the lower halves of two vectors, and their upper halves.
   private static final float[] LOWER = interleaving(0);
@@ -24,7 +25,8 @@ final class PortablePacking implements Packing {
 
   private final long halfway;
 
-  PortablePacking(MemoryPool pool) {
+  PortablePacking(VectorOps ops, MemoryPool pool) {
+    this.ops = ops;
     halfway = pool.allocate(GROUP * VECTOR).address();
   }
 

@@ -72,7 +72,7 @@ final class Assembler {
   /** The bytes of a vector. */
   final int vector;
 
-  private final ByteBuffer code = ByteBuffer.allocate(1 << 14).order(ByteOrder.LITTLE_ENDIAN);
+  private final ByteBuffer code = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
   private final List<int[]> constants = new ArrayList<>();
 
   /** Begins with a prologue that frees all general registers. Scalar code has no lanes. */

@@ -1,13 +1,13 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
 import dev.stemma.kernels.internal.cpu.Bf16Kernels;
-import dev.stemma.kernels.internal.cpu.ColumnSoftmax;
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.Kernels;
+import dev.stemma.kernels.internal.cpu.Loops;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Packing;
-import dev.stemma.kernels.internal.cpu.VectorMath;
-import dev.stemma.kernels.internal.cpu.VectorOps;
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
+import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.MemoryPool;
 import java.util.Objects;
@@ -23,9 +23,8 @@ public final class GeneratedKernels implements Kernels {
   private final InstructionSet set;
   private final boolean intel;
   private final Consumer<String> warnings;
-  private final VectorOps ops;
-  private final VectorMath math;
-  private final ColumnSoftmax softmax;
+  private final LoopEmitter emitter;
+  private final Loops loops;
   private final Packing packing;
   private final MicroKernel microKernel;
 
@@ -42,10 +41,9 @@ public final class GeneratedKernels implements Kernels {
     this.set = set;
     this.intel = intel;
     this.warnings = warnings;
-    ops = new GeneratedOps(set.lanes);
-    math = new GeneratedMath(set.lanes);
-    softmax = new GeneratedSoftmax(set.lanes, ops, math);
-    packing = new GeneratedPacking(set.lanes);
+    emitter = LoopGenerator.emitter(set.lanes);
+    loops = new Loops(emitter);
+    packing = new GeneratedPacking(emitter);
     microKernel = new GeneratedMicroKernel(set, Precision.FP32);
     bf16Set = set;
     int8Set = set;
@@ -68,18 +66,8 @@ public final class GeneratedKernels implements Kernels {
   }
 
   @Override
-  public VectorOps ops() {
-    return ops;
-  }
-
-  @Override
-  public VectorMath math(MemoryPool pool) {
-    return math;
-  }
-
-  @Override
-  public ColumnSoftmax softmax(MemoryPool pool) {
-    return softmax;
+  public Loops loops() {
+    return loops;
   }
 
   @Override
@@ -96,7 +84,7 @@ public final class GeneratedKernels implements Kernels {
   public synchronized @Nullable Bf16Kernels bf16() {
     while (bf16 == null && bf16Set != null && bf16Set.hasBf16()) {
       try {
-        bf16 = new GeneratedBf16(bf16Set);
+        bf16 = new Bf16Kernels(emitter, new GeneratedMicroKernel(bf16Set, Precision.BF16));
       } catch (KernelFailure e) {
         bf16Set = fallBack(bf16Set, e);
       }
@@ -118,7 +106,12 @@ public final class GeneratedKernels implements Kernels {
   private synchronized @Nullable Int8Kernels generateInt8() {
     while (int8 == null && int8Set != null && int8Set.lanes == set.lanes) {
       try {
-        int8 = new GeneratedInt8(int8Set);
+        int8 =
+            new Int8Kernels(
+                emitter,
+                new GeneratedMicroKernel(int8Set, Precision.INT8),
+                int8Set.digitBits(),
+                OutlierSearch.code().load()::call);
       } catch (KernelFailure e) {
         int8Set = fallBack(int8Set, e);
       }

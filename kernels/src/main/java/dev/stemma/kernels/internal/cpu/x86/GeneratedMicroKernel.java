@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cpu.x86;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Packing;
@@ -85,7 +86,7 @@ final class GeneratedMicroKernel implements MicroKernel {
         p.columns - column,
         p.add ? 1 : 0,
         p.bias == 0 ? 0 : p.bias + across,
-        GeneratedInt8.plane(p.steps),
+        Int8Kernels.plane(p.steps),
         p.columnScales + across,
         p.spare + (long) row * AmxGenerator.SUMS_ROW + across,
         0);

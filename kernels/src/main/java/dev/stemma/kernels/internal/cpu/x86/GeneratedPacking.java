@@ -16,7 +16,9 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
 import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Packing;
-import dev.stemma.kernels.internal.cpu.x86.Formula.Value;
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
+import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -24,20 +26,13 @@ import java.util.Arrays;
 
 /** Transposes a square of vectors in registers, by swapping ever larger parts of them. */
 final class GeneratedPacking implements Packing {
-  /** Rows of a weight lie pages apart, where the processor does not fetch ahead by itself. */
-  static final int ROWS_AHEAD = 16;
-
   private final int lanes;
-  private final NativeFunction copy;
+  private final Routine copy;
   private final NativeFunction transpose;
 
-  GeneratedPacking(int lanes) {
-    this.lanes = lanes;
-    Formula f = Formula.ofRows("copy rows");
-    Value element = f.input();
-    f.pointer().prefetch();
-    f.pointer().storePadded(element);
-    copy = FormulaTrial.compile(f, lanes);
+  GeneratedPacking(LoopEmitter emitter) {
+    lanes = emitter.lanes();
+    copy = Packing.copyRows(emitter);
     transpose = transposition(lanes).load();
     tryTransposition();
   }

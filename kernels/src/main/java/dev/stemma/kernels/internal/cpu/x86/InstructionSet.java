@@ -43,6 +43,11 @@ public enum InstructionSet {
     return this != AVX2 && this != AVX512;
   }
 
+  /** Without VNNI, two products are summed in 16 bits, which digits of 8 bits would overflow. */
+  int digitBits() {
+    return hasVnni() ? 8 : 7;
+  }
+
   boolean hasBf16() {
     return this == AVX512_BF16 || this == AMX;
   }

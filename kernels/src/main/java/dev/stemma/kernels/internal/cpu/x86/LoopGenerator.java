@@ -18,12 +18,18 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
-import dev.stemma.kernels.internal.cpu.x86.Formula.Kind;
-import dev.stemma.kernels.internal.cpu.x86.Formula.Value;
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.kernels.internal.cpu.loop.Slots;
+import dev.stemma.kernels.internal.cpu.loop.Step;
+import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
+import dev.stemma.tensor.spi.Primitive;
 
 /**
- * Writes a formula's loop three times: for up to four vectors side by side, which hides the latency
- * of each instruction, then for one vector, and then under a mask for the ragged end.
+ * Writes a loop three times: for up to four vectors side by side, which hides the latency of each
+ * instruction, then for one vector, and then under a mask for the ragged end.
  */
 final class LoopGenerator {
   private static final Register INDEX = RAX;
@@ -34,85 +40,66 @@ final class LoopGenerator {
   /** Registers for an instruction's uniform operands, and one to spare. */
   private static final int TEMPORARIES = 5;
 
-  private final Formula formula;
+  /** So many fit the assembler's buffer. */
+  private static final int MOST_STEPS = 400;
+
+  // VCMPPS's predicates.
+  private static final int EQUAL = 0;
+  private static final int BELOW = 1;
+  private static final int AT_MOST = 2;
+
+  private final Loop loop;
   private final Assembler x;
   private final int firstTemporary;
   private final int spare;
 
-  /** Copy i of a value is in register {@code slots[place] * unroll + i}. */
-  private final int[] slots;
+  /** Copy i of a value is in register {@code slot * unroll + i}. */
+  private final Slots slots;
 
   private final int unroll;
 
-  private LoopGenerator(Formula formula, int lanes) {
-    this.formula = formula;
+  private LoopGenerator(Loop loop, int lanes) {
+    this.loop = loop;
     x = new Assembler(lanes);
     firstTemporary = 2 * lanes - 1 - TEMPORARIES; // The last register is the mask's.
     spare = firstTemporary + TEMPORARIES - 1;
-    slots = new int[formula.values.size()];
-    int needed = allocateSlots();
-    if (needed > firstTemporary) {
-      throw new IllegalArgumentException(formula.name + " needs too many registers");
+    slots = new Slots(loop);
+    if (slots.count() > firstTemporary || loop.steps.size() > MOST_STEPS) {
+      throw new KernelFailure("the loop '" + loop.name + "' is too large");
     }
-    unroll = Integer.highestOneBit(Math.min(4, firstTemporary / needed));
+    unroll = Integer.highestOneBit(Math.min(4, firstTemporary / slots.count()));
   }
 
-  static MachineCode generate(Formula formula, int lanes) {
-    return new LoopGenerator(formula, lanes).function();
+  static LoopEmitter emitter(int lanes) {
+    return new LoopEmitter() {
+      @Override
+      public int lanes() {
+        return lanes;
+      }
+
+      @Override
+      public Routine emit(Loop loop) {
+        return generate(loop, lanes).load()::call;
+      }
+    };
   }
 
-  /** A slot is free again after its value's last use. A reduction keeps one throughout. */
-  private int allocateSlots() {
-    int[] lastUse = new int[slots.length];
-    int taken = 0;
-    for (Value value : formula.values) {
-      for (Value operand : value.operands) {
-        lastUse[operand.place] = value.place;
-      }
-      if (value.kind == Kind.REDUCE) {
-        taken = take(value, taken);
-      }
-    }
-    int ever = taken;
-    for (Value value : formula.values) {
-      int freed = 0;
-      for (Value operand : value.operands) {
-        if (!operand.isUniform() && lastUse[operand.place] == value.place) {
-          freed |= 1 << slots[operand.place];
-        }
-      }
-      if (lastUse[value.place] > 0 && !value.isUniform()) {
-        // Only the first operand's register can be overwritten by every instruction.
-        int reusable =
-            value.operands.length == 0 || value.operands[0].isUniform()
-                ? 0
-                : freed & 1 << slots[value.operands[0].place];
-        taken = take(value, taken & ~reusable);
-        freed &= ~(1 << slots[value.place]);
-        ever |= taken;
-      }
-      taken &= ~freed;
-    }
-    return Math.max(1, Integer.SIZE - Integer.numberOfLeadingZeros(ever));
-  }
-
-  private int take(Value value, int taken) {
-    slots[value.place] = Integer.numberOfTrailingZeros(~taken);
-    return taken | 1 << slots[value.place];
+  static MachineCode generate(Loop loop, int lanes) {
+    return new LoopGenerator(loop, lanes).function();
   }
 
   private MachineCode function() {
-    for (int i = 0; i < formula.pointers.size(); i++) {
-      x.load(POINTERS[i], x.argument(formula.pointers.get(i)));
+    for (int i = 0; i < loop.pointers.size(); i++) {
+      x.load(POINTERS[i], x.argument(loop.pointers.get(i)));
     }
-    if (formula.hasRows) {
+    if (loop.hasRows) {
       x.load(ROWS, x.argument(1));
       x.compare(ROWS, 0);
       int none = x.jumpAhead(NOT_GREATER);
       int top = x.here();
       row();
-      for (int i = 0; i < formula.pointers.size(); i++) {
-        x.add(POINTERS[i], x.argument(formula.pointers.get(i) + 1));
+      for (int i = 0; i < loop.pointers.size(); i++) {
+        x.add(POINTERS[i], x.argument(loop.pointers.get(i) + 1));
       }
       x.countDown(ROWS, top);
       x.land(none);
@@ -125,28 +112,28 @@ final class LoopGenerator {
   private void row() {
     x.move(INDEX, 0);
     x.load(REMAINING, x.argument(0));
-    for (Value value : formula.values) {
-      for (int copy = 0; value.kind == Kind.REDUCE && copy < unroll; copy++) {
-        x.load(register(value, copy), x.constant(value.identity()));
+    for (Step step : loop.steps) {
+      for (int copy = 0; step.kind() == Kind.REDUCE && copy < unroll; copy++) {
+        x.load(register(step, copy), x.constant(step.identity()));
       }
     }
     if (unroll > 1) {
-      loop(unroll);
+      repeat(unroll);
     }
-    loop(1);
+    repeat(1);
     x.compare(REMAINING, 0);
     int done = x.jumpAhead(NOT_GREATER);
     x.setMask(REMAINING, RBX);
     body(1, true);
     x.land(done);
-    for (Value value : formula.values) {
-      if (value.kind == Kind.REDUCE) {
-        finishReduction(value);
+    for (Step step : loop.steps) {
+      if (step.kind() == Kind.REDUCE) {
+        finishReduction(step);
       }
     }
   }
 
-  private void loop(int copies) {
+  private void repeat(int copies) {
     int elements = copies * x.lanes;
     x.compare(REMAINING, elements);
     int tooFew = x.jumpAhead(LESS);
@@ -160,64 +147,94 @@ final class LoopGenerator {
   }
 
   private void body(int copies, boolean masked) {
-    for (Value value : formula.values) {
-      if (!value.isUniform()) {
-        for (int i = 0; i < value.operands.length; i++) {
-          if (value.operands[i].isUniform()) {
-            x.broadcast(firstTemporary + i, uniform(value.operands[i]));
+    for (Step step : loop.steps) {
+      if (!step.isUniform()) {
+        for (int i = 0; i < step.operands().size(); i++) {
+          if (step.operands().get(i).isUniform()) {
+            x.broadcast(firstTemporary + i, uniform(step.operands().get(i)));
           }
         }
         for (int copy = 0; copy < copies; copy++) {
-          instruction(value, copy, masked);
+          instruction(step, copy, masked);
         }
       }
     }
   }
 
-  private void instruction(Value value, int copy, boolean masked) {
-    int to = register(value, copy);
-    int[] in = new int[value.operands.length];
+  private void instruction(Step step, int copy, boolean masked) {
+    int to = register(step, copy);
+    int[] in = new int[step.operands().size()];
     for (int i = 0; i < in.length; i++) {
       in[i] =
-          value.operands[i].isUniform() ? firstTemporary + i : register(value.operands[i], copy);
+          step.operands().get(i).isUniform()
+              ? firstTemporary + i
+              : register(step.operands().get(i), copy);
     }
-    switch (value.kind) {
+    switch (step.kind()) {
       case INDEX -> {
         x.store(x.spare(), INDEX);
         x.broadcast(to, x.spare());
         x.op(Op.VPADDD, to, to, sequence(copy * x.lanes, 1, 0));
       }
-      case LOAD -> x.load(to, element(value, copy, 4), masked);
-      case LOAD_BYTE -> x.op(Op.VPMOVSXBD, to, 0, element(value, copy, 1));
-      case UNARY -> x.op(value.op(), to, 0, in[0]);
-      case BINARY -> x.op(value.op(), to, in[0], in[1]);
+      case LOAD -> x.load(to, element(step, copy, 4), masked);
+      case LOAD_BYTE -> x.op(Op.VPMOVSXBD, to, 0, element(step, copy, 1));
+      case COMPUTE -> compute(step.op(), step.number(), to, in);
+      case STORE -> x.store(element(step, copy, 4), in[0], masked);
+      case STORE_PADDED -> x.store(element(step, copy, 4), in[0]);
+      case STORE_BF16 -> {
+        x.op(Op.VCVTNEPS2BF16, spare, 0, in[0]);
+        x.op(Op.VEXTRACTF64X4, spare, 0, element(step, copy, 2));
+        x.bytes(0); // The lower half.
+      }
+      case STORE_BYTE -> storeBytes(element(step, copy, 1), in[0]);
+      case REDUCE -> {
+        compute(step.op(), 0, masked ? spare - 1 : to, to, in[0]);
+        if (masked) {
+          x.copyMasked(to, spare - 1);
+        }
+      }
+      case PREFETCH -> x.prefetch(element(step, copy, 4));
+      case CONSTANT, SCALAR, PER_ROW -> throw new AssertionError(step.kind());
+    }
+  }
+
+  private void compute(Primitive op, int number, int to, int... in) {
+    switch (op) {
+      case ADD -> x.op(Op.VADDPS, to, in[0], in[1]);
+      case SUBTRACT -> x.op(Op.VSUBPS, to, in[0], in[1]);
+      case MULTIPLY -> x.op(Op.VMULPS, to, in[0], in[1]);
+      case DIVIDE -> x.op(Op.VDIVPS, to, in[0], in[1]);
+      case SQRT -> x.op(Op.VSQRTPS, to, 0, in[0]);
       case FMA -> {
         x.copy(to, in[0]);
         x.op(Op.VFMADD213PS, to, in[1], in[2]);
       }
-      case SHIFT -> x.op(Op.SHIFT, value.number >> 8, to, in[0], value.number & 31);
-      case SELECT -> x.select(to, in[0], value.number, in[1], in[2], in[3], spare);
+      case ROUND -> x.op(Op.VROUNDPS, to, 0, in[0], 8); // To the nearest, with no exception.
+      case MIN -> x.op(Op.VMINPS, to, in[0], in[1]);
+      case MAX -> x.op(Op.VMAXPS, to, in[0], in[1]);
+      case MAX_OR_NAN -> {
+        x.op(Op.VMAXPS, spare - 1, in[0], in[1]);
+        x.select(to, in[0], EQUAL, in[0], spare - 1, in[0], spare);
+      }
+      case IF_BELOW -> x.select(to, in[0], BELOW, in[1], in[2], in[3], spare);
+      case IF_AT_MOST -> x.select(to, in[0], AT_MOST, in[1], in[2], in[3], spare);
+      case IF_EQUAL -> x.select(to, in[0], EQUAL, in[1], in[2], in[3], spare);
+      case AND -> x.op(Op.VANDPS, to, in[0], in[1]);
+      case XOR -> x.op(Op.VXORPS, to, in[0], in[1]);
+      case ADD_INTS -> x.op(Op.VPADDD, to, in[0], in[1]);
+      case SUBTRACT_INTS -> x.op(Op.VPSUBD, to, in[0], in[1]);
+      case MULTIPLY_INTS -> x.op(Op.VPMULLD, to, in[0], in[1]);
+      case SHIFT_LEFT -> x.op(Op.SHIFT, Op.LEFT, to, in[0], number);
+      case SHIFT_RIGHT -> x.op(Op.SHIFT, Op.RIGHT, to, in[0], number);
+      case SHIFT_RIGHT_SIGNED -> x.op(Op.SHIFT, Op.RIGHT_SIGNED, to, in[0], number);
+      case TO_FLOAT -> x.op(Op.VCVTDQ2PS, to, 0, in[0]);
+      case TO_INT -> x.op(Op.VCVTPS2DQ, to, 0, in[0]);
       case BF16_PAIR -> {
         x.op(Op.VCVTNE2PS2BF16, to, in[1], in[0]);
         x.load(spare, sequence(16 << 16, 1 << 16 | 1, 0));
         x.op(Op.VPERMW, to, spare, to);
       }
-      case STORE -> x.store(element(value, copy, 4), in[0], masked);
-      case STORE_PADDED -> x.store(element(value, copy, 4), in[0]);
-      case STORE_BF16 -> {
-        x.op(Op.VCVTNEPS2BF16, spare, 0, in[0]);
-        x.op(Op.VEXTRACTF64X4, spare, 0, element(value, copy, 2));
-        x.bytes(0); // The lower half.
-      }
-      case STORE_BYTE -> storeBytes(element(value, copy, 1), in[0]);
-      case REDUCE -> {
-        x.op(value.op(), masked ? spare : to, to, in[0]);
-        if (masked) {
-          x.copyMasked(to, spare);
-        }
-      }
-      case PREFETCH -> x.prefetch(element(value, copy, 4));
-      case CONSTANT, SCALAR, PER_ROW -> throw new AssertionError(value.kind);
+      case CONSTANT, INPUT -> throw new AssertionError(op);
     }
   }
 
@@ -236,22 +253,22 @@ final class LoopGenerator {
   }
 
   /** Joins the copies, and then the lanes, by halves. */
-  private void finishReduction(Value value) {
-    int total = register(value, 0);
+  private void finishReduction(Step step) {
+    int total = register(step, 0);
     for (int half = unroll / 2; half > 0; half /= 2) {
       for (int copy = 0; copy < half; copy++) {
-        x.op(value.op(), total + copy, total + copy, total + copy + half);
+        compute(step.op(), 0, total + copy, total + copy, total + copy + half);
       }
     }
     for (int half = x.lanes / 2; half > 0; half /= 2) {
       x.load(spare, sequence(0, 1, half));
       x.op(Op.VPERMPS, spare, spare, total);
-      x.op(value.op(), total, total, spare);
+      compute(step.op(), 0, total, total, spare);
     }
     x.store(x.spare(), total);
     x.loadInt(RAX, x.spare());
-    if (value.number >= 0) {
-      x.storeInt(POINTERS[value.number].at(0), RAX);
+    if (step.number() >= 0) {
+      x.storeInt(POINTERS[step.number()].at(0), RAX);
     }
   }
 
@@ -263,19 +280,19 @@ final class LoopGenerator {
     return x.constant(words);
   }
 
-  private Address uniform(Value value) {
-    return switch (value.kind) {
-      case SCALAR -> x.argument(value.number);
-      case PER_ROW -> POINTERS[value.number].at(0);
-      default -> x.constant(value.number);
+  private Address uniform(Step step) {
+    return switch (step.kind()) {
+      case SCALAR -> x.argument(step.number());
+      case PER_ROW -> POINTERS[step.number()].at(0);
+      default -> x.constant(step.number());
     };
   }
 
-  private Address element(Value value, int copy, int bytes) {
-    return POINTERS[value.number].at(INDEX, bytes).plus(copy * x.lanes * bytes);
+  private Address element(Step step, int copy, int bytes) {
+    return POINTERS[step.number()].at(INDEX, bytes).plus(copy * x.lanes * bytes);
   }
 
-  private int register(Value value, int copy) {
-    return slots[value.place] * unroll + copy;
+  private int register(Step step, int copy) {
+    return slots.of(step) * unroll + copy;
   }
 }

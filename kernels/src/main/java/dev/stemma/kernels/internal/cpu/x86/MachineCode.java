@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cpu.x86;
 
 import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Pages;
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import java.lang.foreign.MemorySegment;
 
 /** A function's constants, and from {@code entry} on its instructions. */

@@ -20,6 +20,7 @@ enum Op {
   VMINPS(0, 1, 0x5D),
   VMAXPS(0, 1, 0x5F),
   VSQRTPS(0, 1, 0x51),
+  VROUNDPS(0x66, 3, 0x08),
   VFMADD213PS(0x66, 2, 0xA8),
   VFMADD231PS(0x66, 2, 0xB8),
   VCMPPS(0, 1, 0xC2),
@@ -60,6 +61,11 @@ enum Op {
   TILESTORED(0xF3, 2, 0x4B),
   TDPBF16PS(0xF3, 2, 0x5C),
   TDPBSUD(0xF3, 2, 0x5E);
+
+  // What tells the shifts apart.
+  static final int RIGHT = 2;
+  static final int RIGHT_SIGNED = 4;
+  static final int LEFT = 6;
 
   /** 0 to 3 for no prefix, 66, F3 and F2. */
   final int prefix;

@@ -16,6 +16,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
+import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.tensor.DeviceOptions.Precision;
 
 /**
@@ -178,7 +179,7 @@ final class TileGenerator {
   /** The high digits, at the few steps that have any, and then a shift to their place. */
   private void multiplyOutliers() {
     x.load(RSI, x.argument(PLANE));
-    x.lea(RDX, TILE_OF_A.at(RSI, 2).plus(GeneratedInt8.OUTLIERS));
+    x.lea(RDX, TILE_OF_A.at(RSI, 2).plus(Int8Kernels.OUTLIERS));
     x.loadInt(RCX, RDX.at(0));
     x.compare(RCX, 0);
     int none = x.jumpAhead(EQUAL);
@@ -191,7 +192,7 @@ final class TileGenerator {
     step();
     x.countDown(RCX, next);
     for (int sum = 0; sum < rows * vectors; sum++) {
-      x.op(Op.SHIFT, Formula.LEFT, sum, sum, GeneratedInt8.digitBits(set));
+      x.op(Op.SHIFT, Op.LEFT, sum, sum, set.digitBits());
     }
     x.land(none);
   }
@@ -218,8 +219,8 @@ final class TileGenerator {
     x.load(RAX, x.argument(PLANE));
     x.lea(RAX, TILE_OF_A.at(RAX, 2));
     for (int i = 0; i < rows; i++) {
-      x.broadcast(left, LEFT[i].plus(GeneratedInt8.EXCESS));
-      x.broadcast(spare, LEFT[i].plus(GeneratedInt8.SCALE));
+      x.broadcast(left, LEFT[i].plus(Int8Kernels.EXCESS));
+      x.broadcast(spare, LEFT[i].plus(Int8Kernels.SCALE));
       for (int j = 0; j < vectors; j++) {
         int sum = sum(i, j);
         x.op(Op.VPSUBD, sum, sum, left);

@@ -2,8 +2,10 @@ package dev.stemma.kernels.internal.cpu.x86;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Product;
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -49,7 +51,7 @@ final class TileTrial {
 
   private int left(int row, int k) {
     boolean outlier = precision == Precision.INT8 && k == OUTLIER_STEP * perStep;
-    return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << GeneratedInt8.digitBits(set) : 0);
+    return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << set.digitBits() : 0);
   }
 
   private boolean passes(MicroKernel kernel) {
@@ -101,7 +103,7 @@ final class TileTrial {
         int value = left(row, k);
         total += value;
         a[row * A_ROW + k / perStep] |=
-            encode(value > 5 ? value - (1 << GeneratedInt8.digitBits(set)) : value, k);
+            encode(value > 5 ? value - (1 << set.digitBits()) : value, k);
         for (int column = 0; column < sums.length; column++) {
           sums[column] += value * right(k, column);
         }
@@ -118,10 +120,10 @@ final class TileTrial {
   private void describeInt8Row(int start, int total) {
     int terms = start + 2 * PLANE;
     a[start + PLANE + OUTLIER_STEP] = 1;
-    a[terms + GeneratedInt8.SCALE / 4] = Float.floatToRawIntBits(0.5f);
-    a[terms + GeneratedInt8.EXCESS / 4] = 128 * total;
-    a[terms + GeneratedInt8.OUTLIERS / 4] = 1;
-    a[terms + GeneratedInt8.OUTLIERS / 4 + 1] = OUTLIER_STEP;
+    a[terms + Int8Kernels.SCALE / 4] = Float.floatToRawIntBits(0.5f);
+    a[terms + Int8Kernels.EXCESS / 4] = 128 * total;
+    a[terms + Int8Kernels.OUTLIERS / 4] = 1;
+    a[terms + Int8Kernels.OUTLIERS / 4 + 1] = OUTLIER_STEP;
   }
 
   private int encode(int value, int k) {

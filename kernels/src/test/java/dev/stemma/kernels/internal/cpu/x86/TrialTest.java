@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.kernels.internal.cpu.MicroKernel;
-import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Pages;
+import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopTrial;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,13 +25,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TrialTest {
   @Test
   void aLoopThatIsOneBitOutFails() {
-    Formula right = Formula.ofRun("right");
-    right.output(right.input().times(3));
-    Formula wrong = Formula.ofRun("wrong");
-    wrong.output(wrong.input().times(Math.nextUp(3f)));
-    NativeFunction loop = LoopGenerator.generate(wrong, 8).load();
-    FormulaTrial.require(wrong, 8, loop);
-    assertThatThrownBy(() -> FormulaTrial.require(right, 8, loop))
+    Loop right = Loop.ofRun("right");
+    right.output(right.input().mul(3));
+    Loop wrong = Loop.ofRun("wrong");
+    wrong.output(wrong.input().mul(Math.nextUp(3f)));
+    Routine loop = LoopGenerator.emitter(8).emit(wrong);
+    LoopTrial.require(wrong, 8, loop);
+    assertThatThrownBy(() -> LoopTrial.require(right, 8, loop))
         .isInstanceOf(KernelFailure.class)
         .hasMessageContaining("'right'");
   }

@@ -1,4 +1,4 @@
-package dev.stemma.kernels.internal.cpu.x86;
+package dev.stemma.kernels.internal.cpu.loop;
 
 /** Generated code cannot be used here. The message says why, as a clause. */
 public final class KernelFailure extends RuntimeException {
