@@ -93,6 +93,22 @@ public final class Attention {
   }
 
   /** Attends with q [all queries, width], and k and v [all keys, width]. The result is as q. */
+  public Var attend(Var q, Var k, Var v) {
+    return q.with(attend(q.step(), q.tensor(), q.beside(k), q.beside(v)));
+  }
+
+  /** Attends with q, k and v side by side in one value [n, 3 * width], with no copy of them. */
+  public Var attend(Var qkv) {
+    Intermediate y = attend(qkv.step(), qkv.step().held().take(qkv));
+    return new Var(qkv.step(), y, queries.total(), y.columns());
+  }
+
+  /** One head's weights, as {@link #weights(Step, Tensor, Tensor, int)} gives them. */
+  public Var weights(Var q, Var k, int head) {
+    return q.with(weights(q.step(), q.tensor(), q.beside(k), head));
+  }
+
+  /** Attends with q [all queries, width], and k and v [all keys, width]. The result is as q. */
   public Tensor attend(Step step, Tensor q, Tensor k, Tensor v) {
     step.check("attention", q, k, v);
     check(step, q, k, q.columns()).sameShape(k, v);

@@ -58,9 +58,13 @@ record Check(String operation, Device device) {
 
   /** x must have a row for each place of the sequences. */
   Check packed(Tensor x, Offsets sequences) {
+    return packed(x, x.rows(), sequences);
+  }
+
+  Check packed(Object x, int rows, Offsets sequences) {
     return typed(sequences.starts(), ElementType.I32)
         .require(
-            x.rows() == sequences.total(),
+            rows == sequences.total(),
             "needs the %s rows of its sequences, not %s",
             sequences.total(),
             x);

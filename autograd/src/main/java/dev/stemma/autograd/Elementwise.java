@@ -135,7 +135,11 @@ public final class Elementwise {
    * {@link Step#over}.
    */
   public static Tensor dropout(Step step, Tensor x, float rate) {
-    Dropout mask = step.nextDropout(step.check("dropout", x), x, rate);
+    return dropout(step, x, step.nextDropout(step.check("dropout", x), x, rate));
+  }
+
+  static Tensor dropout(Step step, Tensor x, Dropout mask) {
+    step.check("dropout", x);
     if (!mask.isActive()) {
       return x;
     }

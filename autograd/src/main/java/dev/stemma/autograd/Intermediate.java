@@ -25,7 +25,7 @@ public final class Intermediate {
   /** Still to be added to the values, which are then BF16. */
   final @Nullable Tensor bias;
 
-  private final Tensor values;
+  final Tensor values;
   private boolean used;
 
   Intermediate(Tensor values, @Nullable Tensor bias) {
@@ -46,6 +46,10 @@ public final class Intermediate {
 
   boolean isBf16() {
     return values.type() == ElementType.BF16;
+  }
+
+  boolean isUsed() {
+    return used;
   }
 
   int columns() {

@@ -32,11 +32,22 @@ public final class Norms {
       Tensor gain,
       Tensor bias,
       float epsilon) {
+    Dropout mask = step.nextDropout(step.check("addNorm"), input.values, dropout);
+    return addNorm(step, input, mask, residual, gain, bias, epsilon);
+  }
+
+  static Tensor addNorm(
+      Step step,
+      Intermediate input,
+      Dropout mask,
+      @Nullable Tensor residual,
+      Tensor gain,
+      Tensor bias,
+      float epsilon) {
     Tensor x = input.take(step);
     Check check = step.check("addNorm", residual, gain, bias);
     check.matrix(gain, 1, x.columns(), x).matrix(bias, 1, x.columns(), x).sameShape(x, residual);
     Tape tape = step.tape();
-    Dropout mask = step.nextDropout(check, x, dropout);
     Tensor y = step.empty(x.shape());
     if (!tape.tracks(x, input.bias, residual, gain, bias)) {
       step.backend().biasAddNorm(x, input.bias, mask, residual, gain, bias, epsilon, null, y);

@@ -35,6 +35,12 @@ public final class PackedWeight {
     return x.through(step, layer, outputs, bias, activation);
   }
 
+  /** As {@link Var#linear}, for inference only. */
+  public Var linear(Var x, @Nullable Tensor bias) {
+    Intermediate.Layer layer = (in, shift, f, type) -> linear(x.step(), in, shift, f, type);
+    return Deferred.linear(x, layer, outputs, inputs, bias);
+  }
+
   private Tensor linear(
       Step step, Tensor x, @Nullable Tensor bias, Activation activation, ElementType type) {
     step.check("linear")

@@ -48,6 +48,13 @@ public final class Products {
     return x.through(step, layer, weight.rows(), bias, activation);
   }
 
+  static Var linear(Var x, Tensor weight, @Nullable Tensor bias) {
+    Step step = x.step();
+    step.check("linear", weight);
+    Intermediate.Layer layer = (in, shift, f, type) -> linear(step, in, weight, shift, f, type);
+    return Deferred.linear(x, layer, weight.rows(), weight.columns(), bias);
+  }
+
   private static Tensor linear(
       Step step,
       Tensor x,

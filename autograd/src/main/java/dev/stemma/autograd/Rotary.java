@@ -44,6 +44,11 @@ public final class Rotary {
   }
 
   /** Turns queries or keys [positions, heads * headSize]. */
+  public Var rotate(Var x) {
+    return x.with(rotate(x.step(), x.tensor()));
+  }
+
+  /** Turns queries or keys [positions, heads * headSize]. */
   public Tensor rotate(Step step, Tensor x) {
     step.check("rotate", x, cosines)
         .matrix(x, cosines.size(0), cosines.size(1) * 2 * half, cosines.shape());

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Step implements AutoCloseable {
   private final Scope scope;
   private final Tape tape;
+  private final Deferred.Held held;
   private final @Nullable SplittableRandom random;
 
   private final int @Nullable [] places;
@@ -36,6 +37,7 @@ public final class Step implements AutoCloseable {
   private Step(Device device, @Nullable SplittableRandom random) {
     this.scope = device.scope();
     this.tape = new Tape(scope);
+    this.held = new Deferred.Held();
     this.random = random;
     this.places = null;
     this.sequences = null;
@@ -44,6 +46,7 @@ public final class Step implements AutoCloseable {
   private Step(Step whole, int @Nullable [] places, @Nullable Offsets sequences) {
     this.scope = whole.scope;
     this.tape = whole.tape;
+    this.held = whole.held;
     this.random = whole.random;
     this.places = places;
     this.sequences = sequences;
@@ -146,10 +149,12 @@ public final class Step implements AutoCloseable {
    * layer reuses the memory of those before it.
    */
   public <L> Tensor through(List<L> layers, Tensor x, BiFunction<L, Tensor, Tensor> apply) {
+    held.flush(); // A result from before must not land in memory that a layer gives back.
     long mark = scope.mark();
     Tensor result = x;
     for (L layer : layers) {
       result = apply.apply(layer, result);
+      held.flush();
       if (!isTraining()) {
         scope.releaseSince(mark, List.of(result));
       }
@@ -171,6 +176,10 @@ public final class Step implements AutoCloseable {
     return tape;
   }
 
+  Deferred.Held held() {
+    return held;
+  }
+
   /** Begins an operation's checks with those of its float operands. */
   Check check(String operation, @Nullable Tensor... operands) {
     return new Check(operation, scope.device()).floats(operands);
@@ -178,11 +187,16 @@ public final class Step implements AutoCloseable {
 
   /** The next mask of the random stream, for the rows of x. */
   Dropout nextDropout(Check check, Tensor x, float rate) {
+    return nextDropout(check, x, x.rows(), rate);
+  }
+
+  /** The next mask, for an x that may not be computed yet. */
+  Dropout nextDropout(Check check, Object x, int rows, float rate) {
     if (random == null || rate == 0) {
       return Dropout.NONE;
     }
     if (sequences != null) {
-      check.packed(x, sequences);
+      check.packed(x, rows, sequences);
       if (rowIndices == null) {
         int count = places == null ? sequences.count() : places.length;
         check.require(

@@ -2,16 +2,28 @@ package dev.stemma.nn;
 
 import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Tensor;
 import java.util.Arrays;
 
 /** A learned vector for each id. It notes the rows that training uses, for lazy {@link AdamW}. */
-public final class Embedding {
+public final class Embedding extends Layer {
   private final Parameter table;
 
-  /** Declares {@code weight} [ids, width]. */
+  /** Has {@code weight} [ids, width], which starts as PyTorch's does: standard normal. */
+  public Embedding(int ids, int width) {
+    this(ids, width, Initializer.normal(1));
+  }
+
+  /** With other first values. */
+  public Embedding(int ids, int width, Initializer initializer) {
+    table = add("weight", new Parameter("weight", Parameter.Kind.TABLE, initializer, ids, width));
+  }
+
+  /** A table that is at once {@linkplain Names#add added} under these names. */
   public Embedding(Names names, int ids, int width, Initializer initializer) {
-    this.table = names.declare("weight", Parameter.Kind.TABLE, initializer, ids, width);
+    this(ids, width, initializer);
+    names.add(this);
   }
 
   /** The table, for {@link Linear#tiedTo} or any other use. */
@@ -20,9 +32,14 @@ public final class Embedding {
   }
 
   /** [ids.length, width]. */
+  public Var forward(Step step, int... ids) {
+    return Var.of(step, apply(step, ids));
+  }
+
+  /** {@link #forward} as a tensor. */
   public Tensor apply(Step step, int... ids) {
     Tensor vectors =
-        Rows.gather(step, table.owner.isFrozen() ? table.asStored() : table.watched(step), ids);
+        Rows.gather(step, table.owner().isFrozen() ? table.asStored() : table.watched(step), ids);
     if (step.isTraining()) {
       Arrays.stream(ids).forEach(table.touchedRows::set);
     }

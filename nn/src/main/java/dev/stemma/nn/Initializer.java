@@ -36,6 +36,22 @@ public interface Initializer {
     };
   }
 
+  /** Independent elements, uniform between -bound and bound. */
+  static Initializer uniform(double bound) {
+    return (rows, columns, random) -> {
+      float[] elements = new float[Math.multiplyExact(rows, columns)];
+      for (int i = 0; i < elements.length; i++) {
+        elements[i] = (float) ((2 * random.nextDouble() - 1) * bound);
+      }
+      return elements;
+    };
+  }
+
+  /** PyTorch's default for a layer that sums so many inputs: uniform within 1 / √inputs. */
+  static Initializer fanIn(int inputs) {
+    return uniform(1 / Math.sqrt(inputs));
+  }
+
   /** Orthonormal rows or columns, whichever are fewer (Saxe et al., 2014). */
   static Initializer orthogonal() {
     return (rows, columns, random) -> {

@@ -1,36 +1,61 @@
 package dev.stemma.nn;
 
 import dev.stemma.autograd.Activation;
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Intermediate;
 import dev.stemma.autograd.PackedWeight;
 import dev.stemma.autograd.Products;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /** x · weightᵀ + bias, with PyTorch's names and layout. */
-public final class Linear {
+public final class Linear extends Layer {
   private final Parameter weight;
   private final @Nullable Parameter bias;
 
-  /**
-   * Declares {@code weight} [outputs, inputs], and {@code bias} [outputs], which starts at zero.
-   */
+  /** Has {@code weight} [outputs, inputs] and {@code bias} [outputs], which start as PyTorch's. */
+  public Linear(int inputs, int outputs) {
+    this(inputs, outputs, Initializer.fanIn(inputs), Initializer.fanIn(inputs));
+  }
+
+  /** With other first values for the weight, and a bias that starts at zero. */
+  public Linear(int inputs, int outputs, Initializer initializer) {
+    this(inputs, outputs, initializer, Initializer.zeros());
+  }
+
+  /** A layer that is at once {@linkplain Names#add added} under these names. */
   public Linear(Names names, int inputs, int outputs, Initializer initializer) {
-    this(
-        declared(names, inputs, outputs, initializer),
-        names.bias("bias", Initializer.zeros(), outputs));
+    this(inputs, outputs, initializer);
+    names.add(this);
   }
 
-  private Linear(Parameter weight, @Nullable Parameter bias) {
-    this.weight = weight;
-    this.bias = bias;
+  private Linear(int inputs, int outputs, Initializer ofWeight, @Nullable Initializer ofBias) {
+    weight = weight("weight", ofWeight, outputs, inputs);
+    weight.isLinear = true;
+    bias = ofBias == null ? null : bias("bias", ofBias, outputs);
   }
 
-  /** Declares only {@code weight} [outputs, inputs]. */
+  private Linear(Parameter shared, boolean shifts) {
+    weight = shared;
+    weight.isLinear = false; // Merging an adapter would change the other use too.
+    member(names -> names.share("weight", shared));
+    bias = shifts ? bias("bias", Initializer.zeros(), shared.stackedShape()[0]) : null;
+  }
+
+  /** Has only {@code weight} [outputs, inputs], which starts as PyTorch's. */
+  public static Linear withoutBias(int inputs, int outputs) {
+    return withoutBias(inputs, outputs, Initializer.fanIn(inputs));
+  }
+
+  /** Has only {@code weight} [outputs, inputs], with these first values. */
+  public static Linear withoutBias(int inputs, int outputs, Initializer initializer) {
+    return new Linear(inputs, outputs, initializer, null);
+  }
+
+  /** A layer with no bias that is at once {@linkplain Names#add added} under these names. */
   public static Linear withoutBias(Names names, int inputs, int outputs, Initializer initializer) {
-    return new Linear(declared(names, inputs, outputs, initializer), null);
+    return names.add(withoutBias(inputs, outputs, initializer));
   }
 
   /**
@@ -38,8 +63,12 @@ public final class Linear {
    * model's last layer shares its embeddings. The gradients of both uses add up.
    */
   public static Linear tiedTo(Parameter weight) {
-    weight.isLinear = false; // Merging an adapter would change the other use too.
-    return new Linear(weight, null);
+    return new Linear(weight, false);
+  }
+
+  /** As {@link #tiedTo}, with a {@code bias} [outputs] of its own, which starts at zero. */
+  public static Linear tiedWithBias(Parameter weight) {
+    return new Linear(weight, true);
   }
 
   /** The weight [outputs, inputs]. */
@@ -47,27 +76,34 @@ public final class Linear {
     return weight;
   }
 
-  /** [n, inputs] to [n, outputs]. */
+  /** [..., inputs] to [..., outputs]. */
+  public Var forward(Var x) {
+    Var change = weight.adapter == null ? null : weight.adapter.apply(x);
+    PackedWeight packed = x.step().isTraining() ? null : weight.packed();
+    Var shift = bias == null ? null : bias.in(x);
+    Var y =
+        packed == null
+            ? x.linear(weight.in(x), shift)
+            : packed.linear(x, shift == null ? null : shift.tensor());
+    return change == null ? y : y.add(change);
+  }
+
+  /** {@link #forward} on a tensor. */
   public Tensor apply(Step step, Tensor x) {
     return apply(step, x, Activation.NONE);
   }
 
-  /** With an activation, which costs no further pass over the result. */
+  /** {@link #forward} on a tensor, and then an activation. */
   public Tensor apply(Step step, Tensor x, Activation activation) {
-    if (weight.adapter == null) {
-      return unadapted(step, x, activation);
-    }
-    Tensor sums =
-        Elementwise.add(step, unadapted(step, x, Activation.NONE), weight.adapter.apply(step, x));
-    return activation == Activation.NONE ? sums : Elementwise.activate(step, sums, activation);
+    return forward(Var.of(step, x)).activate(activation).tensor();
   }
 
-  /** Between two fused operations, where a GPU moves half the bytes. */
+  /** {@link #forward} between two fused operations. */
   public Intermediate apply(Step step, Intermediate x) {
     return apply(step, x, Activation.NONE);
   }
 
-  /** The same with an activation. */
+  /** {@link #forward} between two fused operations, and then an activation. */
   public Intermediate apply(Step step, Intermediate x, Activation activation) {
     if (weight.adapter != null) {
       return Intermediate.of(apply(step, x.toTensor(step), activation));
@@ -77,19 +113,5 @@ public final class Linear {
     return packed == null
         ? Products.linear(step, x, weight.in(step), shift, activation)
         : packed.linear(step, x, shift, activation);
-  }
-
-  private Tensor unadapted(Step step, Tensor x, Activation activation) {
-    Tensor shift = bias == null ? null : bias.in(step);
-    PackedWeight packed = step.isTraining() ? null : weight.packed();
-    return packed == null
-        ? Products.linear(step, x, weight.in(step), shift, activation)
-        : packed.linear(step, x, shift, activation);
-  }
-
-  private static Parameter declared(Names names, int inputs, int outputs, Initializer initializer) {
-    Parameter weight = names.weight("weight", initializer, outputs, inputs);
-    weight.isLinear = true;
-    return weight;
   }
 }

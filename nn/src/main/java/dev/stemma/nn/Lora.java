@@ -1,10 +1,9 @@
 package dev.stemma.nn;
 
-import dev.stemma.autograd.Activation;
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Products;
-import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Parameter.Part;
 import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
@@ -59,7 +58,7 @@ public final class Lora implements AutoCloseable {
     lora.parameters.initialize(seed);
     model.freezeByName(_ -> true);
     for (Part part : chosen) {
-      part.parameter().adapter = (step, x) -> lora.change(step, part.parameter(), x);
+      part.parameter().adapter = x -> lora.change(part.parameter(), x);
     }
     return lora;
   }
@@ -103,19 +102,18 @@ public final class Lora implements AutoCloseable {
   /**
    * A stacked layer gets its parts' changes side by side, with zeros for one that has no adapter.
    */
-  private Tensor change(Step step, Parameter weight, Tensor x) {
-    List<Tensor> changes = new ArrayList<>();
+  private Var change(Parameter weight, Var x) {
+    List<Var> changes = new ArrayList<>();
     for (Part part : weight.parts) {
       Adapter adapter = adapters.get(part);
       if (adapter == null) {
-        changes.add(step.scope().filled(0, x.rows(), weight.partShape()[0]));
+        int[] shape = x.shape();
+        shape[shape.length - 1] = weight.partShape()[0];
+        changes.add(Var.full(x.step(), 0, shape));
       } else {
-        Tensor thin = Products.linear(step, x, adapter.down.in(step), null, Activation.NONE);
-        Tensor scaled =
-            Shapes.reshape(step, Elementwise.scale(step, thin, scale), x.rows(), thin.columns());
-        changes.add(Products.linear(step, scaled, adapter.up.in(step), null, Activation.NONE));
+        changes.add(x.linear(adapter.down.in(x), null).mul(scale).linear(adapter.up.in(x), null));
       }
     }
-    return changes.size() == 1 ? changes.getFirst() : Shapes.concatenate(step, changes, 1);
+    return changes.size() == 1 ? changes.getFirst() : Var.cat(-1, changes);
   }
 }

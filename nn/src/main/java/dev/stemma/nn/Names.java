@@ -1,6 +1,5 @@
 package dev.stemma.nn;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -29,21 +28,33 @@ public final class Names {
         prefixes.stream().flatMap(p -> Stream.of(parts).map(part -> p + part + ".")).toList());
   }
 
+  /** Declares a layer's parameters here, in the order in which it added them, and returns it. */
+  public <L extends Layer> L add(L layer) {
+    layer.declare(this);
+    return layer;
+  }
+
   /** A parameter that weight decay shrinks. */
   public Parameter weight(String name, Initializer initializer, int... shape) {
-    return declare(name, Parameter.Kind.WEIGHT, initializer, shape);
+    return declare(name, new Parameter(name, Parameter.Kind.WEIGHT, initializer, shape));
   }
 
   /** A parameter that weight decay leaves alone, such as a bias or a norm's gain. */
   public Parameter bias(String name, Initializer initializer, int... shape) {
-    return declare(name, Parameter.Kind.BIAS, initializer, shape);
+    return declare(name, new Parameter(name, Parameter.Kind.BIAS, initializer, shape));
   }
 
-  Parameter declare(String name, Parameter.Kind kind, Initializer initializer, int... shape) {
-    if (shape.length == 0 || Arrays.stream(shape).anyMatch(extent -> extent < 1)) {
-      throw new IllegalArgumentException(name + " cannot have the shape " + Arrays.toString(shape));
-    }
-    List<String> names = prefixes.stream().map(prefix -> prefix + name).toList();
-    return parameters.add(new Parameter(parameters, names, kind, initializer, shape));
+  Parameter declare(String name, Parameter parameter) {
+    parameters.add(full(name), parameter);
+    return parameter;
+  }
+
+  /** A further name for a parameter that another layer declares, before or after. */
+  void share(String name, Parameter parameter) {
+    parameters.alias(full(name), parameter);
+  }
+
+  private List<String> full(String name) {
+    return prefixes.stream().map(prefix -> prefix + name).toList();
   }
 }

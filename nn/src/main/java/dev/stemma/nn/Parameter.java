@@ -3,6 +3,7 @@ package dev.stemma.nn;
 import dev.stemma.autograd.PackedWeight;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Scope;
@@ -12,7 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A tensor that training changes: a part of its {@link Parameters}' flat buffers. */
@@ -55,14 +56,14 @@ public final class Parameter {
 
     Tensor value() {
       if (value == null) {
-        value = owner.values().region(offset(), shape);
+        value = owner().values().region(offset(), shape);
       }
       return value;
     }
 
     Tensor gradient() {
       if (gradient == null) {
-        Tensor flat = owner.gradients(); // This sets the offset.
+        Tensor flat = owner().gradients(); // This sets the offset.
         gradient = flat.region(gradientOffset, shape);
       }
       return gradient;
@@ -73,7 +74,8 @@ public final class Parameter {
   final Kind kind;
   final Initializer initializer;
 
-  final Parameters owner;
+  private final String ownName;
+  private @Nullable Parameters owner;
 
   /** The rows of a table that lookups have used since the last update. */
   final BitSet touchedRows = new BitSet();
@@ -85,7 +87,7 @@ public final class Parameter {
   boolean isLinear;
 
   /** What a {@link Lora} adds to that layer's output, given its input. */
-  @Nullable BiFunction<Step, Tensor, Tensor> adapter;
+  @Nullable UnaryOperator<Var> adapter;
 
   private final int[] shape;
   long firstElement;
@@ -96,16 +98,25 @@ public final class Parameter {
   /** As a quantised checkpoint has it, until the flat buffer is needed. */
   private @Nullable Tensor stored;
 
-  /** With several names, it is that many tensors of a checkpoint, one below the other. */
-  Parameter(Parameters owner, List<String> names, Kind kind, Initializer initializer, int[] shape) {
-    this.owner = owner;
-    names.forEach(name -> parts.add(new Part(name, parts.size())));
+  Parameter(String ownName, Kind kind, Initializer initializer, int... shape) {
+    if (shape.length == 0 || Arrays.stream(shape).anyMatch(extent -> extent < 1)) {
+      throw new IllegalArgumentException(
+          ownName + " cannot have the shape " + Arrays.toString(shape));
+    }
+    this.ownName = ownName;
     this.kind = kind;
     this.initializer = initializer;
     this.shape = shape.clone();
   }
 
-  /** The value, for use in a step. Unless it is frozen, training adds to its {@link #gradient}. */
+  /** The value, in the step of x. Unless it is frozen, training adds to its {@link #gradient}. */
+  public Var in(Var x) {
+    return x.with(in(x.step()));
+  }
+
+  /**
+   * The value as a tensor of a step. Unless it is frozen, training adds to its {@link #gradient}.
+   */
   public Tensor in(Step step) {
     isShared |= step.isTraining();
     return watched(step);
@@ -113,14 +124,14 @@ public final class Parameter {
 
   /** The value, which no tape sees. To compute with it, use {@link #in}. */
   public Tensor value() {
-    if (value == null && stored != null && owner.isFrozen()) {
+    if (value == null && stored != null && owner().isFrozen()) {
       value =
           stored.type() == ElementType.F32
               ? stored
-              : expand(stored, owner.scope().empty(stackedShape()));
+              : expand(stored, owner().scope().empty(stackedShape()));
       value.makeReadOnly();
     } else if (value == null) {
-      value = owner.values().region(firstElement, stackedShape());
+      value = owner().values().region(firstElement, stackedShape());
     }
     return value;
   }
@@ -129,6 +140,35 @@ public final class Parameter {
   public Tensor gradient() {
     isShared = true;
     return wholeGradient();
+  }
+
+  /** With several names, it is that many tensors of a checkpoint, one below the other. */
+  void bind(Parameters set, List<String> names) {
+    if (owner != null) {
+      throw new IllegalArgumentException(
+          names.getFirst()
+              + " is a part of another model, as "
+              + parts.getFirst().name
+              + ". Use it without adding it, and train both sets of parameters");
+    }
+    owner = set;
+    names.forEach(name -> parts.add(new Part(name, parts.size())));
+  }
+
+  boolean isIn(Parameters set) {
+    return set.equals(owner);
+  }
+
+  Parameters owner() {
+    if (owner == null) {
+      throw new IllegalStateException(
+          "The parameter "
+              + ownName
+              + " "
+              + Arrays.toString(shape)
+              + " has no values. Pass its layer to `add`, and initialize or load the model");
+    }
+    return owner;
   }
 
   Tensor watched(Step step) {
@@ -152,7 +192,7 @@ public final class Parameter {
       }
     }
     if (gradient == null) {
-      Tensor flat = owner.gradients(); // This sets the offset.
+      Tensor flat = owner().gradients(); // This sets the offset.
       gradient = flat.region(parts.getFirst().gradientOffset, stackedShape());
     }
     return gradient;
@@ -196,8 +236,8 @@ public final class Parameter {
 
   /** The packed value if the parameters are frozen. */
   @Nullable PackedWeight packed() {
-    if (packed == null && owner.isFrozen()) {
-      packed = owner.pack(parts.getFirst().name, asStored());
+    if (packed == null && owner().isFrozen()) {
+      packed = owner().pack(parts.getFirst().name, asStored());
     }
     return packed;
   }
@@ -213,7 +253,7 @@ public final class Parameter {
 
   int[] stackedShape() {
     int[] stacked = shape.clone();
-    stacked[0] *= parts.size();
+    stacked[0] *= Math.max(1, parts.size());
     return stacked;
   }
 }

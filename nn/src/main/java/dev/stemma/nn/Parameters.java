@@ -13,11 +13,10 @@ import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -34,7 +33,11 @@ public final class Parameters implements AutoCloseable {
 
   private final Scope scope;
   private final List<Parameter> declared = new ArrayList<>();
-  private final Set<String> declaredNames = new HashSet<>();
+  private final Map<String, Parameter.Part> partsByName = new HashMap<>();
+
+  /** The further names of shared parameters, which a checkpoint may hold in place of the first. */
+  private final Map<List<String>, Parameter> aliases = new LinkedHashMap<>();
+
   private @Nullable Tensor values;
   private Scope gradientScope;
   private @Nullable Tensor gradients;
@@ -59,6 +62,22 @@ public final class Parameters implements AutoCloseable {
     return new Names(this, List.of(""));
   }
 
+  /**
+   * The parameter of this name, to share it or to compute with it.
+   *
+   * @throws IllegalArgumentException if there is none, or it is stacked with others
+   */
+  public Parameter get(String name) {
+    Parameter parameter = aliases.get(List.of(name));
+    if (parameter == null) {
+      parameter = matching(name::equals).getFirst().parameter();
+    }
+    if (parameter.parts.size() > 1) {
+      throw new IllegalArgumentException(name + " is only a part of a stacked parameter");
+    }
+    return parameter;
+  }
+
   /** Gives every parameter fresh values. */
   public void initialize(long seed) {
     requireNotFrozen();
@@ -81,7 +100,8 @@ public final class Parameters implements AutoCloseable {
    * @param mayBeUnused which other names the checkpoint may hold
    * @throws InvalidInputException listing missing, misshapen and unused weights together
    */
-  public void load(NamedTensors source, Predicate<String> mayBeUnused) {
+  public void load(NamedTensors checkpoint, Predicate<String> mayBeUnused) {
+    NamedTensors source = new SharedNames(checkpoint, sharedNames(), device());
     List<String> missing = new ArrayList<>();
     List<String> misshapen = new ArrayList<>();
     for (Parameter parameter : declared) {
@@ -96,7 +116,7 @@ public final class Parameters implements AutoCloseable {
     }
     List<String> unused =
         source.names().stream()
-            .filter(name -> !declaredNames.contains(name) && !mayBeUnused.test(name))
+            .filter(name -> !partsByName.containsKey(name) && !mayBeUnused.test(name))
             .toList();
     String problems =
         listed("missing", missing) + listed("misshapen", misshapen) + listed("unused", unused);
@@ -110,7 +130,7 @@ public final class Parameters implements AutoCloseable {
     if (values == null
         && !quantized
         && Backend.of(device()).hasInt8()
-        && declaredNames.stream().anyMatch(name -> source.type(name) == ElementType.I8)) {
+        && partsByName.keySet().stream().anyMatch(name -> source.type(name) == ElementType.I8)) {
       declared.forEach(parameter -> parameter.loadStored(source, scope));
       quantized = true;
       return;
@@ -180,18 +200,38 @@ public final class Parameters implements AutoCloseable {
     gradientScope.close();
   }
 
-  Parameter add(Parameter parameter) {
-    if (values != null || quantized) {
-      throw new IllegalStateException(
-          "Declare " + parameter.parts.getFirst().name + " before filling parameters");
+  void add(List<String> names, Parameter parameter) {
+    if (parameter.isIn(this)) {
+      alias(names, parameter);
+      return;
     }
-    for (Parameter.Part part : parameter.parts) {
-      if (!declaredNames.add(part.name)) {
-        throw new IllegalArgumentException(part.name + " is declared twice");
+    if (values != null || quantized) {
+      throw new IllegalStateException("Declare " + names.getFirst() + " before filling parameters");
+    }
+    for (String name : names) {
+      if (partsByName.containsKey(name) || names.indexOf(name) != names.lastIndexOf(name)) {
+        throw new IllegalArgumentException(name + " is declared twice");
       }
     }
+    parameter.bind(this, names);
+    parameter.parts.forEach(part -> partsByName.put(part.name, part));
     declared.add(parameter);
-    return parameter;
+  }
+
+  void alias(List<String> names, Parameter parameter) {
+    aliases.put(names, parameter);
+  }
+
+  /** From each further name of a shared parameter to its first. */
+  private Map<String, String> sharedNames() {
+    Map<String, String> first = new LinkedHashMap<>();
+    aliases.forEach(
+        (names, parameter) -> {
+          for (int i = 0; i < names.size() && parameter.isIn(this); i++) {
+            first.put(names.get(i), parameter.parts.get(i).name);
+          }
+        });
+    return first;
   }
 
   PackedWeight pack(String name, Tensor weight) {

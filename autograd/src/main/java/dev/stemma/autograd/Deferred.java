@@ -1,0 +1,171 @@
+package dev.stemma.autograd;
+
+import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Dropout;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation that a {@link Var} has not run yet, because the next one may do it in the same pass.
+ * So {@code linear(x).gelu()} is one call of the device, and so is {@code norm(x.dropout(p) + y)}.
+ * A result that was fused away is computed after all if someone asks for it.
+ */
+sealed interface Deferred {
+  /** The result in fp32. */
+  Tensor run(Step step);
+
+  /** The result for a fused operation. */
+  default Intermediate runNarrow(Step step) {
+    return Intermediate.of(run(step));
+  }
+
+  /** x · weightᵀ + bias. */
+  record Product(Var x, Intermediate.Layer weight, int outputs, @Nullable Tensor bias)
+      implements Deferred {
+    @Override
+    public Tensor run(Step step) {
+      return run(step, Activation.NONE);
+    }
+
+    @Override
+    public Intermediate runNarrow(Step step) {
+      return runNarrow(step, Activation.NONE);
+    }
+
+    Tensor run(Step step, Activation f) {
+      Intermediate in = x.operand();
+      return weight.apply(in.bias == null ? in.take(step) : x.widen(in), bias, f, ElementType.F32);
+    }
+
+    Intermediate runNarrow(Step step, Activation f) {
+      return x.operand().through(step, weight, outputs, bias, f);
+    }
+  }
+
+  /** f(x), in the last pass of the product that gives x. */
+  record Activated(Var x, Activation f) implements Deferred {
+    @Override
+    public Tensor run(Step step) {
+      return x.deferred() instanceof Product product
+          ? product.run(step, f)
+          : Elementwise.activate(step, x.tensor(), f);
+    }
+
+    @Override
+    public Intermediate runNarrow(Step step) {
+      return x.deferred() instanceof Product product
+          ? product.runNarrow(step, f)
+          : Intermediate.of(run(step));
+    }
+  }
+
+  /** dropout(x) + residual, which a norm can do as it reads. */
+  record Sum(Var x, Dropout mask, @Nullable Tensor residual) implements Deferred {
+    @Override
+    public Tensor run(Step step) {
+      step.held().sumsAreReused |= equals(step.held().fusedSum);
+      Tensor dropped = Elementwise.dropout(step, x.tensor(), mask);
+      return residual == null ? dropped : Elementwise.add(step, dropped, residual);
+    }
+  }
+
+  /** The one operation that a step holds back. All earlier ones have run, or were fused. */
+  final class Held {
+    private @Nullable Var last;
+    private @Nullable Sum fusedSum;
+
+    /** A model with norms before its blocks needs each sum again, so fusing would do it twice. */
+    private boolean sumsAreReused;
+
+    /** Runs the operation that is held, if there is one. */
+    void flush() {
+      Var held = last;
+      last = null;
+      if (held != null && held.deferred() != null) {
+        held.tensor();
+      }
+    }
+
+    /** Holds {@code next}, which takes over the work of {@code fused} if that is what was held. */
+    @SuppressWarnings("ReferenceEquality")
+    Var hold(Var next, Var fused) {
+      if (last != fused) {
+        flush();
+      }
+      last = next;
+      return next;
+    }
+
+    boolean holds(Var x) {
+      return x.equals(last) && x.deferred() != null;
+    }
+
+    /** x for a fused operation that runs now. */
+    Intermediate take(Var x) {
+      if (x.equals(last)) {
+        last = null;
+      }
+      return x.operand();
+    }
+  }
+
+  static Var linear(Var x, Intermediate.Layer weight, int outputs, int inputs, @Nullable Tensor b) {
+    int[] matrix = {outputs, inputs};
+    int[] shape = x.shape();
+    x.step()
+        .check("linear", b)
+        .require(x.size(-1) == inputs, "cannot apply a weight %s to %s", matrix, x)
+        .matrix(b, 1, outputs, matrix);
+    shape[shape.length - 1] = outputs;
+    x.settleNarrow();
+    return defer(x, new Product(x, weight, outputs, b), shape);
+  }
+
+  static Var activate(Var x, Activation f) {
+    return x.step().held().holds(x) && x.deferred() instanceof Product
+        ? defer(x, new Activated(x, f), x.shape())
+        : x.with(Elementwise.activate(x.step(), x.tensor(), f));
+  }
+
+  static Var dropout(Var x, float rate) {
+    Dropout mask = x.step().nextDropout(x.step().check("dropout"), x, x.rowCount(), rate);
+    return mask.isActive() ? defer(x, new Sum(summand(x), mask, null), x.shape()) : x;
+  }
+
+  static Var add(Var a, Var b) {
+    Held held = a.step().held();
+    if (!Arrays.equals(a.shape(), b.shape())) {
+      return a.with(Elementwise.add(a.step(), a.tensor(), b.tensor()));
+    }
+    Var x = held.holds(b) ? b : a;
+    Tensor residual = (held.holds(b) ? a : b).tensor();
+    a.step().check("add", residual);
+    Sum sum =
+        x.deferred() instanceof Sum dropped && dropped.residual == null
+            ? new Sum(dropped.x, dropped.mask, residual)
+            : new Sum(summand(x), Dropout.NONE, residual);
+    return held.hold(new Var(a.step(), sum, a.shape()), x);
+  }
+
+  static Var layerNorm(Var x, Tensor gain, Tensor bias, float epsilon) {
+    Step step = x.step();
+    Held held = step.held();
+    if (held.holds(x) && !held.sumsAreReused && x.deferred() instanceof Sum sum) {
+      held.last = null;
+      held.fusedSum = sum;
+      return x.with(
+          Norms.addNorm(step, sum.x.operand(), sum.mask, sum.residual, gain, bias, epsilon));
+    }
+    return x.with(Norms.addNorm(step, held.take(x), Dropout.NONE, null, gain, bias, epsilon));
+  }
+
+  /** Sums do not nest, so a long chain of them takes no stack. */
+  private static Var summand(Var x) {
+    return x.deferred() instanceof Sum ? x.with(x.tensor()) : x;
+  }
+
+  private static Var defer(Var x, Deferred operation, int[] shape) {
+    return x.step().held().hold(new Var(x.step(), operation, shape), x);
+  }
+}
