@@ -1,7 +1,9 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.DeviceProvider;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -10,7 +12,8 @@ import picocli.CommandLine.Mixin;
 /** {@code stemma doctor}. */
 @Command(
     name = "doctor",
-    description = "Shows the JDK and the device in use, and why any other was passed over.")
+    description =
+        "Shows the JDK and the devices, and checks and times a product in each precision.")
 final class DoctorCommand implements Runnable {
   private final Streams streams;
 
@@ -22,7 +25,6 @@ final class DoctorCommand implements Runnable {
 
   @Override
   public void run() {
-
     streams.printLine(row("stemma", Stemma.version()));
     streams.printLine(row("JDK", properties("java.vendor", "java.runtime.version", "java.home")));
     streams.printLine(row("system", properties("os.name", "os.arch")));
@@ -30,6 +32,22 @@ final class DoctorCommand implements Runnable {
       streams.printLine(row(provider.name(), condition(provider)));
     }
     device.use(streams, opened -> streams.printLine(row("in use", opened.name())));
+    for (Precision precision : List.of(Precision.FP32, Precision.BF16, Precision.INT8)) {
+      streams.printLine(row(precision.toString(), trial(precision)));
+    }
+  }
+
+  /** The description says what a device multiplies in, where it lacks the precision. */
+  private String trial(Precision precision) {
+    try (Device opened = Device.open(device.options().withPrecision(precision))) {
+      ProductTrial trial = ProductTrial.on(opened);
+      return "%s (error %.0e), %.1f GOP/s: %s"
+          .formatted(
+              trial.error() < (precision == Precision.FP32 ? 1e-5 : 2e-2) ? "right" : "WRONG",
+              trial.error(),
+              trial.operationsPerSecond() / 1e9,
+              opened.description());
+    }
   }
 
   private String condition(DeviceProvider provider) {
