@@ -255,11 +255,28 @@ def write_pairs() -> None:
     lines = []
     for name in ["bert-uncased", "mpnet", "roberta", "xlm-roberta", "xlnet"]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(RESOURCES / "tokenizers" / name)
-        for pair, limit in itertools.product(texts, [11, 12, 200]):
-            found = tokenizer(*pair, truncation=True, max_length=limit, return_token_type_ids=True)
-            case = {"tokenizer": name, "texts": pair, "limit": limit, "ids": found["input_ids"]}
-            case["segments"] = found["token_type_ids"]
-            lines.append(json.dumps(case, separators=(",", ":")))
+        cases = [(pair, limit, None) for pair, limit in itertools.product(texts, [11, 12, 200])]
+        for pair, limit, overlap in [*cases, ([short, long], 20, 3), ([short, long], 200, 0)]:
+            windows = {"truncation": "only_second", "stride": overlap}
+            found = tokenizer(
+                *[[text] for text in pair],
+                **({"truncation": True} if overlap is None else windows),
+                max_length=limit,
+                return_overflowing_tokens=overlap is not None,
+                return_token_type_ids=True,
+            )
+            for window, pieces in enumerate(found.encodings):
+                case = {"tokenizer": name, "texts": pair, "limit": limit}
+                case |= {} if overlap is None else {"overlap": overlap, "window": window}
+                case |= {"ids": pieces.ids, "segments": pieces.type_ids}
+                if window > 0 and name == "xlm-roberta":
+                    # The library forgets its template here, which has only segment 0.
+                    case["segments"] = [0] * len(pieces.ids)
+                places = zip(pieces.sequence_ids, pieces.offsets, strict=True)
+                case["places"] = " ".join(
+                    f"{-1 if s is None else s}:{a}-{b}" for s, (a, b) in places
+                )
+                lines.append(json.dumps(case, separators=(",", ":")))
     (RESOURCES / "tokenizers/pairs.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")
 
 

@@ -1,6 +1,6 @@
 """Makes the tokenizers' Unicode classes and test data with Hugging Face's libraries.
 
-Usage: tokenizer_fixtures.py classes | fixtures | overruled | seeds | digests DATA_FOLDER
+Usage: tokenizer_fixtures.py classes | fixtures | overruled | decoded | seeds | digests DATA_FOLDER
 """
 
 import contextlib
@@ -30,7 +30,7 @@ from tokenizers import (
     processors,
     trainers,
 )
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, TokenizersBackend
 
 MODULE = Path(__file__).resolve().parents[2] / "transformer"
 CLASSES = MODULE / "src/main/resources/dev/stemma/transformer/internal/tokenizer/char-classes.txt"
@@ -326,17 +326,40 @@ def write_overruled() -> None:
         ("roberta", {"sep_token": "<mask>"}),
         ("xlm-roberta", {"add_prefix_space": False}),
         ("xlnet", {"do_lower_case": True, "keep_accents": True}),
+        ("modernbert", {"tokenizer_class": "BertTokenizerFast", "do_lower_case": True}),
     ]
     rows = []
     for name, settings in cases:
         with tempfile.TemporaryDirectory() as scratch:
             for file in ("tokenizer.json", "config.json"):
-                shutil.copy(FIXTURES / name / file, scratch)
+                shutil.copy(FIXTURES / name.replace("modernbert", "bert-cased") / file, scratch)
+            if name == "modernbert":
+                write_json(Path(scratch, "config.json"), {"model_type": name})
             write_json(Path(scratch, "tokenizer_config.json"), settings)
             lines = "\n".join(map(joined, AutoTokenizer.from_pretrained(scratch)(TEXTS).input_ids))
         digest = hashlib.sha256(lines.encode()).hexdigest()[:16]
         rows.append(f"{name}\t{json.dumps(settings)}\t{digest}\n")
     (FIXTURES / "overruled.tsv").write_text("".join(rows))
+
+
+def write_decoded() -> None:
+    """Each tiny tokenizer's pieces, and the text of its texts' ids and of ids in any order."""
+    rows = []
+    for folder in sorted(path for path in FIXTURES.iterdir() if path.is_dir()):
+        for tidies in (False, True):
+            load = AutoTokenizer if (folder / "config.json").exists() else TokenizersBackend
+            tokenizer = load.from_pretrained(folder, clean_up_tokenization_spaces=tidies)
+            size = len(tokenizer)
+            scrambled = [[i * step % size for i in range(step, step + 40)] for step in range(1, 30)]
+            sequences = tokenizer(TEXTS).input_ids + scrambled
+            columns = [
+                tokenizer.convert_ids_to_tokens(list(range(size))),
+                [tokenizer.decode(ids) for ids in sequences],
+                [tokenizer.decode(ids, skip_special_tokens=True) for ids in sequences],
+            ]
+            digests = [hashlib.sha256("\n".join(c).encode()).hexdigest()[:16] for c in columns]
+            rows.append("\t".join([folder.name, str(tidies).lower(), *digests]) + "\n")
+    (FIXTURES / "decoded.tsv").write_text("".join(rows))
 
 
 def write_digests(data: Path) -> None:
@@ -390,6 +413,8 @@ if __name__ == "__main__":
             write_fixtures()
         case ["overruled"]:
             write_overruled()
+        case ["decoded"]:
+            write_decoded()
         case ["seeds"]:
             write_seeds()
         case ["digests", data_folder]:

@@ -167,6 +167,11 @@ public final class Parameters implements AutoCloseable {
     setTrainable(names, true);
   }
 
+  /** The names that layers have declared so far. */
+  public List<String> declaredNames() {
+    return parts().stream().map(part -> part.name).toList();
+  }
+
   /** The number of values in all parameters. */
   public long count() {
     return declared.stream().mapToLong(Parameter::size).sum();

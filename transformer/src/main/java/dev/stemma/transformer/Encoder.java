@@ -6,10 +6,8 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.transformer.internal.hub.Hub;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Batch;
-import dev.stemma.transformer.internal.model.Config;
 import dev.stemma.transformer.internal.model.Network;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,11 +34,10 @@ public final class Encoder implements AutoCloseable {
   private final Backbone backbone;
   private final Network network;
 
-  private Encoder(Device device, Path folder, EncoderOptions options) {
+  private Encoder(Device device, Checkpoint checkpoint, EncoderOptions options) {
     this.device = device;
     parameters = new Parameters(device); // It holds no memory until the weights are read.
-    backbone =
-        new Backbone(folder, Config.read(folder, options.layers, options.dropout), parameters);
+    backbone = new Backbone(checkpoint, options, parameters);
     network = backbone.network;
     try {
       backbone.load(UnaryOperator.identity());
@@ -56,7 +53,7 @@ public final class Encoder implements AutoCloseable {
    * @throws InvalidInputException if there is no such encoder, or as for a folder
    */
   public static Encoder load(Device device, String nameOrFolder, EncoderOptions options) {
-    return load(device, Hub.fromEnvironment().resolve(nameOrFolder), options);
+    return load(device, Checkpoint.open(nameOrFolder), options);
   }
 
   /**
@@ -67,7 +64,16 @@ public final class Encoder implements AutoCloseable {
    *     another, or if they ask for something that is not implemented
    */
   public static Encoder load(Device device, Path folder, EncoderOptions options) {
-    return new Encoder(device, folder, options);
+    return load(device, Checkpoint.open(folder), options);
+  }
+
+  /**
+   * Loads the encoder of an open checkpoint.
+   *
+   * @throws InvalidInputException as for a folder
+   */
+  public static Encoder load(Device device, Checkpoint checkpoint, EncoderOptions options) {
+    return new Encoder(device, checkpoint, options);
   }
 
   /** The tokenizer that the weights were trained with. */
@@ -87,12 +93,12 @@ public final class Encoder implements AutoCloseable {
 
   /** The layers that were kept: see {@link EncoderOptions#withLayers}. */
   public int layerCount() {
-    return network.shape().layers().kept();
+    return network.shape().layers();
   }
 
   /** The longest sequence, special pieces included. XLNet's is {@link Integer#MAX_VALUE}. */
   public int maxPieces() {
-    return network.shape().maxPieces();
+    return backbone.maxPieces();
   }
 
   /** Where a sequence of this many pieces has its classification piece: first, or XLNet's last. */
@@ -111,7 +117,7 @@ public final class Encoder implements AutoCloseable {
     return begin(step, sequences).advanceTo(layerCount());
   }
 
-  /** The same for sentences or pairs of them, each with its own segment ids. */
+  /** The last layer's states for sentences or pairs of them, each with its own segment ids. */
   public Tensor encode(Step step, List<Tokenizer.Encoding> inputs) {
     return begin(step, inputs).advanceTo(layerCount());
   }
@@ -121,7 +127,7 @@ public final class Encoder implements AutoCloseable {
     return begin(step, sequences, null);
   }
 
-  /** The same for sentences or pairs of them. */
+  /** Stops after the embeddings of sentences or pairs, each with its own segment ids. */
   public EncoderPass begin(Step step, List<Tokenizer.Encoding> inputs) {
     int[] segments =
         inputs.stream().flatMapToInt(input -> IntStream.of(input.segments())).toArray();
@@ -130,7 +136,7 @@ public final class Encoder implements AutoCloseable {
   }
 
   private EncoderPass begin(Step step, int[][] sequences, int @Nullable [] segments) {
-    Batch batch = Batch.of(step.scope(), sequences, network.shape(), segments);
+    Batch batch = backbone.batch(step, sequences, segments);
     return new EncoderPass(step, batch.sequences, network.begin(step.over(batch.sequences), batch));
   }
 

@@ -1,12 +1,13 @@
 package dev.stemma.transformer;
 
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.transformer.internal.tokenizer.Pieces;
 import dev.stemma.transformer.internal.tokenizer.Pipeline;
+import dev.stemma.transformer.internal.tokenizer.Sequence;
 import dev.stemma.transformer.internal.tokenizer.TokenizerFolder;
 import dev.stemma.transformer.internal.tokenizer.WordCache;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
@@ -40,10 +41,29 @@ public final class Tokenizer {
     }
   }
 
-  private Tokenizer(Path folder) {
-    this.pipeline = TokenizerFolder.read(folder);
-    this.files = TokenizerFolder.files(folder, pipeline);
-    this.words = new WordCache(pipeline::encodeWord);
+  /**
+   * Two texts as one sequence, and where its pieces come from.
+   *
+   * @param pieces each with its span of its own text
+   * @param sequenceIds for each piece, 0 in the first text, 1 in the second, and -1 round them
+   */
+  @SuppressWarnings("ArrayRecordComponent") // It is the caller's own.
+  public record Pair(Encoding encoding, List<Piece> pieces, int[] sequenceIds) {}
+
+  /** Which file decides, where {@code tokenizer.json} and the settings beside it disagree. */
+  public enum Rules {
+    /** As transformers' {@code AutoTokenizer}: the named class, except for ModernBERT. */
+    AUTO,
+    /** The class that the settings name, for any model. */
+    NAMED_CLASS,
+    /** {@code tokenizer.json} with no settings, as the tokenizers library reads it. */
+    JSON_ALONE
+  }
+
+  private Tokenizer(Path folder, Rules rules) {
+    pipeline = TokenizerFolder.read(folder, rules);
+    files = TokenizerFolder.files(folder, pipeline);
+    words = new WordCache(pipeline::encodeWord);
   }
 
   /**
@@ -55,7 +75,12 @@ public final class Tokenizer {
    *     not implemented
    */
   public static Tokenizer load(Path folder) {
-    return new Tokenizer(folder);
+    return load(folder, Rules.AUTO);
+  }
+
+  /** Loads a folder's tokenizer by other rules than transformers'. */
+  public static Tokenizer load(Path folder, Rules rules) {
+    return new Tokenizer(folder, rules);
   }
 
   /**
@@ -63,13 +88,12 @@ public final class Tokenizer {
    * spells a special piece, such as {@code [MASK]}, becomes that piece.
    */
   public int[] encode(String text) {
-    return pipeline.encode(text).ids();
+    return encode(text, Integer.MAX_VALUE).ids();
   }
 
   /** As {@link #encode(String)}, with the text's end cut so that there are at most so many ids. */
   public Encoding encode(String text, int maxPieces) {
-    int[][] both = pipeline.encode(List.of(text), maxPieces);
-    return new Encoding(both[0], both[1]);
+    return pipeline.encode(List.of(text), maxPieces).encoding();
   }
 
   /**
@@ -77,16 +101,71 @@ public final class Tokenizer {
    * be more than so many ids, the longer text loses its end first.
    */
   public Encoding encodePair(String first, String second, int maxPieces) {
-    int[][] both = pipeline.encode(List.of(first, second), maxPieces);
-    return new Encoding(both[0], both[1]);
+    return encodePairWithOffsets(first, second, maxPieces).encoding();
   }
 
   /** The pieces of {@link #encode}, each with its place in the text. */
   public List<Piece> encodeWithOffsets(String text) {
-    Pieces pieces = pipeline.encode(text);
-    return IntStream.range(0, pieces.size())
-        .mapToObj(i -> new Piece(pieces.id(i), pieces.start(i), pieces.end(i)))
+    return pipeline.encode(List.of(text), Integer.MAX_VALUE).pieces();
+  }
+
+  /** The pieces of {@link #encodePair}, each with its place in its text. */
+  public Pair encodePairWithOffsets(String first, String second, int maxPieces) {
+    return pipeline.encode(List.of(first, second), maxPieces).pair();
+  }
+
+  /**
+   * Pairs the whole first text with as many windows as it takes to cover the second.
+   *
+   * @param overlap the pieces that a window shares with the next: transformers' {@code stride}
+   * @throws InvalidInputException if the first text leaves the windows no room to advance
+   */
+  public List<Pair> encodeWindows(String first, String second, int maxPieces, int overlap) {
+    if (overlap < 0) {
+      throw new IllegalArgumentException("Windows cannot overlap by " + overlap);
+    }
+    return pipeline.windows(first, second, maxPieces, overlap).stream()
+        .map(Sequence::pair)
         .toList();
+  }
+
+  /**
+   * The text that ids spell, special pieces included. What normalisation took, such as capitals,
+   * does not come back.
+   *
+   * @throws IndexOutOfBoundsException if an id is outside the vocabulary
+   */
+  public String decode(int... ids) {
+    return pipeline.decode(IntStream.of(ids));
+  }
+
+  /** The text that ids spell without their {@linkplain #isSpecial special pieces}. */
+  public String decodeSkippingSpecials(int... ids) {
+    return pipeline.decode(IntStream.of(ids).filter(id -> !isSpecial(id)));
+  }
+
+  /**
+   * A piece as the vocabulary spells it, such as {@code ##ing} or {@code Ġthe}.
+   *
+   * @throws IndexOutOfBoundsException if the id is outside the vocabulary
+   */
+  public String piece(int id) {
+    return pipeline.piece(id);
+  }
+
+  /** The id of a {@link #piece}, if the vocabulary has it. */
+  public OptionalInt id(String piece) {
+    return pipeline.id(piece);
+  }
+
+  /** Whether a piece is a signal to the encoder, such as {@code [SEP]} or {@code <unk>}. */
+  public boolean isSpecial(int id) {
+    return pipeline.isSpecial(id);
+  }
+
+  /** The id that stands for a hidden word, such as that of {@code [MASK]}, if there is one. */
+  public OptionalInt maskId() {
+    return pipeline.maskId();
   }
 
   /**

@@ -52,7 +52,7 @@ class EncoderLoadingTest {
           bert       | model_type              | "gpt2"         | bert, distilbert, electra, modernbert, mpnet, roberta, xlm-roberta, xlnet
           bert       | model_type              | null           | is missing
           bert       | position_embedding_type | "relative_key" | implements absolute
-          bert       | hidden_act              | "gelu_new"     | implements gelu, gelu_python, relu
+          bert       | hidden_act              | "mish"         | implements gelu, gelu_new
           bert       | is_decoder              | true           | implements false
           bert       | add_cross_attention     | true           | implements false
           bert       | pruned_heads            | {"0":[1]}      | without it
@@ -68,7 +68,7 @@ class EncoderLoadingTest {
           bert       | layer_norm_eps          | "small"        | a number
           bert       | vocab_size              | 28             | the tokenizer has 29 ids
           roberta    | pad_token_id            | 20             | from 0 to 19
-          distilbert | activation              | "silu"         | implements gelu
+          distilbert | activation              | "mish"         | implements gelu
           modernbert | norm_bias               | true           | implements false
           modernbert | layer_types             | ["chunked"]    | implements full_attention, sliding_attention
           modernbert | local_rope_theta        | -1             | above 0

@@ -5,21 +5,24 @@ import static dev.stemma.transformer.TokenizerFixtures.bareCopy;
 import static dev.stemma.transformer.TokenizerFixtures.joined;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.tensor.internal.Json;
-import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,25 +59,88 @@ class TokenizerTest {
             .valueStream()
             .map(text -> joined(tokenizer.encode(text.asText())))
             .toList();
-    byte[] hash =
-        MessageDigest.getInstance("SHA-256").digest(String.join("\n", ids).getBytes(UTF_8));
-    assertThat(HexFormat.of().formatHex(hash)).startsWith(digest);
+    assertThat(digest(ids.stream())).startsWith(digest);
+  }
+
+  @ParameterizedTest
+  @CsvFileSource(resources = "/tokenizers/decoded.tsv", delimiter = '\t')
+  void decodesAsTransformers(
+      String name, boolean tidies, String pieces, String texts, String withoutSpecials)
+      throws Exception {
+    bareCopy(ROOT.resolve(name), folder);
+    Files.copy(ROOT.resolve(name).resolve("tokenizer.json"), folder.resolve("tokenizer.json"));
+    Path file = folder.resolve("tokenizer_config.json");
+    ObjectNode settings = Files.exists(file) ? (ObjectNode) Json.read(file) : Json.object();
+    Json.write(file, settings.put("clean_up_tokenization_spaces", tidies));
+    Tokenizer tokenizer = Tokenizer.load(folder);
+    int size = tokenizer.vocabularySize();
+    List<int[]> sequences = new ArrayList<>();
+    INPUTS.get("texts").forEach(text -> sequences.add(tokenizer.encode(text.asText())));
+    IntStream.range(1, 30)
+        .mapToObj(step -> IntStream.range(step, step + 40).map(i -> i * step % size).toArray())
+        .forEach(sequences::add);
+
+    assertThat(digest(IntStream.range(0, size).mapToObj(tokenizer::piece))).startsWith(pieces);
+    assertThat(digest(sequences.stream().map(tokenizer::decode))).startsWith(texts);
+    assertThat(digest(sequences.stream().map(tokenizer::decodeSkippingSpecials)))
+        .startsWith(withoutSpecials);
+    IntStream.range(0, size)
+        .forEach(id -> assertThat(tokenizer.id(tokenizer.piece(id))).hasValue(id));
+    assertThat(tokenizer.id("no such piece")).isEmpty();
+    assertThatThrownBy(() -> tokenizer.decode(size)).isInstanceOf(IndexOutOfBoundsException.class);
   }
 
   @Test
-  void aParserOfFormatOneKeepsItsPiecesEvenWhenSavedAgain(@TempDir Path saved) throws IOException {
-    withSettings("bert-cased", "{\"do_lower_case\": true}");
-    Files.writeString(folder.resolve("stemma.json"), "{\"format_version\": 1}");
+  void findsItsMask() throws IOException {
+    Tokenizer renamed = Tokenizer.load(withSettings("roberta", "{\"mask_token\": \"<hidden>\"}"));
+    assertThat(renamed.piece(renamed.maskId().orElseThrow())).isEqualTo("<hidden>");
+    assertThat(Tokenizer.load(ROOT.resolve("prefix-space")).maskId()).hasValue(4);
+    assertThat(Tokenizer.load(ROOT.resolve("added-tokens")).maskId()).isEmpty();
+  }
+
+  @Test
+  void refusesAnUnknownDecoderOnlyWhenItDecodes() throws IOException {
+    var json = (ObjectNode) Json.read(ROOT.resolve("roberta/tokenizer.json"));
+    json.putObject("decoder").put("type", "CTC");
+    Json.write(folder.resolve("tokenizer.json"), json);
     Tokenizer tokenizer = Tokenizer.load(folder);
-    assertAsTransformers("bert-cased", tokenizer);
-    new CheckpointWriter(folder, tokenizer.files())
-        .write(saved, Json.read(folder.resolve("config.json")), Map.of());
-    assertAsTransformers("bert-cased", Tokenizer.load(saved));
+    assertAsTransformers("roberta", tokenizer);
+    assertThatThrownBy(() -> tokenizer.decode(5)).hasMessageContainingAll("tokenizer.json", "CTC");
+  }
+
+  @ParameterizedTest
+  @FieldSource("FAMILIES")
+  void aLimitGivesTheStartOfALongTextsPieces(String name) {
+    Tokenizer tokenizer = Tokenizer.load(ROOT.resolve(name));
+    for (String text :
+        List.of("我们读书".repeat(17_000), " ".repeat(66_000) + "the words ".repeat(20))) {
+      assertThat(Arrays.copyOf(tokenizer.encode(text, 32).ids(), 30))
+          .isEqualTo(Arrays.copyOf(tokenizer.encode(text), 30));
+    }
+  }
+
+  @Test
+  void aLimitBoundsTheMemoryWhateverTheTextsLength() {
+    Tokenizer tokenizer = Tokenizer.load(ROOT.resolve("xlm-roberta"));
+    String text = "我们读书。".repeat(2_000_000);
+    var thread = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = thread.getCurrentThreadAllocatedBytes();
+    assertThat(tokenizer.encodePair(text, text, 256).ids()).hasSize(256);
+    assertThat(thread.getCurrentThreadAllocatedBytes() - before).isLessThan(100_000_000);
+  }
+
+  private static String digest(Stream<String> lines) throws NoSuchAlgorithmException {
+    byte[] text = String.join("\n", lines.toList()).getBytes(UTF_8);
+    return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text));
   }
 
   private Path withSettings(String name, String settings) throws IOException {
     for (String file : List.of("tokenizer.json", "config.json")) {
-      Files.copy(ROOT.resolve(name).resolve(file), folder.resolve(file));
+      Path source = ROOT.resolve(name.replace("modernbert", "bert-cased"));
+      Files.copy(source.resolve(file), folder.resolve(file));
+    }
+    if (name.equals("modernbert")) {
+      Json.write(folder.resolve("config.json"), Json.object().put("model_type", name));
     }
     Files.writeString(folder.resolve("tokenizer_config.json"), settings);
     return folder;

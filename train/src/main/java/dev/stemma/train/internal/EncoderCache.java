@@ -30,7 +30,7 @@ final class EncoderCache implements AutoCloseable {
 
   /** From a model's files, which have been checked. */
   Encoder of(Path files) {
-    return get(files, () -> Encoder.load(device, files, options));
+    return get(files, () -> ModelFolder.encoder(device, files, options));
   }
 
   /** Frees the encoder. The next use loads one again. */

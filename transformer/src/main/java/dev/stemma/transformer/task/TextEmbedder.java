@@ -9,7 +9,7 @@ import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.transformer.internal.hub.Hub;
+import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.internal.task.SentenceModules;
 import dev.stemma.transformer.internal.task.TaskModel;
 import java.nio.file.Path;
@@ -34,10 +34,9 @@ public final class TextEmbedder implements AutoCloseable {
   private final SentenceModules modules;
 
   private TextEmbedder(Device device, String nameOrFolder) {
-    Hub hub = Hub.fromEnvironment();
-    Path folder = hub.resolve(nameOrFolder);
-    model = new TaskModel(device, folder);
-    modules = new SentenceModules(model, file -> hub.fetch(nameOrFolder, folder, file));
+    Checkpoint checkpoint = Checkpoint.open(nameOrFolder);
+    model = new TaskModel(device, checkpoint);
+    modules = new SentenceModules(model, file -> checkpoint.file(file).isPresent());
     model.load(UnaryOperator.identity());
   }
 

@@ -70,7 +70,8 @@ class SavingTest {
           Files.writeString(to, "half");
           throw new IOException("No space left on device");
         };
-    var writer = new CheckpointWriter(folder, List.of(folder.resolve("tokenizer_config.json")));
+    var writer =
+        new CheckpointWriter(folder, List.of(folder.resolve("tokenizer_config.json")), false);
 
     assertThatThrownBy(() -> writer.write(folder, Json.object(), Map.of(), Map.of("last", failing)))
         .hasMessageContaining("No space");

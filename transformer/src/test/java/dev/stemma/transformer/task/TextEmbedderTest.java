@@ -10,6 +10,7 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.internal.task.SentenceModules;
 import dev.stemma.transformer.internal.task.TaskModel;
 import java.io.IOException;
@@ -130,7 +131,7 @@ class TextEmbedderTest {
     Path folder = Path.of(assemble(VARIANTS.get(1)));
     List<String> asked = new ArrayList<>();
     Predicate<String> fetch = file -> asked.add(file) && Files.exists(folder.resolve(file));
-    try (var model = new TaskModel(device, folder)) {
+    try (var model = new TaskModel(device, Checkpoint.open(folder))) {
       assertThat(new SentenceModules(model, fetch).maxPieces()).isEqualTo(40);
       assertThat(asked).containsExactly("modules.json");
 

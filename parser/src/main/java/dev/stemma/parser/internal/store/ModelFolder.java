@@ -10,10 +10,10 @@ import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.tensor.internal.files.Manifest;
 import dev.stemma.tensor.internal.files.Records;
+import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer;
-import dev.stemma.transformer.internal.hub.Hub;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -58,15 +58,27 @@ public final class ModelFolder {
 
   /** Loads a name on the hub or a folder, which is checked if a run of ours wrote it. */
   public static Encoder loadEncoder(Device device, String nameOrFolder, EncoderOptions options) {
-    Path folder = Hub.fromEnvironment().resolve(nameOrFolder);
+    Checkpoint checkpoint = Checkpoint.open(nameOrFolder);
+    Path folder = checkpoint.folder();
     return AtomicFolder.whileUnchanged(
-        folder, () -> Encoder.load(device, encoderFiles(folder), options), Encoder::close);
+        folder,
+        () ->
+            isOurs(folder)
+                ? encoder(device, open(folder), options)
+                : Encoder.load(device, checkpoint, options),
+        Encoder::close);
   }
 
   /** As {@link #loadEncoder}, with no need of weights. */
   public static Tokenizer loadTokenizer(String nameOrFolder) {
-    Path folder = Hub.fromEnvironment().resolveWithoutWeights(nameOrFolder);
-    return AtomicFolder.whileUnchanged(folder, () -> Tokenizer.load(encoderFiles(folder)), _ -> {});
+    Path folder = Checkpoint.open(nameOrFolder).folder();
+    return AtomicFolder.whileUnchanged(
+        folder, () -> isOurs(folder) ? tokenizer(open(folder)) : Tokenizer.load(folder), _ -> {});
+  }
+
+  /** The encoder in files that have been checked, with the pieces that it was trained on. */
+  public static Encoder encoder(Device device, Path files, EncoderOptions options) {
+    return Encoder.load(device, files, options.withTokenizerRules(tokenizerRules(files)));
   }
 
   /** Checks a model's folder, and returns where its files are. */
@@ -92,7 +104,7 @@ public final class ModelFolder {
   /** Reads files that have been checked. */
   public static ParserModel read(Device device, Path files, EncoderOptions options) {
     ModelSettings settings = settings(files);
-    Encoder encoder = Encoder.load(device, files, options);
+    Encoder encoder = encoder(device, files, options);
     try (NamedTensors weights = heads(files)) {
       Manifest.read(files).requireListed(encoder.tokenizer().files());
       ParserModel model = new ParserModel(device, encoder, settings, LexiconFile.read(files));
@@ -117,9 +129,18 @@ public final class ModelFolder {
     return Safetensors.open(files.resolve(HEADS));
   }
 
-  private static Path encoderFiles(Path folder) {
-    boolean ours =
-        AtomicFolder.exists(folder) || Files.exists(folder.resolve("checkpoint/run.json"));
-    return ours ? open(folder) : folder;
+  private static Tokenizer tokenizer(Path files) {
+    return Tokenizer.load(files, tokenizerRules(files));
+  }
+
+  /** Format 1 knew no settings. Since then, a saved parser names the class that it was read by. */
+  private static Tokenizer.Rules tokenizerRules(Path files) {
+    return Manifest.read(files).formatVersion() == 1
+        ? Tokenizer.Rules.JSON_ALONE
+        : Tokenizer.Rules.NAMED_CLASS;
+  }
+
+  private static boolean isOurs(Path folder) {
+    return AtomicFolder.exists(folder) || Files.exists(folder.resolve("checkpoint/run.json"));
   }
 }

@@ -10,7 +10,6 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
-import dev.stemma.transformer.internal.tokenizer.TokenizerFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -38,13 +37,13 @@ public final class CheckpointWriter {
   // Held, not named, because the source may be gone or replaced by the time of saving.
   private final Map<String, byte[]> tokenizerFiles = new LinkedHashMap<>();
 
-  public CheckpointWriter(Path source, List<Path> tokenizer) {
+  public CheckpointWriter(Path source, List<Path> tokenizer, boolean overrulesClass) {
     this.source = source;
     try {
       for (Path file : tokenizer) {
         tokenizerFiles.put(String.valueOf(file.getFileName()), Files.readAllBytes(file));
       }
-      if (TokenizerFolder.ignoresSettings(source)) {
+      if (overrulesClass) {
         // This class makes tokenizer.json decide in the new folder too.
         Path file = source.resolve(TOKENIZER_SETTINGS.getFirst());
         ObjectNode settings =

@@ -58,12 +58,26 @@ public final class Hub {
    * NAME} or {@code NAME@REVISION}.
    */
   public Path resolve(String nameOrFolder) {
-    return resolve(nameOrFolder, true);
+    Path folder = resolveWithoutWeights(nameOrFolder);
+    fetchWeights(nameOrFolder, folder);
+    return folder;
   }
 
-  /** As {@link #resolve(String)}, but downloads no weights. */
+  /** As {@link #resolve(String)}, but downloads weights only to update those in the cache. */
   public Path resolveWithoutWeights(String nameOrFolder) {
-    return resolve(nameOrFolder, false);
+    return resolve(
+        nameOrFolder,
+        cache -> cache.commit().map(cache::snapshot).filter(f -> Files.exists(f.resolve(CONFIG))),
+        Hub::downloadEncoder);
+  }
+
+  /** Adds the weights to the folder that a name resolved to. */
+  public void fetchWeights(String nameOrFolder, Path resolved) {
+    if (!isFolder(nameOrFolder)
+        && !hasWeights(resolved)
+        && !gatherWeights(resolved, file -> fetch(nameOrFolder, resolved, file))) {
+      throw noWeights(nameOrFolder);
+    }
   }
 
   /**
@@ -146,13 +160,6 @@ public final class Hub {
     return Objects.requireNonNullElse(name.group("revision"), "main");
   }
 
-  private Path resolve(String name, boolean withWeights) {
-    return resolve(
-        name,
-        cache -> cached(cache, withWeights),
-        (remote, revision, cache) -> downloadEncoder(remote, revision, cache, withWeights));
-  }
-
   /** Brings a revision's files into the cache, and returns their folder. */
   private interface Fetch {
     Path run(RemoteModel remote, String revision, ModelCache cache) throws IOException;
@@ -183,8 +190,7 @@ public final class Hub {
     }
   }
 
-  private static Path downloadEncoder(
-      RemoteModel remote, String revision, ModelCache cache, boolean withWeights)
+  private static Path downloadEncoder(RemoteModel remote, String revision, ModelCache cache)
       throws IOException {
     RemoteFile config = remote.describe(revision, CONFIG);
     Snapshot snapshot = new Snapshot(remote, cache, config.commit());
@@ -192,26 +198,25 @@ public final class Hub {
     for (String file : TOKENIZER_FILES) {
       snapshot.addIfPublished(file);
     }
-    if (withWeights && !gatherWeights(snapshot.folder(), snapshot::addIfPublished)) {
-      throw new InvalidInputException(
-          "The hub has no complete weights for %s: none of %s. Choose another encoder."
-              .formatted(remote.name(), WeightsFormat.allNames()));
-    }
     // A commit without its weights must not hide an older one that has them.
-    if (withWeights || cached(cache, true).isEmpty()) {
-      cache.setCommit(config.commit());
+    boolean hadWeights = cache.commit().map(cache::snapshot).filter(Hub::hasWeights).isPresent();
+    if (hadWeights
+        && !hasWeights(snapshot.folder())
+        && !gatherWeights(snapshot.folder(), snapshot::addIfPublished)) {
+      throw noWeights(remote.name());
     }
+    cache.setCommit(config.commit());
     return snapshot.folder();
   }
 
-  private static Optional<Path> cached(ModelCache cache, boolean withWeights) {
-    return cache
-        .commit()
-        .map(cache::snapshot)
-        .filter(folder -> Files.exists(folder.resolve(CONFIG)))
-        .filter(
-            folder ->
-                !withWeights || gatherWeights(folder, file -> Files.exists(folder.resolve(file))));
+  private static boolean hasWeights(Path folder) {
+    return gatherWeights(folder, file -> Files.exists(folder.resolve(file)));
+  }
+
+  private static InvalidInputException noWeights(String name) {
+    return new InvalidInputException(
+        "The hub has no complete weights for %s: none of %s. Choose another encoder."
+            .formatted(name, WeightsFormat.allNames()));
   }
 
   /** Makes a file appear in a folder if it can, and says whether it is there. */

@@ -20,21 +20,22 @@ public final class Batch {
     this.segments = segments;
   }
 
-  public static Batch of(Scope scope, int[][] sequences, Shape shape, int @Nullable [] segments) {
+  public static Batch of(
+      Scope scope, int[][] sequences, int vocabulary, int maxPieces, int @Nullable [] segments) {
     if (sequences.length == 0) {
       throw new IllegalArgumentException("There is no sequence to encode");
     }
     Offsets offsets = Offsets.of(scope, Arrays.stream(sequences).mapToInt(s -> s.length).toArray());
-    if (offsets.longest() > shape.maxPieces()) {
+    if (offsets.longest() > maxPieces) {
       throw new InvalidInputException(
           "A sequence has %d pieces, and this encoder takes at most %d. Split it."
-              .formatted(offsets.longest(), shape.maxPieces()));
+              .formatted(offsets.longest(), maxPieces));
     }
     int[] ids = Arrays.stream(sequences).flatMapToInt(Arrays::stream).toArray();
     for (int id : ids) {
-      if (id < 0 || id >= shape.vocabulary()) {
+      if (id < 0 || id >= vocabulary) {
         throw new IllegalArgumentException(
-            "The id " + id + " is outside the vocabulary of " + shape.vocabulary());
+            "The id " + id + " is outside the vocabulary of " + vocabulary);
       }
     }
     return new Batch(ids, offsets, segments);

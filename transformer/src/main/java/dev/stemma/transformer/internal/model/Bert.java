@@ -5,6 +5,7 @@ import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Names;
+import dev.stemma.nn.Parameter;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.internal.model.BertEmbeddings.Tables;
 import dev.stemma.transformer.internal.model.BertLayer.Naming;
@@ -31,7 +32,7 @@ final class Bert implements Network {
             : new Linear(
                 names.under("embeddings_project"), tables.width(), shape.width(), PRETRAINED);
     layers =
-        IntStream.range(0, settings.layers().kept())
+        IntStream.range(0, settings.layers())
             .mapToObj(
                 i -> new BertLayer(names.under(naming.stack() + ".layer." + i), naming, settings))
             .toList();
@@ -69,6 +70,11 @@ final class Bert implements Network {
   @Override
   public Shape shape() {
     return shape;
+  }
+
+  @Override
+  public Parameter wordEmbeddings() {
+    return embeddings.words.weight();
   }
 
   @Override

@@ -45,7 +45,7 @@ final class BertEmbeddings {
     }
   }
 
-  private final Embedding words;
+  final Embedding words;
   // Plain weights, not Embeddings: they are small, so lazy updates would save nothing.
   private final Parameter positions;
   private final @Nullable Parameter segments;

@@ -4,8 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.autograd.Activation;
+import dev.stemma.nn.Initializer;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.transformer.EncoderOptions;
+import dev.stemma.transformer.ModelConfig;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,48 +20,51 @@ import org.jspecify.annotations.Nullable;
  * A checkpoint's {@code config.json}, with the user's changes. Every value is checked as it is
  * read, and one that is absent has the default that transformers gives it.
  */
-public final class Config {
+public final class Config implements ModelConfig {
   private static final int MOST_LAYERS = 1024;
   private static final int LARGEST_SIZE = 1 << 24;
   private static final int LONGEST_QUOTE = 60;
   private static final Map<String, Activation> ACTIVATIONS =
-      Map.of("gelu", Activation.GELU, "gelu_python", Activation.GELU, "relu", Activation.RELU);
+      Map.of(
+          "gelu", Activation.GELU,
+          "gelu_python", Activation.GELU,
+          "gelu_new", Activation.GELU_TANH,
+          "gelu_pytorch_tanh", Activation.GELU_TANH,
+          "relu", Activation.RELU,
+          "silu", Activation.SILU,
+          "swish", Activation.SILU);
 
   private final Path file;
   private final ObjectNode json;
   private final String prefix;
-  private final @Nullable Integer keptLayers;
-  private final @Nullable Float dropout;
+  private final EncoderOptions options;
 
-  private Config(
-      Path file,
-      ObjectNode json,
-      String prefix,
-      @Nullable Integer keptLayers,
-      @Nullable Float dropout) {
+  /** The key that {@link #layers} was asked for, since architectures differ in it. */
+  private @Nullable String layersKey;
+
+  private int publishedLayers;
+
+  private Config(Path file, ObjectNode json, String prefix, EncoderOptions options) {
     this.file = file;
     this.json = json;
     this.prefix = prefix;
-    this.keptLayers = keptLayers;
-    this.dropout = dropout;
+    this.options = options;
   }
 
-  public static Config read(Path folder, @Nullable Integer keptLayers, @Nullable Float dropout) {
+  public static Config read(Path folder, EncoderOptions options) {
     Path file = folder.resolve("config.json");
-    Config config = new Config(file, objectIn(file), "", keptLayers, dropout);
-    config.requireAbsent("quantization_config");
-    config.requireAbsent("pruned_heads");
-    config.requireAbsent("auto_map"); // The checkpoint brings Python code of its own.
-    return config;
+    return new Config(file, objectIn(file), "", options);
   }
 
   /** Another of a checkpoint's files of settings. One that is not there has only defaults. */
   public static Config readIfPresent(Path file) {
-    return Files.exists(file) ? new Config(file, objectIn(file), "", null, null) : empty();
+    return Files.exists(file)
+        ? new Config(file, objectIn(file), "", EncoderOptions.defaults())
+        : empty();
   }
 
   public static Config empty() {
-    return new Config(Path.of(""), Json.object(), "", null, null);
+    return new Config(Path.of(""), Json.object(), "", EncoderOptions.defaults());
   }
 
   private static ObjectNode objectIn(Path file) {
@@ -78,22 +84,42 @@ public final class Config {
     return json.path(key);
   }
 
+  @Override
+  public boolean has(String key) {
+    return json.hasNonNull(key);
+  }
+
+  @Override
+  public String text(String key, String fallback) {
+    if (has(key) && !json.get(key).isTextual()) {
+      throw mistaken(key, "a string");
+    }
+    return json.path(key).asText(fallback);
+  }
+
+  @Override
+  public Initializer initializer() {
+    return Initializer.normal(positive("initializer_range", 0.02));
+  }
+
+  @Override
   public boolean flag(String key, boolean fallback) {
     return choice(key, String.valueOf(fallback), Map.of("true", true, "false", false));
   }
 
   /** The configuration of the layers that were kept, with no head, in 32-bit floats. */
-  ObjectNode ofBareEncoder(Shape shape) {
-    ObjectNode saved = json.deepCopy().put(shape.layers().key(), shape.layers().kept());
+  ObjectNode ofBareEncoder(int layers) {
+    ObjectNode saved = json.deepCopy();
+    if (layersKey != null) {
+      saved.put(layersKey, layers);
+    }
     if (saved.get("layer_types") instanceof ArrayNode types) {
-      saved
-          .putArray("layer_types")
-          .addAll(types.valueStream().limit(shape.layers().kept()).toList());
+      saved.putArray("layer_types").addAll(types.valueStream().limit(layers).toList());
     }
     return saved.remove(List.of("architectures", "dtype", "torch_dtype", "_name_or_path"));
   }
 
-  /** The settings inside an object or, by their places, a list. There may be none. */
+  @Override
   public Config section(String key) {
     ObjectNode inside = Json.object();
     if (json.get(key) instanceof ArrayNode list) {
@@ -101,32 +127,34 @@ public final class Config {
     } else {
       json.path(key).forEachEntry(inside::set);
     }
-    return new Config(file, inside, prefix + key + ".", keptLayers, dropout);
+    return new Config(file, inside, prefix + key + ".", options);
   }
 
-  double positive(String key, double fallback) {
-    if (json.hasNonNull(key) && !(json.path(key).doubleValue() > 0)) {
+  @Override
+  public double positive(String key, double fallback) {
+    if (has(key) && !(json.path(key).doubleValue() > 0)) {
       throw mistaken(key, "a number above 0");
     }
-    return json.hasNonNull(key) ? json.path(key).doubleValue() : fallback;
+    return has(key) ? json.path(key).doubleValue() : fallback;
   }
 
-  /** A dimension of some weight. */
+  @Override
   public int size(String key, int fallback) {
     return integer(key, fallback, 1, LARGEST_SIZE);
   }
 
+  @Override
   public int integer(String key, int fallback, int least, int most) {
     JsonNode value = json.path(key);
-    int number = json.hasNonNull(key) ? value.asInt() : fallback;
-    if ((json.hasNonNull(key) && !value.isInt()) || number < least || number > most) {
+    int number = has(key) ? value.asInt() : fallback;
+    if ((has(key) && !value.isInt()) || number < least || number > most) {
       throw mistaken(key, "a whole number from " + least + " to " + most);
     }
     return number;
   }
 
-  /** The number of attention heads, which share the width equally. */
-  int heads(String key, int fallback, int width) {
+  @Override
+  public int heads(String key, int fallback, int width) {
     int heads = size(key, fallback);
     if (width % heads != 0) {
       throw mistaken(key, "a divisor of the hidden size, " + width);
@@ -134,36 +162,46 @@ public final class Config {
     return heads;
   }
 
-  Shape.Layers layers(String key, int fallback) {
-    int published = integer(key, fallback, 1, MOST_LAYERS);
-    if (keptLayers != null && keptLayers > published) {
+  @Override
+  public int layers(String key, int fallback) {
+    layersKey = key;
+    publishedLayers = integer(key, fallback, 1, MOST_LAYERS);
+    int kept = options.layers().orElse(publishedLayers);
+    if (kept > publishedLayers) {
       throw new InvalidInputException(
           "%s: the encoder has %d layers, so %d cannot be kept. Ask for at most %d."
-              .formatted(file, published, keptLayers, published));
+              .formatted(file, publishedLayers, kept, publishedLayers));
     }
-    return new Shape.Layers(key, published, keptLayers == null ? published : keptLayers);
+    return kept;
+  }
+
+  /** The checkpoint's own number, once {@link #layers} has read it. */
+  int publishedLayers() {
+    return publishedLayers;
   }
 
   float dropout(String key) {
     return dropout(key, 0.1f);
   }
 
-  float dropout(String key, float fallback) {
+  @Override
+  public float dropout(String key, float fallback) {
     float published = fraction(key, fallback);
-    return dropout == null ? published : dropout;
+    return options.dropout().orElse(published);
   }
 
   float epsilon() {
     return fraction("layer_norm_eps", 1e-12f);
   }
 
-  Activation activation(String key) {
+  @Override
+  public Activation activation(String key) {
     return choice(key, "gelu", ACTIVATIONS);
   }
 
-  /** What a word stands for. With no fallback, the key must be there. */
+  @Override
   public <T> T choice(String key, @Nullable String fallback, Map<String, T> known) {
-    String word = json.hasNonNull(key) ? json.path(key).asText() : fallback;
+    String word = has(key) ? json.path(key).asText() : fallback;
     T chosen = word == null ? null : known.get(word);
     if (chosen == null) {
       throw unimplemented(key, String.join(", ", new TreeSet<>(known.keySet())));
@@ -171,20 +209,22 @@ public final class Config {
     return chosen;
   }
 
-  /** Refuses any value but the one that is implemented, which is also the default. */
+  @Override
   public void require(String key, Object implemented) {
     String word = implemented.toString();
     choice(key, word, Map.of(word, implemented));
   }
 
+  @Override
   public void requireAbsent(String key) {
     if (!json.path(key).isEmpty()) {
       throw unimplemented(key, "only checkpoints without it");
     }
   }
 
-  float fraction(String key, float fallback) {
-    if (!json.hasNonNull(key)) {
+  @Override
+  public float fraction(String key, float fallback) {
+    if (!has(key)) {
       return fallback;
     }
     float number = json.path(key).floatValue();
@@ -194,6 +234,7 @@ public final class Config {
     return number;
   }
 
+  @Override
   public InvalidInputException mistaken(String key, String expected) {
     return new InvalidInputException(
         "%s: %s, but it must be %s. Mend or replace the file."
@@ -201,13 +242,13 @@ public final class Config {
   }
 
   private InvalidInputException unimplemented(String key, String known) {
-    String remedy = json.hasNonNull(key) ? "Choose another encoder." : "Add the right one.";
+    String remedy = has(key) ? "Choose another encoder." : "Add the right one.";
     return new InvalidInputException(
         "%s: %s, and Stemma implements %s. %s".formatted(file, stated(key), known, remedy));
   }
 
   private String stated(String key) {
-    String value = json.hasNonNull(key) ? json.path(key).toString() : "missing";
+    String value = has(key) ? json.path(key).toString() : "missing";
     boolean cut = value.length() > LONGEST_QUOTE;
     return prefix + key + " is " + (cut ? value.substring(0, LONGEST_QUOTE) + "..." : value);
   }

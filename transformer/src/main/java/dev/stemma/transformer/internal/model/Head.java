@@ -47,7 +47,7 @@ public final class Head {
   public Head(Kind kind, Backbone backbone, Names names, int labels) {
     this.names = names;
     config = backbone.config;
-    width = backbone.network.shape().width();
+    width = backbone.width();
     initializer = Initializer.normal(config.positive("initializer_range", 0.02));
     Architecture architecture = Architecture.of(config);
     className = architecture.className + kind.suffix;

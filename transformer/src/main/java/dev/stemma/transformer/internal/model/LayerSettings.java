@@ -10,7 +10,7 @@ import dev.stemma.autograd.Activation;
  * @param attendedDropout the share that it drops of the attention block's output
  */
 record LayerSettings(
-    Shape.Layers layers,
+    int layers,
     int width,
     int heads,
     int innerWidth,

@@ -10,6 +10,7 @@ import dev.stemma.nn.Embedding;
 import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Names;
+import dev.stemma.nn.Parameter;
 import dev.stemma.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ final class ModernBert implements Network {
             names.under("embeddings.tok_embeddings"), shape.vocabulary(), width, PRETRAINED);
     firstNorm = norm(names.under("embeddings.norm"));
     blocks =
-        IntStream.range(0, shape.layers().kept())
+        IntStream.range(0, shape.layers())
             .mapToObj(i -> new Block(names.under("layers." + i), i))
             .toList();
     lastNorm = norm(names.under("final_norm"));
@@ -70,6 +71,11 @@ final class ModernBert implements Network {
   @Override
   public Shape shape() {
     return shape;
+  }
+
+  @Override
+  public Parameter wordEmbeddings() {
+    return words.weight();
   }
 
   @Override

@@ -51,7 +51,7 @@ final class MpNet implements Network {
         names.weight(
             "encoder.relative_attention_bias.weight", PRETRAINED, BUCKETS, settings.heads());
     layers =
-        IntStream.range(0, settings.layers().kept())
+        IntStream.range(0, settings.layers())
             .mapToObj(i -> new BertLayer(names.under("encoder.layer." + i), NAMING, settings))
             .toList();
   }
@@ -59,6 +59,11 @@ final class MpNet implements Network {
   @Override
   public Shape shape() {
     return shape;
+  }
+
+  @Override
+  public Parameter wordEmbeddings() {
+    return embeddings.words.weight();
   }
 
   @Override

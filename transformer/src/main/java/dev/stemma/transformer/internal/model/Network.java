@@ -2,16 +2,16 @@ package dev.stemma.transformer.internal.model;
 
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Initializer;
+import dev.stemma.nn.Parameter;
 import dev.stemma.tensor.Tensor;
 import java.util.List;
 
 /** An encoder's layers, from ids to hidden states. */
 public interface Network {
-  /** For the layers' constructors. It never runs, since a checkpoint gives every value. */
-  Initializer PRETRAINED =
-      (_, _, _) -> {
-        throw new IllegalStateException("An encoder's weights come from its checkpoint");
-      };
+  Initializer PRETRAINED = Initializer.normal(0.02);
+
+  /** The table [vocabulary, width] that a masked language model's last layer shares. */
+  Parameter wordEmbeddings();
 
   Shape shape();
 

@@ -5,11 +5,4 @@ package dev.stemma.transformer.internal.model;
  *
  * @param maxPieces the longest sequence, special pieces included
  */
-public record Shape(int vocabulary, int width, Layers layers, int maxPieces) {
-  /**
-   * How many layers the checkpoint has, and how many of the lowest are loaded.
-   *
-   * @param key the number's name in the configuration
-   */
-  public record Layers(String key, int published, int kept) {}
-}
+public record Shape(int vocabulary, int width, int layers, int maxPieces) {}

@@ -5,6 +5,7 @@ import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Embedding;
 import dev.stemma.nn.Names;
+import dev.stemma.nn.Parameter;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -34,7 +35,7 @@ final class XlNet implements Network {
     // Only pre-training uses it. It is carried along so that a saved checkpoint is whole.
     names.bias("mask_emb", PRETRAINED, 1, 1, width);
     layers =
-        IntStream.range(0, settings.layers().kept())
+        IntStream.range(0, settings.layers())
             .mapToObj(i -> new XlNetLayer(names.under("layer." + i), settings))
             .toList();
   }
@@ -76,6 +77,11 @@ final class XlNet implements Network {
   @Override
   public Layout layout() {
     return new XlNetLayout(settings.heads());
+  }
+
+  @Override
+  public Parameter wordEmbeddings() {
+    return words.weight();
   }
 
   @Override

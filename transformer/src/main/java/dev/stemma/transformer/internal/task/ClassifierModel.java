@@ -6,7 +6,7 @@ import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
-import dev.stemma.transformer.internal.hub.Hub;
+import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.internal.model.Config;
 import dev.stemma.transformer.internal.model.Head;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public final class ClassifierModel {
 
   /** Every weight comes from the checkpoint. */
   public static ClassifierModel load(Device device, String nameOrFolder, Head.Kind kind) {
-    TaskModel model = new TaskModel(device, Hub.fromEnvironment().resolve(nameOrFolder));
+    TaskModel model = new TaskModel(device, Checkpoint.open(nameOrFolder));
     ClassifierModel loaded = new ClassifierModel(model, kind, Labels.read(model.backbone.config));
     model.load(weights -> loaded.requireHead(nameOrFolder, weights));
     model.freeze();
@@ -58,7 +58,7 @@ public final class ClassifierModel {
   public static ClassifierModel forTraining(
       Device device, String nameOrFolder, Head.Kind kind, List<String> labels, long seed) {
     Labels checked = Labels.of(labels);
-    TaskModel model = new TaskModel(device, Hub.fromEnvironment().resolve(nameOrFolder));
+    TaskModel model = new TaskModel(device, Checkpoint.open(nameOrFolder));
     ClassifierModel created = new ClassifierModel(model, kind, checked);
     synchronized (device) {
       try (Parameters fresh = new Parameters(device)) {

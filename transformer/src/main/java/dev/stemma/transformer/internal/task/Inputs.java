@@ -19,7 +19,7 @@ public final class Inputs {
 
   Inputs(Backbone backbone) {
     tokenizer = backbone.tokenizer;
-    encoderLimit = backbone.network.shape().maxPieces();
+    encoderLimit = backbone.maxPieces();
     Config settings = Config.readIfPresent(backbone.folder.resolve("tokenizer_config.json"));
     settings.require("truncation_side", "right");
     limit = limit(settings, "model_max_length", limit(settings, "max_len", encoderLimit));

@@ -60,7 +60,7 @@ public final class SentenceModules {
   /** {@code fetch} brings a file into the model's folder, and says whether there is one. */
   public SentenceModules(TaskModel model, Predicate<String> fetch) {
     Path folder = model.backbone.folder;
-    int width = model.backbone.network.shape().width();
+    int width = model.backbone.width();
     boolean listed = fetch.test(MODULES);
     // The pooling's file is fetched last, here as in Python. With it, the folder is complete.
     String poolingFile = POOLING + "/config.json";

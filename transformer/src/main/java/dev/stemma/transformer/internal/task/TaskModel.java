@@ -10,12 +10,12 @@ import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.transformer.Checkpoint;
+import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer.Encoding;
 import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Batch;
-import dev.stemma.transformer.internal.model.Config;
-import dev.stemma.transformer.internal.model.Network;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -46,10 +46,10 @@ public final class TaskModel implements AutoCloseable {
   private volatile boolean closed;
 
   /** Declares the encoder. It holds no memory until {@link #load}. */
-  public TaskModel(Device device, Path folder) {
+  public TaskModel(Device device, Checkpoint checkpoint) {
     this.device = device;
     parameters = new Parameters(device);
-    backbone = new Backbone(folder, Config.read(folder, null, null), parameters);
+    backbone = new Backbone(checkpoint, EncoderOptions.defaults(), parameters);
     inputs = new Inputs(backbone);
   }
 
@@ -75,7 +75,7 @@ public final class TaskModel implements AutoCloseable {
   public void freeze() {
     Precision opened = Backend.of(device).precision();
     parameters.freeze(
-        name -> opened == Precision.AUTO || Backbone.isHead(name) ? Precision.FP32 : opened);
+        name -> opened == Precision.AUTO || backbone.isHead(name) ? Precision.FP32 : opened);
     frozen = true;
   }
 
@@ -84,11 +84,8 @@ public final class TaskModel implements AutoCloseable {
     requireOpen();
     int[][] ids = batch.stream().map(Encoding::ids).toArray(int[][]::new);
     int[] segments = batch.stream().flatMapToInt(input -> IntStream.of(input.segments())).toArray();
-    Batch packed = Batch.of(step.scope(), ids, backbone.network.shape(), segments);
-    Network.Stack stack = backbone.network.begin(step.over(packed.sequences), packed);
-    Tensor states =
-        step.through(stack.layers(), stack.embedded(), (layer, x) -> layer.forward().apply(x));
-    return top.apply(step, states, packed.sequences);
+    Batch packed = backbone.batch(step, ids, segments);
+    return top.apply(step, backbone.encode(step, packed), packed.sequences);
   }
 
   /** What {@code top} gives for each sequence. It takes from the stream a pass at a time. */

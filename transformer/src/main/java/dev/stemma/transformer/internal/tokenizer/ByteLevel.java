@@ -2,9 +2,12 @@ package dev.stemma.transformer.internal.tokenizer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * GPT-2's and RoBERTa's words: a word keeps the space before it, and is spelled with one printable
@@ -41,6 +44,20 @@ record ByteLevel(boolean addPrefixSpace, boolean splits) implements PreTokenizer
     for (Matcher word = WORD.matcher(spaced.string()); word.find(); ) {
       words.accept(spell(spaced, word.start(), word.end()));
     }
+  }
+
+  /** An added token that is no spelling of bytes stands for itself. */
+  static String decode(List<String> pieces) {
+    var bytes = new ByteArrayOutputStream();
+    for (String piece : pieces) {
+      int[] spelled = piece.chars().map(String.valueOf(SPELLING)::indexOf).toArray();
+      if (IntStream.of(spelled).allMatch(b -> b >= 0)) {
+        IntStream.of(spelled).forEach(bytes::write);
+      } else {
+        bytes.writeBytes(piece.getBytes(UTF_8));
+      }
+    }
+    return bytes.toString(UTF_8);
   }
 
   private static AlignedText spell(AlignedText text, int from, int to) {

@@ -35,9 +35,13 @@ public final class Pieces {
     return ends.getInt(index);
   }
 
-  /** Adds a piece that stands for no text. */
-  void addSpecial(int id) {
-    add(id, 0, 0);
+  /** Up to so many pieces, from an index on. */
+  Pieces slice(int from, int most) {
+    Pieces part = new Pieces(input, trim);
+    for (int i = from; i < size() && i - from < most; i++) {
+      part.add(id(i), start(i), end(i));
+    }
+    return part;
   }
 
   /** Adds the piece that spells {@code text} from {@code from} to {@code to}. */

@@ -2,10 +2,15 @@ package dev.stemma.transformer.internal.tokenizer;
 
 import static dev.stemma.transformer.internal.tokenizer.Vocabulary.NONE;
 
+import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -18,16 +23,23 @@ public final class Pipeline {
   /** How many times longer normalisation may make a text. Unicode's own worst is 18. */
   private static final int MAX_GROWTH = 64;
 
+  /** The characters that are read at first of a text that will be truncated. */
+  private static final int FIRST_READ = 1 << 16;
+
   private final List<Path> files;
   private final List<Normalizer> normalizers;
   private final List<Normalizer> wordNormalizers;
   private final List<PreTokenizer> preTokenizers;
   private final Model model;
   private final Template template;
+  private final AddedVocabulary added;
+  private final Decoder decoder;
   private final List<Integer> prefix;
   private final List<Integer> suffix;
   private final AddedTokenFinder rawTokens = new AddedTokenFinder();
   private final AddedTokenFinder normalizedTokens = new AddedTokenFinder();
+  private final Map<Integer, String> normalizedSpellings = new HashMap<>();
+  private final Map<String, Integer> normalizedIds = new HashMap<>();
   private final BitSet specialIds = new BitSet();
   private final boolean splitsSpecials;
   private final int unknownId;
@@ -40,13 +52,16 @@ public final class Pipeline {
       List<PreTokenizer> preTokenizers,
       Model model,
       AddedVocabulary added,
-      Template template) {
+      Template template,
+      Decoder decoder) {
     this.files = List.copyOf(files);
     this.normalizers = List.copyOf(normalizers);
     this.wordNormalizers = normalizers.stream().map(Normalizer::insideSentence).toList();
     this.preTokenizers = List.copyOf(preTokenizers);
     this.model = model;
     this.template = template;
+    this.added = added;
+    this.decoder = decoder;
     splitsSpecials = added.splitsSpecials();
     added.tokens().forEach(this::register);
     prefix = template.prefix();
@@ -72,52 +87,96 @@ public final class Pipeline {
   private void register(int id, AddedToken token) {
     specialIds.set(id, token.special());
     if (token.normalized()) {
-      normalizedTokens.put(
-          normalize(AlignedText.of(token.content()), normalizers).string(), id, token);
+      String spelling = normalize(AlignedText.of(token.content()), normalizers).string();
+      normalizedTokens.put(spelling, id, token);
+      normalizedSpellings.put(id, spelling);
+      normalizedIds.put(spelling, id);
     } else {
       rawTokens.put(token.content(), id, token);
     }
   }
 
-  /** The pieces of a whole sequence. */
-  public Pieces encode(String text) {
+  /** A text's pieces, with no special ones round them. */
+  public Pieces pieces(String text) {
     Pieces out = new Pieces(text, template.trim());
-    prefix.forEach(out::addSpecial);
     tokenize(text, normalizers, id -> !splitsSpecials || !specialIds.get(id), out);
-    suffix.forEach(out::addSpecial);
     return out;
   }
 
-  /** The ids and the segment ids of one text or two, cut as transformers' longest_first does. */
-  public int[][] encode(List<String> texts, int maxPieces) {
+  /** A text's first pieces, or more. It stops reading once they lie far from where it stopped. */
+  private Pieces atLeast(int count, String text) {
+    for (long read = FIRST_READ; read < text.length(); read *= 2) {
+      Pieces start = pieces(text.substring(0, (int) read));
+      if (start.size() > count && start.end(count) <= read / 2) {
+        return start;
+      }
+    }
+    return pieces(text);
+  }
+
+  /** One text or two between the special pieces, cut as transformers' longest_first does. */
+  public Sequence encode(List<String> texts, int maxPieces) {
     List<Template.Slot> slots = texts.size() == 1 ? template.single() : template.pair();
     int room = maxPieces - (slots.size() - texts.size());
     if (room < texts.size()) {
       throw new IllegalArgumentException(
           maxPieces + " pieces leave no room beside the special ones");
     }
-    int[] first = withoutSpecials(texts.getFirst());
-    int[] second = texts.size() == 1 ? new int[0] : withoutSpecials(texts.getLast());
+    Pieces first = atLeast(room, texts.getFirst());
+    Pieces second = atLeast(room, texts.size() == 1 ? "" : texts.getLast());
     // The shorter keeps up to half the room, and the longer gets the rest.
-    int shorter = Math.min(Math.min(first.length, second.length), room / 2);
-    int firstRoom = first.length > second.length ? room - shorter : shorter;
-    IntStream.Builder ids = IntStream.builder();
-    IntStream.Builder segments = IntStream.builder();
-    for (Template.Slot slot : slots) {
-      IntStream pieces =
-          switch (slot.id()) {
-            case Template.Slot.FIRST -> IntStream.of(first).limit(firstRoom);
-            case Template.Slot.SECOND -> IntStream.of(second).limit(room - firstRoom);
-            default -> IntStream.of(slot.id());
-          };
-      pieces.forEach(ids.andThen(_ -> segments.add(slot.segment())));
-    }
-    return new int[][] {ids.build().toArray(), segments.build().toArray()};
+    int shorter = Math.min(Math.min(first.size(), second.size()), room / 2);
+    int firstRoom = first.size() > second.size() ? room - shorter : shorter;
+    return new Sequence(slots, first.slice(0, firstRoom), second.slice(0, room - firstRoom));
   }
 
-  private int[] withoutSpecials(String text) {
-    int[] ids = encode(text).ids();
-    return Arrays.copyOfRange(ids, prefix.size(), ids.length - suffix.size());
+  /** The whole first text beside each window of the second, as transformers' only_second. */
+  public List<Sequence> windows(String firstText, String secondText, int maxPieces, int overlap) {
+    Pieces first = atLeast(maxPieces, firstText);
+    int room = maxPieces - (template.pair().size() - 2) - first.size();
+    Pieces second = pieces(secondText);
+    if (room < second.size() && room <= overlap) {
+      throw new InvalidInputException(
+          "The first text leaves no room in %d pieces for windows that overlap by %d. Shorten it."
+              .formatted(maxPieces, overlap));
+    }
+    List<Sequence> windows = new ArrayList<>();
+    for (int from = 0; ; from += room - overlap) {
+      windows.add(new Sequence(template.pair(), first, second.slice(from, room)));
+      if (second.size() - from <= room) {
+        return windows;
+      }
+    }
+  }
+
+  public String decode(IntStream ids) {
+    try {
+      return decoder.decode(ids.mapToObj(this::piece).toList());
+    } catch (Refusal refusal) {
+      throw refusal.in(files.getFirst());
+    }
+  }
+
+  public String piece(int id) {
+    return normalizedSpellings.getOrDefault(
+        id, added.piece(Objects.checkIndex(id, vocabularySize)));
+  }
+
+  public OptionalInt id(String piece) {
+    int id = added.id(piece);
+    return optional(id == NONE ? normalizedIds.getOrDefault(piece, NONE) : id);
+  }
+
+  public OptionalInt maskId() {
+    return optional(added.maskId());
+  }
+
+  public boolean isSpecial(int id) {
+    return added.isSpecial(id);
+  }
+
+  private static OptionalInt optional(int id) {
+    return id == NONE ? OptionalInt.empty() : OptionalInt.of(id);
   }
 
   /** The ids of a word that follows a space. It cannot spell a special piece. */

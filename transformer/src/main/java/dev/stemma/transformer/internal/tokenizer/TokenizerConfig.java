@@ -44,6 +44,7 @@ final class TokenizerConfig {
           "tokenize_chinese_chars",
           "add_prefix_space",
           "trim_offsets",
+          "clean_up_tokenization_spaces",
           "split_special_tokens");
 
   private final Map<String, Boolean> flags = new HashMap<>();
@@ -164,6 +165,11 @@ final class TokenizerConfig {
     return familyName == null ? null : Family.named(familyName);
   }
 
+  /** Leaves tokenizer.json to decide, whatever class the files name. */
+  void forgetFamily() {
+    familyName = null;
+  }
+
   /** Fills the roles that the files leave open. */
   void useDefaultsOf(Family family) {
     for (int i = 0; i < ROLES.size(); i++) {
@@ -180,6 +186,12 @@ final class TokenizerConfig {
     if (!listsAddedTokens) {
       byId.putAll(tokens);
     }
+  }
+
+  /** transformers tidies spaces if the settings say so, but never after BPE. */
+  Decoder finish(Decoder decoder, Model model) {
+    boolean tidies = flag("clean_up_tokenization_spaces", false);
+    return tidies && !(model instanceof BytePairEncoding) ? decoder.tidied() : decoder;
   }
 
   boolean flag(String name, boolean byDefault) {
@@ -202,6 +214,9 @@ final class TokenizerConfig {
         .flatMap(Function.identity())
         .forEach(token -> tokens.merge(token.content(), token, (first, _) -> first.asSpecial()));
     tokens.values().forEach(added::add);
+    if (byRole.containsKey("mask_token")) {
+      added.setMask(special("mask_token"));
+    }
     if (flag("split_special_tokens", false)) {
       added.splitSpecials();
     }

@@ -1,6 +1,7 @@
 package dev.stemma.transformer.internal.tokenizer;
 
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.transformer.Tokenizer.Rules;
 import dev.stemma.transformer.internal.tokenizer.BytePairEncoding.Merge;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,32 +32,45 @@ public final class TokenizerFolder {
     files.add(vocabulary);
   }
 
-  public static Pipeline read(Path folder) {
+  public static Pipeline read(Path folder, Rules rules) {
     Path json = folder.resolve(TokenizerJson.NAME);
     // A dangling link, as in a damaged cache, must not fall through to the other files.
-    if (Files.exists(json, LinkOption.NOFOLLOW_LINKS)) {
-      var config =
-          ignoresSettings(folder) ? new TokenizerConfig() : new TokenizerConfig(folder, false);
-      return TokenizerFile.read(json, () -> fromJson(json, config));
+    if (!Files.exists(json, LinkOption.NOFOLLOW_LINKS)) {
+      return fromBare(folder);
     }
-    var config = new TokenizerConfig(folder, true);
-    Family family = Objects.requireNonNullElseGet(config.family(), () -> Family.ofFiles(folder));
-    Path file = family.vocabularyFile(folder);
-    return TokenizerFile.read(file, () -> new TokenizerFolder(family, config, file).fromBare(file));
+    var config =
+        rules == Rules.JSON_ALONE ? new TokenizerConfig() : new TokenizerConfig(folder, false);
+    if (overrulesClass(folder, rules)) {
+      config.forgetFamily();
+    }
+    return TokenizerFile.read(json, () -> fromJson(json, config));
   }
 
-  /** A parser of format 1 was trained on the pieces of its tokenizer.json alone, and keeps them. */
-  public static boolean ignoresSettings(Path folder) {
-    Path manifest = folder.resolve("stemma.json");
+  /** Whether tokenizer.json decides whatever tokenizer_class says, as it does for ModernBERT. */
+  public static boolean overrulesClass(Path folder, Rules rules) {
+    Path model = folder.resolve("config.json");
     return Files.exists(folder.resolve(TokenizerJson.NAME))
-        && Files.exists(manifest)
-        && Json.read(manifest, Json.SMALL).path("format_version").asInt() == 1;
+        && switch (rules) {
+          case JSON_ALONE -> true;
+          case NAMED_CLASS -> false;
+          case AUTO ->
+              Files.exists(model)
+                  && Json.read(model, Json.SMALL).path("model_type").asText().equals("modernbert");
+        };
   }
 
   /** The files that a pipeline was read from, and the settings that belong beside them. */
   public static List<Path> files(Path folder, Pipeline pipeline) {
     return Stream.concat(pipeline.files().stream(), TokenizerConfig.files(folder).stream())
         .toList();
+  }
+
+  private static Pipeline fromBare(Path folder) {
+    var config = new TokenizerConfig(folder, true);
+    Family family = Objects.requireNonNullElseGet(config.family(), () -> Family.ofFiles(folder));
+    Path file = family.vocabularyFile(folder);
+    return TokenizerFile.read(
+        file, () -> new TokenizerFolder(family, config, file).fromVocabulary(file));
   }
 
   private static Pipeline fromJson(Path file, TokenizerConfig config) throws IOException {
@@ -76,7 +90,7 @@ public final class TokenizerFolder {
     };
   }
 
-  private Pipeline fromBare(Path file) throws IOException {
+  private Pipeline fromVocabulary(Path file) throws IOException {
     return switch (family) {
       case BERT, MPNET -> bert(wordPieces(file));
       case ROBERTA -> roberta(bytePairs(file));
@@ -201,6 +215,14 @@ public final class TokenizerFolder {
       Template.Trim trim) {
     var added = config.addTo(new AddedVocabulary(model.vocabulary()), controls);
     Template template = family.template(role -> added.id(config.special(role)), trim);
-    return new Pipeline(files, normalizers, preTokenizers, model, added, template);
+    Decoder decoder =
+        switch (family) {
+          case BERT, MPNET -> Decoder.wordPiece(WordPiece.CONTINUATION, true);
+          case ROBERTA -> Decoder.BYTE_LEVEL;
+          case XLM_ROBERTA -> Decoder.metaspace("▁", config.flag("add_prefix_space", true));
+          case XLNET -> Decoder.metaspace("▁", true);
+        };
+    return new Pipeline(
+        files, normalizers, preTokenizers, model, added, template, config.finish(decoder, model));
   }
 }

@@ -24,7 +24,7 @@ final class TokenizerJson {
   private final Path file;
   private final JsonNode root;
 
-  // Truncation and padding are the caller's business, and nothing here decodes.
+  // Truncation and padding are the caller's business.
   @JsonIgnoreProperties({"truncation", "padding", "decoder", "added_tokens"})
   private record Spec(
       @Nullable String version,
@@ -125,7 +125,8 @@ final class TokenizerJson {
         Components.preTokenizers(spec.preTokenizer()),
         model,
         config.addTo(added, List.of()),
-        Components.template(spec.postProcessor()));
+        Components.template(spec.postProcessor()),
+        config.finish(Decoder.of(root.path("decoder")), model));
   }
 
   private Model model(ModelSpec spec) {

@@ -2,6 +2,7 @@ package dev.stemma.transformer.internal.tokenizer;
 
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,8 @@ final class Vocabulary {
 
   private final Long2IntOpenHashMap children = new Long2IntOpenHashMap();
   private final IntArrayList ids = IntArrayList.of(NONE); // By node.
-  private int size;
+  private final LongArrayList edges = LongArrayList.of(0); // By node: the way from its parent.
+  private final IntArrayList nodes = new IntArrayList(); // By id.
 
   Vocabulary() {
     children.defaultReturnValue(NONE);
@@ -48,16 +50,30 @@ final class Vocabulary {
       if (child == NONE) {
         child = ids.size();
         ids.add(NONE);
+        edges.add(edge(node, piece.charAt(i)));
       }
       node = child;
     }
     ids.set(node, id);
-    size = Math.max(size, id + 1);
+    while (nodes.size() <= id) {
+      nodes.add(ROOT);
+    }
+    nodes.set(id, node);
   }
 
   /** The highest id, plus one. */
   int size() {
-    return size;
+    return nodes.size();
+  }
+
+  /** Empty for an id that the vocabulary skips. */
+  String piece(int id) {
+    StringBuilder piece = new StringBuilder();
+    for (int node = id < size() ? nodes.getInt(id) : ROOT; node != ROOT; ) {
+      piece.insert(0, (char) edges.getLong(node));
+      node = (int) (edges.getLong(node) >>> Character.SIZE);
+    }
+    return piece.toString();
   }
 
   int id(String piece) {

@@ -4,6 +4,7 @@ import static dev.stemma.transformer.internal.hub.FakeHub.WEIGHTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
+import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -67,7 +68,8 @@ class DownloadTest extends HubFixture {
     hub.on("GET " + file, exchange -> FakeHub.send(exchange, 200, text));
     assertFails(UncheckedIOException.class, file, cause);
     assertThat(cached("blobs/" + hub.hash(file))).doesNotExist();
-    assertThat(cached("refs/main")).doesNotExist();
+    environment.put("HF_HUB_OFFLINE", "1");
+    assertFails(InvalidInputException.class, "complete model");
   }
 
   @Test

@@ -121,12 +121,12 @@ class HubTest extends HubFixture {
   }
 
   @Test
-  void keepsTheLastCompleteCommitWhenANewerComesWithoutWeights() {
-    Path folder = resolve();
+  void aNewerCommitHidesNoCachedWeights() {
+    resolve();
     hub.commit = "b".repeat(40);
     client().resolveWithoutWeights(NAME);
     environment.put("HF_HUB_OFFLINE", "1");
-    assertThat(resolve()).isEqualTo(folder);
+    assertComplete(resolve());
   }
 
   @Test
