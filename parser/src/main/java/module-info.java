@@ -6,6 +6,7 @@ open module dev.stemma.parser {
   requires dev.stemma.transformer;
   requires it.unimi.dsi.fastutil.core;
   requires org.apache.commons.compress;
+  requires org.apache.commons.csv;
   requires org.apache.commons.io;
   requires org.tukaani.xz;
 

@@ -3,8 +3,10 @@ package dev.stemma.parser;
 import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.Splitting;
 import dev.stemma.parser.internal.io.ByteSource;
+import dev.stemma.parser.internal.io.DocumentReader;
 import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.LineReader;
+import dev.stemma.parser.internal.io.Rows;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.ByteArrayInputStream;
@@ -14,6 +16,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -51,7 +55,12 @@ public final class Input {
   private @Nullable String text;
   private @Nullable String documentId;
   private @Nullable Part part;
+  private @Nullable String textColumn;
+  private @Nullable String idColumn;
   private boolean mayWait;
+  private boolean inCodePoints;
+  private boolean oneOfSeveral;
+  private boolean beforeConllu;
 
   private record Part(long firstLine, long firstId) {}
 
@@ -112,9 +121,37 @@ public final class Input {
     return with(input -> input.encoding = encoding);
   }
 
-  /** Unless the input is CoNLL-U, its first sentence gets this {@code # newdoc id}. */
+  /** Unless the input is CoNLL-U or a table, its first sentence gets this {@code # newdoc id}. */
   public Input withDocumentId(String id) {
     return with(input -> input.documentId = id);
+  }
+
+  /**
+   * A table's column of text, in any letter case. The default is {@code text}. A number, from 1,
+   * says that the table has no header. With this, {@code AUTO} reads a table.
+   */
+  public Input withTextColumn(String name) {
+    return with(input -> input.textColumn = name);
+  }
+
+  /** A table's column of ids. The default is {@code id} or {@code doc_id}, or the row's number. */
+  public Input withIdColumn(String name) {
+    return with(input -> input.idColumn = name);
+  }
+
+  /** Whether a {@link Span} counts code points, as Python and R do, and not UTF-16 units. */
+  public Input withCodePointOffsets(boolean inCodePoints) {
+    return with(input -> input.inCodePoints = inCodePoints);
+  }
+
+  /** Returns a file that is read in the same way as this input. */
+  public Input at(Path file) {
+    Input other = of(file);
+    Input copy = copy(other.name, other.opener);
+    copy.text = null;
+    copy.part = null;
+    copy.mayWait = other.mayWait;
+    return copy;
   }
 
   /** The listener hears the size of each block that is read from the file or the stream. */
@@ -151,6 +188,17 @@ public final class Input {
     }
   }
 
+  /**
+   * Opens a table of CSV, TSV or JSONL. Its header is the first line that has these columns, in any
+   * letter case. If they are numbers, it has no header, and its columns are named from 1.
+   *
+   * @throws InvalidInputException if it lacks one of them
+   */
+  public TableReader table(String column, String... more) {
+    List<String> required = Stream.concat(Stream.of(column), Stream.of(more)).toList();
+    return new TableReader(Rows.of(lines(() -> {}), required));
+  }
+
   /** Returns the format, with {@code AUTO} settled by a look at the first lines. */
   public InputFormat detectFormat() {
     try (ItemReader reader = reader(() -> {})) {
@@ -166,17 +214,45 @@ public final class Input {
   Stream<Entry> entries(@Nullable Segmenter segmenter, boolean offsets, Guard guard) {
     Queue<Entry> ready = new ArrayDeque<>();
     Splitting splitting = new Splitting(segmenter, offsets, ready::add);
-    ItemReader reader = begin(splitting, false, () -> {});
+    ItemReader reader = begin(splitting, () -> {});
     return Pulled.stream(ready, () -> guard.run(() -> splitting.take(reader.next())))
         .onClose(reader::close);
   }
 
+  /** Readies inputs to be read one after another, so that no id that is made up clashes. */
+  static List<Input> inTurn(List<Input> inputs) {
+    int conllu = inputs.size() - 1;
+    while (conllu > 0 && !inputs.get(conllu).mayBeConllu()) {
+      conllu--;
+    }
+    List<Input> ready = new ArrayList<>();
+    for (Input input : inputs) {
+      Input copy = input.with(it -> it.oneOfSeveral = inputs.size() > 1);
+      copy.beforeConllu = ready.size() < conllu;
+      ready.add(copy);
+    }
+    return ready;
+  }
+
+  /** A stream cannot be looked at before its turn. */
+  private boolean mayBeConllu() {
+    try {
+      return format == InputFormat.CONLLU
+          || (format == InputFormat.AUTO
+              && (mayWait
+                  || part != null
+                  || withProgress(_ -> {}).detectFormat() == InputFormat.CONLLU));
+    } catch (InvalidInputException _) {
+      return false; // It is refused in its turn.
+    }
+  }
+
   /** Opens the input as the next one of a splitting. */
-  ItemReader begin(Splitting splitting, boolean oneOfSeveral, Runnable beforeWaiting) {
+  ItemReader begin(Splitting splitting, Runnable beforeWaiting) {
     ItemReader reader = reader(beforeWaiting);
     try {
-      splitting.begin(
-          name, reader.format(), documentId == null && oneOfSeveral ? name : documentId);
+      String id = documentId == null && oneOfSeveral ? name : documentId;
+      splitting.begin(new Splitting.Source(name, reader.format(), id, beforeConllu, inCodePoints));
     } catch (RuntimeException e) {
       reader.close();
       throw e;
@@ -188,7 +264,10 @@ public final class Input {
   }
 
   private ItemReader reader(Runnable beforeWaiting) {
-    return ItemReader.of(lines(beforeWaiting), format);
+    return ItemReader.of(
+        lines(beforeWaiting),
+        format,
+        new DocumentReader.Options(textColumn, idColumn, oneOfSeveral ? name + ":" : ""));
   }
 
   private LineReader lines(Runnable beforeWaiting) {
@@ -206,6 +285,12 @@ public final class Input {
   }
 
   private Input with(Consumer<Input> change) {
+    Input copy = copy(name, opener);
+    change.accept(copy);
+    return copy;
+  }
+
+  private Input copy(String name, Supplier<InputStream> opener) {
     Input copy = new Input(name, opener);
     copy.format = format;
     copy.encoding = encoding;
@@ -214,7 +299,11 @@ public final class Input {
     copy.documentId = documentId;
     copy.part = part;
     copy.mayWait = mayWait;
-    change.accept(copy);
+    copy.textColumn = textColumn;
+    copy.idColumn = idColumn;
+    copy.inCodePoints = inCodePoints;
+    copy.oneOfSeveral = oneOfSeveral;
+    copy.beforeConllu = beforeConllu;
     return copy;
   }
 }

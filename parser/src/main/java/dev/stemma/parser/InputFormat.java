@@ -2,10 +2,7 @@ package dev.stemma.parser;
 
 /** How the lines of an input make sentences. */
 public enum InputFormat {
-  /**
-   * CoNLL-U if the name says so or the first line that is not a comment is like a word line; else
-   * text.
-   */
+  /** CoNLL-U or a table if the name or the first lines say so; else text. */
   AUTO,
   /** CoNLL-U, CoNLL-U Plus or CoNLL-X. */
   CONLLU,
@@ -14,5 +11,7 @@ public enum InputFormat {
   /** Raw text with one sentence a line. */
   LINES,
   /** One sentence a line, with white space between its words. */
-  TOKENS
+  TOKENS,
+  /** CSV, TSV or JSONL, in which each row is a document of raw text. */
+  TABLE
 }

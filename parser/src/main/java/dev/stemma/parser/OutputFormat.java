@@ -1,6 +1,7 @@
 package dev.stemma.parser;
 
 import dev.stemma.parser.internal.io.ConlluFormat;
+import dev.stemma.parser.internal.output.CsvFormat;
 import dev.stemma.parser.internal.output.Format;
 import dev.stemma.parser.internal.output.JsonFormat;
 import dev.stemma.parser.internal.output.SvgFormat;
@@ -17,7 +18,9 @@ public enum OutputFormat {
   /** A drawing for the terminal. */
   TREE,
   /** One drawing of all the sentences, which is held in memory until the last. */
-  SVG;
+  SVG,
+  /** A table with a row for each word, as {@link TableWriter} writes it. */
+  CSV;
 
   /** Returns the text of a file of these sentences. */
   public String format(List<? extends Entry> entries) {
@@ -33,6 +36,7 @@ public enum OutputFormat {
       case CONLLU -> new ConlluFormat(out);
       case JSON -> new JsonFormat(out);
       case TREE -> new TreeFormat(out);
+      case CSV -> new CsvFormat(out);
       case SVG -> new SvgFormat(out);
     };
   }

@@ -236,8 +236,8 @@ public final class Parser implements AutoCloseable {
           writer.flush();
         };
     try {
-      for (Input input : inputs) {
-        try (ItemReader reader = input.begin(splitting, inputs.size() > 1, answer)) {
+      for (Input input : Input.inTurn(inputs)) {
+        try (ItemReader reader = input.begin(splitting, answer)) {
           while (splitting.take(reader.next())) {
             // Each entry goes down the pipeline.
           }

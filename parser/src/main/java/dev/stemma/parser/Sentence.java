@@ -61,6 +61,11 @@ public record Sentence(
     return words.stream().map(Word::form).toList();
   }
 
+  /** Returns the comment {@code # text}, or else the tokens with their spaces. */
+  public String text() {
+    return comment("text").orElseGet(() -> SurfaceToken.text(this).stripTrailing());
+  }
+
   /**
    * Returns where a word stands in the raw text that it came from, by the {@code TokenRange} in its
    * MISC. The words of a multiword token share that token's span.

@@ -1,10 +1,9 @@
 package dev.stemma.parser;
 
-import dev.stemma.parser.internal.io.OutputFile;
+import dev.stemma.parser.internal.io.TextOutput;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /**
  * Where sentences go.
@@ -25,13 +24,12 @@ public interface SentenceWriter extends AutoCloseable {
    * @throws InvalidInputException if it cannot be written there
    */
   static SentenceWriter open(Path file, OutputFormat format) {
-    OutputFile out = OutputFile.open(file);
-    return new StreamWriter(out, file.toString(), format, out::commit);
+    return new StreamWriter(TextOutput.open(file), format);
   }
 
   /** Writes to a stream, which stays open. Messages call it {@code name}. */
   static SentenceWriter of(OutputStream out, String name, OutputFormat format) {
-    return new StreamWriter(CloseShieldOutputStream.wrap(out), name, format, () -> {});
+    return new StreamWriter(TextOutput.of(out, name), format);
   }
 
   /** Writes a sentence, or passes a rejected one through with its reason. */

@@ -1,21 +1,15 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.parser.Input;
-import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.ParseOptions;
 import dev.stemma.parser.Parser;
-import dev.stemma.parser.SavedModel;
 import dev.stemma.parser.SentenceWriter;
 import dev.stemma.parser.TreeAlgorithm;
-import dev.stemma.tensor.Device;
-import dev.stemma.tensor.InvalidInputException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,7 +19,8 @@ import picocli.CommandLine.Parameters;
 /** {@code stemma parse}. */
 @Command(
     name = "parse",
-    description = "Parses raw text or CoNLL-U. Columns that the model does not predict are kept.",
+    description =
+        "Parses raw text, tables or CoNLL-U. Columns that the model does not predict are kept.",
     sortOptions = false,
     abbreviateSynopsis = true)
 final class ParseCommand implements Runnable {
@@ -35,48 +30,28 @@ final class ParseCommand implements Runnable {
     KEEP
   }
 
+  enum OffsetUnit {
+    UTF16,
+    CODE_POINTS
+  }
+
   private final Streams streams;
 
-  @Parameters(
-      paramLabel = "FILE",
-      description = "Plain, .gz, .xz or .bz2 (default: standard input).")
+  @Parameters(paramLabel = "FILE", description = InputFlags.FILES)
   private List<Path> files = new ArrayList<>();
 
-  @Option(names = "--text", paramLabel = "TEXT", description = "The input itself.")
-  private @Nullable String text;
+  @Mixin private InputFlags input;
 
-  @Option(
-      names = "--model",
-      paramLabel = "DIR|NAME",
-      description =
-          "A model's folder, or OWNER/NAME on the hub (default: the bundled English one).")
-  private @Nullable String model;
-
-  @Option(
-      names = "--graph-model",
-      paramLabel = "DIR|NAME",
-      description = "A model whose graph joins the tree of --model.")
-  private @Nullable String graphModel;
-
-  @Option(
-      names = "--input",
-      paramLabel = "FORMAT",
-      description =
-          "auto (default), conllu, text, lines (a sentence a line) or tokens (the same, split at white space).")
-  private InputFormat input = InputFormat.AUTO;
+  @Mixin private ModelFlags model;
 
   @Option(
       names = "--output",
       paramLabel = "FORMAT",
       description =
-          "conllu (default), json (a sentence a line), tree (a drawing for the terminal) or svg.")
-  private OutputFormat output = OutputFormat.CONLLU;
+          "conllu (default), csv (a word a row; the default for -o NAME.csv), json (a sentence a line), tree (a drawing for the terminal) or svg.")
+  private @Nullable OutputFormat output;
 
-  @Option(
-      names = "-o",
-      paramLabel = "FILE",
-      description = "Write here, compressed if the name ends in .gz, .xz or .bz2.")
-  private Path outputFile = Path.of("-");
+  @Mixin private OutputFlag target;
 
   @Option(
       names = "--algorithm",
@@ -93,13 +68,17 @@ final class ParseCommand implements Runnable {
   private boolean offsets;
 
   @Option(
+      names = "--offset-unit",
+      paramLabel = "UNIT",
+      description =
+          "utf16, as in Java and JavaScript (default), or code-points, as in Python and R (the default of csv).")
+  private @Nullable OffsetUnit offsetUnit;
+
+  @Option(
       names = "--on-error",
       paramLabel = "ACTION",
       description = "At a bad sentence: fail (default), or keep it under an error comment.")
   private OnError onError = OnError.FAIL;
-
-  @Option(names = "--encoding", paramLabel = "NAME", description = "Of the input (default: UTF-8).")
-  private Charset encoding = StandardCharsets.UTF_8;
 
   @Mixin private DeviceFlags device;
 
@@ -109,23 +88,30 @@ final class ParseCommand implements Runnable {
 
   @Override
   public void run() {
-    if (text != null && !files.isEmpty()) {
-      throw new InvalidInputException("There are both files and --text. Give one or the other.");
-    }
-    List<Path> named = files.isEmpty() ? List.of(Path.of("-")) : files;
-    Stream<Input> sources =
-        text == null ? named.stream().map(streams::input) : Stream.of(Input.ofText(text, "--text"));
+    OutputFormat format =
+        Objects.requireNonNullElse(output, target.isCsv() ? OutputFormat.CSV : OutputFormat.CONLLU);
+    boolean inCodePoints =
+        offsetUnit == null ? format == OutputFormat.CSV : offsetUnit == OffsetUnit.CODE_POINTS;
+    List<Path> paths = input.paths(files);
     List<Input> inputs =
-        sources.map(source -> source.withFormat(input).withEncoding(encoding)).toList();
-    boolean toStandard = Streams.isStandardOutput(outputFile);
+        input.inputs(streams, files).stream()
+            .map(i -> i.withCodePointOffsets(inCodePoints))
+            .toList();
+    if (format == OutputFormat.CONLLU) {
+      target.requireApartUnlessConllu(paths, inputs);
+    } else {
+      target.requireApart(paths);
+    }
+    target.requireApart(model::files);
     device.use(
         streams,
         opened -> {
-          try (SentenceWriter out = streams.writer(outputFile, output);
-              Parser parser = load(opened).with(options());
+          try (SentenceWriter out = target.sentences(streams, format);
+              Parser parser = model.load(opened).with(options(format));
               StatusLine status = new StatusLine(streams)) {
             var display =
-                new ParsingDisplay(out, status, named, !(toStandard && streams.outIsTerminal()));
+                new ParsingDisplay(
+                    out, status, paths, !(target.isStandard() && streams.outIsTerminal()));
             parser.parse(
                 inputs.stream().map(source -> source.withProgress(display::read)).toList(),
                 display);
@@ -134,18 +120,15 @@ final class ParseCommand implements Runnable {
         });
   }
 
-  private Parser load(Device opened) {
-    SavedModel first = model == null ? SavedModel.english() : SavedModel.named(model);
-    return graphModel == null
-        ? Parser.load(first, opened)
-        : Parser.load(first, SavedModel.named(graphModel), opened);
-  }
-
-  private ParseOptions options() {
+  private ParseOptions options(OutputFormat format) {
     ParseOptions options =
         ParseOptions.defaults()
             .withScores(scores)
-            .withOffsets(offsets || output == OutputFormat.JSON)
+            .withOffsets(
+                offsets
+                    || offsetUnit != null
+                    || format == OutputFormat.JSON
+                    || format == OutputFormat.CSV)
             .withRejectedKept(onError == OnError.KEEP);
     return algorithm == null ? options : options.withAlgorithm(algorithm);
   }

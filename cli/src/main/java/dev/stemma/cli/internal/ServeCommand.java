@@ -3,21 +3,15 @@ package dev.stemma.cli.internal;
 import dev.stemma.cli.internal.serve.ServedModel;
 import dev.stemma.cli.internal.serve.Server;
 import dev.stemma.cli.internal.serve.StopSignal;
-import dev.stemma.parser.Parser;
-import dev.stemma.parser.SavedModel;
-import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code stemma serve}. */
 @Command(
@@ -31,13 +25,13 @@ final class ServeCommand implements Runnable {
 
   private final Streams streams;
 
-  @Option(
-      names = "--model",
+  @Mixin private ModelFlags model;
+
+  @Parameters(
       paramLabel = "DIR|NAME",
-      arity = "1..*",
       description =
-          "Folders or names on the hub, each served under its last part, the default first (default: the bundled English one).")
-  private List<String> named = new ArrayList<>();
+          "Further models. Each is served under its last part, and the first is the default.")
+  private List<String> more = new ArrayList<>();
 
   @Option(
       names = "--host",
@@ -75,10 +69,10 @@ final class ServeCommand implements Runnable {
           opened -> {
             List<ServedModel> models = new ArrayList<>();
             try {
-              load(opened, models);
+              model.loadEach(more, opened, models::add);
               serve(models, stop);
             } finally {
-              models.forEach(model -> model.parser().close());
+              models.forEach(served -> served.parser().close());
             }
           });
       stop.succeeded();
@@ -95,23 +89,6 @@ final class ServeCommand implements Runnable {
     if (queue < 1) {
       throw new InvalidInputException("--queue is " + queue + ". Give 1 or more.");
     }
-    Set<String> names = new HashSet<>();
-    for (String folder : named) {
-      if (!names.add(name(folder))) {
-        throw new InvalidInputException(
-            "%s: another model is named '%s' too. Rename a folder, or link to it under another name."
-                .formatted(folder, name(folder)));
-      }
-    }
-  }
-
-  private void load(Device opened, List<ServedModel> models) {
-    if (named.isEmpty()) {
-      models.add(new ServedModel("english", Parser.load(SavedModel.english(), opened)));
-    }
-    for (String folder : named) {
-      models.add(new ServedModel(name(folder), Parser.load(SavedModel.named(folder), opened)));
-    }
   }
 
   private void serve(List<ServedModel> models, StopSignal stop) {
@@ -123,9 +100,5 @@ final class ServeCommand implements Runnable {
       stop.await();
       streams.err().println("Stopping, once the requests under way are answered.");
     }
-  }
-
-  private static String name(String folder) {
-    return Objects.toString(Path.of(folder).toAbsolutePath().normalize().getFileName(), "model");
   }
 }

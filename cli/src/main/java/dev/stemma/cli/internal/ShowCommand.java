@@ -6,19 +6,19 @@ import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SentenceWriter;
 import dev.stemma.tensor.InvalidInputException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -30,16 +30,14 @@ import picocli.CommandLine.Parameters;
 final class ShowCommand implements Runnable {
   private final Streams streams;
 
-  @Parameters(
-      paramLabel = "FILE",
-      description = "Plain, .gz, .xz or .bz2 (default: standard input).")
+  @Parameters(paramLabel = "FILE", description = InputFlags.FILES)
   private List<Path> files = new ArrayList<>();
 
   @Option(
       names = "--output",
       paramLabel = "FORMAT",
-      description = "tree (default, a drawing for the terminal), svg, json or conllu.")
-  private OutputFormat output = OutputFormat.TREE;
+      description = "tree (default, a drawing for the terminal), svg, json, csv or conllu.")
+  private @Nullable OutputFormat output;
 
   @Option(
       names = "--id",
@@ -48,11 +46,7 @@ final class ShowCommand implements Runnable {
           "Only the sentence with this sent_id, or with none and this number in its file. May be repeated.")
   private Set<String> ids = new LinkedHashSet<>();
 
-  @Option(
-      names = "-o",
-      paramLabel = "FILE",
-      description = "Write here, compressed if the name ends in .gz, .xz or .bz2.")
-  private Path outputFile = Path.of("-");
+  @Mixin private OutputFlag target;
 
   @Option(names = "--encoding", paramLabel = "NAME", description = "Of the input (default: UTF-8).")
   private Charset encoding = StandardCharsets.UTF_8;
@@ -63,14 +57,18 @@ final class ShowCommand implements Runnable {
 
   @Override
   public void run() {
+    List<Path> paths = files.isEmpty() ? List.of(Path.of("-")) : files;
     List<Input> inputs =
-        (files.isEmpty() ? Stream.of(Path.of("-")) : files.stream())
+        paths.stream()
             .map(file -> streams.input(file).withFormat(InputFormat.CONLLU).withEncoding(encoding))
             .toList();
-    files.forEach(this::requireNotTheOutput);
+    target.requireApart(paths);
+    OutputFormat format =
+        Objects.requireNonNullElse(output, target.isCsv() ? OutputFormat.CSV : OutputFormat.TREE);
+    Selection selection = new Selection();
     Set<String> missing = new LinkedHashSet<>(ids);
-    try (SentenceWriter out = streams.writer(outputFile, output)) {
-      inputs.forEach(input -> copy(input, out, missing));
+    try (SentenceWriter out = target.sentences(streams, format)) {
+      inputs.forEach(input -> copy(input, selection, out, missing));
       if (!missing.isEmpty()) {
         throw new InvalidInputException(
             "No sentence has the id '%s'. Give what follows '# sent_id =', with one --id for each."
@@ -80,31 +78,20 @@ final class ShowCommand implements Runnable {
     }
   }
 
-  private void copy(Input input, SentenceWriter out, Set<String> missing) {
+  private void copy(Input input, Selection selection, SentenceWriter out, Set<String> missing) {
     try (Stream<Sentence> sentences = input.sentences()) {
+      selection.startFile();
       long number = 0;
       for (Iterator<Sentence> rest = sentences.iterator(); rest.hasNext(); ) {
         Sentence sentence = rest.next();
+        selection.see(sentence);
         number++;
         String id = sentence.comment("sent_id").orElse(Long.toString(number));
         if (ids.isEmpty() || ids.contains(id)) {
           missing.remove(id);
-          out.write(sentence);
+          out.write(selection.pick(sentence));
         }
       }
-    }
-  }
-
-  /** A drawing or a few sentences would take the place of the treebank. */
-  private void requireNotTheOutput(Path file) {
-    try {
-      if (Files.isRegularFile(file)
-          && Files.exists(outputFile)
-          && Files.isSameFile(file, outputFile)) {
-        throw new InvalidInputException(file + ": this is the output too. Give -o another name.");
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + file + ": " + e, e);
     }
   }
 }

@@ -1,8 +1,6 @@
 package dev.stemma.cli.internal;
 
 import dev.stemma.parser.Input;
-import dev.stemma.parser.OutputFormat;
-import dev.stemma.parser.SentenceWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,7 +8,6 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.Set;
 import org.apache.commons.io.input.CloseShieldInputStream;
 
 /**
@@ -43,17 +40,6 @@ public record Streams(
     return file.toString().equals("-")
         ? Input.of(CloseShieldInputStream.wrap(in), "standard input")
         : Input.of(file);
-  }
-
-  /** A file, or for {@code -} standard output. */
-  SentenceWriter writer(Path file, OutputFormat format) {
-    return isStandardOutput(file)
-        ? SentenceWriter.of(out, OUT, format)
-        : SentenceWriter.open(file, format);
-  }
-
-  static boolean isStandardOutput(Path file) {
-    return Set.of("-", "/dev/stdout").contains(file.toString());
   }
 
   static Streams none() {

@@ -39,7 +39,8 @@ class ShowAndEvalTest extends CommandFixture {
   void showPicksSentencesByIdOrByNumber() {
     assertThat(run("show", gold, "--output", "conllu", "--id", "a,1").succeeded()).isEqualTo(FIRST);
     assertThat(run("show", gold, "--output", "conllu", "--id", 2).succeeded()).isEqualTo(SECOND);
-    run("show", gold, "--id", 2, "--id", "b", "-o", system).refused("No sentence has the id 'b'");
+    run("show", gold, "--id", 2, "--id", "b", "--output", "conllu", "-o", system)
+        .refused("No sentence has the id 'b'");
     assertThat(system).content().contains("obj");
   }
 

@@ -1,5 +1,6 @@
 package dev.stemma.parser.internal;
 
+import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.Entry;
 import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.Rejected;
@@ -12,6 +13,7 @@ import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -22,6 +24,19 @@ import org.jspecify.annotations.Nullable;
  * segmenter, and the rest passes it by in order.
  */
 public final class Splitting {
+  /**
+   * An input.
+   *
+   * @param documentId of the document that it starts, if it does
+   * @param beforeConllu whether a later input may bring any number as a {@code sent_id}
+   */
+  public record Source(
+      String name,
+      InputFormat format,
+      @Nullable String documentId,
+      boolean beforeConllu,
+      boolean inCodePoints) {}
+
   private final @Nullable Segmenter segmenter;
   private final boolean withOffsets;
   private final Consumer<Entry> output;
@@ -30,6 +45,9 @@ public final class Splitting {
   private @Nullable TextSplitter splitter;
   private boolean hasOwnComments;
   private @Nullable String documentId;
+  private @Nullable Offsets offsets;
+  private boolean inDocument;
+  private String idPrefix = "";
   private long lastId;
 
   public Splitting(@Nullable Segmenter segmenter, boolean withOffsets, Consumer<Entry> output) {
@@ -38,19 +56,28 @@ public final class Splitting {
     this.output = output;
   }
 
-  /** Starts an input, and with an id a document. */
-  public void begin(String name, InputFormat format, @Nullable String id) {
+  /** Starts an input. */
+  public void begin(Source source) {
+    String name = source.name;
+    InputFormat format = source.format;
     hasOwnComments = format == InputFormat.CONLLU;
-    documentId = id == null ? null : unique(id.replaceAll("(?U)\\s", "_"));
+    String id =
+        source.documentId == null ? null : unique(source.documentId.replaceAll("(?U)\\s", "_"));
+    idPrefix = source.beforeConllu ? id + "-" : "";
+    // CoNLL-U gets no comment, unless it would pass for more of the document before it.
+    documentId = format == InputFormat.TABLE || (hasOwnComments && !inDocument) ? null : id;
+    boolean countsAnew = format == InputFormat.TABLE || (withOffsets && source.inCodePoints);
+    offsets = countsAnew ? new Offsets(withOffsets, source.inCodePoints) : null;
     splitter = null;
-    if (format == InputFormat.TEXT || format == InputFormat.LINES) {
+    if (!hasOwnComments && format != InputFormat.TOKENS) {
       if (segmenter == null) {
         throw new InvalidInputException(
             name
                 + ": this is raw text, and a model without the task 'segment' cannot split raw text. For one"
                 + " sentence a line with spaces between the words, use `withFormat(TOKENS)`.");
       }
-      var options = new TextSplitter.Options(format == InputFormat.LINES, withOffsets);
+      var options =
+          new TextSplitter.Options(format == InputFormat.LINES, withOffsets || countsAnew);
       splitter = new TextSplitter(segmenter, options, this::split);
     }
   }
@@ -61,6 +88,9 @@ public final class Splitting {
 
   /** Takes a reader's next item, which is null at its end. Returns whether there was one. */
   public boolean take(@Nullable Item item) {
+    if (offsets != null && item != null) {
+      offsets.see(item);
+    }
     if (splitter != null) {
       if (item instanceof Item.Text text) {
         splitter.add(text.text(), text.offset());
@@ -69,11 +99,13 @@ public final class Splitting {
         }
       } else {
         splitter.endParagraph();
-        splitter.flush();
+        if (!(item instanceof Item.Document)) {
+          splitter.flush();
+        }
       }
     }
     if (item instanceof Item.Found found) {
-      output.accept(hasOwnComments ? counted(found.entry()) : numbered(found.entry()));
+      emit(hasOwnComments ? counted(found.entry()) : numbered(found.entry()));
     }
     return item != null;
   }
@@ -88,7 +120,22 @@ public final class Splitting {
   private void split(Sentence sentence) {
     String text = SurfaceToken.text(sentence);
     text = text.endsWith(" ") ? text.substring(0, text.length() - 1) : text;
-    output.accept(numbered(sentence.withComment("text", text)));
+    Sentence placed = offsets == null ? sentence : offsets.place(sentence);
+    emit(numbered(placed.withComment("text", text)));
+  }
+
+  private void emit(Entry entry) {
+    if (entry instanceof Sentence sentence) {
+      Sentence first =
+          documentId == null
+              ? sentence
+              : new DocumentHeader(documentId, Map.of()).startAt(sentence);
+      documentId = null;
+      inDocument |= DocumentHeader.isIn(first);
+      output.accept(first);
+    } else {
+      output.accept(entry);
+    }
   }
 
   /** Later ids stay clear of those that CoNLL-U brings. */
@@ -107,15 +154,13 @@ public final class Splitting {
     if (entry instanceof Rejected part) {
       return part.continuation()
           ? part
-          : new Rejected(part.message(), "# sent_id = " + ++lastId + "\n" + part.lines(), false);
+          : new Rejected(
+              part.message(), "# sent_id = " + idPrefix + ++lastId + "\n" + part.lines(), false);
     }
     Sentence sentence = entry.sentence();
     List<String> comments = new ArrayList<>(sentence.comments());
-    comments.add(comments.size() - 1, "# sent_id = " + ++lastId); // The last one is the text.
-    if (documentId != null) {
-      comments.addFirst("# newdoc id = " + documentId);
-      documentId = null;
-    }
+    comments.add(
+        comments.size() - 1, "# sent_id = " + idPrefix + ++lastId); // The last one is the text.
     return new Sentence(comments, sentence.words(), sentence.multiwordTokens(), List.of());
   }
 

@@ -1,5 +1,6 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.Entry;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.InvalidInputException;
@@ -13,6 +14,9 @@ public sealed interface Item {
       return entry.sentence();
     }
   }
+
+  /** The start of a row of a table, whose text follows from this offset. */
+  record Document(DocumentHeader header, long offset) implements Item {}
 
   /** A stretch of raw text, at this offset in the input. */
   record Text(String text, long offset, boolean endsParagraph) implements Item {}

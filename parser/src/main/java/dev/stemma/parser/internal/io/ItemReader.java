@@ -19,10 +19,17 @@ public abstract class ItemReader implements AutoCloseable {
   }
 
   /** Takes over the lines. */
-  public static ItemReader of(LineReader lines, InputFormat format) {
+  public static ItemReader of(LineReader lines, InputFormat format, DocumentReader.Options table) {
     try {
       return switch (format) {
-        case AUTO -> of(lines, Sniffer.isConllu(lines) ? InputFormat.CONLLU : InputFormat.TEXT);
+        case AUTO ->
+            of(
+                lines,
+                table.text() == null && table.id() == null
+                    ? Sniffer.format(lines)
+                    : InputFormat.TABLE,
+                table);
+        case TABLE -> new DocumentReader(lines, table);
         case CONLLU -> new ConlluReader(lines);
         case TOKENS -> new TokensReader(lines);
         case TEXT, LINES -> new TextReader(lines, format);

@@ -13,6 +13,9 @@ public final class Limits {
 
   static final int SENTENCE_CHARS = 64 << 20;
 
+  /** Of one row of a table, which may also have {@link #SENTENCE_CHARS}. */
+  static final int ROW_LINES = 1_000_000;
+
   /** The size at which a part of a refused sentence is handed over. */
   static final int REFUSED_PART_CHARS = 1 << 20;
 

@@ -1,10 +1,14 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.InputFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Tells CoNLL-U from raw text. Damaged CoNLL-U counts, so that it is refused and not parsed. */
+/**
+ * Tells CoNLL-U, tables and raw text apart. Damaged CoNLL-U counts, so that it is refused and not
+ * parsed.
+ */
 final class Sniffer {
   private static final Pattern NAME =
       Pattern.compile("(?i)\\.(conll(up?|x)?|cupt)(\\.gz|\\.xz|\\.bz2)?$");
@@ -18,6 +22,13 @@ final class Sniffer {
 
   private static final Pattern OWN_COMMENT = Pattern.compile("# (sent_id|text) = ");
 
+  private static final Pattern TABLE_NAME =
+      Pattern.compile("(?i)\\.(csv|tsv|tab|jsonl?|ndjson)(\\.gz|\\.xz|\\.bz2)?$");
+
+  /** What no sentence looks like: names of columns, none of which ends in a stop. */
+  private static final Pattern COLUMN_NAMES =
+      Pattern.compile("(?U)[\\w\\h\",;|.:#-]{1,2000}(?<![.:])");
+
   private Sniffer() {}
 
   static boolean hasLostItsTabs(String line) {
@@ -25,9 +36,9 @@ final class Sniffer {
   }
 
   /** Goes by the name, or else by the first line that is not a comment. All lines stay unread. */
-  static boolean isConllu(LineReader lines) {
+  static InputFormat format(LineReader lines) {
     if (NAME.matcher(lines.name()).find()) {
-      return true;
+      return InputFormat.CONLLU;
     }
     List<Line> read = new ArrayList<>();
     int chars = 0;
@@ -43,8 +54,27 @@ final class Sniffer {
     }
     read.reversed().forEach(lines::unread);
     List<String> texts = read.stream().map(Line::text).toList();
-    return texts.isEmpty()
-        || WORD_LINE.matcher(texts.getLast()).lookingAt()
+    boolean isNamedTable = TABLE_NAME.matcher(lines.name()).find();
+    if (texts.isEmpty()) {
+      return isNamedTable ? InputFormat.TABLE : InputFormat.CONLLU;
+    }
+    if (isConllu(texts)) {
+      return InputFormat.CONLLU;
+    }
+    return isNamedTable || startsTable(texts.getLast()) ? InputFormat.TABLE : InputFormat.TEXT;
+  }
+
+  /** An object of JSON, or a header with a column of text or of ids. */
+  private static boolean startsTable(String line) {
+    if (!COLUMN_NAMES.matcher(line).matches()) {
+      return line.startsWith("{\"") && line.stripTrailing().endsWith("}");
+    }
+    CsvRows.Header header = CsvRows.Header.of(line);
+    return header.filled() > 1 && (header.has(DocumentReader.TEXT) || header.has("id"));
+  }
+
+  private static boolean isConllu(List<String> texts) {
+    return WORD_LINE.matcher(texts.getLast()).lookingAt()
         || hasLostItsTabs(texts.getLast())
         || texts.stream().anyMatch(Layout::isHeader)
         || (texts.getLast().startsWith("1")

@@ -8,6 +8,15 @@ public final class WhiteSpace {
     return c < 0x7F ? c == ' ' || (c >= '\t' && c <= '\r') : c == 0x85 || Character.isSpaceChar(c);
   }
 
+  static String strip(String text) {
+    int start = skip(text, 0);
+    int end = text.length();
+    while (end > start && is(text.charAt(end - 1))) {
+      end--;
+    }
+    return text.substring(start, end);
+  }
+
   /** Returns the first index from {@code from} on that is not white space, or the length. */
   public static int skip(String text, int from) {
     int i = from;

@@ -2,7 +2,6 @@ package dev.stemma.parser.internal.output;
 
 import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.Graph;
 import java.util.ArrayList;
@@ -70,12 +69,7 @@ record Diagram(String caption, List<Node> nodes, List<Arc> basic, List<Arc> enha
             .map(e -> new Arc(places[e.head()], places[e.dependent()], shown(e.label()), null))
             .toList();
     String id = sentence.comment("sent_id").map(value -> "[" + value + "] ").orElse("");
-    return new Diagram(Glyphs.visible(id + text(sentence)), nodes, basic, enhanced);
-  }
-
-  /** The sentence's own comment, or else its tokens joined. */
-  static String text(Sentence sentence) {
-    return sentence.comment("text").orElseGet(() -> SurfaceToken.text(sentence).stripTrailing());
+    return new Diagram(Glyphs.visible(id + sentence.text()), nodes, basic, enhanced);
   }
 
   /** The enhanced arcs that the tree lacks, or labels otherwise. */

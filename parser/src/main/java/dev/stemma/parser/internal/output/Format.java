@@ -10,6 +10,9 @@ public interface Format {
 
   void write(Rejected rejected);
 
+  /** Hands on what it holds back, if it can. */
+  default void flush() {}
+
   /** After the last entry. */
   default void end() {}
 

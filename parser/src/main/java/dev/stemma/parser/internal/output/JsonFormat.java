@@ -2,6 +2,7 @@ package dev.stemma.parser.internal.output;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Rejected;
@@ -26,6 +27,7 @@ public final class JsonFormat implements Format {
   private static final Pattern BREAK_OR_CONTROL = Pattern.compile("[\\x7F-\\x9F\\u2028\\u2029]");
 
   private final Consumer<String> out;
+  private DocumentHeader document = DocumentHeader.NONE;
 
   public JsonFormat(Consumer<String> out) {
     this.out = out;
@@ -33,10 +35,16 @@ public final class JsonFormat implements Format {
 
   @Override
   public void write(Sentence sentence) {
+    document = document.at(sentence);
     ObjectNode json =
         Json.object()
             .put("id", sentence.comment("sent_id").orElse(null))
-            .put("text", Diagram.text(sentence));
+            .put("text", sentence.text())
+            .put("docId", document.id().isEmpty() ? null : document.id())
+            .put("lang", sentence.comment("lang").orElse(null));
+    if (!document.meta().isEmpty()) {
+      document.meta().forEach(json.putObject("meta")::put);
+    }
     List<SurfaceToken> surface = SurfaceToken.of(sentence);
     Misc.span(surface.getFirst().misc()).ifPresent(span -> json.put("start", span.start()));
     Misc.span(surface.getLast().misc()).ifPresent(span -> json.put("end", span.end()));

@@ -59,7 +59,11 @@ final class Texts {
 
   /** Where the first sentence stands. */
   static Place place(String text, InputFormat format) {
-    return ((Item.Found) ItemReader.of(LineReader.of(text, "in"), format).next()).place();
+    return ((Item.Found)
+            ItemReader.of(
+                    LineReader.of(text, "in"), format, new DocumentReader.Options(null, null, ""))
+                .next())
+        .place();
   }
 
   static List<String> refusals(List<Entry> entries) {

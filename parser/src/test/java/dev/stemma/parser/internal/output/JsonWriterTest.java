@@ -15,7 +15,8 @@ class JsonWriterTest {
   void everyColumnHasItsField() throws IOException {
     JsonNode json = mapper.readTree(Written.as(JSON, Written.GAPPING));
     assertThat(json.toString())
-        .startsWith("{\"id\":\"g1\",\"text\":\"Ann's got tea, Bo milk\",\"start\":0,\"end\":22,");
+        .startsWith("{\"id\":\"g1\",\"text\":\"Ann's got tea, Bo milk\",")
+        .contains("\"docId\":null,\"lang\":null,\"start\":0,\"end\":22,");
     assertThat(json.at("/tokens/0"))
         .isEqualTo(
             mapper.readTree(

@@ -2,6 +2,7 @@ package dev.stemma.spark.internal.job;
 
 import dev.stemma.parser.Input;
 import dev.stemma.parser.InputFormat;
+import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -34,6 +35,10 @@ record CorpusFile(
     Charset charset = encoding == null ? StandardCharsets.UTF_8 : Charset.forName(encoding);
     InputFormat format =
         asked == InputFormat.AUTO ? storage.open(path, charset).detectFormat() : asked;
+    if (format == InputFormat.TABLE) {
+      throw new InvalidInputException(
+          path + ": this is a table. Load it as a DataFrame for SparkParser, or use --input text.");
+    }
     Input.Content source = storage.open(path, charset).content();
     try (var _ = source.bytes()) {
       Cutter cutter = new Cutter(source, format, shardBytes);

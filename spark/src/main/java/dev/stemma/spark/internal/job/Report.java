@@ -66,7 +66,7 @@ final class Report extends SparkListener {
     return switch (file.format()) {
       case TEXT ->
           "Put blank lines between paragraphs, or for one sentence a line pass --input lines.";
-      case AUTO, CONLLU -> "Put blank lines between sentences.";
+      case AUTO, TABLE, CONLLU -> "Put blank lines between sentences.";
       case LINES, TOKENS -> "Give each sentence a line.";
     };
   }

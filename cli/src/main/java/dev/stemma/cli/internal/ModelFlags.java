@@ -1,0 +1,81 @@
+package dev.stemma.cli.internal;
+
+import dev.stemma.cli.internal.serve.ServedModel;
+import dev.stemma.parser.Parser;
+import dev.stemma.parser.SavedModel;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.InvalidInputException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The choice of a parser, for every command that parses. */
+final class ModelFlags {
+  @Option(
+      names = "--model",
+      paramLabel = "DIR|NAME",
+      description =
+          "A model's folder, or OWNER/NAME on the hub (default: the bundled English one).")
+  private List<String> named = new ArrayList<>();
+
+  @Option(
+      names = "--graph-model",
+      paramLabel = "DIR|NAME",
+      description = "A model whose graph joins the tree of --model.")
+  private @Nullable String graphModel;
+
+  /** Whether the user has chosen a model. */
+  boolean isGiven() {
+    return !named.isEmpty() || graphModel != null;
+  }
+
+  /** The files of the models that are named. */
+  List<Path> files() {
+    return Stream.concat(named.stream(), Stream.ofNullable(graphModel))
+        .flatMap(name -> SavedModel.named(name).inspect().files().stream())
+        .toList();
+  }
+
+  /** The one parser of a command. */
+  Parser load(Device device) {
+    if (named.size() > 1) {
+      throw new InvalidInputException("--model is given twice. Give one model.");
+    }
+    return load(named.isEmpty() ? null : named.getFirst(), device);
+  }
+
+  /** Hands over each parser of a server, under its last part, as soon as it is loaded. */
+  void loadEach(List<String> more, Device device, Consumer<ServedModel> loaded) {
+    List<String> all = Stream.concat(named.stream(), more.stream()).toList();
+    Set<String> names = new HashSet<>();
+    for (String folder : all) {
+      if (!names.add(lastPart(folder))) {
+        throw new InvalidInputException(
+            "%s: another model is named '%s' too. Rename a folder, or link to it under another name."
+                .formatted(folder, lastPart(folder)));
+      }
+    }
+    if (all.isEmpty()) {
+      loaded.accept(new ServedModel("english", load(null, device)));
+    }
+    all.forEach(folder -> loaded.accept(new ServedModel(lastPart(folder), load(folder, device))));
+  }
+
+  private Parser load(@Nullable String name, Device device) {
+    SavedModel first = name == null ? SavedModel.english() : SavedModel.named(name);
+    return graphModel == null
+        ? Parser.load(first, device)
+        : Parser.load(first, SavedModel.named(graphModel), device);
+  }
+
+  private static String lastPart(String folder) {
+    return Objects.toString(Path.of(folder).toAbsolutePath().normalize().getFileName(), "model");
+  }
+}
