@@ -200,7 +200,7 @@ class OperationsTest {
   private static boolean isOperation(Method method) {
     return Modifier.isPublic(method.getModifiers())
         && method.getDeclaringClass() != PackedWeight.class
-        && method.getDeclaringClass() != Var.class
+        && method.getDeclaringClass().getNestHost() != Var.class
         && method.getDeclaringClass().getNestHost() != Deferred.class
         && method.getDeclaringClass().getNestHost() != Intermediate.class
         && !List.of(method.getParameterTypes()).contains(Intermediate.class)
