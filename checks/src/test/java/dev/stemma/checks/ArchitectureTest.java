@@ -2,6 +2,7 @@ package dev.stemma.checks;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -87,6 +88,24 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAPackage("dev.stemma..internal..")
                 .and(resideOutsideOfPackages(packages(module))))
+        .check(CLASSES);
+  }
+
+  /** It may use the listener, though that names a parser's tasks. */
+  @Test
+  void theTrainingLoopKnowsNothingOfParsing() {
+    String loop =
+        "dev\\.stemma\\.train\\.(TrainingLoop|Batches|Loss|Phase|DivergedException|internal\\.(loop|report))\\b.*";
+    noClasses()
+        .that()
+        .haveNameMatching(loop)
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(packages("transformer", "parser", "train"))
+                .and(
+                    describe(
+                        "are no part of the loop",
+                        used -> !used.getName().matches(loop + "|.*\\.TrainingListener\\b.*"))))
         .check(CLASSES);
   }
 

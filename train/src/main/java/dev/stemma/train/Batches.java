@@ -1,7 +1,8 @@
 package dev.stemma.train;
 
-import dev.stemma.train.internal.Hyperparameter;
-import dev.stemma.train.internal.data.GoldCorpus;
+import dev.stemma.train.internal.loop.Spelling;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
@@ -26,10 +27,12 @@ public interface Batches<T> {
 
   /** So many examples a batch, in an order that the seed and the epoch fix. None is left out. */
   static <T> Batches<T> shuffled(List<T> examples, int size, long seed) {
-    Hyperparameter.requirePositive("A batch's size", size);
+    Spelling.requirePositive("A batch's size", size);
     List<T> all = List.copyOf(examples);
     return (epoch, taker) -> {
-      List<T> order = GoldCorpus.shuffle(all, new SplittableRandom(seed).nextLong() + epoch);
+      List<T> order = new ArrayList<>(all);
+      Collections.shuffle(
+          order, new SplittableRandom(new SplittableRandom(seed).nextLong() + epoch));
       for (List<T> batch : order.stream().gather(Gatherers.windowFixed(size)).toList()) {
         if (!taker.test(batch)) {
           return;

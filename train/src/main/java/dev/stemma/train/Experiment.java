@@ -2,9 +2,9 @@ package dev.stemma.train;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.Ranks;
 import dev.stemma.train.internal.experiment.GridRuns;
 import dev.stemma.train.internal.experiment.Spec;
+import dev.stemma.train.internal.loop.Ranks;
 import java.nio.file.Path;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package dev.stemma.train;
 
-import dev.stemma.train.internal.Spelling;
+import dev.stemma.train.internal.loop.Spelling;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Consumer;

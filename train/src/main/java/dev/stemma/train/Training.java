@@ -7,18 +7,18 @@ import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.Cancellation;
-import dev.stemma.train.internal.Destination;
 import dev.stemma.train.internal.EncoderChoice;
 import dev.stemma.train.internal.Hyperparameter;
 import dev.stemma.train.internal.Pretraining;
-import dev.stemma.train.internal.Ranks;
 import dev.stemma.train.internal.Recipe;
-import dev.stemma.train.internal.Spelling;
 import dev.stemma.train.internal.Trainer;
 import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.TrainingJob;
 import dev.stemma.train.internal.Transfer;
+import dev.stemma.train.internal.loop.Cancellation;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Ranks;
+import dev.stemma.train.internal.loop.Spelling;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -91,7 +91,7 @@ public final class Training {
     return new Builder(folder.toString(), true);
   }
 
-  /** The same for a folder, a parser on the hub, or {@code english}, which is the bundled one. */
+  /** Goes on from a folder, a parser on the hub, or {@code english}, the bundled one. */
   public static Builder fromModel(String nameOrFolder) {
     return new Builder(nameOrFolder, true);
   }
@@ -116,7 +116,7 @@ public final class Training {
     }
   }
 
-  /** The same on a device that is open already, whatever {@link Builder#device} says. */
+  /** Trains on a device that is open already, whatever {@link Builder#device} says. */
   public void run(Device device, Path folder, TrainingListener listener) {
     Destination out = new Destination(folder, mode, checkpointSteps);
     TrainingListener heard = Ranks.heardOnFirst(listener);
@@ -305,7 +305,7 @@ public final class Training {
 
     /** Steps between checkpoints. The default is one every three minutes. */
     public Builder checkpointSteps(long steps) {
-      checkpointSteps = Hyperparameter.requirePositive("`checkpointSteps`", steps);
+      checkpointSteps = Spelling.requirePositive("`checkpointSteps`", steps);
       return this;
     }
 
@@ -327,7 +327,7 @@ public final class Training {
       return this;
     }
 
-    /** Goes on with an unfinished run in the folder, and does nothing after a finished one. */
+    /** Goes on with the run in the folder, unless it has ended. One that differs is refused. */
     public Builder resume() {
       mode = Destination.Mode.RESUME;
       return this;

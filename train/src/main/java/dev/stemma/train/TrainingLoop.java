@@ -8,19 +8,31 @@ import dev.stemma.nn.Parameters;
 import dev.stemma.nn.Schedule;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Hyperparameter;
-import dev.stemma.train.internal.OwnModelRun;
-import dev.stemma.train.internal.Ranks;
+import dev.stemma.tensor.ProcessGroup;
+import dev.stemma.tensor.internal.files.AtomicFolder;
+import dev.stemma.train.internal.loop.Cancellation;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Epochs;
+import dev.stemma.train.internal.loop.Fingerprint;
+import dev.stemma.train.internal.loop.Loop;
+import dev.stemma.train.internal.loop.Ranks;
+import dev.stemma.train.internal.loop.RunFolder;
+import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.TrainStep;
+import dev.stemma.train.internal.loop.WeightFiles;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongFunction;
+import java.util.stream.LongStream;
 
 /**
  * Trains any model, given its parameters, its data and its loss. The loop adds a schedule,
@@ -36,14 +48,11 @@ import java.util.function.LongFunction;
  * }
  */
 public final class TrainingLoop {
-  private final OwnModelRun<?> run;
-  private final Destination.Mode mode;
-  private final long checkpointSteps;
+  /** A copy, which nothing changes. */
+  private final Builder<?> settings;
 
-  private TrainingLoop(OwnModelRun<?> run, Destination.Mode mode, long checkpointSteps) {
-    this.run = run;
-    this.mode = mode;
-    this.checkpointSteps = checkpointSteps;
+  private TrainingLoop(Builder<?> settings) {
+    this.settings = settings;
   }
 
   /** Begins the settings. The arithmetic is the precision that the device was opened with. */
@@ -66,7 +75,56 @@ public final class TrainingLoop {
    *     can then be {@linkplain Builder#resume resumed}
    */
   public void run(Path folder, TrainingListener listener) {
-    run.run(new Destination(folder, mode, checkpointSteps), Ranks.heardOnFirst(listener));
+    Cancellation.whenInterrupted(() -> run(settings, folder, Ranks.heardOnFirst(listener)));
+  }
+
+  private static <T> void run(Builder<T> b, Path path, TrainingListener listener) {
+    TrainStep.requireTrainable(b.device);
+    Destination out = new Destination(path, b.mode, b.checkpointSteps);
+    out.requireFree();
+
+    LongSummaryStatistics terms = new LongSummaryStatistics();
+    long[] examples = {0};
+    int mostEpochs = b.epochs > 0 ? b.epochs : b.maxSteps == Long.MAX_VALUE ? 3 : (int) b.maxSteps;
+    Epochs<T> epochs =
+        Epochs.count(
+            b.batches,
+            mostEpochs,
+            b.maxSteps,
+            (batch, epoch) -> {
+              examples[0] = Fingerprint.add(examples[0], batch);
+              if (epoch == 0) {
+                batch.forEach(example -> terms.accept(b.loss.terms(example)));
+              }
+            });
+    OptimizerSettings rates = b.rates.withSchedule(b.schedule.apply(epochs.total()));
+    Map<String, String> identity = b.describe(epochs, terms, examples[0], rates.schedule());
+
+    WeightFiles weights = new WeightFiles(TrainStep.parametersOf(rates));
+    if (!out.isDone(identity)) {
+      try (var step =
+              new TrainStep<>(
+                  b.device, ProcessGroup.world(), b.loss, rates, b.optimizer, b.seed, b.passSize);
+          RunFolder folder = RunFolder.claim(out, identity)) {
+        Optional.ofNullable(folder.checkpoint()).ifPresent(saved -> weights.read(saved.files()));
+        var start =
+            new TrainingListener.Start(
+                Phase.TRAIN,
+                Set.of(),
+                terms.getCount(),
+                terms.getSum(),
+                epochs.count(),
+                epochs.total(),
+                0);
+        new Loop<>(step, epochs, start, b::takeScores, listener).run(folder, weights::write);
+        Ranks.onFirst(
+            () -> {
+              folder.drawCurves();
+              folder.finish();
+            });
+      }
+    }
+    weights.read(AtomicFolder.open(path));
   }
 
   /**
@@ -81,8 +139,7 @@ public final class TrainingLoop {
     private final SequencedMap<String, DoubleSupplier> scores = new LinkedHashMap<>();
     private final Map<String, String> settings = new TreeMap<>();
     private OptimizerSettings rates = OptimizerSettings.of().withWeightDecay(0.01).withClipNorm(1);
-    private BiFunction<Device, OptimizerSettings, Optimizer> optimizer =
-        (on, chosen) -> AdamW.builder(chosen).build(on);
+    private BiFunction<Device, OptimizerSettings, Optimizer> optimizer = TrainStep.adamW(false);
     private LongFunction<Schedule> schedule = steps -> Schedule.warmUpThenDecay(steps, 0.1);
     private int epochs;
     private long maxSteps = Long.MAX_VALUE;
@@ -110,19 +167,21 @@ public final class TrainingLoop {
 
     /** Passes over the data. The default is 3, or as many as {@link #maxSteps} needs. */
     public Builder<T> epochs(int epochs) {
-      this.epochs = (int) Hyperparameter.EPOCHS.check(epochs);
+      this.epochs = (int) Spelling.requirePositive("`epochs`", epochs);
       return this;
     }
 
     /** Updates, unless {@link #epochs} ends the run sooner. */
     public Builder<T> maxSteps(int steps) {
-      maxSteps = (long) Hyperparameter.MAX_STEPS.check(steps);
+      maxSteps = Spelling.requirePositive("`maxSteps`", steps);
       return this;
     }
 
     /** Rates rise in a line over this share of the steps, 0.1 by default, and then fall to zero. */
     public Builder<T> warmup(double share) {
-      Hyperparameter.WARMUP.check(share);
+      if (!(share >= 0 && share <= 1)) {
+        throw new InvalidInputException("`warmup` is " + share + ". Give a share from 0 to 1.");
+      }
       return schedule(steps -> Schedule.warmUpThenDecay(steps, share));
     }
 
@@ -152,10 +211,11 @@ public final class TrainingLoop {
 
     /**
      * Accumulates gradients: a batch goes through the model in passes of at most so many examples,
-     * or so much {@link Loss#size}. Passes are also halved whenever the device has no room.
+     * or so much {@link Loss#size}. Passes are also halved when the device has no room, unless that
+     * would change the loss.
      */
     public Builder<T> passSize(int most) {
-      passSize = (int) Hyperparameter.requirePositive("`passSize`", most);
+      passSize = (int) Spelling.requirePositive("`passSize`", most);
       return this;
     }
 
@@ -179,7 +239,7 @@ public final class TrainingLoop {
 
     /** Steps between checkpoints. The default is one every three minutes. */
     public Builder<T> checkpointSteps(long steps) {
-      checkpointSteps = Hyperparameter.requirePositive("`checkpointSteps`", steps);
+      checkpointSteps = Spelling.requirePositive("`checkpointSteps`", steps);
       return this;
     }
 
@@ -204,23 +264,49 @@ public final class TrainingLoop {
       if (rates.groups().isEmpty()) {
         throw new InvalidInputException("There is nothing to train. Name parameters with train().");
       }
-      int mostEpochs = epochs > 0 ? epochs : maxSteps == Long.MAX_VALUE ? 3 : (int) maxSteps;
-      return new TrainingLoop(
-          new OwnModelRun<>(
-              device,
-              batches,
-              loss,
-              rates,
-              schedule,
-              optimizer,
-              mostEpochs,
-              maxSteps,
-              passSize,
-              seed,
-              new LinkedHashMap<>(scores),
-              Map.copyOf(settings)),
-          mode,
-          checkpointSteps);
+      Builder<T> copy = new Builder<>(device, batches, loss);
+      copy.scores.putAll(scores);
+      copy.settings.putAll(settings);
+      copy.rates = rates;
+      copy.optimizer = optimizer;
+      copy.schedule = schedule;
+      copy.epochs = epochs;
+      copy.maxSteps = maxSteps;
+      copy.passSize = passSize;
+      copy.seed = seed;
+      copy.checkpointSteps = checkpointSteps;
+      copy.mode = mode;
+      return new TrainingLoop(copy);
+    }
+
+    private SequencedMap<String, Double> takeScores() {
+      SequencedMap<String, Double> values = new LinkedHashMap<>();
+      scores.forEach((name, score) -> values.put(name, score.getAsDouble()));
+      return values;
+    }
+
+    /**
+     * All that a resumed run must repeat. A schedule is code, so five of its values stand for it.
+     */
+    private Map<String, String> describe(
+        Epochs<T> run, LongSummaryStatistics terms, long examples, Schedule factors) {
+      Map<String, String> all = new TreeMap<>();
+      all.put("batches", "%d examples of %d terms".formatted(terms.getCount(), terms.getSum()));
+      all.put(Destination.EXAMPLES, "%016x".formatted(examples));
+      all.put("epochs", "%d, of %d steps in all".formatted(run.count(), run.total()));
+      all.put("rates", rates.groups().stream().map(ParameterGroup::rate).toList().toString());
+      all.put(
+          "schedule",
+          LongStream.of(0, 1, 4, 8, 15)
+              .mapToObj(sixteenth -> (float) factors.factor(run.total() * sixteenth / 16))
+              .toList()
+              .toString());
+      all.put("clip-norm", Spelling.of(rates.clipNorm()));
+      all.put("weight-decay", Spelling.of(rates.weightDecay()));
+      all.put("seed", Long.toString(seed));
+      all.put("score", scores.isEmpty() ? "none" : scores.firstEntry().getKey());
+      settings.forEach((name, value) -> all.merge(name, value, (a, b) -> a + "; " + b));
+      return all;
     }
   }
 }

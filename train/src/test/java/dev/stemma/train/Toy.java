@@ -2,6 +2,7 @@ package dev.stemma.train;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -44,6 +45,16 @@ public final class Toy {
 
   public static Path treebank(Path file, int sentences, long seed) {
     return treebank(file, sentences, seed, label -> label);
+  }
+
+  public static Path copy(Path from, Path to) throws IOException {
+    Files.copy(from, to);
+    if (Files.isDirectory(from)) {
+      for (Path child : Disk.list(from)) {
+        copy(child, to.resolve(child.getFileName()));
+      }
+    }
+    return to;
   }
 
   /** The object of a verb, or with no verb yet the subject. Returns the next word's id. */

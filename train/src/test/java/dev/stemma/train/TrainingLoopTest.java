@@ -5,16 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.autograd.Elementwise;
+import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
 import dev.stemma.kernels.internal.cuda.EmulatedCuda;
 import dev.stemma.nn.AdamW;
+import dev.stemma.nn.Embedding;
+import dev.stemma.nn.Initializer;
+import dev.stemma.nn.Parameters;
 import dev.stemma.nn.Schedule;
 import dev.stemma.nn.Sgd;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.NamedTensors;
+import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -23,9 +31,14 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TrainingLoopTest {
   @TempDir Path temp;
@@ -185,6 +198,118 @@ class TrainingLoopTest {
         .hasMessageContaining("no batch");
     assertThatThrownBy(() -> Batches.shuffled(List.of(1), 0, 1)).hasMessageContaining("is 0");
     assertThat(temp).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"finished", "unfinished"})
+  void aRunOfFormatTwoEndsAsANewOne(String name) throws IOException {
+    Path old =
+        Toy.copy(Path.of("src/test/resources/format-2-own-model", name), temp.resolve("old"));
+    Remainders resumed = new Remainders(device, 99);
+    resumed.loop().resume().build().run(old);
+    model.loop().build().run(temp.resolve("new"));
+
+    assertThat(resumed.weights()).containsExactly(model.weights(), within(1e-4f));
+  }
+
+  private static final class Plain {
+    final int[] number;
+    final TimeUnit unit = TimeUnit.DAYS;
+
+    Plain(int number) {
+      this.number = new int[] {number};
+    }
+  }
+
+  private record Wrapped(List<Plain> parts) {}
+
+  @Test
+  void examplesAreKnownByWhatTheyHoldAndNotByTheirNumberOrIdentity() {
+    IntFunction<TrainingLoop> endingIn =
+        last -> {
+          List<Wrapped> examples =
+              IntStream.of(0, 1, 2, 3, last)
+                  .mapToObj(n -> new Wrapped(List.of(new Plain(n))))
+                  .toList();
+          Loss<Wrapped, Wrapped> loss =
+              Loss.of(
+                  (step, batch) ->
+                      model.loss(
+                          step, batch.stream().map(it -> it.parts.getFirst().number[0]).toList()));
+          assertThat(examples.getFirst().parts.getFirst().unit).isNotNull();
+          return TrainingLoop.of(device, Batches.shuffled(examples, 2, 1), loss)
+              .train(model.parameters, 0.05)
+              .resume()
+              .build();
+        };
+    endingIn.apply(4).run(temp);
+    endingIn.apply(4).run(temp);
+
+    assertThatThrownBy(() -> endingIn.apply(5).run(temp))
+        .hasMessageContaining("`examplesChecksum` was");
+  }
+
+  @Test
+  void eachSetOfParametersLoadsFromItsFileAndNoneOfAnotherShape() {
+    Parameters first = matrix(4, 6, 1);
+    Parameters second = matrix(4, 6, 2);
+    model.loop().train(first, 0.1).train(second, 0.1).build().run(temp);
+
+    Parameters loaded = matrix(4, 6, 3);
+    try (NamedTensors saved = Safetensors.open(temp.resolve("weights-3.safetensors"))) {
+      loaded.load(saved);
+    }
+    assertThat(values(loaded)).isEqualTo(values(second)).isNotEqualTo(values(first));
+    Parameters untouched = matrix(4, 6, 3);
+    var other = model.loop().train(untouched, 0.1).train(matrix(6, 4, 2), 0.1).resume().build();
+    assertThatThrownBy(() -> other.run(temp)).hasMessageContaining("other names or shapes");
+    assertThat(values(untouched)).isEqualTo(values(matrix(4, 6, 3)));
+  }
+
+  @Test
+  void aBatchIsHalvedOnlyIfThatLeavesItsLossAsItIs() {
+    BiFunction<Step, List<Integer>, Tensor> cramped =
+        (step, batch) -> {
+          if (step.isTraining() && batch.size() > 2) {
+            throw new OutOfDeviceMemoryException("full");
+          }
+          return model.loss(step, batch);
+        };
+    Batches<Integer> batches = Batches.shuffled(Remainders.NUMBERS, 4, 1);
+    TrainingLoop.of(device, batches, Loss.of(cramped))
+        .train(model.parameters, 0.05)
+        .build()
+        .run(temp.resolve("sum"));
+    Remainders whole = new Remainders(device, 1);
+    whole.loop().build().run(temp.resolve("whole"));
+    assertThat(model.weights()).containsExactly(whole.weights(), within(1e-4f));
+
+    // Each example must pick itself out of the batch.
+    Loss<Integer, Integer> contrastive =
+        Loss.of(
+            (step, batch) -> {
+              int size = batch.size();
+              Tensor alike = step.scope().filled(0, size, size);
+              return Elementwise.add(
+                  step,
+                  cramped.apply(step, batch),
+                  Losses.crossEntropy(step, alike, IntStream.range(0, size).toArray()));
+            });
+    var loop = TrainingLoop.of(device, batches, contrastive).train(model.parameters, 0.05).build();
+    assertThatThrownBy(() -> loop.run(temp.resolve("contrastive")))
+        .isInstanceOf(OutOfDeviceMemoryException.class)
+        .hasMessageContaining("not the sum of its parts");
+  }
+
+  private Parameters matrix(int in, int out, long seed) {
+    Parameters parameters = new Parameters(device);
+    var _ = new Embedding(parameters.names().under("same"), in, out, Initializer.normal(1));
+    parameters.initialize(seed);
+    return parameters;
+  }
+
+  private static float[] values(Parameters matrix) {
+    return matrix.valuesByName().get("same.weight").toArray();
   }
 
   private static TrainingLoop.Builder<Integer> withSgd(Remainders model) {

@@ -1,12 +1,14 @@
 package dev.stemma.bench.whole;
 
+import dev.stemma.nn.OptimizerSettings;
+import dev.stemma.nn.Schedule;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.spi.Autocast;
-import dev.stemma.train.internal.Optimization;
 import dev.stemma.train.internal.ParserLoss;
-import dev.stemma.train.internal.TrainStep;
+import dev.stemma.train.internal.loop.TrainStep;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +26,12 @@ public final class Training {
   /** With {@code lazy}, AdamW updates only the word embeddings that a batch has used. */
   public Training(Device device, String encoder, Labels labels, boolean lazy) {
     this.device = device;
-    Optimization optimization = new Optimization(STEPS, 5e-5, 1e-3, 50.0 / STEPS, 5, lazy);
-    learner = new ParserLoss(Models.untrained(device, encoder, labels)).step(optimization, 1);
+    ParserLoss loss = new ParserLoss(Models.untrained(device, encoder, labels));
+    OptimizerSettings rates =
+        loss.rates(5e-5, 1e-3)
+            .withSchedule(Schedule.warmUpThenDecay(STEPS, 50.0 / STEPS))
+            .withClipNorm(5);
+    learner = loss.step(ProcessGroup.alone(), rates, TrainStep.adamW(lazy), 1);
   }
 
   /** Tokenizes, runs forward and backward, clips and updates. Returns the loss. */

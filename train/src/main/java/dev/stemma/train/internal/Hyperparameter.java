@@ -1,6 +1,7 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.internal.loop.Spelling;
 
 /** A number of the method that the user may set, and the recipe sets otherwise. */
 public enum Hyperparameter {
@@ -41,14 +42,6 @@ public enum Hyperparameter {
 
   Hyperparameter(Range range) {
     this.range = range;
-  }
-
-  /** The same check for a count that is not one of these. */
-  public static long requirePositive(String name, long value) {
-    if (value < 1) {
-      throw new InvalidInputException(name + " is " + value + ". Give a whole number from 1.");
-    }
-    return value;
   }
 
   /** Returns a value that this hyperparameter can take, and refuses any other. */

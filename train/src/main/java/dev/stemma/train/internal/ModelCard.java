@@ -3,8 +3,10 @@ package dev.stemma.train.internal;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
-import dev.stemma.tensor.internal.files.Records;
+import dev.stemma.tensor.internal.Json;
 import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Spelling;
 import dev.stemma.train.internal.report.Markup;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.nio.file.Files;
@@ -34,13 +36,14 @@ record ModelCard(Stage stage, Path folder, List<JsonNode> log) {
     sources.put("Words", String.format(Locale.ROOT, "%,d", data.words()));
     sources.put("Dev files", names(stage.job().dev()));
     if (stage.hasParser()) {
-      Provenance made = Records.read(folder.resolve(Provenance.FILE), Provenance.class);
-      Optimization used = Objects.requireNonNull(made.optimization());
-      settings.put("lr", String.format(Locale.ROOT, "%.3g", used.encoderRate()));
-      settings.put("head-lr", String.format(Locale.ROOT, "%.3g", used.headRate()));
-      settings.put("weights of step", made.step() + " of " + used.steps());
-      if (made.encoderCommit() != null) {
-        settings.put("encoder's commit", made.encoderCommit());
+      JsonNode made = Json.read(folder.resolve(Destination.RECORD));
+      JsonNode used = made.path("optimization");
+      settings.put("lr", String.format(Locale.ROOT, "%.3g", used.path("encoder_rate").asDouble()));
+      settings.put(
+          "head-lr", String.format(Locale.ROOT, "%.3g", used.path("head_rate").asDouble()));
+      settings.put("weights of step", made.path("step") + " of " + used.path("steps"));
+      if (made.has("encoder_commit")) {
+        settings.put("encoder's commit", made.path("encoder_commit").asText());
       }
     }
     return """

@@ -3,6 +3,7 @@ package dev.stemma.train.internal;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
+import dev.stemma.nn.ParameterGroup;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
@@ -12,24 +13,27 @@ import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.train.Loss;
 import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.loop.TrainStep;
 import java.util.List;
 import java.util.function.BiFunction;
 
 /** A parser's loss on gold sentences, which has a term for each word. */
 public record ParserLoss(ParserModel model) implements Loss<Sentence, Example> {
-  /** With the recipes' AdamW, in this process alone. */
-  public TrainStep<Sentence, Example> step(Optimization optimization, long seed) {
-    return step(ProcessGroup.alone(), optimization, optimization::adamW, seed);
+  /** The encoder's group of parameters, and then the heads'. */
+  public OptimizerSettings rates(double encoder, double heads) {
+    return OptimizerSettings.of(
+            ParameterGroup.of(model.encoder().parameters(), encoder),
+            ParameterGroup.of(model.heads(), heads))
+        .withWeightDecay(0.01);
   }
 
-  TrainStep<Sentence, Example> step(
+  public TrainStep<Sentence, Example> step(
       ProcessGroup group,
-      Optimization optimization,
+      OptimizerSettings rates,
       BiFunction<Device, OptimizerSettings, Optimizer> optimizer,
       long seed) {
     int pieces = 2 * model.piecesPerPass();
-    return new TrainStep<>(
-        model.device(), group, this, optimization.settings(model), optimizer, seed, pieces);
+    return new TrainStep<>(model.device(), group, this, rates, optimizer, seed, pieces);
   }
 
   @Override

@@ -3,23 +3,36 @@ package dev.stemma.train.internal;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
-import dev.stemma.parser.Task;
+import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.parser.internal.precision.Calibration;
 import dev.stemma.parser.internal.store.ModelFolder;
+import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.ProcessGroup;
-import dev.stemma.tensor.spi.Autocast;
+import dev.stemma.tensor.internal.Json;
+import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.train.TrainingListener;
-import dev.stemma.train.internal.Checkpoint.Position;
+import dev.stemma.train.TrainingListener.Start;
 import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Epochs;
+import dev.stemma.train.internal.loop.Loop;
+import dev.stemma.train.internal.loop.MetricsLog;
+import dev.stemma.train.internal.loop.Ranks;
+import dev.stemma.train.internal.loop.RunFolder;
+import dev.stemma.train.internal.loop.RunState;
+import dev.stemma.train.internal.loop.TrainStep;
 import dev.stemma.train.internal.report.GeneratedFile;
+import dev.stemma.transformer.internal.hub.Hub;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,75 +44,79 @@ record ParserRun(
     Device device,
     TrainingListener listener,
     @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer) {
+  /** Stage one is a run of its own, kept in the checkpoint's folder until stage two is finished. */
+  static final String STAGE_ONE = "stage-one";
+
   private static final double WORDS_COUNTED_IN_SILENCE = 2e7;
 
   /** Puts a parser through the loop, from its first weights or from its last checkpoint. */
   void run(Stage stage, RunFolder folder, EncoderCache encoders) {
-    TrainingConfig config = stage.config();
-    CorpusStats data = stage.corpus().stats();
-    Path saved = folder.checkpoint().exists() ? folder.checkpoint().open() : null;
+    RunState saved = folder.checkpoint();
     if (saved != null) {
       encoders.close(); // The checkpoint has its own.
+    } else if (stage.initial() instanceof InitialWeights.StageOne first) {
+      Ranks.onFirst(() -> folder.log().addAll(new MetricsLog(first.folder())));
     }
-    Position from =
-        saved == null
-            ? new Position(0, Position.NO_SCORE, 0, stage.initial().isAdapted())
-            : Checkpoint.parsersPosition(saved);
+    boolean adapting =
+        saved == null ? stage.initial().isAdapted() : saved.notes().path("adapting").asBoolean();
+    folder.notes().put("adapting", adapting);
+    Ranks.onFirst(() -> noteCommit(stage.settings().get("encoder"), folder));
     try (encoders;
-        Autocast _ = RunPrecision.begin(device, folder);
         ParserModel model =
             saved == null
                 ? stage.firstModel(encoders)
-                : ModelFolder.read(device, saved, config.encoderOptions())) {
-      int layers = model.encoder().layerCount();
-      int hidden = model.encoder().hiddenSize();
-      if (Plan.estimateWords(stage.phase(), config, data, layers, hidden)
-          > WORDS_COUNTED_IN_SILENCE) {
-        listener.noted("Counting the steps");
-      }
-      TrainingConfig chosen = from.adapting() ? config.forAdapting(data, layers, hidden) : config;
-      Plan plan = Plan.of(stage.phase(), chosen, stage.corpus(), layers, hidden);
-      Optimization rates = plan.optimization();
-      String encoder = stage.settings().get("encoder");
-      Supplier<Provenance> provenance =
-          () -> new Provenance(identity(stage), folder.encoderCommit(encoder), rates, 0);
-      try (var step =
-          new ParserLoss(model)
-              .step(
-                  ProcessGroup.world(),
-                  rates,
-                  optimizer == null ? rates::adamW : optimizer,
-                  config.seed())) {
-        if (saved != null) {
-          Checkpoint.restore(saved, from, step.optimizer(), rates.steps());
-        }
-        Consumer<Path> write = files -> ModelFolder.write(model, files);
-        try (var writer = RunWriter.open(folder, from, step, write, provenance, listener)) {
-          if (saved == null
-              && stage.initial() instanceof InitialWeights.StageOne first
-              && writer instanceof RunWriter own) {
-            own.copyLog(first.folder());
-          }
-          Set<Task> tasks = model.settings().tasks();
-          var start = plan.epochs().start(stage.phase(), tasks, data.sentences(), data.words());
-          new EpochLoop<>(
-                  step, plan.epochs(), () -> DevScores.of(model, stage.dev()), writer, listener)
-              .run(start, from.steps());
-        }
-      }
+                : ModelFolder.read(device, saved.files(), stage.config().encoderOptions())) {
+      train(model, stage, folder, adapting);
     }
     finish(stage, folder);
+  }
+
+  private void train(ParserModel model, Stage stage, RunFolder folder, boolean adapting) {
+    CorpusStats data = stage.corpus().stats();
+    var sizes =
+        Recipe.Sizes.of(model.encoder().layerCount(), model.encoder().hiddenSize(), data.words());
+    TrainingConfig config = adapting ? stage.config().forAdapting(data, sizes) : stage.config();
+    if (config.estimateWords(stage.phase(), data, sizes) > WORDS_COUNTED_IN_SILENCE) {
+      listener.noted("Counting the steps");
+    }
+    Epochs<Sentence> epochs = config.epochs(stage.phase(), stage.corpus(), sizes);
+
+    OptimizerSettings rates = config.rates(model, sizes, epochs.total());
+    boolean lazy = config.recipe().hasLazyEmbeddings();
+    folder
+        .notes()
+        .putObject("optimization")
+        .put("steps", epochs.total())
+        .put("encoder_rate", rates.groups().getFirst().rate())
+        .put("head_rate", rates.groups().getLast().rate())
+        .put("warm_up", config.warmUp())
+        .put("clip_norm", rates.clipNorm())
+        .put("lazy_embeddings", lazy);
+    var factory = optimizer == null ? TrainStep.adamW(lazy) : optimizer;
+    try (var step =
+        new ParserLoss(model).step(ProcessGroup.world(), rates, factory, config.seed())) {
+      Start start =
+          new Start(
+              stage.phase(),
+              model.settings().tasks(),
+              data.sentences(),
+              data.words(),
+              epochs.count(),
+              epochs.total(),
+              0);
+      new Loop<>(step, epochs, start, () -> DevScores.of(model, stage.dev()), listener)
+          .run(folder, SegmenterRun.beside(files -> ModelFolder.write(model, files), folder));
+    }
   }
 
   void finish(Stage stage, RunFolder folder) {
     Ranks.onFirst(
         () -> {
-          RunPrecision.calibrate(device, stage, folder, listener);
-          Path model = folder.settled();
-          var log =
-              stage.hasParser() ? MetricsLog.read(RunFolder.metrics(model)) : List.<JsonNode>of();
+          calibrate(stage, folder.path());
+          List<JsonNode> log = folder.log().read();
           String curves = log.isEmpty() ? null : folder.drawCurves();
-          GeneratedFile.MODEL_CARD.write(model, new ModelCard(stage, model, log).markdown(curves));
+          var card = new ModelCard(stage, folder.path(), log);
+          GeneratedFile.MODEL_CARD.write(folder.path(), card.markdown(curves));
           folder.finish();
         });
   }
@@ -109,5 +126,45 @@ record ParserRun(
     return optimizer == null
         ? stage.settings()
         : stage.from(stage.initial(), Map.of("optimizer", "your own")).settings();
+  }
+
+  /** The hub's commit of the encoder, as it was when the run first loaded it. A folder has none. */
+  private static void noteCommit(@Nullable String encoder, RunFolder folder) {
+    Path first = folder.inside(STAGE_ONE).resolve(Destination.RECORD);
+    Path file = folder.inside("encoder-commit");
+    String commit;
+    if (Files.exists(first)) {
+      commit = Json.read(first).path("encoder_commit").textValue();
+    } else {
+      if (encoder != null && !Files.exists(file)) {
+        Hub.fromEnvironment().commit(encoder).ifPresent(found -> Disk.write(file, found));
+      }
+      try {
+        commit = Files.exists(file) ? Files.readString(file) : null;
+      } catch (IOException e) {
+        throw Disk.cannotWrite(file, e);
+      }
+    }
+    if (commit != null) {
+      folder.notes().put("encoder_commit", commit);
+    }
+  }
+
+  /** Tries the finished model in int8, on dev sentences or else on training ones. */
+  private void calibrate(Stage stage, Path model) {
+    List<Sentence> gold = new ArrayList<>(stage.dev());
+    if (gold.isEmpty()) {
+      AtomicInteger words = new AtomicInteger();
+      stage
+          .corpus()
+          .shuffled(
+              0, it -> gold.add(it) && words.addAndGet(it.words().size()) < Calibration.WORDS);
+    }
+    PrecisionRecord.Finding parser = Calibration.record(device, model, gold).parser();
+    if (parser != null && !parser.higherPrecision().isEmpty()) {
+      listener.noted(
+          "In parsing, %d weights will stay above int8, which would cost accuracy there."
+              .formatted(parser.higherPrecision().size()));
+    }
   }
 }

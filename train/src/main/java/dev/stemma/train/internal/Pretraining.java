@@ -2,6 +2,7 @@ package dev.stemma.train.internal;
 
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.train.internal.loop.Spelling;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +20,7 @@ public record Pretraining(
 
   public Pretraining {
     files = List.copyOf(files);
-    Hyperparameter.requirePositive("`pretrainSentences`", sentences);
+    Spelling.requirePositive("`pretrainSentences`", sentences);
   }
 
   /** Stage one's decoder, given stage two's. */

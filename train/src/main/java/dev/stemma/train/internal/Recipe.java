@@ -99,8 +99,8 @@ public enum Recipe {
   }
 
   /** How large a job is, as multiples of MiniLM-L6's layers and of the English Web Treebank. */
-  record Sizes(double encoderScale, double corpusScale) {
-    static Sizes of(int layers, int hidden, long words) {
+  public record Sizes(double encoderScale, double corpusScale) {
+    public static Sizes of(int layers, int hidden, long words) {
       return new Sizes((double) layers * hidden * hidden / (6 * 384 * 384), words / 204_000.0);
     }
   }

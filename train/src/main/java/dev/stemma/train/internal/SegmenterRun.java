@@ -1,6 +1,5 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.nn.AdamW;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.segment.Segmenter;
@@ -12,12 +11,18 @@ import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
+import dev.stemma.train.TrainingListener.Start;
 import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.data.GoldCorpus;
+import dev.stemma.train.internal.loop.Epochs;
+import dev.stemma.train.internal.loop.Loop;
+import dev.stemma.train.internal.loop.RunFolder;
+import dev.stemma.train.internal.loop.TrainStep;
 import dev.stemma.train.internal.segment.SegmenterLearner;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +35,18 @@ record SegmenterRun(
     GoldCorpus corpus, List<Sentence> dev, TrainingConfig config, @Nullable Path from) {
   /** A run that {@code maxSteps} cuts short does not wait for a whole segmenter. */
   private static final int STEPS_PER_PARSER_STEP = 10;
+
+  /** Where the segmenter waits. */
+  static Path in(RunFolder run) {
+    return run.inside("segmenter");
+  }
+
+  /** Writes a model's files, and then those of the run's segmenter if it has one. */
+  static Consumer<Path> beside(Consumer<Path> model, RunFolder run) {
+    return AtomicFolder.exists(in(run))
+        ? model.andThen(files -> SegmenterFiles.copy(AtomicFolder.open(in(run)), files))
+        : model;
+  }
 
   void run(Device device, Path folder, TrainingListener listener) {
     if (AtomicFolder.exists(folder)) {
@@ -50,26 +67,28 @@ record SegmenterRun(
                 ProcessGroup.alone(),
                 learner,
                 learner.optimizerSettings(),
-                (on, rates) -> AdamW.builder(rates).lazyEmbeddings(true).build(on),
+                TrainStep.adamW(true),
                 config.seed(),
                 1)) {
       CorpusStats data = corpus.stats();
       var epochs = new Epochs<>(learner.batches(), List.of(learner.steps()));
-      new EpochLoop<>(
-              step,
-              epochs,
-              () -> DevScores.of(learner.segmenter(), dev),
-              EpochLoop.Writer.NONE,
-              listener)
-          .run(
-              epochs.start(Phase.SEGMENT, Set.of(Task.SEGMENT), data.sentences(), data.words()), 0);
+      var start =
+          new Start(
+              Phase.SEGMENT,
+              Set.of(Task.SEGMENT),
+              data.sentences(),
+              data.words(),
+              1,
+              epochs.total(),
+              0);
+      new Loop<>(step, epochs, start, () -> DevScores.of(learner.segmenter(), dev), listener).run();
       AtomicFolder.replace(folder, files -> SegmenterFiles.write(learner.segmenter(), files));
     }
   }
 
   /** With no parser in the run, {@code epochs} and {@code maxSteps} count for the segmenter. */
   private long steps(long perEpoch, long usual) {
-    double most = config.get(Hyperparameter.MAX_STEPS, Double.POSITIVE_INFINITY);
+    double most = config.mostSteps();
     double steps = Math.min((double) usual, most * STEPS_PER_PARSER_STEP);
     if (corpus.stats().tasks().size() == 1) {
       steps =

@@ -17,6 +17,11 @@ import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.data.StreamedCorpus;
 import dev.stemma.train.internal.data.UnionCorpus;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Ranks;
+import dev.stemma.train.internal.loop.RunFolder;
+import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.TrainStep;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,16 +53,11 @@ public final class Trainer {
       TrainingListener listener,
       @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer,
       boolean allowUnknownWords) {
-    RunPrecision.requireTrainable(device);
+    TrainStep.requireTrainable(device);
     this.device = device;
     this.listener = listener;
     this.parser = new ParserRun(device, listener, optimizer);
     this.allowUnknownWords = allowUnknownWords;
-  }
-
-  /** Whether a folder holds a model whose run has ended. */
-  public static boolean isFinished(Path folder) {
-    return RunFolder.isFinished(folder);
   }
 
   /** Trains on gold data. */
@@ -83,7 +83,7 @@ public final class Trainer {
         (plain, encoders) -> {
           InitialWeights.Keeps keeps = InitialWeights.Keeps.CLASSES;
           if (plain.hasParser()
-              && !RunFolder.resumes(out)
+              && !out.resumes()
               && suitsAdapting(ModelFolder.open(folder), plain, encoders)) {
             keeps =
                 job.config().tasks().isEmpty()
@@ -118,25 +118,19 @@ public final class Trainer {
 
   /** Runs stage one alone, on the first so many of the job's training trees. */
   public boolean pretrain(TrainingJob job, long sentences, Destination out) {
-    if (!RunFolder.needsRun(out)) {
-      return false;
-    }
+    out.requireFree();
     Stage stage =
         stage(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.config().tasks()));
-    try (EncoderCache encoders = encodersFor(job);
-        RunFolder folder = claim(stage, out, encoders)) {
-      parser.run(stage, folder, encoders);
+    try (EncoderCache encoders = encodersFor(job)) {
+      return inFolder(stage, out, encoders, folder -> parser.run(stage, folder, encoders));
     }
-    return true;
   }
 
   /** Trains on auto-parsed trees, then on gold data. */
   public boolean train(TrainingJob job, Pretraining first, Destination out) {
     TrainingConfig firstConfig =
         job.config().forStageOne(first.decoderBefore(job.config().decoder()));
-    if (!RunFolder.needsRun(out)) {
-      return false;
-    }
+    out.requireFree();
     GoldCorpus gold = gold(job);
     Stage plain = stage(Phase.TRAIN, job, gold);
     if (!plain.hasParser()) {
@@ -151,50 +145,59 @@ public final class Trainer {
                 "pretrain", autoParsed.stats().summary(),
                 "pretrain-decoder", Spelling.of(firstConfig.decoder()),
                 "transfer", Spelling.of(first.transfer())));
-    try (EncoderCache encoders = encodersFor(job);
-        RunFolder folder = claim(whole, out, encoders)) {
-      Ranks.onFirst(() -> trainSegmenter(whole, gold, folder));
-      Stage last = whole.on(new UnionCorpus(autoParsed, gold));
-      if (first.transfer() != Transfer.UNION) {
-        Destination firstOut = out.resuming(folder.stageOne());
-        if (!folder.checkpoint().exists() && RunFolder.needsRun(firstOut)) {
-          TrainingJob firstJob =
-              new TrainingJob(
-                  plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
-          Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
-          try (RunFolder inner = RunFolder.claim(firstOut, stage.settings())) {
-            parser.run(stage, inner, encoders);
-          }
-        }
-        last =
-            whole.from(new InitialWeights.StageOne(folder.stageOne(), first.transfer()), Map.of());
-      }
-      parser.run(last, folder, encoders);
+    var firstJob =
+        new TrainingJob(
+            plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
+    try (EncoderCache encoders = encodersFor(job)) {
+      return inFolder(
+          whole,
+          out,
+          encoders,
+          folder -> {
+            Ranks.onFirst(() -> trainSegmenter(whole, gold, folder));
+            if (first.transfer() == Transfer.UNION) {
+              parser.run(whole.on(new UnionCorpus(autoParsed, gold)), folder, encoders);
+              return;
+            }
+            Path kept = folder.inside(ParserRun.STAGE_ONE);
+            if (folder.checkpoint() == null && !Destination.isFinished(kept)) {
+              Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
+              var to = new Destination(kept, Destination.Mode.RESUME, out.checkpointSteps());
+              try (RunFolder inner = RunFolder.claim(to, stage.settings())) {
+                parser.run(stage, inner, encoders);
+              }
+            }
+            parser.run(
+                whole.from(new InitialWeights.StageOne(kept, first.transfer()), Map.of()),
+                folder,
+                encoders);
+          });
     }
-    return true;
   }
 
   private boolean onGold(
       TrainingJob job, Destination out, BiFunction<Stage, EncoderCache, Stage> start) {
-    if (!RunFolder.needsRun(out)) {
-      return false;
-    }
+    out.requireFree();
     GoldCorpus gold = gold(job);
     try (EncoderCache encoders = encodersFor(job)) {
       Stage stage = start.apply(stage(Phase.TRAIN, job, gold), encoders);
-      try (RunFolder folder = claim(stage, out, encoders)) {
-        Ranks.onFirst(() -> trainSegmenter(stage, gold, folder));
-        if (stage.hasParser()) {
-          parser.run(stage, folder, encoders);
-        } else {
-          Optional<Path> from = earlierModel(stage).map(ModelFolder::open);
-          Consumer<Path> copy = files -> from.ifPresent(old -> ModelFolder.copyParser(old, files));
-          Ranks.onFirst(() -> folder.publish(copy));
-          parser.finish(stage, folder);
-        }
-      }
+      return inFolder(
+          stage,
+          out,
+          encoders,
+          folder -> {
+            Ranks.onFirst(() -> trainSegmenter(stage, gold, folder));
+            if (stage.hasParser()) {
+              parser.run(stage, folder, encoders);
+            } else {
+              Optional<Path> from = earlierModel(stage).map(ModelFolder::open);
+              Consumer<Path> copy =
+                  files -> from.ifPresent(old -> ModelFolder.copyParser(old, files));
+              Ranks.onFirst(() -> folder.saveModel(SegmenterRun.beside(copy, folder), 0));
+              parser.finish(stage, folder);
+            }
+          });
     }
-    return true;
   }
 
   /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */
@@ -202,14 +205,14 @@ public final class Trainer {
     Optional<Path> from = earlierModel(stage);
     if (gold.stats().tasks().contains(Task.SEGMENT)) {
       new SegmenterRun(gold, stage.dev(), stage.config(), from.orElse(null))
-          .run(device, folder.segmenter(), listener);
-    } else if (!folder.checkpoint().exists()) {
+          .run(device, SegmenterRun.in(folder), listener);
+    } else if (folder.checkpoint() == null) {
       from.map(ModelFolder::open)
           .filter(SegmenterFiles::areIn)
           .ifPresent(
               old ->
                   AtomicFolder.replace(
-                      folder.segmenter(), files -> SegmenterFiles.copy(old, files)));
+                      SegmenterRun.in(folder), files -> SegmenterFiles.copy(old, files)));
     }
   }
 
@@ -220,9 +223,13 @@ public final class Trainer {
   }
 
   /** The heads are built on trial, since a mistake must not cost what overwriting would drop. */
-  private RunFolder claim(Stage stage, Destination out, EncoderCache encoders) {
-    Plan.requireCountable(stage.phase(), stage.config(), stage.corpus().stats());
-    if (!RunFolder.resumes(out)) {
+  private boolean inFolder(
+      Stage stage, Destination out, EncoderCache encoders, Consumer<RunFolder> training) {
+    if (out.isDone(parser.identity(stage))) {
+      return false;
+    }
+    stage.config().requireCountable(stage.phase(), stage.corpus().stats());
+    if (!out.resumes()) {
       if (stage.hasParser()) {
         ParserModel trial = stage.firstModel(encoders);
         trial.heads().close();
@@ -231,9 +238,12 @@ public final class Trainer {
       } else {
         earlierModel(stage).ifPresent(ModelFolder::open);
       }
-      RunFolder.requireSpares(out, stage.initial().folder());
+      out.requireSpares(stage.initial().folder());
     }
-    return RunFolder.claim(out, parser.identity(stage));
+    try (RunFolder folder = RunFolder.claim(out, parser.identity(stage))) {
+      training.accept(folder);
+    }
+    return true;
   }
 
   /** A segmenter alone needs no encoder. */

@@ -1,11 +1,20 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.nn.OptimizerSettings;
+import dev.stemma.nn.Schedule;
+import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.ModelSettings;
+import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.Phase;
 import dev.stemma.train.internal.data.BatchSize;
+import dev.stemma.train.internal.data.Corpus;
+import dev.stemma.train.internal.data.CorpusBatches;
 import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.loop.Epochs;
+import dev.stemma.train.internal.loop.Spelling;
 import dev.stemma.transformer.EncoderOptions;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,6 +37,8 @@ public record TrainingConfig(
   public static final long DEFAULT_SEED = 1;
   private static final double HEAD_DROPOUT = 0.33;
   private static final double ADAPTING_EPOCHS = 10;
+  private static final double WARM_UP = 0.1;
+  private static final int MOST_EPOCHS = 1_000_000;
 
   public TrainingConfig {
     tasks = Set.copyOf(tasks);
@@ -35,7 +46,7 @@ public record TrainingConfig(
     overrides.forEach(Hyperparameter::check);
   }
 
-  /** The same for a stage one, whose length the user's epochs and steps do not set. */
+  /** The settings of a stage one, whose length the user's epochs and steps do not set. */
   public TrainingConfig forStageOne(Decoder stageOneDecoder) {
     Map<Hyperparameter, Double> kept = new HashMap<>(overrides);
     kept.remove(Hyperparameter.EPOCHS);
@@ -44,12 +55,12 @@ public record TrainingConfig(
     return new TrainingConfig(recipe, stageOneDecoder, tasks, seed, kept);
   }
 
-  /** The same for an {@link Adaptation}: the less data, the smaller the rates and the batches. */
-  TrainingConfig forAdapting(CorpusStats data, int layers, int hidden) {
+  /** For an {@link Adaptation}: the less data, the smaller the rates and the batches. */
+  TrainingConfig forAdapting(CorpusStats data, Recipe.Sizes sizes) {
     if (recipe != Recipe.DEFAULT) {
       return this;
     }
-    Recipe.Sizes sizes = Recipe.Sizes.of(layers, hidden, data.words());
+
     double share = Math.clamp(Math.sqrt(sizes.corpusScale()), 0.1, 1);
     Map<Hyperparameter, Double> chosen = new HashMap<>(overrides);
     chosen.putIfAbsent(Hyperparameter.LR, share * recipe.encoderRate(sizes));
@@ -80,7 +91,51 @@ public record TrainingConfig(
     return overrides.getOrDefault(hyperparameter, otherwise);
   }
 
-  BatchSize batchSize(Phase phase) {
+  Epochs<Sentence> epochs(Phase phase, Corpus corpus, Recipe.Sizes sizes) {
+    var batches = new CorpusBatches(corpus, batchSize(phase), seed);
+    return Epochs.count(batches, mostEpochs(phase, sizes), (long) mostSteps(), (_, _) -> {});
+  }
+
+  OptimizerSettings rates(ParserModel model, Recipe.Sizes sizes, long steps) {
+    return new ParserLoss(model)
+        .rates(
+            get(Hyperparameter.LR, recipe.encoderRate(sizes)),
+            get(Hyperparameter.HEAD_LR, recipe.headRate()))
+        .withSchedule(Schedule.warmUpThenDecay(steps, warmUp()))
+        .withClipNorm(recipe.clipNorm());
+  }
+
+  double warmUp() {
+    return get(Hyperparameter.WARMUP, WARM_UP);
+  }
+
+  double mostSteps() {
+    return get(Hyperparameter.MAX_STEPS, Double.POSITIVE_INFINITY);
+  }
+
+  /** About how many words a run trains on, without going through its data. */
+  public double estimateWords(Phase phase, CorpusStats data, Recipe.Sizes sizes) {
+    return Math.min(mostEpochs(phase, sizes), epochsInMostSteps(phase, data)) * data.words();
+  }
+
+  /** Refuses a run so long that merely counting its steps would not end. */
+  public void requireCountable(Phase phase, CorpusStats data) {
+    double asked = get(Hyperparameter.EPOCHS, get(Hyperparameter.MAX_STEPS, 1));
+    if (Math.min(asked, epochsInMostSteps(phase, data)) > MOST_EPOCHS) {
+      throw new InvalidInputException(
+          "The run would take over %,d epochs. Lower `epochs` or `maxSteps`."
+              .formatted(MOST_EPOCHS));
+    }
+  }
+
+  private double epochsInMostSteps(Phase phase, CorpusStats data) {
+    BatchSize size = batchSize(phase);
+    return mostSteps()
+        * Math.min(
+            (double) size.words() / data.words(), (double) size.sentences() / data.sentences());
+  }
+
+  private BatchSize batchSize(Phase phase) {
     if (!sets(Hyperparameter.BATCH_WORDS) && !sets(Hyperparameter.BATCH_SENTENCES)) {
       return recipe.batchSize(phase);
     }
@@ -90,7 +145,7 @@ public record TrainingConfig(
   }
 
   /** A limit on steps alone takes as many epochs as it needs. */
-  int mostEpochs(Phase phase, Recipe.Sizes sizes) {
+  private int mostEpochs(Phase phase, Recipe.Sizes sizes) {
     int usual = phase == Phase.PRETRAIN ? 1 : recipe.epochs(sizes);
     return (int) get(Hyperparameter.EPOCHS, get(Hyperparameter.MAX_STEPS, usual));
   }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.parser.internal.model.Decoder;
-import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.train.Toy;
 import dev.stemma.train.TrainingListener;
-import dev.stemma.train.internal.Destination.Mode;
+import dev.stemma.train.internal.loop.Destination.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,24 +19,23 @@ import org.junit.jupiter.api.Test;
 class CheckpointFormatTest extends TrainingFixture {
   @Test
   void anOldRunGoesOnAsItWouldHave() throws IOException {
-    resume("format-1-no-dropout", Map.of(Hyperparameter.DROPOUT, 0.0), 1e-4);
+    resume("format-1-no-dropout", Map.of(Hyperparameter.DROPOUT, 0.0));
   }
 
-  /** That release drew other masks, so these losses agree only as those of two seeds would. */
+  /** Format 1's release drew other masks, so these are the losses with which format 2's went on. */
   @Test
   void anOldRunWithDropoutGoesOn() throws IOException {
-    resume("format-1", Map.of(), 0.1);
+    resume("format-1", Map.of());
   }
 
   @Test
   void aRunOfFormatTwoGoesOnAsItWouldHave() throws IOException {
-    resume("format-2", Map.of(), 1e-4);
+    resume("format-2", Map.of());
   }
 
-  private void resume(String version, Map<Hyperparameter, Double> overrides, double tolerance)
-      throws IOException {
+  private void resume(String version, Map<Hyperparameter, Double> overrides) throws IOException {
     Path folder = Path.of("src/test/resources", version);
-    copy(folder.resolve("run"), out);
+    Toy.copy(folder.resolve("run"), out);
     train = folder.resolveSibling("format-1/trees.conllu");
     dev = train;
     List<Double> losses = new ArrayList<>();
@@ -55,15 +54,6 @@ class CheckpointFormatTest extends TrainingFixture {
             .mapToDouble(Double::parseDouble)
             .toArray();
     assertThat(losses.stream().mapToDouble(loss -> loss).toArray())
-        .containsExactly(expected, within(tolerance));
-  }
-
-  private static void copy(Path from, Path to) throws IOException {
-    Files.copy(from, to);
-    if (Files.isDirectory(from)) {
-      for (Path child : Disk.list(from)) {
-        copy(child, to.resolve(child.getFileName()));
-      }
-    }
+        .containsExactly(expected, within(1e-4));
   }
 }

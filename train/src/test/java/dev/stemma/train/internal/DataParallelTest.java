@@ -18,6 +18,7 @@ import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Communicator;
 import dev.stemma.train.Toy;
 import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.loop.TrainStep;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -91,7 +92,7 @@ class DataParallelTest extends TrainingFixture {
     try (EncoderCache encoders = new EncoderCache(on, config.encoderOptions());
         ParserModel model =
             new InitialWeights.Published(Toy.ENCODER).model(encoders, config, data, Lexicon.EMPTY);
-        var step = new ParserLoss(model).step(group, LAZY, LAZY::adamW, 1)) {
+        var step = LAZY.step(model, group, 1)) {
       List<TrainStep.Result> steps = new ArrayList<>();
       for (int size : new int[] {13, 1, 2, 11}) {
         steps.add(step.run(trees.subList(size, 2 * size), steps.size()).get());

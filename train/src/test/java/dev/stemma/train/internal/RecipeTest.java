@@ -46,13 +46,16 @@ class RecipeTest {
         new TrainingConfig(
             Recipe.TWO_STAGE, Decoder.BIAFFINE, Set.of(), 1, Map.of(Hyperparameter.EPOCHS, 2.0));
 
-    assertThat(Plan.of(Phase.TRAIN, config, corpus, 12, 768).optimization())
-        .isEqualTo(new Optimization(2 * 64 / 16, 1e-5, 1e-5, 0.1, 1, false));
-    assertThat(
-            Plan.of(Phase.PRETRAIN, config.forStageOne(Decoder.BILINEAR), corpus, 12, 768)
-                .epochs()
-                .total())
+    Recipe.Sizes sizes = Recipe.Sizes.of(12, 768, corpus.stats().words());
+    assertThat(config.epochs(Phase.TRAIN, corpus, sizes).total()).isEqualTo(2 * 64 / 16);
+    assertThat(config.forStageOne(Decoder.BILINEAR).epochs(Phase.PRETRAIN, corpus, sizes).total())
         .isEqualTo(64 / 32);
+    Recipe recipe = config.recipe();
+    assertThat(
+            List.of(
+                recipe.encoderRate(sizes), recipe.headRate(), config.warmUp(), recipe.clipNorm()))
+        .containsExactly(1e-5, 1e-5, 0.1, 1.0);
+    assertThat(recipe.hasLazyEmbeddings()).isFalse();
     Labels labels = corpus.stats().labels();
     assertThat(config.model(corpus.stats()))
         .isEqualTo(

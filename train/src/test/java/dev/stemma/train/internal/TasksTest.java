@@ -22,9 +22,11 @@ import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.train.Experiment;
 import dev.stemma.train.Toy;
 import dev.stemma.train.ToyText;
-import dev.stemma.train.internal.Destination.Mode;
 import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.experiment.Spec;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Destination.Mode;
+import dev.stemma.train.internal.loop.Spelling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,7 +83,7 @@ class TasksTest extends TrainingFixture {
       }
       assertThat(parsed.getFirst().words()).anyMatch(word -> word.dependencies().contains("xsubj"));
     }
-    assertThat(Files.readAllLines(RunFolder.metrics(out)).getLast())
+    assertThat(Files.readAllLines(out.resolve("metrics.jsonl")).getLast())
         .contains("dev_elas", "dev_las", "dev_upos");
   }
 

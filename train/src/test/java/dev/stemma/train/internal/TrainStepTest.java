@@ -20,6 +20,7 @@ import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.MemoryPool;
 import dev.stemma.train.Toy;
 import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.loop.TrainStep;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -17,19 +17,25 @@ import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.DivergedException;
 import dev.stemma.train.Toy;
 import dev.stemma.train.TrainingListener;
-import dev.stemma.train.internal.Destination.Mode;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Destination.Mode;
+import dev.stemma.train.internal.loop.RunFolder;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -190,7 +196,7 @@ class TrainerTest extends TrainingFixture {
     // The folder is claimed after the checks, which load the encoder. From then on it is spoilt.
     Device spoiling =
         interfering(
-            "setArithmetic",
+            "lastingScope",
             _ -> {
               if (Files.exists(out.resolve("checkpoint/run.json"))) {
                 Disk.write(encoder.resolve("model.safetensors"), "gone");
@@ -210,6 +216,48 @@ class TrainerTest extends TrainingFixture {
     Toy.treebank(train, 40, 9);
 
     assertRefused(job(), Mode.RESUME, "`data` was 40 sentences with checksum");
+  }
+
+  @Test
+  void aFinishedRunIsNotTakenForOneOnOtherData() {
+    train(job(), Mode.CREATE, SILENT);
+    Toy.treebank(train, 40, 9);
+
+    assertRefused(job(), Mode.RESUME, "`data` was 40 sentences with checksum");
+  }
+
+  /** Neither NFS nor Windows would let such a file be removed or replaced. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aResumedRunKeepsNoFileOpenOrMappedButItsLock() throws IOException {
+    assertThatThrownBy(() -> train(job(), Mode.CREATE, stopAt(7))).isInstanceOf(Stop.class);
+    Set<String> held = new HashSet<>();
+    train(
+        job(),
+        Mode.RESUME,
+        new TrainingListener() {
+          @Override
+          public void stepped(Progress progress) {
+            held.addAll(heldFiles());
+          }
+        });
+
+    assertThat(held).containsExactly(out.toRealPath().resolve(".stemma-lock").toString());
+    assertThat(heldFiles()).isEmpty();
+    assertThat(out.resolve(".stemma-lock")).doesNotExist();
+  }
+
+  private List<String> heldFiles() {
+    try {
+      List<String> held = new ArrayList<>(Files.readAllLines(Path.of("/proc/self/maps")));
+      for (Path descriptor : Disk.list(Path.of("/proc/self/fd"))) {
+        held.add(descriptor.toFile().getCanonicalPath());
+      }
+      String folder = out.toRealPath().toString();
+      return held.stream().filter(line -> line.contains(folder)).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Runs;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;

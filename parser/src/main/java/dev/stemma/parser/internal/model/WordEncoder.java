@@ -8,6 +8,7 @@ import dev.stemma.autograd.Step;
 import dev.stemma.nn.Names;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Runs;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderPass;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.stemma.train.internal.experiment;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
-import dev.stemma.train.internal.Spelling;
+import dev.stemma.train.internal.loop.Spelling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

@@ -6,9 +6,7 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.tensor.internal.files.Sha256;
 import dev.stemma.train.Phase;
-import dev.stemma.train.internal.Destination;
-import dev.stemma.train.internal.Plan;
-import dev.stemma.train.internal.Ranks;
+import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.Trainer;
 import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.TrainingJob;
@@ -16,6 +14,8 @@ import dev.stemma.train.internal.Transfer;
 import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.experiment.Inputs.EncoderFacts;
 import dev.stemma.train.internal.experiment.Inputs.Sample;
+import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.Ranks;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -167,8 +167,9 @@ final class Planner {
 
   private static double words(
       Phase phase, TrainingConfig config, CorpusStats data, EncoderFacts size) {
-    Plan.requireCountable(phase, config, data);
-    return Plan.estimateWords(phase, config, data, size.layers(), size.hidden());
+    config.requireCountable(phase, data);
+    return config.estimateWords(
+        phase, data, Recipe.Sizes.of(size.layers(), size.hidden(), data.words()));
   }
 
   private Destination destination(String kind, String identity) {

@@ -1,6 +1,7 @@
 package dev.stemma.train.internal.experiment;
 
 import dev.stemma.train.internal.Trainer;
+import dev.stemma.train.internal.loop.Destination;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -22,6 +23,6 @@ record Run(
   }
 
   boolean isFinished() {
-    return Trainer.isFinished(folder);
+    return Destination.isFinished(folder);
   }
 }

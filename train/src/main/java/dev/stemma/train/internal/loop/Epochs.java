@@ -1,14 +1,11 @@
-package dev.stemma.train.internal;
+package dev.stemma.train.internal.loop;
 
-import dev.stemma.parser.Task;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.train.Batches;
-import dev.stemma.train.Phase;
-import dev.stemma.train.TrainingListener.Start;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 
 /**
  * The batches of a whole run.
@@ -16,10 +13,12 @@ import java.util.function.Consumer;
  * @param steps of each epoch; a limit on steps may cut the last one short
  */
 public record Epochs<T>(Batches<T> batches, List<Long> steps) {
-  static <T> Epochs<T> count(Batches<T> batches, int mostEpochs, long mostSteps) {
+  /** Goes through the run once, and shows each batch with its epoch. */
+  public static <T> Epochs<T> count(
+      Batches<T> batches, int mostEpochs, long mostSteps, ObjIntConsumer<List<T>> each) {
     List<Long> steps = new ArrayList<>();
     for (long left = mostSteps; steps.size() < mostEpochs && left > 0; left -= steps.getLast()) {
-      steps.add(walk(batches, steps.size(), 0, left, _ -> {}));
+      steps.add(walk(batches, steps.size(), 0, left, batch -> each.accept(batch, steps.size())));
       if (steps.getLast() == 0) {
         throw new InvalidInputException(
             "Epoch %d has no batch. Give some examples.".formatted(steps.size()));
@@ -28,12 +27,12 @@ public record Epochs<T>(Batches<T> batches, List<Long> steps) {
     return new Epochs<>(batches, List.copyOf(steps));
   }
 
-  long total() {
+  public long total() {
     return steps.stream().mapToLong(Long::longValue).sum();
   }
 
-  Start start(Phase phase, Set<Task> tasks, long examples, long terms) {
-    return new Start(phase, tasks, examples, terms, steps.size(), total(), 0);
+  public int count() {
+    return steps.size();
   }
 
   /** Hands out every batch but the first so many. */

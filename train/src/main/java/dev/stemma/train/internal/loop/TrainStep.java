@@ -1,18 +1,21 @@
-package dev.stemma.train.internal;
+package dev.stemma.train.internal.loop;
 
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
+import dev.stemma.nn.AdamW;
 import dev.stemma.nn.DataParallel;
 import dev.stemma.nn.Optimizer;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.ParameterGroup;
 import dev.stemma.nn.Parameters;
-import dev.stemma.parser.internal.model.Runs;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Runs;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.train.Loss;
@@ -26,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A loss and its optimiser. Each batch is forward and backward passes, and then one update. */
 public final class TrainStep<T, E> implements AutoCloseable {
+  private static final String NO_SUM =
+      "and the loss is not the sum of its parts' losses, as a contrastive one or a mean is not.";
+
   private final Device device;
   private final Loss<T, E> loss;
   private final OptimizerSettings settings;
@@ -34,6 +40,9 @@ public final class TrainStep<T, E> implements AutoCloseable {
   private final ProcessGroup group;
   private final @Nullable DataParallel replicas;
   private int passSize;
+
+  /** Whether the loss has been tried in two parts. */
+  private boolean triedApart;
 
   /**
    * This rank's share of a batch, ready for the model.
@@ -52,7 +61,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
    */
   public record Result(float loss, float gradientNorm) {}
 
-  TrainStep(
+  public TrainStep(
       Device device,
       ProcessGroup group,
       Loss<T, E> loss,
@@ -72,7 +81,19 @@ public final class TrainStep<T, E> implements AutoCloseable {
         group.size() == 1 ? null : new DataParallel(device, group, parametersOf(settings));
   }
 
-  static List<Parameters> parametersOf(OptimizerSettings settings) {
+  /** A lazy one updates only the embedding rows that a batch has used. */
+  public static BiFunction<Device, OptimizerSettings, Optimizer> adamW(boolean lazy) {
+    return (device, settings) -> AdamW.builder(settings).lazyEmbeddings(lazy).build(device);
+  }
+
+  public static void requireTrainable(Device device) {
+    if (Backend.of(device).precision() == Precision.INT8) {
+      throw new InvalidInputException(
+          "Training cannot compute in int8. Set `precision` to auto, bf16 or fp32.");
+    }
+  }
+
+  public static List<Parameters> parametersOf(OptimizerSettings settings) {
     return settings.groups().stream().map(ParameterGroup::parameters).distinct().toList();
   }
 
@@ -136,7 +157,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
     return group;
   }
 
-  Optimizer optimizer() {
+  public Optimizer optimizer() {
     return optimizer;
   }
 
@@ -152,6 +173,12 @@ public final class TrainStep<T, E> implements AutoCloseable {
   private boolean addGradientsOfAll(Batch<E> batch, long number, Tensor sum) {
     if (replicas == null) {
       return addGradients(batch, number, sum);
+    }
+    if (passSize == Integer.MAX_VALUE && changesWhenSplit(batch.examples)) {
+      throw new InvalidInputException(
+          "The ranks would each see a part of a batch, "
+              + NO_SUM
+              + " Use one process, or accept that by setting `passSize`.");
     }
     replicas.begin();
     return replicas.finish(sum, addGradients(batch, number, sum));
@@ -178,6 +205,11 @@ public final class TrainStep<T, E> implements AutoCloseable {
         if (pass.size() == 1) {
           throw loss.doesNotFit(pass.getFirst(), e);
         }
+        if (changesWhenSplit(pass)) {
+          throw new OutOfDeviceMemoryException(
+              "The device has no room for %d examples at once, %s Use smaller batches, or a smaller `passSize`."
+                  .formatted(pass.size(), NO_SUM));
+        }
         passSize = Math.max(1, pass.stream().mapToInt(loss::size).sum() / 2);
         if (Runs.of(pass, loss::size, passSize).size() == 1) {
           throw e;
@@ -186,5 +218,30 @@ public final class TrainStep<T, E> implements AutoCloseable {
       }
     }
     return true;
+  }
+
+  /** Tries the loss once, with no tape and no dropout, on these examples and on their halves. */
+  private boolean changesWhenSplit(List<E> examples) {
+    if (triedApart || examples.size() < 2) {
+      return false;
+    }
+    List<E> first = examples.subList(0, examples.size() / 2);
+    try {
+      float whole = value(examples);
+      float a = value(first);
+      float b = value(examples.subList(first.size(), examples.size()));
+      triedApart = true;
+      // The bound is above bf16's rounding. A loss with its own randomness cannot be judged.
+      return Math.abs(whole - a - b) > 0.02 * (Math.abs(a) + Math.abs(b)) + 1e-6
+          && whole == value(examples);
+    } catch (OutOfDeviceMemoryException _) {
+      return changesWhenSplit(first);
+    }
+  }
+
+  private float value(List<E> examples) {
+    try (Step step = Step.inference(device)) {
+      return loss.sum(step, examples).item();
+    }
   }
 }

@@ -1,4 +1,4 @@
-package dev.stemma.train.internal;
+package dev.stemma.train.internal.loop;
 
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.ProcessGroup;

@@ -1,4 +1,4 @@
-package dev.stemma.parser.internal.model;
+package dev.stemma.tensor.internal;
 
 import java.util.ArrayList;
 import java.util.List;

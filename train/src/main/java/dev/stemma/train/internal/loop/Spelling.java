@@ -1,4 +1,4 @@
-package dev.stemma.train.internal;
+package dev.stemma.train.internal.loop;
 
 import dev.stemma.tensor.InvalidInputException;
 import java.util.EnumSet;
@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Spells settings as specs and {@code training.json} do. */
+/** Spells settings as specs, messages and {@code training.json} do, and refuses wrong ones. */
 public final class Spelling {
   private static final Pattern HYPHEN = Pattern.compile("-([a-z])");
 
@@ -22,7 +22,7 @@ public final class Spelling {
   }
 
   /** {@code head-lr} is {@code `headLr`}, as a message names it. */
-  static String method(String setting) {
+  public static String method(String setting) {
     String name =
         switch (setting) {
           case "train" -> "data";
@@ -42,5 +42,12 @@ public final class Spelling {
           "'%s' is not a choice. Choose from %s.".formatted(spelling, String.join(", ", choices)));
     }
     return type.getEnumConstants()[place];
+  }
+
+  public static long requirePositive(String name, long value) {
+    if (value < 1) {
+      throw new InvalidInputException(name + " is " + value + ". Give a whole number from 1.");
+    }
+    return value;
   }
 }

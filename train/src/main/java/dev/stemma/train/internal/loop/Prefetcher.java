@@ -1,4 +1,4 @@
-package dev.stemma.train.internal;
+package dev.stemma.train.internal.loop;
 
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;

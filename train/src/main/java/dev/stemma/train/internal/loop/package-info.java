@@ -1,0 +1,5 @@
+/** The training loop and its folder, for any model. Start with {@link Loop}. */
+@NullMarked
+package dev.stemma.train.internal.loop;
+
+import org.jspecify.annotations.NullMarked;
