@@ -3,6 +3,7 @@ package dev.stemma.kernels;
 import dev.stemma.kernels.internal.cuda.Tolerances;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -10,6 +11,7 @@ import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Communicator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -24,10 +26,18 @@ public final class CheckDevice {
     List<DeviceCase> cases =
         List.of(arguments).contains("--quick") ? DeviceCases.small() : DeviceCases.all();
     System.out.println("## Device cases\n");
-    boolean passed = check(cases, options, DeviceOptions.Precision.FP32);
+    boolean passed = check(cases, options, Precision.FP32);
     if (options.name().startsWith("cuda")) {
-      passed &= check(cases, options, DeviceOptions.Precision.BF16);
+      passed &= check(cases, options, Precision.BF16);
       passed &= checkNccl(options);
+    } else {
+      for (Precision precision : List.of(Precision.BF16, Precision.INT8)) {
+        passed &=
+            check(
+                RoundedProducts.among(cases, precision),
+                options.withPrecision(precision),
+                (each, device) -> each.check(device, RoundedProducts.tolerance(precision)));
+      }
     }
     System.out.println();
     System.exit(passed ? 0 : 1);
@@ -53,14 +63,21 @@ public final class CheckDevice {
     }
   }
 
+  private static boolean check(List<DeviceCase> cases, DeviceOptions options, Precision precision) {
+    return check(
+        cases,
+        options.withPrecision(precision),
+        (each, device) ->
+            each.check(device, Tolerances.reference(precision), Tolerances.of(each, precision)));
+  }
+
   private static boolean check(
-      List<DeviceCase> cases, DeviceOptions options, DeviceOptions.Precision precision) {
+      List<DeviceCase> cases, DeviceOptions options, BiConsumer<DeviceCase, Backend> check) {
     List<String> failures = new ArrayList<>();
-    try (Device device = Device.open(options.withPrecision(precision))) {
+    try (Device device = Device.open(options)) {
       for (DeviceCase each : cases) {
         try {
-          each.check(
-              Backend.of(device), Tolerances.reference(precision), Tolerances.of(each, precision));
+          check.accept(each, Backend.of(device));
         } catch (AssertionError e) {
           failures.add(e.getMessage());
         } catch (RuntimeException e) {
@@ -68,8 +85,12 @@ public final class CheckDevice {
         }
       }
       System.out.printf(
-          "- %s in %s: %d of %d agree with the reference.%n",
-          device.name(), precision, cases.size() - failures.size(), cases.size());
+          "- %s in %s: %d of %d agree with the reference (%s).%n",
+          device.name(),
+          options.precision(),
+          cases.size() - failures.size(),
+          cases.size(),
+          device.description());
       failures.forEach(failure -> System.out.println("  - " + failure));
       return failures.isEmpty() && options.name().startsWith(device.name());
     }

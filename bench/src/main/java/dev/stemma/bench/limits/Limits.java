@@ -2,7 +2,7 @@ package dev.stemma.bench.limits;
 
 import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.kernels.internal.cpu.KernelChoice;
-import dev.stemma.kernels.internal.cpu.x86.GeneratedKernels;
+import dev.stemma.kernels.internal.cpu.generated.GeneratedKernels;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;

@@ -66,22 +66,31 @@ final class Bf16Packer extends Packer {
   @Override
   void right(Worker worker, Matrix b, int depth, int columns, Panels to) {
     if (b.columnStride() == FLOAT) {
-      for (int k = 0; k < depth; k += GROUP) {
-        for (int column = 0; column < columns; column += panel) {
-          kernels.pair(
-              b.at(k, column),
-              b.rowStride(),
-              Math.min(GROUP, depth - k),
-              Math.min(panel, columns - column),
-              columnOf(to, column) + k / 2 * panelRow(),
-              panelRow());
-        }
-      }
-      for (int column = 0; column < columns; column += panel) {
-        padSteps(worker, columnOf(to, column), panelRow(), depth);
-      }
-      return;
+      pairRows(worker, b, depth, columns, to);
+    } else {
+      transposeColumns(worker, b, depth, columns, to);
     }
+    arrange(worker, to, columns);
+  }
+
+  private void pairRows(Worker worker, Matrix b, int depth, int columns, Panels to) {
+    for (int k = 0; k < depth; k += GROUP) {
+      for (int column = 0; column < columns; column += panel) {
+        kernels.pair(
+            b.at(k, column),
+            b.rowStride(),
+            Math.min(GROUP, depth - k),
+            Math.min(panel, columns - column),
+            columnOf(to, column) + k / 2 * panelRow(),
+            panelRow());
+      }
+    }
+    for (int column = 0; column < columns; column += panel) {
+      padSteps(worker, columnOf(to, column), panelRow(), depth);
+    }
+  }
+
+  private void transposeColumns(Worker worker, Matrix b, int depth, int columns, Panels to) {
     int steps = Packing.grouped(steps(depth));
     long stride = (steps | GROUP) * FLOAT;
     long rounded = worker.staging.reserve(GROUP * stride / FLOAT);

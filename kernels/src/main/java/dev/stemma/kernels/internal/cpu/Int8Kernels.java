@@ -15,12 +15,12 @@ import static dev.stemma.tensor.spi.Primitive.SHIFT_RIGHT_SIGNED;
 import static dev.stemma.tensor.spi.Primitive.SUBTRACT_INTS;
 import static dev.stemma.tensor.spi.Primitive.TO_FLOAT;
 import static dev.stemma.tensor.spi.Primitive.TO_INT;
-import static dev.stemma.tensor.spi.Primitive.XOR;
 
+import dev.stemma.kernels.internal.cpu.generated.Target;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
-import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
 import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Expression;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -42,7 +42,7 @@ public final class Int8Kernels {
   // The places of a row's terms.
   public static final int SCALE = 0;
 
-  /** 128 times the row's sum: what the weights' offset adds to each product. */
+  /** 128 times the row's sum: what the weights' offset on x86 adds to each product. */
   public static final int EXCESS = 4;
 
   private static final int INVERSE_SCALE = 8;
@@ -69,30 +69,24 @@ public final class Int8Kernels {
   private final Routine digits;
   private final Routine outliers;
   private final Routine weights;
-  private final Routine unsign;
   private final Routine expand;
 
-  /**
-   * @param digitBits 8, or 7 where the tiles sum two products in 16 bits
-   * @param outliers takes a tile's high digits, their stride, the steps, and the list to write
-   */
-  public Int8Kernels(LoopEmitter target, MicroKernel microKernel, int digitBits, Routine outliers) {
+  public Int8Kernels(Target target, MicroKernel microKernel) {
+    int digitBits = target.digitBits();
     highestDigit = (1 << (digitBits - 1)) - 1;
     reach = digitBits == 8 ? 5 : 3.5f;
     this.microKernel = microKernel;
-    this.outliers = outliers;
+    outliers = target.outlierSearch().load()::call;
     measure = compile(target, measure());
     scale = compile(target, scale());
     digits = compile(target, digits(digitBits));
-    tryOutliers();
+    tryOutliers(target.stepsTogether(Precision.INT8));
     Loop f = Loop.ofRows("round weights");
     Expression level = f.input().mul(f.pointer().perRow()).apply(TO_INT);
     f.pointer().storeByte(level);
     weights = compile(target, f);
     f = Loop.ofRun("expand weights");
     expand = compile(target, f.output(f.pointer().loadByte().apply(TO_FLOAT).mul(f.scalar())));
-    f = Loop.ofRun("offset weights");
-    unsign = compile(target, f.output(f.input().apply(XOR, integer(0x80808080))));
   }
 
   /** The bytes of a row's low digits, and of its high ones. */
@@ -134,7 +128,7 @@ public final class Int8Kernels {
     return f;
   }
 
-  private void tryOutliers() {
+  private void tryOutliers(int together) {
     int[] high = new int[MicroKernel.ROWS * 4];
     high[1] = 1;
     high[5 * 4 + 3] = -1;
@@ -142,7 +136,8 @@ public final class Int8Kernels {
       MemorySegment list = arena.allocate(ValueLayout.JAVA_INT, 3);
       outliers.call(
           arena.allocateFrom(ValueLayout.JAVA_INT, high).address(), 4 * FLOAT, 4, list.address());
-      if (!Arrays.equals(list.toArray(ValueLayout.JAVA_INT), new int[] {2, 1, 3})) {
+      if (!Arrays.equals(
+          list.toArray(ValueLayout.JAVA_INT), new int[] {2, 1 & -together, 3 & -together})) {
         throw new KernelFailure("the search for outliers gives wrong results");
       }
     }
@@ -209,11 +204,6 @@ public final class Int8Kernels {
     for (int i = whole; i < n; i++) {
       NativeMemory.set(y + i * FLOAT, NativeMemory.getByte(levels + i) * scale);
     }
-  }
-
-  /** Adds 128 to each level, since one factor of the instruction must have no sign. */
-  public void offsetWeights(long levels, int words) {
-    unsign.call(words, levels, levels);
   }
 
   private void chooseScales(

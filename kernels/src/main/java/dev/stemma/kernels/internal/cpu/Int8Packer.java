@@ -69,8 +69,7 @@ final class Int8Packer extends Packer {
       worker.packing.transpose(
           levels, stride, width, steps(depth), columnOf(to, column), panelRow());
     }
-    kernels.offsetWeights(
-        to.address(), Math.toIntExact(Math.ceilDiv(columns, panel) * to.panelBytes() / FLOAT));
+    arrange(worker, to, columns);
   }
 
   /** As {@link #right} for one panel, from rows of levels as an 8-bit file has them. */
@@ -92,6 +91,6 @@ final class Int8Packer extends Packer {
     }
     worker.packing.transpose(rows, stride, columns, steps(depth), to.address(), panelRow());
     worker.ops.copy(scales, to.columnScales(), columns);
-    kernels.offsetWeights(to.address(), Math.toIntExact(to.panelBytes() / FLOAT));
+    arrange(worker, to, columns);
   }
 }

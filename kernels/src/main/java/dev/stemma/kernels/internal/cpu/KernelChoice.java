@@ -1,9 +1,10 @@
 package dev.stemma.kernels.internal.cpu;
 
+import dev.stemma.kernels.internal.cpu.arm.ArmProcessor;
+import dev.stemma.kernels.internal.cpu.generated.GeneratedKernels;
+import dev.stemma.kernels.internal.cpu.generated.Target;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
-import dev.stemma.kernels.internal.cpu.x86.GeneratedKernels;
-import dev.stemma.kernels.internal.cpu.x86.InstructionSet;
 import dev.stemma.kernels.internal.cpu.x86.Processor;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
@@ -35,15 +36,21 @@ public final class KernelChoice {
     return chosen;
   }
 
+  /** The instruction sets that this machine runs generated code for, with the fastest last. */
+  public static List<Target> targets() {
+    return switch (Pages.AVAILABLE ? System.getProperty("os.arch") : "") {
+      case "amd64", "x86_64" -> Processor.instructionSets();
+      case "aarch64" -> ArmProcessor.instructionSets();
+      default -> List.of();
+    };
+  }
+
   private static Kernels choose(String wanted) throws DeviceProvider.Unavailable {
-    if (Processor.runsGeneratedCode() && !wanted.equals(VECTOR_API)) {
+    if (!wanted.equals(VECTOR_API)) {
       try {
-        Processor processor = Processor.detect();
         Kernels generated =
             firstWorking(
-                first(processor, wanted),
-                set -> new GeneratedKernels(set, processor.intel(), LOG::warn),
-                LOG::warn);
+                first(targets(), wanted), set -> new GeneratedKernels(set, LOG::warn), LOG::warn);
         if (generated != null) {
           return generated;
         }
@@ -82,10 +89,8 @@ public final class KernelChoice {
   }
 
   static @Nullable Kernels firstWorking(
-      @Nullable InstructionSet best,
-      Function<InstructionSet, Kernels> generator,
-      Consumer<String> warnings) {
-    for (InstructionSet set = best; set != null; set = set.base()) {
+      @Nullable Target best, Function<Target, Kernels> generator, Consumer<String> warnings) {
+    for (Target set = best; set != null; set = set.base()) {
       try {
         return generator.apply(set);
       } catch (KernelFailure e) {
@@ -95,12 +100,11 @@ public final class KernelChoice {
     return null;
   }
 
-  private static @Nullable InstructionSet first(Processor processor, String wanted) {
-    List<InstructionSet> sets = processor.instructionSets();
+  private static @Nullable Target first(List<Target> sets, String wanted) {
     if (wanted.isEmpty()) {
       return sets.isEmpty() ? null : sets.getLast();
     }
-    for (InstructionSet set : sets) {
+    for (Target set : sets) {
       if (set.toString().equalsIgnoreCase(wanted)) {
         return set;
       }

@@ -11,4 +11,7 @@ public interface MicroKernel {
   int ROWS = 6;
 
   void multiply(Product product);
+
+  /** Turns whole panels, as a {@link Packer} wrote them, into the form that the tiles read. */
+  default void arrange(long panels, int words) {}
 }

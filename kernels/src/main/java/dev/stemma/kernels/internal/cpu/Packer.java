@@ -40,6 +40,12 @@ abstract sealed class Packer permits Fp32Packer, Bf16Packer, Int8Packer {
     return new Matrix(left.reserve((rows + 32) * stride), stride * FLOAT, FLOAT);
   }
 
+  /** Ends the packing of so many columns. */
+  final void arrange(Worker worker, Panels panels, int columns) {
+    long bytes = Math.ceilDiv(columns, panel) * panels.panelBytes;
+    microKernel(worker).arrange(panels.address, Math.toIntExact(bytes / FLOAT));
+  }
+
   /** Where a column's steps begin. */
   final long columnOf(Panels panels, int column) {
     return panels.address + column / panel * panels.panelBytes + column % panel * FLOAT;

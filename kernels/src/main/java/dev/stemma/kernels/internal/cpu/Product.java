@@ -10,8 +10,10 @@ public final class Product {
   /** The rows that meet every panel before the next rows do: whole tiles, on AMX too. */
   static final int BAND = 96;
 
-  /** Room for the bare sums of a band under one panel. */
-  public static final long SPARE_BYTES = BAND * 64L * Float.BYTES;
+  /** Room for the bare sums of one row under the widest panel, and of a band. */
+  public static final int SPARE_ROW = 64 * Float.BYTES;
+
+  public static final long SPARE_BYTES = (long) BAND * SPARE_ROW;
 
   /** Step k of row i is at {@code a + i * aRow + k * aStep}. */
   public long a;

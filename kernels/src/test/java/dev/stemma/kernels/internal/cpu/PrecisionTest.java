@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.DeviceCases;
+import dev.stemma.kernels.RoundedProducts;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -17,14 +18,13 @@ import java.util.Random;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Products in bf16 and int8, on each instruction set that this processor has. */
 class PrecisionTest {
   @ParameterizedTest
-  @CsvSource({"BF16, 3e-2", "INT8, 6e-2"})
-  void productsAreNearTheReference(Precision precision, double tolerance) {
+  @EnumSource(names = {"BF16", "INT8"})
+  void productsAreNearTheReference(Precision precision) {
     for (Kernels kernels : TestKernels.generated()) {
       List<DeviceCase> cases =
           kernels.equals(TestKernels.generated().getLast())
@@ -33,15 +33,8 @@ class PrecisionTest {
       try (Backend device = new CpuDevice(kernels, 2, precision)) {
         Assertions.assertAll(
             kernels.description(),
-            cases.stream()
-                .filter(
-                    c ->
-                        c.name()
-                            .matches(
-                                precision == Precision.INT8
-                                    ? "linear.* packed.*"
-                                    : "(matmul|linear).*"))
-                .map(c -> () -> c.check(device, tolerance)));
+            RoundedProducts.among(cases, precision).stream()
+                .map(c -> () -> c.check(device, RoundedProducts.tolerance(precision))));
       }
     }
   }
@@ -87,7 +80,7 @@ class PrecisionTest {
       x[row % 7 * depth + 589] = row % 2 == 0 ? 30 : -30;
       weight[row * depth + 589] = 0.01f;
     }
-    for (Kernels kernels : TestKernels.generated()) {
+    for (Kernels kernels : TestKernels.withInt8()) {
       assertThat(
               relativeError(
                   linear(kernels, 1, Precision.INT8, x, weight, depth),
@@ -101,7 +94,7 @@ class PrecisionTest {
   void int8ClipsNoOutlier() {
     float[] x = withOutliers(13, 515);
     float[] weight = random(33 * 515, 2);
-    for (Kernels kernels : TestKernels.generated()) {
+    for (Kernels kernels : TestKernels.withInt8()) {
       assertThat(
               relativeError(
                   linear(kernels, 1, Precision.INT8, x, weight, 515),
@@ -116,7 +109,7 @@ class PrecisionTest {
     x[40 + 3] = Float.NaN;
     x[80 + 39] = Float.NEGATIVE_INFINITY;
     x[120] = Float.MIN_VALUE;
-    for (Kernels kernels : TestKernels.generated()) {
+    for (Kernels kernels : TestKernels.withInt8()) {
       float[] y = linear(kernels, 1, Precision.INT8, x, random(40, 2), 40);
       assertThat(y[0]).isZero();
       assertThat(y[1]).isNaN();

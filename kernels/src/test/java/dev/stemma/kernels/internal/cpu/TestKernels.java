@@ -1,8 +1,7 @@
 package dev.stemma.kernels.internal.cpu;
 
+import dev.stemma.kernels.internal.cpu.generated.GeneratedKernels;
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
-import dev.stemma.kernels.internal.cpu.x86.GeneratedKernels;
-import dev.stemma.kernels.internal.cpu.x86.Processor;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import java.util.List;
 
@@ -12,9 +11,14 @@ final class TestKernels {
 
   private TestKernels() {}
 
-  /** Empty on Arm. */
+  /** Empty where only the Vector API runs. */
   static List<Kernels> generated() {
     return GENERATED;
+  }
+
+  /** All but plain NEON's. */
+  static List<Kernels> withInt8() {
+    return GENERATED.stream().filter(kernels -> kernels.int8() != null).toList();
   }
 
   static CpuDevice fastest(int threads, Precision precision) {
@@ -23,16 +27,11 @@ final class TestKernels {
   }
 
   private static List<Kernels> generate() {
-    if (!Processor.runsGeneratedCode()) {
-      return List.of();
-    }
-    Processor processor = Processor.detect();
-    return processor.instructionSets().stream()
+    return KernelChoice.targets().stream()
         .<Kernels>map(
             set ->
                 new GeneratedKernels(
                     set,
-                    processor.intel(),
                     warning -> {
                       throw new AssertionError(warning);
                     }))

@@ -17,7 +17,11 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
+import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Packing;
+import dev.stemma.kernels.internal.cpu.Product;
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import java.util.Arrays;
 
@@ -28,10 +32,10 @@ import java.util.Arrays;
  */
 final class AmxGenerator {
   /** The rows, and the columns, of one block of sums. */
-  static final int BLOCK = 32;
+  private static final int BLOCK = 32;
 
   /** The bytes of a row of the sums in memory, which are as wide as a panel of b. */
-  static final int SUMS_ROW = 64 * Float.BYTES;
+  private static final int SUMS_ROW = Product.SPARE_ROW;
 
   // The function's arguments. Depth is in groups of 16 steps, and the sums are in blocks.
   private static final int A = 0,
@@ -52,7 +56,29 @@ final class AmxGenerator {
 
   private AmxGenerator() {}
 
-  static MachineCode generate(Precision precision) {
+  static MicroKernel sums(Precision precision) {
+    NativeFunction code = generate(precision).load();
+    return p ->
+        code.call(
+            p.a,
+            p.aRow,
+            p.b,
+            p.bStep,
+            Math.ceilDiv(p.steps, Packing.GROUP),
+            Math.ceilDiv(p.rows, BLOCK),
+            Math.ceilDiv(p.columns, BLOCK),
+            p.spare,
+            p.c,
+            p.cRow,
+            p.rows,
+            0,
+            0,
+            0,
+            0,
+            0);
+  }
+
+  private static MachineCode generate(Precision precision) {
     Assembler x = new Assembler(16);
     // Each thread has its own configuration, and other code may have changed it.
     x.tile(Op.LDTILECFG, 0, x.constant(configuration()));

@@ -15,6 +15,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSP;
 
 import dev.stemma.kernels.internal.cpu.OperatingSystem;
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

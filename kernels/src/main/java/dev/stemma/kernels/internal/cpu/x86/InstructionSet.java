@@ -1,9 +1,20 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.tensor.spi.Primitive.XOR;
+
+import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
+import dev.stemma.kernels.internal.cpu.generated.Target;
+import dev.stemma.kernels.internal.cpu.generated.TileShape;
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopTrial;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The instructions that kernels are generated for. Each has those of its {@link #base}. */
-public enum InstructionSet {
+public enum InstructionSet implements Target {
   /** With FMA: Haswell and Zen 1 to 3. */
   AVX2(8),
   /** Alder Lake. */
@@ -23,7 +34,7 @@ public enum InstructionSet {
     this.lanes = lanes;
   }
 
-  /** What is left if this one's own instructions cannot be used. */
+  @Override
   public @Nullable InstructionSet base() {
     return switch (this) {
       case AVX2 -> null;
@@ -34,22 +45,85 @@ public enum InstructionSet {
     };
   }
 
-  /** The vectors in a row of the widest tile: its sums take three quarters of the registers. */
-  int tileVectors() {
-    return lanes == 16 ? 4 : 2;
+  @Override
+  public boolean multiplies(Precision precision) {
+    return precision != Precision.BF16 || this == AVX512_BF16 || this == AMX;
   }
 
   boolean hasVnni() {
     return this != AVX2 && this != AVX512;
   }
 
+  boolean usesAmx(Precision precision) {
+    return this == AMX && precision != Precision.FP32;
+  }
+
+  /** Intel's vector instruction for bf16 does no more in a cycle than its multiply-add. */
+  @Override
+  public boolean isBf16Faster() {
+    return this == AMX || !Processor.isIntels();
+  }
+
+  @Override
+  public int lanes() {
+    return lanes;
+  }
+
+  @Override
+  public int tileVectors() {
+    return lanes == 16 ? 4 : 2;
+  }
+
+  /** A Xeon's wide tile waits for memory in a deeper pass. */
+  @Override
+  public int deepestPass() {
+    return lanes == 16 && Processor.isIntels() ? 384 : Target.super.deepestPass();
+  }
+
   /** Without VNNI, two products are summed in 16 bits, which digits of 8 bits would overflow. */
-  int digitBits() {
+  @Override
+  public int digitBits() {
     return hasVnni() ? 8 : 7;
   }
 
-  boolean hasBf16() {
-    return this == AVX512_BF16 || this == AMX;
+  @Override
+  public MachineCode loop(Loop loop) {
+    return LoopGenerator.generate(loop, lanes);
+  }
+
+  @Override
+  public MachineCode tile(TileShape shape) {
+    return new TileGenerator(this, shape).generate();
+  }
+
+  @Override
+  public MachineCode transposition() {
+    return Transposition.code(lanes);
+  }
+
+  @Override
+  public MachineCode outlierSearch() {
+    return OutlierSearch.code();
+  }
+
+  /** Adds 128 to each weight in int8, since one factor of the instruction must have no sign. */
+  @Override
+  public @Nullable Routine arrangement(Precision precision) {
+    if (precision != Precision.INT8) {
+      return null;
+    }
+    Loop f = Loop.ofRun("offset weights");
+    return LoopTrial.compile(this, f.output(f.input().apply(XOR, Loop.integer(0x80808080))));
+  }
+
+  @Override
+  public @Nullable MicroKernel bareSums(Precision precision) {
+    return usesAmx(precision) ? AmxGenerator.sums(precision) : null;
+  }
+
+  @Override
+  public DoubleSupplier peak(Precision precision) {
+    return PeakGenerator.peak(this, precision);
   }
 
   @Override

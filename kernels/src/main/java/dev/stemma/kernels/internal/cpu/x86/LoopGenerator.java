@@ -18,10 +18,9 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
-import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
-import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.kernels.internal.cpu.loop.Slots;
 import dev.stemma.kernels.internal.cpu.loop.Step;
 import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
@@ -68,20 +67,6 @@ final class LoopGenerator {
       throw new KernelFailure("the loop '" + loop.name + "' is too large");
     }
     unroll = Integer.highestOneBit(Math.min(4, firstTemporary / slots.count()));
-  }
-
-  static LoopEmitter emitter(int lanes) {
-    return new LoopEmitter() {
-      @Override
-      public int lanes() {
-        return lanes;
-      }
-
-      @Override
-      public Routine emit(Loop loop) {
-        return generate(loop, lanes).load()::call;
-      }
-    };
   }
 
   static MachineCode generate(Loop loop, int lanes) {

@@ -14,13 +14,13 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
+
 /** Lists the steps at which any row of a tile has a high digit. */
 final class OutlierSearch {
   private OutlierSearch() {}
 
-  /**
-   * Takes a tile's high digits, their stride, the steps, and the list. Has no branch to mispredict.
-   */
+  /** Has no branch to mispredict. */
   static MachineCode code() {
     Assembler x = new Assembler(0);
     Register[] rows = {RSI, R8, R9, R10, R11, R12};

@@ -5,6 +5,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.NativeFunction;
+import dev.stemma.kernels.internal.cpu.generated.TileShape;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import java.util.SplittableRandom;
 import java.util.function.DoubleSupplier;
@@ -17,7 +18,7 @@ final class PeakGenerator {
 
   /** Each call keeps a core busy for some microseconds, and returns the operations that it did. */
   static DoubleSupplier peak(InstructionSet set, Precision precision) {
-    boolean amx = set == InstructionSet.AMX && precision != Precision.FP32;
+    boolean amx = set.usesAmx(precision);
     int sums = amx ? 4 : MicroKernel.ROWS * set.tileVectors();
     Assembler x = new Assembler(set.lanes);
     if (amx) {
@@ -42,11 +43,7 @@ final class PeakGenerator {
     }
     NativeFunction loop = x.finish().load();
     double operations =
-        2.0
-            * STEPS
-            * sums
-            * (amx ? 16 * 16 * 16 : set.lanes)
-            * TileGenerator.depthOfStep(precision);
+        2.0 * STEPS * sums * (amx ? 16 * 16 * 16 : set.lanes) * TileShape.depthOfStep(precision);
     return () -> {
       loop.call(0, 0, 0);
       return operations;

@@ -8,7 +8,8 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 
 import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.OperatingSystem;
-import dev.stemma.kernels.internal.cpu.Pages;
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
+import dev.stemma.kernels.internal.cpu.generated.Target;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -16,20 +17,21 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What this processor has, by CPUID, and what its operating system has turned on, by XCR0. */
-public record Processor(List<InstructionSet> instructionSets, boolean intel) {
+public final class Processor {
   private static final int SYS_ARCH_PRCTL = 158;
   private static final int ARCH_REQ_XCOMP_PERM = 0x1023;
   private static final int XFEATURE_XTILEDATA = 18;
 
-  public static boolean runsGeneratedCode() {
-    return List.of("amd64", "x86_64").contains(System.getProperty("os.arch")) && Pages.AVAILABLE;
+  private Processor() {}
+
+  static boolean isIntels() {
+    return ask(cpuid().load(), 0, 0)[1] == 0x756E6547; // "Genu"
   }
 
-  /** The instruction sets come with the fastest last. */
-  public static Processor detect() {
+  /** With the fastest last. */
+  public static List<Target> instructionSets() {
     NativeFunction cpuid = cpuid().load();
     int[] maker = ask(cpuid, 0, 0);
-    boolean intel = maker[1] == 0x756E6547; // "Genu"
     List<InstructionSet> sets = new ArrayList<>();
     // FMA, OSXSAVE and AVX.
     if (maker[0] >= 7 && has(ask(cpuid, 1, 0)[2], 12, 27, 28)) {
@@ -51,7 +53,7 @@ public record Processor(List<InstructionSet> instructionSets, boolean intel) {
         }
       }
     }
-    return new Processor(List.copyOf(sets), intel);
+    return List.copyOf(sets);
   }
 
   /** Linux lets a process use the tile registers only after it has asked. */

@@ -17,6 +17,9 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
+import dev.stemma.kernels.internal.cpu.Product;
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
+import dev.stemma.kernels.internal.cpu.generated.TileShape;
 import dev.stemma.tensor.DeviceOptions.Precision;
 
 /**
@@ -27,23 +30,6 @@ import dev.stemma.tensor.DeviceOptions.Precision;
  * each by each. The precisions differ in that one instruction, and in how the sums are scaled.
  */
 final class TileGenerator {
-  // The function's arguments. Most are the fields of a Product.
-  private static final int A = 0,
-      A_ROW = 1,
-      A_STEP = 2,
-      B = 3,
-      B_STEP = 4,
-      STEPS = 5,
-      C = 6,
-      C_ROW = 7,
-      TILES = 8,
-      RAGGED_LANES = 9,
-      ADD = 10,
-      BIAS = 11,
-      PLANE = 12,
-      COLUMN_SCALES = 13,
-      AMX_SUMS = 14;
-
   /** Each row of a, from the first. R8, R9 and R10 hold one, three and five times the stride. */
   private static final Address[] LEFT = {
     RAX.at(0), RAX.at(R8, 1), RAX.at(R8, 2), RAX.at(R9, 1), RAX.at(R8, 4), RAX.at(R10, 1)
@@ -69,13 +55,12 @@ final class TileGenerator {
   private final int left;
   private final int spare;
 
-  /** A ragged tile has one vector, of which only some lanes exist. */
-  TileGenerator(InstructionSet set, Precision precision, int rows, int vectors, boolean ragged) {
+  TileGenerator(InstructionSet set, TileShape shape) {
     this.set = set;
-    this.precision = precision;
-    this.rows = rows;
-    this.vectors = vectors;
-    this.ragged = ragged;
+    precision = shape.precision();
+    rows = shape.rows();
+    vectors = shape.vectors();
+    ragged = shape.ragged();
     x = new Assembler(set.lanes);
     firstRight = rows * vectors;
     left = firstRight + vectors;
@@ -85,24 +70,24 @@ final class TileGenerator {
   /** The function computes a column of such tiles. */
   MachineCode generate() {
     if (ragged) {
-      x.load(RAX, x.argument(RAGGED_LANES));
+      x.load(RAX, x.argument(TileShape.RAGGED_LANES));
       x.setMask(RAX, RBX);
     }
-    x.load(R8, x.argument(A_ROW));
+    x.load(R8, x.argument(TileShape.A_ROW));
     x.lea(R9, R8.at(R8, 2));
     x.lea(R10, R8.at(R8, 4));
-    x.load(LEFT_STEP, x.argument(A_STEP));
-    x.load(RIGHT_STEP, x.argument(B_STEP));
-    x.load(TILE_OF_A, x.argument(A));
-    x.load(TILE_OF_C, x.argument(C));
-    x.load(TILES_LEFT, x.argument(TILES));
-    x.load(TILE_OF_SUMS, x.argument(AMX_SUMS));
+    x.load(LEFT_STEP, x.argument(TileShape.A_STEP));
+    x.load(RIGHT_STEP, x.argument(TileShape.B_STEP));
+    x.load(TILE_OF_A, x.argument(TileShape.A));
+    x.load(TILE_OF_C, x.argument(TileShape.C));
+    x.load(TILES_LEFT, x.argument(TileShape.TILES));
+    x.load(TILE_OF_SUMS, x.argument(TileShape.BARE_SUMS));
     int nextTile = x.here();
     clear();
     if (precision == Precision.INT8) {
       multiplyOutliers();
     }
-    if (set == InstructionSet.AMX && precision != Precision.FP32) {
+    if (set.usesAmx(precision)) {
       addAmxSums();
     } else {
       multiply();
@@ -117,10 +102,6 @@ final class TileGenerator {
     return x.finish();
   }
 
-  static int depthOfStep(Precision precision) {
-    return precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;
-  }
-
   private int sum(int row, int vector) {
     return row * vectors + vector;
   }
@@ -133,14 +114,14 @@ final class TileGenerator {
         x.zero(sum(i, j));
         x.prefetch(RAX.at(j * x.vector));
       }
-      x.add(RAX, x.argument(C_ROW));
+      x.add(RAX, x.argument(TileShape.C_ROW));
     }
   }
 
   private void multiply() {
     x.move(RAX, TILE_OF_A);
-    x.load(RIGHT, x.argument(B));
-    x.load(RCX, x.argument(STEPS));
+    x.load(RIGHT, x.argument(TileShape.B));
+    x.load(RCX, x.argument(TileShape.STEPS));
     int nextStep = x.here();
     step();
     x.add(RAX, LEFT_STEP);
@@ -178,7 +159,7 @@ final class TileGenerator {
 
   /** The high digits, at the few steps that have any, and then a shift to their place. */
   private void multiplyOutliers() {
-    x.load(RSI, x.argument(PLANE));
+    x.load(RSI, x.argument(TileShape.PLANE));
     x.lea(RDX, TILE_OF_A.at(RSI, 2).plus(Int8Kernels.OUTLIERS));
     x.loadInt(RCX, RDX.at(0));
     x.compare(RCX, 0);
@@ -188,7 +169,7 @@ final class TileGenerator {
     x.loadInt(RIGHT, RDX.at(RCX, Integer.BYTES));
     x.lea(RAX, RSI.at(RIGHT, Integer.BYTES));
     x.multiply(RIGHT, RIGHT_STEP);
-    x.add(RIGHT, x.argument(B));
+    x.add(RIGHT, x.argument(TileShape.B));
     step();
     x.countDown(RCX, next);
     for (int sum = 0; sum < rows * vectors; sum++) {
@@ -206,17 +187,17 @@ final class TileGenerator {
             sum(i, j),
             TILE_OF_SUMS.at(j * x.vector));
       }
-      x.add(TILE_OF_SUMS, AmxGenerator.SUMS_ROW);
+      x.add(TILE_OF_SUMS, Product.SPARE_ROW);
     }
   }
 
   /** Takes out the 128 that was added to each weight, and applies both scales. */
   private void scale() {
-    x.load(RAX, x.argument(COLUMN_SCALES));
+    x.load(RAX, x.argument(TileShape.COLUMN_SCALES));
     for (int j = 0; j < vectors; j++) {
       x.load(firstRight + j, RAX.at(j * x.vector), ragged);
     }
-    x.load(RAX, x.argument(PLANE));
+    x.load(RAX, x.argument(TileShape.PLANE));
     x.lea(RAX, TILE_OF_A.at(RAX, 2));
     for (int i = 0; i < rows; i++) {
       x.broadcast(left, LEFT[i].plus(Int8Kernels.EXCESS));
@@ -232,7 +213,7 @@ final class TileGenerator {
   }
 
   private void addBias() {
-    int absent = skipUnless(BIAS);
+    int absent = skipUnless(TileShape.BIAS);
     for (int j = 0; j < vectors; j++) {
       x.load(spare, RAX.at(j * x.vector), ragged);
       for (int i = 0; i < rows; i++) {
@@ -243,14 +224,14 @@ final class TileGenerator {
   }
 
   private void addOldResult() {
-    int absent = skipUnless(ADD);
+    int absent = skipUnless(TileShape.ADD);
     x.move(RAX, TILE_OF_C);
     for (int i = 0; i < rows; i++) {
       for (int j = 0; j < vectors; j++) {
         x.load(spare, RAX.at(j * x.vector), ragged);
         x.op(Op.VADDPS, sum(i, j), sum(i, j), spare);
       }
-      x.add(RAX, x.argument(C_ROW));
+      x.add(RAX, x.argument(TileShape.C_ROW));
     }
     x.land(absent);
   }
@@ -267,7 +248,7 @@ final class TileGenerator {
       for (int j = 0; j < vectors; j++) {
         x.store(TILE_OF_C.at(j * x.vector), sum(i, j), ragged);
       }
-      x.add(TILE_OF_C, x.argument(C_ROW));
+      x.add(TILE_OF_C, x.argument(TileShape.C_ROW));
       x.add(TILE_OF_A, R8);
     }
   }

@@ -1,4 +1,4 @@
-package dev.stemma.kernels.internal.cpu.x86;
+package dev.stemma.kernels.internal.cpu.generated;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
@@ -20,26 +20,32 @@ final class TileTrial {
   /** The words of a row of a: two planes of 32 steps, and what int8 keeps after them. */
   private static final int A_ROW = 80;
 
+  /** The rows that a matrix unit reads at a time. */
+  private static final int BLOCK = 32;
+
   private static final int STEPS = 17;
   private static final int PLANE = 32;
   private static final int OUTLIER_STEP = 2;
 
-  private final InstructionSet set;
+  private final Target target;
   private final Precision precision;
   private final int perStep;
   private final int rows;
-  private final int[] a = new int[2 * AmxGenerator.BLOCK * A_ROW];
-  private final int[] b = new int[PLANE * COLUMNS];
+  private final int panel;
+  private final int[] a = new int[2 * BLOCK * A_ROW];
+  private final int[] b;
 
-  private TileTrial(InstructionSet set, Precision precision) {
-    this.set = set;
+  private TileTrial(Target target, Precision precision) {
+    this.target = target;
     this.precision = precision;
-    perStep = TileGenerator.depthOfStep(precision);
-    rows = set == InstructionSet.AMX ? AmxGenerator.BLOCK + 4 : 2 * MicroKernel.ROWS;
+    perStep = TileShape.depthOfStep(precision);
+    rows = precision == Precision.FP32 ? 2 * MicroKernel.ROWS : BLOCK + 4;
+    panel = target.tileVectors() * target.lanes();
+    b = new int[PLANE * panel];
   }
 
-  static void require(InstructionSet set, Precision precision, MicroKernel kernel) {
-    if (!new TileTrial(set, precision).passes(kernel)) {
+  static void require(Target target, Precision precision, MicroKernel kernel) {
+    if (!new TileTrial(target, precision).passes(kernel)) {
       throw new KernelFailure("its " + precision + " product gives wrong results");
     }
   }
@@ -51,7 +57,7 @@ final class TileTrial {
 
   private int left(int row, int k) {
     boolean outlier = precision == Precision.INT8 && k == OUTLIER_STEP * perStep;
-    return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << set.digitBits() : 0);
+    return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << target.digitBits() : 0);
   }
 
   private boolean passes(MicroKernel kernel) {
@@ -61,18 +67,19 @@ final class TileTrial {
     try (Arena arena = Arena.ofConfined()) {
       long left = arena.allocateFrom(ValueLayout.JAVA_INT, a).address();
       long right = arena.allocateFrom(ValueLayout.JAVA_INT, b).address();
+      kernel.arrange(right, b.length);
       MemorySegment constants = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
       MemorySegment c = arena.allocate(constants.byteSize());
       Product product = new Product(kernel, arena.allocate(Product.SPARE_BYTES).address());
       product.columnScales = constants.address();
       for (int height : HEIGHTS) {
         int m = height > MicroKernel.ROWS ? rows : height;
-        for (int vectors = 0; vectors <= set.tileVectors(); vectors++) {
-          int n = Math.max(3, vectors * set.lanes);
+        for (int vectors = 0; vectors <= target.tileVectors(); vectors++) {
+          int n = Math.max(3, vectors * target.lanes());
           c.copyFrom(constants);
           product
               .of(left, A_ROW * FLOAT, FLOAT, m, STEPS)
-              .times(right, COLUMNS * FLOAT, n)
+              .times(right, panel * FLOAT, n)
               .into(c.address(), COLUMNS * FLOAT, true, constants.address());
           float[] wanted = twos.clone();
           for (int row = 0; row < m; row++) {
@@ -91,9 +98,8 @@ final class TileTrial {
   private float[] prepare() {
     float[] expected = new float[rows * COLUMNS];
     for (int k = 0; k < STEPS * perStep; k++) {
-      for (int column = 0; column < COLUMNS; column++) {
-        b[k / perStep * COLUMNS + column] |=
-            encode(right(k, column) + (precision == Precision.INT8 ? 128 : 0), k);
+      for (int column = 0; column < panel; column++) {
+        b[k / perStep * panel + column] |= encode(right(k, column), k);
       }
     }
     for (int row = 0; row < rows; row++) {
@@ -103,7 +109,7 @@ final class TileTrial {
         int value = left(row, k);
         total += value;
         a[row * A_ROW + k / perStep] |=
-            encode(value > 5 ? value - (1 << set.digitBits()) : value, k);
+            encode(value > 5 ? value - (1 << target.digitBits()) : value, k);
         for (int column = 0; column < sums.length; column++) {
           sums[column] += value * right(k, column);
         }

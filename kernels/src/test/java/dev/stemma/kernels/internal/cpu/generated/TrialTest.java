@@ -1,10 +1,12 @@
-package dev.stemma.kernels.internal.cpu.x86;
+package dev.stemma.kernels.internal.cpu.generated;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.kernels.internal.cpu.KernelChoice;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Pages;
+import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
 import dev.stemma.kernels.internal.cpu.loop.LoopTrial;
@@ -21,33 +23,46 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What stands between generated code and a user's numbers. */
-@EnabledIf("dev.stemma.kernels.internal.cpu.x86.Processor#runsGeneratedCode")
+@EnabledIf("runsGeneratedCode")
 class TrialTest {
+  private final Target target = KernelChoice.targets().getLast();
+
+  static boolean runsGeneratedCode() {
+    return !KernelChoice.targets().isEmpty();
+  }
+
   @Test
   void aLoopThatIsOneBitOutFails() {
     Loop right = Loop.ofRun("right");
     right.output(right.input().mul(3));
     Loop wrong = Loop.ofRun("wrong");
     wrong.output(wrong.input().mul(Math.nextUp(3f)));
-    Routine loop = LoopGenerator.emitter(8).emit(wrong);
-    LoopTrial.require(wrong, 8, loop);
-    assertThatThrownBy(() -> LoopTrial.require(right, 8, loop))
+    Routine loop = target.emit(wrong);
+    LoopTrial.require(wrong, target.lanes(), loop);
+    assertThatThrownBy(() -> LoopTrial.require(right, target.lanes(), loop))
         .isInstanceOf(KernelFailure.class)
         .hasMessageContaining("'right'");
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Precision.class,
-      names = {"FP32", "INT8"})
-  void aProductThatWritesPastItsRaggedEndFails(Precision precision) {
-    MicroKernel right = new GeneratedMicroKernel(InstructionSet.AVX2, precision);
+  @EnumSource(names = {"FP32", "BF16", "INT8"})
+  void aProductThatWritesPastItsRaggedEndFails(Precision wanted) {
+    Precision precision = target.multiplies(wanted) ? wanted : Precision.FP32;
+    MicroKernel right = new GeneratedMicroKernel(target, precision);
     MicroKernel wrong =
-        product -> {
-          product.columns += product.columns % 8 == 0 ? 0 : 1;
-          right.multiply(product);
+        new MicroKernel() {
+          @Override
+          public void multiply(Product product) {
+            product.columns += product.columns % target.lanes() == 0 ? 0 : 1;
+            right.multiply(product);
+          }
+
+          @Override
+          public void arrange(long panels, int words) {
+            right.arrange(panels, words);
+          }
         };
-    assertThatThrownBy(() -> TileTrial.require(InstructionSet.AVX2, precision, wrong))
+    assertThatThrownBy(() -> TileTrial.require(target, precision, wrong))
         .isInstanceOf(KernelFailure.class);
   }
 

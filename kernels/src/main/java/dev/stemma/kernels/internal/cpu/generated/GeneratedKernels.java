@@ -1,4 +1,4 @@
-package dev.stemma.kernels.internal.cpu.x86;
+package dev.stemma.kernels.internal.cpu.generated;
 
 import dev.stemma.kernels.internal.cpu.Bf16Kernels;
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
@@ -7,7 +7,6 @@ import dev.stemma.kernels.internal.cpu.Loops;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
-import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.MemoryPool;
 import java.util.Objects;
@@ -20,30 +19,29 @@ import org.jspecify.annotations.Nullable;
  * generated. Those of low precision wait until they are asked for.
  */
 public final class GeneratedKernels implements Kernels {
-  private final InstructionSet set;
-  private final boolean intel;
+  private final Target set;
+  private final int deepestPass;
   private final Consumer<String> warnings;
-  private final LoopEmitter emitter;
   private final Loops loops;
   private final Packing packing;
   private final MicroKernel microKernel;
 
   // The sets that remain to be tried, or that the kernels were made for.
-  private @Nullable InstructionSet bf16Set;
-  private @Nullable InstructionSet int8Set;
+  private @Nullable Target bf16Set;
+  private @Nullable Target int8Set;
   private @Nullable Bf16Kernels bf16;
+  private boolean bf16Faster;
   private volatile @Nullable Int8Kernels int8;
 
   /**
    * @throws KernelFailure if a kernel of fp32 fails its trial
    */
-  public GeneratedKernels(InstructionSet set, boolean intel, Consumer<String> warnings) {
+  public GeneratedKernels(Target set, Consumer<String> warnings) {
     this.set = set;
-    this.intel = intel;
+    deepestPass = set.deepestPass();
     this.warnings = warnings;
-    emitter = LoopGenerator.emitter(set.lanes);
-    loops = new Loops(emitter);
-    packing = new GeneratedPacking(emitter);
+    loops = new Loops(set);
+    packing = new GeneratedPacking(set);
     microKernel = new GeneratedMicroKernel(set, Precision.FP32);
     bf16Set = set;
     int8Set = set;
@@ -56,13 +54,12 @@ public final class GeneratedKernels implements Kernels {
 
   @Override
   public int tileColumns() {
-    return set.tileVectors() * set.lanes;
+    return set.tileVectors() * set.lanes();
   }
 
-  /** A Xeon's wide tile waits for memory in a deeper pass. */
   @Override
   public int deepestPass() {
-    return intel && set.lanes == 16 ? 384 : 768;
+    return deepestPass;
   }
 
   @Override
@@ -82,9 +79,10 @@ public final class GeneratedKernels implements Kernels {
 
   @Override
   public synchronized @Nullable Bf16Kernels bf16() {
-    while (bf16 == null && bf16Set != null && bf16Set.hasBf16()) {
+    while (bf16 == null && bf16Set != null && bf16Set.multiplies(Precision.BF16)) {
       try {
-        bf16 = new Bf16Kernels(emitter, new GeneratedMicroKernel(bf16Set, Precision.BF16));
+        bf16 = new Bf16Kernels(bf16Set, new GeneratedMicroKernel(bf16Set, Precision.BF16));
+        bf16Faster = bf16Set.isBf16Faster();
       } catch (KernelFailure e) {
         bf16Set = fallBack(bf16Set, e);
       }
@@ -92,10 +90,9 @@ public final class GeneratedKernels implements Kernels {
     return bf16;
   }
 
-  /** Intel's vector instruction for bf16 does no more in a cycle than its multiply-add. */
   @Override
   public synchronized boolean isBf16Faster() {
-    return bf16() != null && (!intel || bf16Set == InstructionSet.AMX);
+    return bf16() != null && bf16Faster;
   }
 
   @Override
@@ -104,14 +101,12 @@ public final class GeneratedKernels implements Kernels {
   }
 
   private synchronized @Nullable Int8Kernels generateInt8() {
-    while (int8 == null && int8Set != null && int8Set.lanes == set.lanes) {
+    while (int8 == null
+        && int8Set != null
+        && int8Set.lanes() == set.lanes()
+        && int8Set.multiplies(Precision.INT8)) {
       try {
-        int8 =
-            new Int8Kernels(
-                emitter,
-                new GeneratedMicroKernel(int8Set, Precision.INT8),
-                int8Set.digitBits(),
-                OutlierSearch.code().load()::call);
+        int8 = new Int8Kernels(int8Set, new GeneratedMicroKernel(int8Set, Precision.INT8));
       } catch (KernelFailure e) {
         int8Set = fallBack(int8Set, e);
       }
@@ -125,15 +120,15 @@ public final class GeneratedKernels implements Kernels {
    */
   public synchronized DoubleSupplier peak(Precision precision) {
     if (precision == Precision.BF16 && bf16() != null) {
-      return PeakGenerator.peak(Objects.requireNonNull(bf16Set), precision);
+      return Objects.requireNonNull(bf16Set).peak(precision);
     }
     if (precision == Precision.INT8 && int8() != null) {
-      return PeakGenerator.peak(Objects.requireNonNull(int8Set), precision);
+      return Objects.requireNonNull(int8Set).peak(precision);
     }
-    return PeakGenerator.peak(set, Precision.FP32);
+    return set.peak(Precision.FP32);
   }
 
-  private @Nullable InstructionSet fallBack(InstructionSet failed, KernelFailure failure) {
+  private @Nullable Target fallBack(Target failed, KernelFailure failure) {
     warnings.accept("Not using " + failed + ": " + failure.getMessage() + ".");
     return failed.base();
   }

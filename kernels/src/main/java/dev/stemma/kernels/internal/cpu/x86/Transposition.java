@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.EQUAL;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.GREATER;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.LESS;
@@ -14,45 +13,13 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
-import dev.stemma.kernels.internal.cpu.NativeFunction;
-import dev.stemma.kernels.internal.cpu.Packing;
-import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
-import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
-import dev.stemma.kernels.internal.cpu.loop.Routine;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.util.Arrays;
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 
 /** Transposes a square of vectors in registers, by swapping ever larger parts of them. */
-final class GeneratedPacking implements Packing {
-  private final int lanes;
-  private final Routine copy;
-  private final NativeFunction transpose;
+final class Transposition {
+  private Transposition() {}
 
-  GeneratedPacking(LoopEmitter emitter) {
-    lanes = emitter.lanes();
-    copy = Packing.copyRows(emitter);
-    transpose = transposition(lanes).load();
-    tryTransposition();
-  }
-
-  @Override
-  public void copy(long from, long fromRow, int rows, int columns, long to, long toRow) {
-    copy.call(columns, rows, from, fromRow, from + ROWS_AHEAD * fromRow, fromRow, to, toRow);
-  }
-
-  @Override
-  public void transpose(long from, long fromRow, int rows, int columns, long to, long toRow) {
-    for (int row = 0; columns > 0 && row < Packing.grouped(rows); row += lanes) {
-      long first = from + Math.min(row, rows - 1) * fromRow;
-      long last = (Math.min(row + lanes, rows) - 1) * fromRow + from - first;
-      transpose.call(first, fromRow, last, columns, to + row * FLOAT, toRow);
-    }
-  }
-
-  /** Takes the source, its stride, the offset of its last row, columns, the target, its stride. */
-  private static MachineCode transposition(int lanes) {
+  static MachineCode code(int lanes) {
     Assembler x = new Assembler(lanes);
     Register[] arguments = {RSI, R8, R9, RCX, RDI, R10};
     for (int i = 0; i < arguments.length; i++) {
@@ -122,31 +89,5 @@ final class GeneratedPacking implements Packing {
   private static void storeColumn(Assembler x, int result, int column) {
     x.store(RDI.at(0), result + ((column & ~3) | (column & 1) << 1 | (column & 2) >> 1));
     x.add(RDI, R10);
-  }
-
-  private void tryTransposition() {
-    int rows = 15;
-    int columns = 19;
-    int[] from = new int[rows * columns];
-    for (int i = 0; i < from.length; i++) {
-      from[i] = i;
-    }
-    int[] expected = new int[(columns + 1) * GROUP];
-    for (int i = 0; i < columns * GROUP; i++) {
-      expected[i] = Math.min(i % GROUP, rows - 1) * columns + i / GROUP;
-    }
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment to = arena.allocate(ValueLayout.JAVA_INT, expected.length);
-      transpose(
-          arena.allocateFrom(ValueLayout.JAVA_INT, from).address(),
-          columns * FLOAT,
-          rows,
-          columns,
-          to.address(),
-          GROUP * FLOAT);
-      if (!Arrays.equals(to.toArray(ValueLayout.JAVA_INT), expected)) {
-        throw new KernelFailure("the transposition gives wrong results");
-      }
-    }
   }
 }

@@ -1,4 +1,4 @@
-package dev.stemma.kernels.internal.cpu.x86;
+package dev.stemma.kernels.internal.cpu.generated;
 
 import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Pages;
@@ -7,8 +7,8 @@ import java.lang.foreign.MemorySegment;
 
 /** A function's constants, and from {@code entry} on its instructions. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record MachineCode(byte[] bytes, int entry) {
-  NativeFunction load() {
+public record MachineCode(byte[] bytes, int entry) {
+  public NativeFunction load() {
     MemorySegment pages = Pages.executable(bytes);
     if (pages == null) {
       throw new KernelFailure("the system forbids executable memory");

@@ -1,0 +1,73 @@
+package dev.stemma.kernels.internal.cpu.generated;
+
+import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** An instruction set: its traits, and the few functions that must be written for it. */
+public interface Target extends LoopEmitter {
+  /** What is left if this one's own instructions cannot be used. */
+  @Nullable Target base();
+
+  boolean multiplies(Precision precision);
+
+  /** Whether products in bf16, which it has, are faster than in fp32. */
+  boolean isBf16Faster();
+
+  /** The vectors in a row of the widest tile: its sums take three quarters of the registers. */
+  int tileVectors();
+
+  /** The most steps that one pass of a product should cover. */
+  default int deepestPass() {
+    return 768;
+  }
+
+  /** The bits of an activation's digit in int8. */
+  default int digitBits() {
+    return Byte.SIZE;
+  }
+
+  /** The steps that one instruction covers. A panel has each column's steps in such runs. */
+  default int stepsTogether(Precision precision) {
+    return 1;
+  }
+
+  MachineCode loop(Loop loop);
+
+  @Override
+  default Routine emit(Loop loop) {
+    return loop(loop).load()::call;
+  }
+
+  MachineCode tile(TileShape shape);
+
+  /**
+   * Transposes as many rows as a vector has lanes, and repeats the last if there are fewer. Takes
+   * the source, its stride, the offset of its last row, the columns, the target and its stride.
+   */
+  MachineCode transposition();
+
+  /**
+   * Lists where any row of a tile has a high digit: a count, and then the first step of each such
+   * run. Takes the high digits, their stride, the steps and the list.
+   */
+  MachineCode outlierSearch();
+
+  /** The code of {@link MicroKernel#arrange}, if any. Takes the words, and their address twice. */
+  @Nullable Routine arrangement(Precision precision);
+
+  /** A matrix unit, which leaves bare sums in a product's spare room for the tiles to finish. */
+  default @Nullable MicroKernel bareSums(Precision precision) {
+    return null;
+  }
+
+  /**
+   * For benchmarks: a tile's products with none of its loads, which is the most that a core can do.
+   * Each call takes some microseconds, and returns the operations that it did.
+   */
+  DoubleSupplier peak(Precision precision);
+}

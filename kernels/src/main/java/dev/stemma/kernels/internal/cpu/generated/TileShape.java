@@ -1,0 +1,32 @@
+package dev.stemma.kernels.internal.cpu.generated;
+
+import dev.stemma.tensor.DeviceOptions.Precision;
+
+/**
+ * What one function of a product is written for. It computes a column of such tiles.
+ *
+ * @param ragged whether the tile is one vector, of which only some lanes exist
+ */
+public record TileShape(Precision precision, int rows, int vectors, boolean ragged) {
+  // The function's arguments. Most are the fields of a Product.
+  public static final int A = 0,
+      A_ROW = 1,
+      A_STEP = 2,
+      B = 3,
+      B_STEP = 4,
+      STEPS = 5,
+      C = 6,
+      C_ROW = 7,
+      TILES = 8,
+      RAGGED_LANES = 9,
+      ADD = 10,
+      BIAS = 11,
+      PLANE = 12,
+      COLUMN_SCALES = 13,
+      BARE_SUMS = 14;
+
+  /** The numbers in a step of four bytes. */
+  public static int depthOfStep(Precision precision) {
+    return precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;
+  }
+}

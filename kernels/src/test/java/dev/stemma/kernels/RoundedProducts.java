@@ -1,0 +1,18 @@
+package dev.stemma.kernels;
+
+import dev.stemma.tensor.DeviceOptions.Precision;
+import java.util.List;
+
+/** The cases that the CPU device computes in bf16 or int8, and how near to fp32 they must come. */
+public final class RoundedProducts {
+  private RoundedProducts() {}
+
+  public static List<DeviceCase> among(List<DeviceCase> cases, Precision precision) {
+    String names = precision == Precision.INT8 ? "linear.* packed.*" : "(matmul|linear).*";
+    return cases.stream().filter(each -> each.name().matches(names)).toList();
+  }
+
+  public static double tolerance(Precision precision) {
+    return precision == Precision.INT8 ? 6e-2 : 3e-2;
+  }
+}
