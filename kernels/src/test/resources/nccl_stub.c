@@ -7,7 +7,7 @@
 #ifdef REAL_HEADERS
 #include <cuda.h>
 #include <nccl.h>
-_Static_assert(ncclFloat32 == 7 && ncclSum == 0 && sizeof(ncclUniqueId) == 128, "nccl.h");
+_Static_assert(ncclFloat32 == 7 && ncclSum == 0 && ncclUnhandledCudaError == 1 && sizeof(ncclUniqueId) == 128, "nccl.h");
 _Static_assert(CU_STREAM_NON_BLOCKING == 1 && CU_EVENT_DISABLE_TIMING == 2, "cuda.h");
 #else
 typedef struct { char internal[128]; } ncclUniqueId;
@@ -31,8 +31,13 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int ranks, ncclUniqueId id, int 
 ncclResult_t ncclAllReduce(const void *from, void *to, size_t count, ncclDataType_t type,
                            ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream) {
   if (count == 13) return 5;
+  if (count == 14) return 1;
   return NOTE("reduce %p to %p: %zu of type %d, op %d, %p on %p\n", from, to, count, type, op, comm, stream);
 }
+
+const char *ncclGetErrorString(ncclResult_t result) { return result == 5 ? "misuse" : "a CUDA error"; }
+
+const char *ncclGetLastError(ncclComm_t comm) { return comm ? "" : "the last warning\n"; }
 
 ncclResult_t ncclCommAbort(ncclComm_t comm) { return NOTE("abort %p\n", comm); }
 

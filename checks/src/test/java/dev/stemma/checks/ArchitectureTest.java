@@ -120,12 +120,12 @@ class ArchitectureTest {
         .check(CLASSES);
   }
 
-  /** The JVM's flags and Docker's are not ours. */
+  /** The JVM's flags, Docker's and Slurm's are not ours. */
   @ParameterizedTest
   @ValueSource(strings = {"tensor", "kernels", "autograd", "nn", "transformer", "parser", "train"})
   void noLibraryMessageNamesAFlag(String module) throws IOException {
     Pattern flag =
-        Pattern.compile("\"[^\"\n]*(?<![\\w-])--(?!add-modules|enable-native|gpus)[a-z].*");
+        Pattern.compile("\"[^\"\n]*(?<![\\w-])--(?!add-modules|enable-native|gpus|gres)[a-z].*");
     try (Stream<Path> files = Files.walk(Repository.ROOT.resolve(module + "/src/main/java"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         assertThat(flag.matcher(Files.readString(file)).results().map(MatchResult::group))

@@ -40,12 +40,12 @@ public final class DeviceOptions {
   }
 
   /**
-   * The fastest device that works, all cores, and {@link Precision#AUTO}. Under {@code mpirun}, the
-   * ranks of a machine share its cores.
+   * The fastest device that works, all cores, and {@link Precision#AUTO}. Under {@code mpirun} or
+   * {@code srun}, the ranks of a machine share its cores.
    */
   public static DeviceOptions defaults() {
     int cores = Runtime.getRuntime().availableProcessors();
-    return new DeviceOptions("auto", Math.max(1, cores / Launcher.localSize()), Precision.AUTO);
+    return new DeviceOptions("auto", Launcher.shareOf(cores), Precision.AUTO);
   }
 
   /**

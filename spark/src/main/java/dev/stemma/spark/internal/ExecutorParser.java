@@ -6,12 +6,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The models of this JVM. Each is loaded once, and shared by its tasks. */
+/** The models of this JVM. Each is loaded once for a card, and shared by its tasks. */
 public final class ExecutorParser {
-  private record Key(String model, DeviceChoice device) {}
+  private record Key(String model, DeviceChoice device, @Nullable String card) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorParser.class);
   private static final Map<Key, Parser> LOADED = new HashMap<>();
@@ -21,7 +23,10 @@ public final class ExecutorParser {
 
   /** The first task to ask loads it, and the others wait. */
   public static synchronized Parser of(ParserSpec spec) {
-    return LOADED.computeIfAbsent(new Key(spec.identity(), spec.device()), _ -> load(spec));
+    TaskContext task = TaskContext.get();
+    String card = task == null ? null : spec.device().cardOf(task.resourcesJMap());
+    return LOADED.computeIfAbsent(
+        new Key(spec.identity(), spec.device(), card), _ -> load(spec, card));
   }
 
   /** Waits for batches under way, then frees the memory and ends the threads. */
@@ -32,8 +37,8 @@ public final class ExecutorParser {
     DEVICES.clear();
   }
 
-  private static Parser load(ParserSpec spec) {
-    Device device = Device.open(spec.device().options());
+  private static Parser load(ParserSpec spec, @Nullable String card) {
+    Device device = spec.device().open(card);
     try {
       Parser parser = spec.files().read(model -> Parser.load(model, device));
       DEVICES.add(device);

@@ -4,8 +4,11 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Communicator;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,23 +51,50 @@ public final class Launcher {
     "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"
   };
 
+  private static final Pattern TASKS = Pattern.compile("([0-9]{1,6})(?:\\(x([0-9]{1,6})\\))?");
+
   private static @Nullable ProcessGroup world;
 
   private Launcher() {}
 
   /** The processes in the job. */
   public static int size() {
-    return number(1, SIZES);
+    return number(System.getenv(), 1, SIZES);
   }
 
   /** This one's place among those on its machine. */
   public static int localRank() {
-    return size() == 1 ? 0 : number(0, "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID");
+    return size() == 1
+        ? 0
+        : number(System.getenv(), 0, "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID");
   }
 
-  /** Those on its machine. {@code srun} does not say, and binds each to its own cores. */
-  public static int localSize() {
-    return Math.max(1, number(1, "OMPI_COMM_WORLD_LOCAL_SIZE"));
+  /** This process's part of the cores that it may run on, which other ranks may run on too. */
+  public static int shareOf(int cores) {
+    return shareOf(cores, System.getenv());
+  }
+
+  static int shareOf(int cores, Map<String, String> job) {
+    int ranks = number(job, 0, "OMPI_COMM_WORLD_LOCAL_SIZE");
+    if (ranks > 0 || number(job, 1, "SLURM_STEP_NUM_TASKS") <= 1) {
+      return Math.max(1, cores / Math.max(1, ranks));
+    }
+    // Only under some settings does srun bind each task to cores of its own.
+    int even = number(job, cores, "SLURM_CPUS_ON_NODE") / slurmTasksOnMachine(job);
+    return Math.clamp(number(job, even, "SLURM_CPUS_PER_TASK"), 1, cores);
+  }
+
+  /** Slurm writes 2, 2, 2 and 1 tasks on four machines as "2(x3),1". */
+  private static int slurmTasksOnMachine(Map<String, String> job) {
+    int before = number(job, 0, "SLURM_NODEID");
+    Matcher tasks = TASKS.matcher(job.getOrDefault("SLURM_STEP_TASKS_PER_NODE", ""));
+    while (tasks.find()) {
+      before -= tasks.group(2) == null ? 1 : Integer.parseInt(tasks.group(2));
+      if (before < 0) {
+        return Math.max(1, Integer.parseInt(tasks.group(1)));
+      }
+    }
+    return 1;
   }
 
   public static synchronized ProcessGroup world() {
@@ -94,9 +124,9 @@ public final class Launcher {
     }
   }
 
-  private static int number(int otherwise, String... variables) {
+  private static int number(Map<String, String> job, int otherwise, String... variables) {
     return Stream.of(variables)
-        .map(name -> System.getenv().getOrDefault(name, ""))
+        .map(name -> job.getOrDefault(name, ""))
         .filter(value -> value.matches("[0-9]{1,9}"))
         .findFirst()
         .map(Integer::parseInt)

@@ -27,6 +27,11 @@ public final class Nccl implements Communicator {
       MemoryLayout.structLayout(MemoryLayout.sequenceLayout(128, JAVA_BYTE));
   private static final int FLOAT32 = 7;
   private static final int SUM = 0;
+  private static final int CUDA_ERROR = 1; // ncclUnhandledCudaError
+
+  private static final String HIDDEN_CARDS =
+      "\nEach rank must be allowed to open all the job's cards on its machine. Under Slurm, ask for"
+          + " --gpus-per-node, or give srun --gres-flags=allow-task-sharing.";
 
   // From cuda.h: CU_STREAM_NON_BLOCKING and CU_EVENT_DISABLE_TIMING.
   private static final int NON_BLOCKING = 1;
@@ -58,29 +63,21 @@ public final class Nccl implements Communicator {
     this.card = card;
     computing = MemorySegment.ofAddress(card.stream);
     allReduce =
-        CFunction.of(
-            nccl,
-            "ncclAllReduce",
-            ADDRESS,
-            ADDRESS,
-            JAVA_LONG,
-            JAVA_INT,
-            JAVA_INT,
-            ADDRESS,
-            ADDRESS);
+        function(
+            "ncclAllReduce", ADDRESS, ADDRESS, JAVA_LONG, JAVA_INT, JAVA_INT, ADDRESS, ADDRESS);
     record = CFunction.of(cuda, "cuEventRecord", ADDRESS, ADDRESS);
     waitFor = CFunction.of(cuda, "cuStreamWaitEvent", ADDRESS, ADDRESS, JAVA_INT);
     card.enter.run();
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment id = arena.allocate(UNIQUE_ID.byteSize(), Long.BYTES);
       if (group.rank() == 0) {
-        CFunction.of(nccl, "ncclGetUniqueId", ADDRESS).call(id);
+        function("ncclGetUniqueId", ADDRESS).call(id);
       }
       long[] bits = id.toArray(JAVA_LONG);
       group.or(bits);
       id.copyFrom(MemorySegment.ofArray(bits));
       MemorySegment made = arena.allocate(ADDRESS);
-      CFunction.of(nccl, "ncclCommInitRank", ADDRESS, JAVA_INT, UNIQUE_ID, JAVA_INT)
+      function("ncclCommInitRank", ADDRESS, JAVA_INT, UNIQUE_ID, JAVA_INT)
           .call(made, group.size(), id, group.rank());
       communicator = made.get(ADDRESS, 0);
       CFunction.of(cuda, "cuStreamCreate", ADDRESS, JAVA_INT).call(made, NON_BLOCKING);
@@ -125,9 +122,21 @@ public final class Nccl implements Communicator {
   @Override
   public void close() {
     card.enter.run();
-    CFunction.of(nccl, "ncclCommAbort", ADDRESS).call(communicator);
+    function("ncclCommAbort", ADDRESS).call(communicator);
     CFunction.of(cuda, "cuEventDestroy_v2", ADDRESS).call(event);
     CFunction.of(cuda, "cuStreamDestroy_v2", ADDRESS).call(stream);
+  }
+
+  private CFunction function(String name, MemoryLayout... parameters) {
+    return CFunction.of(nccl, name, parameters).explainedBy(this::explain);
+  }
+
+  private String explain(int status) {
+    String words = CFunction.text(nccl, "ncclGetErrorString", JAVA_INT, status);
+    if (nccl.find("ncclGetLastError").isPresent()) { // Older releases lack it.
+      words += ". " + CFunction.text(nccl, "ncclGetLastError", ADDRESS, MemorySegment.NULL);
+    }
+    return " NCCL says: " + words.strip() + (status == CUDA_ERROR ? HIDDEN_CARDS : "");
   }
 
   private void order(MemorySegment first, MemorySegment second) {

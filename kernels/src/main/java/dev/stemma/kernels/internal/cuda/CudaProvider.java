@@ -37,11 +37,14 @@ public final class CudaProvider implements DeviceProvider {
     return openNative(options);
   }
 
-  /** N in {@code cuda:N}, and otherwise 0 or, under {@code mpirun}, the rank on this machine. */
-  static int cardNumber(String name) {
+  /**
+   * N in {@code cuda:N}, and otherwise the rank on this machine. A scheduler may show each rank
+   * only its own card, which is then card 0.
+   */
+  static int cardNumber(String name, int localRank, int visibleCards) {
     return name.startsWith(NAME + ":")
         ? Integer.parseInt(name.substring(NAME.length() + 1))
-        : Launcher.localRank();
+        : localRank % Math.max(1, visibleCards);
   }
 
   static void requirePlatform(String system, String processor) throws Unavailable {
@@ -73,7 +76,8 @@ public final class CudaProvider implements DeviceProvider {
   }
 
   static Backend openNative(DeviceOptions options) throws Unavailable {
-    NativeDriver driver = new NativeDriver(cardNumber(options.name()));
+    NativeDriver driver =
+        new NativeDriver(cards -> cardNumber(options.name(), Launcher.localRank(), cards));
     CublasLibraries libraries = new CublasLibraries(System.getenv());
     Gemm.Opener version12 =
         gpu -> {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntSupplier;
+import java.util.function.IntUnaryOperator;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
@@ -38,18 +39,20 @@ final class NativeDriver implements Driver {
   // What close must undo, the latest first.
   private final Deque<Runnable> undo = new ArrayDeque<>();
 
-  private final int index;
+  private final IntUnaryOperator choice;
 
-  /** For the card with this number among those that the driver shows. */
-  NativeDriver(int index) {
-    this.index = index;
+  /** The choice gives the card's number, from the count of those that this process sees. */
+  NativeDriver(IntUnaryOperator choice) {
+    this.choice = choice;
   }
 
   @Override
   public Card findCard() {
     JCudaLoader.load(JCudaDriver.class);
     check("cuInit", JCudaDriver.cuInit(0));
-    check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, index));
+    int[] count = {0};
+    check("cuDeviceGetCount", JCudaDriver.cuDeviceGetCount(count));
+    check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, choice.applyAsInt(count[0])));
     byte[] name = new byte[256];
     check("cuDeviceGetName", JCudaDriver.cuDeviceGetName(name, name.length - 1, device));
     String padded = new String(name, StandardCharsets.US_ASCII);

@@ -90,7 +90,9 @@ class NcclTest {
       try (Nccl nccl = new Nccl(stub, stub, new Third(), card)) {
         assertThat(calls.getString(0)).startsWith("rank 2 of 4, id 3..3\n");
         assertThatThrownBy(() -> nccl.allReduce(scope.empty(13)))
-            .hasMessage("ncclAllReduce failed with status 5.");
+            .hasMessage("ncclAllReduce failed with status 5. NCCL says: misuse. the last warning");
+        assertThatThrownBy(() -> nccl.allReduce(scope.empty(14)))
+            .hasMessageContainingAll("a CUDA error", "allow-task-sharing");
       }
     }
     assertThatThrownBy(() -> Nccl.load("libnone.so")).hasMessageContaining("Install NCCL");

@@ -24,7 +24,7 @@ class JCudaLoaderTest {
   public static void main(String[] arguments) {
     for (Runnable step :
         List.<Runnable>of(
-            () -> new NativeDriver(0).findCard(), () -> new JCublas(new CUstream()).close())) {
+            () -> new NativeDriver(_ -> 0).findCard(), () -> new JCublas(new CUstream()).close())) {
       try {
         step.run();
       } catch (LinkageError | CudaException e) {

@@ -115,7 +115,11 @@ class StartupTest {
 
   @Test
   void aCardByItsNumber() {
-    assertThat(Stream.of("auto", "cuda", "cuda:0", "cuda:3").map(CudaProvider::cardNumber))
+    assertThat(CudaProvider.cardNumber("auto", 3, 4)).isEqualTo(3);
+    assertThat(CudaProvider.cardNumber("auto", 3, 1)).as("a rank that sees only its own").isZero();
+    assertThat(
+            Stream.of("auto", "cuda", "cuda:0", "cuda:3")
+                .map(name -> CudaProvider.cardNumber(name, 0, 4)))
         .containsExactly(0, 0, 0, 3);
     driver.failures.put("findCard", "CUDA_ERROR_INVALID_DEVICE");
 
