@@ -1,8 +1,10 @@
 """Makes the encoders' test fixtures, and full-size random checkpoints, with transformers.
 
-Usage: encoder_fixtures.py tiny | weights | pairs | sample | random (xlnet | electra) FOLDER
+Usage: encoder_fixtures.py tiny | albert | weights | pairs | sample
+       encoder_fixtures.py random (xlnet | electra) FOLDER
 
   tiny     a tiny random checkpoint of each family, with PyTorch's hidden states and gradients
+  albert   the same for the example that adds ALBERT, with a head for each task
   weights  the files of torch.save and save_pretrained that the checkpoint readers are tested on
   pairs    what the tiny tokenizers make of pairs of texts, with truncation
   sample   a few of the published checkpoints' hidden states
@@ -192,6 +194,43 @@ def write_tiny() -> None:
         save_file(expected, folder / "expected.safetensors")
 
 
+def write_albert() -> None:
+    """One checkpoint holds all four heads, each of which transformers' own class then runs."""
+    t = transformers
+    folder = fresh(RESOURCES.parents[3] / "examples/src/test/resources/albert")
+    sizes: dict[str, Any] = {"embedding_size": 10, "hidden_size": 18, "intermediate_size": 22}
+    sizes |= {"num_attention_heads": 3, "num_hidden_layers": 3, "max_position_embeddings": 19}
+    config = t.AlbertConfig(vocab_size=len(VOCABULARY), **sizes)
+    heads: dict[str, Any] = {
+        "sequence": t.AlbertForSequenceClassification,
+        "token": t.AlbertForTokenClassification,
+        "masked_word": t.AlbertForMaskedLM,
+        "answer": t.AlbertForQuestionAnswering,
+    }
+    torch.manual_seed(1)
+    weights: Weights = {}
+    for head in heads.values():
+        model = head(config)
+        randomize(model, 0.3)
+        weights |= {k: v.clone() for k, v in model.state_dict().items() if ".decoder." not in k}
+    save_file(weights, folder / "model.safetensors")
+    config.save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(VOCABULARY) + "\n")
+    write_json(folder / "tokenizer_config.json", {"tokenizer_class": "BertTokenizer"})
+
+    tokenizer = t.AutoTokenizer.from_pretrained(folder)
+    pair = tokenizer("a b c", "d e", return_tensors="pt")
+    encoder = t.AutoModel.from_pretrained(folder)
+    hidden = encoder(**pair).last_hidden_state[0]
+    hidden[:, 0].sum().backward()
+    expected = gradients_as_declared(encoder) | {"hidden": hidden}
+    masked = tokenizer("a [MASK] c", return_tensors="pt")
+    for kind, head in heads.items():
+        expected[kind] = torch.cat(head.from_pretrained(folder)(**masked).to_tuple())
+    tensors = {k: v.detach().contiguous() for k, v in expected.items()}
+    save_file(tensors, folder / "expected.safetensors")
+
+
 class Greeting:
     """Unpickling it would call a function."""
 
@@ -328,6 +367,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["tiny"]:
             write_tiny()
+        case ["albert"]:
+            write_albert()
         case ["weights"]:
             write_weights()
         case ["pairs"]:

@@ -14,6 +14,8 @@ module dev.stemma.transformer {
       dev.stemma.parser,
       dev.stemma.train;
 
+  uses dev.stemma.transformer.Architecture;
+
   opens dev.stemma.transformer.internal.tokenizer to
       com.fasterxml.jackson.databind;
 }

@@ -7,14 +7,10 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.internal.model.Backbone;
-import dev.stemma.transformer.internal.model.Batch;
-import dev.stemma.transformer.internal.model.Network;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A published transformer encoder with its tokenizer. It gives the hidden states that Hugging
@@ -88,12 +84,12 @@ public final class Encoder implements AutoCloseable {
 
   /** The width of a piece's vector. */
   public int hiddenSize() {
-    return network.shape().width();
+    return network.dimensions().width();
   }
 
   /** The layers that were kept: see {@link EncoderOptions#withLayers}. */
   public int layerCount() {
-    return network.shape().layers();
+    return network.dimensions().layers();
   }
 
   /** The longest sequence, special pieces included. XLNet's is {@link Integer#MAX_VALUE}. */
@@ -124,26 +120,18 @@ public final class Encoder implements AutoCloseable {
 
   /** As {@link #encode}, but stops after the embeddings, for the caller to go on layer by layer. */
   public EncoderPass begin(Step step, int[][] sequences) {
-    return begin(step, sequences, null);
+    return new EncoderPass(network, backbone.batch(step, sequences, null));
   }
 
   /** Stops after the embeddings of sentences or pairs, each with its own segment ids. */
   public EncoderPass begin(Step step, List<Tokenizer.Encoding> inputs) {
-    int[] segments =
-        inputs.stream().flatMapToInt(input -> IntStream.of(input.segments())).toArray();
-    return begin(
-        step, inputs.stream().map(Tokenizer.Encoding::ids).toArray(int[][]::new), segments);
-  }
-
-  private EncoderPass begin(Step step, int[][] sequences, int @Nullable [] segments) {
-    Batch batch = backbone.batch(step, sequences, segments);
-    return new EncoderPass(step, batch.sequences, network.begin(step.over(batch.sequences), batch));
+    return new EncoderPass(network, backbone.batch(step, inputs));
   }
 
   /** As {@link #encode}, but as transformers runs with no segment ids. Only XLNet differs. */
   public Tensor encodeWithoutSegments(Step step, int[][] sequences) {
     int[] zeros = new int[Stream.of(sequences).mapToInt(ids -> ids.length).sum()];
-    return begin(step, sequences, zeros).advanceTo(layerCount());
+    return backbone.encode(backbone.batch(step, sequences, zeros)).tensor();
   }
 
   /**

@@ -1,13 +1,8 @@
 package dev.stemma.transformer;
 
-import dev.stemma.autograd.Products;
-import dev.stemma.autograd.Rows;
-import dev.stemma.autograd.Shapes;
-import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.transformer.internal.model.Layer;
-import dev.stemma.transformer.internal.model.Network;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,17 +10,15 @@ import java.util.stream.IntStream;
 
 /** A batch on its way up through an encoder, for models that read more than the last layer. */
 public final class EncoderPass {
-  private final Step step;
   private final Offsets sequences;
-  private final List<Layer> layers;
-  private Tensor states;
+  private final List<Network.Block> layers;
+  private Var states;
   private int depth;
 
-  EncoderPass(Step step, Offsets sequences, Network.Stack stack) {
-    this.sequences = sequences;
-    this.step = step;
-    this.layers = stack.layers();
-    this.states = stack.embedded();
+  EncoderPass(Network network, EncoderInput input) {
+    sequences = input.sequences();
+    layers = network.blocks(input);
+    states = network.embed(input);
   }
 
   /**
@@ -35,11 +28,9 @@ public final class EncoderPass {
    */
   public Tensor advanceTo(int layersDone) {
     Objects.checkFromToIndex(depth, layersDone, layers.size());
-    states =
-        step.through(
-            layers.subList(depth, layersDone), states, (layer, x) -> layer.forward().apply(x));
+    states = states.through(layers.subList(depth, layersDone), Network.Block::forward);
     depth = layersDone;
-    return states;
+    return states.tensor();
   }
 
   /** Where each sequence's pieces are. */
@@ -52,7 +43,7 @@ public final class EncoderPass {
    * longest length], and zero past the end of a piece's sequence.
    */
   public Tensor attentionWeights(int head) {
-    return layers.get(depth).attentionWeights().apply(states, head);
+    return layers.get(depth).attentionWeights(states, head).tensor();
   }
 
   /**
@@ -65,12 +56,12 @@ public final class EncoderPass {
     if (values.rows() != weights.rows()) {
       throw new IllegalArgumentException("attend cannot weigh " + values + " by " + weights);
     }
-    List<Tensor> parts = new ArrayList<>();
+    List<Var> parts = new ArrayList<>();
     for (int s = 0; s < sequences.count(); s++) {
       int[] rows = IntStream.range(sequences.start(s), sequences.start(s + 1)).toArray();
-      Tensor square = Shapes.slice(step, Rows.gather(step, weights, rows), 0, rows.length);
-      parts.add(Products.matmul(step, square, Rows.gather(step, values, rows)));
+      Var square = states.with(weights).rows(rows).narrow(1, 0, rows.length);
+      parts.add(square.matmul(states.with(values).rows(rows)));
     }
-    return Shapes.concatenate(step, parts, 0);
+    return Var.cat(0, parts).tensor();
   }
 }

@@ -195,6 +195,32 @@ class EncoderLoadingTest {
   }
 
   @Test
+  void anOptionLowersTheLongestSequence() {
+    try (Encoder lower = BERT.load(device, DEFAULTS.withMaxPieces(5));
+        Encoder higher = BERT.load(device, DEFAULTS.withMaxPieces(50));
+        Step step = Step.inference(device)) {
+      assertThat(higher.maxPieces()).isEqualTo(19);
+      assertThatThrownBy(() -> lower.encode(step, new int[][] {new int[6]}))
+          .hasMessageContaining("at most 5");
+    }
+  }
+
+  @Test
+  void aCheckpointOfAnyArchitectureOpens() throws IOException {
+    BERT.copyTo(folder);
+    configure("model_type", "\"gpt2\"");
+    Checkpoint checkpoint = Checkpoint.open(folder.toString());
+    assertThat(checkpoint.config().text("model_type", "")).isEqualTo("gpt2");
+    assertThat(checkpoint.tokenizer().encode("a")).containsExactly(3, 6, 4);
+    try (NamedTensors weights = checkpoint.weights()) {
+      assertThat(weights.shape("bert.embeddings.LayerNorm.gamma")).containsExactly(18);
+    }
+    assertThat(checkpoint.file("vocab.txt")).contains(folder.resolve("vocab.txt"));
+    assertThat(checkpoint.file("absent.json")).isEmpty();
+    assertThatThrownBy(() -> checkpoint.file("../a")).isInstanceOf(InvalidInputException.class);
+  }
+
+  @Test
   void xlnetHasNoLongestSequence() {
     try (Encoder encoder = new TinyEncoder("xlnet").load(device, DEFAULTS.withLayers(1));
         Step step = Step.inference(device)) {

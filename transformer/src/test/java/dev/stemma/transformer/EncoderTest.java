@@ -11,10 +11,13 @@ import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.internal.checkpoint.Checkpoints;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -163,6 +166,25 @@ class EncoderTest {
             .isEqualTo(TinyEncoder.read(scope, original, published).toArray());
       }
     }
+  }
+
+  @Test
+  void startsFromRandomWeightsWithNoFileOfThem(@TempDir Path folder) throws IOException {
+    for (String file : List.of("config.json", "vocab.txt", "tokenizer_config.json")) {
+      Files.copy(tiny.folder().resolve(file), folder.resolve(file));
+    }
+    LongFunction<float[]> table =
+        seed -> {
+          var options = EncoderOptions.defaults().withRandomWeights(seed);
+          try (Encoder encoder = Encoder.load(device, folder, options)) {
+            assertThat(inTraining(encoder, 0)).doesNotContain(Float.NaN);
+            return encoder.parameters().valuesByName().values().iterator().next().toArray();
+          }
+        };
+    float[] words = table.apply(1);
+    assertThat(words).isEqualTo(table.apply(1)).isNotEqualTo(table.apply(2));
+    double squares = IntStream.range(0, words.length).mapToDouble(i -> words[i] * words[i]).sum();
+    assertThat(Math.sqrt(squares / words.length)).isBetween(0.017, 0.023); // initializer_range
   }
 
   private float[] inTraining(Encoder encoder, int stepNumber) {

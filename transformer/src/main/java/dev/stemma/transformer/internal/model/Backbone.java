@@ -2,21 +2,29 @@ package dev.stemma.transformer.internal.model;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
+import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.transformer.Architecture;
 import dev.stemma.transformer.Checkpoint;
+import dev.stemma.transformer.EncoderInput;
 import dev.stemma.transformer.EncoderOptions;
+import dev.stemma.transformer.Network;
 import dev.stemma.transformer.Tokenizer;
 import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import dev.stemma.transformer.internal.tokenizer.TokenizerFolder;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A checkpoint's encoder and tokenizer. A head may be declared beside it until it is loaded. */
@@ -24,11 +32,11 @@ public final class Backbone {
   public final Checkpoint checkpoint;
   public final Path folder;
   public final Config config;
+  public final Architecture architecture;
   public final Network network;
   public final Tokenizer tokenizer;
   public final CheckpointWriter writer;
   private final EncoderOptions options;
-  private final Architecture architecture;
   private final Parameters parameters;
   private final Set<String> encoderNames;
 
@@ -41,16 +49,15 @@ public final class Backbone {
     config = Config.read(folder, options);
     config.requireAbsent("quantization_config");
     config.requireAbsent("pruned_heads");
-    config.requireAbsent("auto_map"); // The checkpoint brings Python code of its own.
-    architecture = Architecture.of(config);
-    network = architecture.declare(config, parameters.names());
+    architecture = Architectures.of(config);
+    network = parameters.names().add(architecture.build(config));
     encoderNames = Set.copyOf(parameters.declaredNames());
     tokenizer = Tokenizer.load(folder, options.tokenizerRules());
-    if (tokenizer.vocabularySize() > network.shape().vocabulary()) {
+    if (tokenizer.vocabularySize() > network.dimensions().vocabulary()) {
       throw new InvalidInputException(
           ("%s: the tokenizer has %d ids, but vocab_size in config.json is %d. "
                   + "Use the tokenizer that the weights were trained with.")
-              .formatted(folder, tokenizer.vocabularySize(), network.shape().vocabulary()));
+              .formatted(folder, tokenizer.vocabularySize(), network.dimensions().vocabulary()));
     }
     boolean overrules = TokenizerFolder.overrulesClass(folder, options.tokenizerRules());
     writer = new CheckpointWriter(folder, tokenizer.files(), overrules);
@@ -58,28 +65,56 @@ public final class Backbone {
 
   /** The width of a piece's vector. */
   public int width() {
-    return network.shape().width();
+    return network.dimensions().width();
   }
 
   /** The rows of {@link Network#wordEmbeddings}, which may be more than the tokenizer's ids. */
   public int vocabulary() {
-    return network.shape().vocabulary();
+    return network.dimensions().vocabulary();
   }
 
   /** The longest sequence that both the encoder and the options allow. */
   public int maxPieces() {
-    return Math.min(network.shape().maxPieces(), options.maxPieces().orElse(Integer.MAX_VALUE));
+    return Math.min(
+        network.dimensions().maxPieces(), options.maxPieces().orElse(Integer.MAX_VALUE));
   }
 
   /** Checks and packs sequences. With no segments, each is a single sentence. */
-  public Batch batch(Step step, int[][] sequences, int @Nullable [] segments) {
-    return Batch.of(step.scope(), sequences, vocabulary(), maxPieces(), segments);
+  public EncoderInput batch(Step step, int[][] sequences, int @Nullable [] segments) {
+    if (sequences.length == 0) {
+      throw new IllegalArgumentException("There is no sequence to encode");
+    }
+    Offsets offsets =
+        Offsets.of(step.scope(), Stream.of(sequences).mapToInt(s -> s.length).toArray());
+    if (offsets.longest() > maxPieces()) {
+      throw new InvalidInputException(
+          "A sequence has %d pieces, and this encoder takes at most %d. Split it."
+              .formatted(offsets.longest(), maxPieces()));
+    }
+    int[] ids = Stream.of(sequences).flatMapToInt(IntStream::of).toArray();
+    int vocabulary = vocabulary();
+    for (int id : ids) {
+      if (id < 0 || id >= vocabulary) {
+        throw new IllegalArgumentException(
+            "The id " + id + " is outside the vocabulary of " + vocabulary);
+      }
+    }
+    boolean given = segments != null;
+    return new EncoderInput(
+        step.over(offsets), ids, offsets, segments == null ? new int[ids.length] : segments, given);
+  }
+
+  /** Checks and packs texts or pairs, each with its own segments. */
+  public EncoderInput batch(Step step, List<Tokenizer.Encoding> inputs) {
+    int[][] ids = inputs.stream().map(Tokenizer.Encoding::ids).toArray(int[][]::new);
+    return batch(
+        step, ids, inputs.stream().flatMapToInt(i -> IntStream.of(i.segments())).toArray());
   }
 
   /** The last layer's states, [all pieces, width]. */
-  public Tensor encode(Step step, Batch batch) {
-    Network.Stack stack = network.begin(step.over(batch.sequences), batch);
-    return step.through(stack.layers(), stack.embedded(), (layer, x) -> layer.forward().apply(x));
+  public Var encode(EncoderInput input) {
+    List<Network.Block> blocks = network.blocks(input);
+    return network.embed(input).through(blocks, Network.Block::forward);
   }
 
   /**
@@ -92,26 +127,28 @@ public final class Backbone {
       return;
     }
     try (NamedTensors stored = checkpoint.weights()) {
-      var weights = new PublishedWeights(stored, architecture.prefix);
+      var weights = new PublishedWeights(stored, architecture.prefix());
       parameters.load(
-          amend.apply(network.layout().declared(weights.renamed())),
-          name -> weights.isSpare(name, network.shape().layers(), config.publishedLayers()));
+          amend.apply(network.fromCheckpoint(weights.renamed())),
+          name ->
+              network.ignores(name)
+                  || weights.isSpare(
+                      name, network.dimensions().layers(), config.publishedLayers()));
     }
   }
 
   /** The configuration of the bare encoder. */
   public ObjectNode savedConfig() {
-    return config.ofBareEncoder(network.shape().layers());
+    return config.ofBareEncoder(network.dimensions().layers());
   }
 
   /** The weights as a checkpoint holds them: beside a head, the encoder's have their prefix. */
   public Map<String, Tensor> savedWeights(Scope scope) {
     Map<String, Tensor> values = parameters.valuesByName();
-    String prefix = values.keySet().stream().anyMatch(this::isHead) ? architecture.prefix : "";
+    String prefix = values.keySet().stream().anyMatch(this::isHead) ? architecture.prefix() : "";
     Map<String, Tensor> saved = new LinkedHashMap<>();
     network
-        .layout()
-        .published(scope, values)
+        .toCheckpoint(scope, values)
         .forEach(
             (name, value) ->
                 saved.put(values.containsKey(name) && isHead(name) ? name : prefix + name, value));

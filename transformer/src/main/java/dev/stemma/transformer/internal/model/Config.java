@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ public final class Config implements ModelConfig {
   private static final int MOST_LAYERS = 1024;
   private static final int LARGEST_SIZE = 1 << 24;
   private static final int LONGEST_QUOTE = 60;
+  private static final String ANOTHER = "Choose another encoder.";
   private static final Map<String, Activation> ACTIVATIONS =
       Map.of(
           "gelu", Activation.GELU,
@@ -190,10 +192,6 @@ public final class Config implements ModelConfig {
     return options.dropout().orElse(published);
   }
 
-  float epsilon() {
-    return fraction("layer_norm_eps", 1e-12f);
-  }
-
   @Override
   public Activation activation(String key) {
     return choice(key, "gelu", ACTIVATIONS);
@@ -204,7 +202,7 @@ public final class Config implements ModelConfig {
     String word = has(key) ? json.path(key).asText() : fallback;
     T chosen = word == null ? null : known.get(word);
     if (chosen == null) {
-      throw unimplemented(key, String.join(", ", new TreeSet<>(known.keySet())));
+      throw unimplemented(key, known.keySet(), has(key) ? ANOTHER : "Add the right one.");
     }
     return chosen;
   }
@@ -218,7 +216,7 @@ public final class Config implements ModelConfig {
   @Override
   public void requireAbsent(String key) {
     if (!json.path(key).isEmpty()) {
-      throw unimplemented(key, "only checkpoints without it");
+      throw unimplemented(key, Set.of("only checkpoints without it"), ANOTHER);
     }
   }
 
@@ -241,10 +239,10 @@ public final class Config implements ModelConfig {
             .formatted(file, stated(key), expected));
   }
 
-  private InvalidInputException unimplemented(String key, String known) {
-    String remedy = has(key) ? "Choose another encoder." : "Add the right one.";
+  InvalidInputException unimplemented(String key, Set<String> known, String remedy) {
     return new InvalidInputException(
-        "%s: %s, and Stemma implements %s. %s".formatted(file, stated(key), known, remedy));
+        "%s: %s, and Stemma implements %s. %s"
+            .formatted(file, stated(key), String.join(", ", new TreeSet<>(known)), remedy));
   }
 
   private String stated(String key) {

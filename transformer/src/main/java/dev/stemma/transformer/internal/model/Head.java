@@ -3,12 +3,14 @@ package dev.stemma.transformer.internal.model;
 import dev.stemma.autograd.Activation;
 import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Names;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.transformer.TaskHead;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +51,15 @@ public final class Head {
     config = backbone.config;
     width = backbone.width();
     initializer = Initializer.normal(config.positive("initializer_range", 0.02));
-    Architecture architecture = Architecture.of(config);
-    className = architecture.className + kind.suffix;
+    className = backbone.architecture.className() + kind.suffix;
+    if (!(backbone.architecture instanceof BuiltIn architecture)) {
+      TaskHead own = names.add(backbone.network.head(TaskHead.Kind.valueOf(kind.name()), labels));
+      boolean first = backbone.network.classificationPosition(2) == 0;
+      pooling = kind != Kind.SEQUENCE ? null : first ? Pooling.CLS : Pooling.LAST;
+      output = own.output();
+      layers.add((step, x) -> own.forward(Var.of(step, x)).tensor());
+      return;
+    }
     pooling = kind == Kind.SEQUENCE ? pooling(architecture) : null;
     output = kind == Kind.SEQUENCE ? addSequenceLayers(architecture) : addTokenLayers(architecture);
     layers.add(new Linear(names.under(output), width, labels, initializer)::apply);
@@ -71,7 +80,7 @@ public final class Head {
     return x;
   }
 
-  private Pooling pooling(Architecture architecture) {
+  private Pooling pooling(BuiltIn architecture) {
     Map<String, Pooling> known =
         Map.of(
             "cls", Pooling.CLS, "first", Pooling.CLS, "last", Pooling.LAST, "mean", Pooling.MEAN);
@@ -83,7 +92,7 @@ public final class Head {
   }
 
   /** Adds all layers but the last, and gives that one's name. */
-  private String addSequenceLayers(Architecture architecture) {
+  private String addSequenceLayers(BuiltIn architecture) {
     return switch (architecture) {
       case BERT -> {
         addDense("pooler.dense", Activation.TANH);
@@ -99,7 +108,7 @@ public final class Head {
         addDropout(classifierDropout());
         addDense(
             "classifier.dense",
-            architecture == Architecture.ELECTRA ? Activation.GELU : Activation.TANH);
+            architecture == BuiltIn.ELECTRA ? Activation.GELU : Activation.TANH);
         addDropout(classifierDropout());
         yield "classifier.out_proj";
       }
@@ -115,7 +124,7 @@ public final class Head {
     };
   }
 
-  private String addTokenLayers(Architecture architecture) {
+  private String addTokenLayers(BuiltIn architecture) {
     switch (architecture) {
       case BERT, ELECTRA, MPNET, ROBERTA, XLM_ROBERTA -> addDropout(classifierDropout());
       case DISTILBERT -> addDropout(config.dropout("dropout"));

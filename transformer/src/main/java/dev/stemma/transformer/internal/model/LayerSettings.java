@@ -1,6 +1,9 @@
 package dev.stemma.transformer.internal.model;
 
 import dev.stemma.autograd.Activation;
+import dev.stemma.nn.Initializer;
+import dev.stemma.nn.Linear;
+import dev.stemma.transformer.ModelConfig;
 
 /**
  * The numbers of a stack of layers, whatever a configuration calls them.
@@ -18,28 +21,34 @@ record LayerSettings(
     float epsilon,
     float dropout,
     float attentionDropout,
-    float attendedDropout) {
+    float attendedDropout,
+    Initializer initializer) {
+
+  Linear linear(int inputs, int outputs) {
+    return new Linear(inputs, outputs, initializer);
+  }
 
   /** Reads BERT's keys. Only the default sizes differ among the models that use them. */
-  static LayerSettings ofBert(Config config, int defaultWidth) {
+  static LayerSettings ofBert(ModelConfig config, int defaultWidth) {
     config.require("position_embedding_type", "absolute");
     config.require("is_decoder", false);
     config.require("add_cross_attention", false);
     int width = config.size("hidden_size", defaultWidth);
-    float dropout = config.dropout("hidden_dropout_prob");
+    float dropout = config.dropout("hidden_dropout_prob", 0.1f);
     return new LayerSettings(
         config.layers("num_hidden_layers", 12),
         width,
         config.heads("num_attention_heads", defaultWidth / 64, width),
         config.size("intermediate_size", 4 * defaultWidth),
         config.activation("hidden_act"),
-        config.epsilon(),
+        config.fraction("layer_norm_eps", 1e-12f),
         dropout,
-        config.dropout("attention_probs_dropout_prob"),
-        dropout);
+        config.dropout("attention_probs_dropout_prob", 0.1f),
+        dropout,
+        config.initializer());
   }
 
-  static LayerSettings ofDistilBert(Config config) {
+  static LayerSettings ofDistilBert(ModelConfig config) {
     int width = config.size("dim", 768);
     return new LayerSettings(
         config.layers("n_layers", 6),
@@ -48,8 +57,9 @@ record LayerSettings(
         config.size("hidden_dim", 3072),
         config.activation("activation"),
         1e-12f,
-        config.dropout("dropout"),
-        config.dropout("attention_dropout"),
-        0);
+        config.dropout("dropout", 0.1f),
+        config.dropout("attention_dropout", 0.1f),
+        0,
+        config.initializer());
   }
 }

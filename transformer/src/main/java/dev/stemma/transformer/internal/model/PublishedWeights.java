@@ -13,10 +13,6 @@ import java.util.regex.Pattern;
 final class PublishedWeights {
   private static final Pattern LAYER = Pattern.compile("(?:\\w+\\.)?layers?\\.(\\d{1,9})\\.");
 
-  // Buffers of indices, and the projection that ELECTRA once saved even where it had no use.
-  private static final Pattern LEFTOVER =
-      Pattern.compile("embeddings\\.(position_ids|token_type_ids)|embeddings_project\\..*");
-
   // Heads that can stand beside an encoder's weights with no prefix to tell them apart.
   private static final Pattern HEAD =
       Pattern.compile(
@@ -61,7 +57,7 @@ final class PublishedWeights {
     return (index >= keptLayers && index < publishedLayers)
         || outsideEncoder.contains(name)
         || HEAD.matcher(name).matches()
-        || LEFTOVER.matcher(name).matches();
+        || name.equals("embeddings.position_ids");
   }
 
   /** The first BERTs kept TensorFlow's names for a norm's gain and bias. */

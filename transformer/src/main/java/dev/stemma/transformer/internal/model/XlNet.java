@@ -1,46 +1,46 @@
 package dev.stemma.transformer.internal.model;
 
-import dev.stemma.autograd.Elementwise;
-import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Embedding;
-import dev.stemma.nn.Names;
 import dev.stemma.nn.Parameter;
+import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.transformer.EncoderInput;
+import dev.stemma.transformer.ModelConfig;
+import dev.stemma.transformer.Network;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Stack;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
  * The content stream of XLNet (Yang et al., 2019). Attention sees the distance between two pieces
  * instead of their positions, so there is no longest sequence.
  */
-final class XlNet implements Network {
-  private final Shape shape;
+final class XlNet extends Network {
+  private final Dimensions dimensions;
   private final LayerSettings settings;
   private final int farthestDistance;
   private final Embedding words;
   private final List<XlNetLayer> layers;
 
-  XlNet(Config config, Names names) {
+  XlNet(ModelConfig config) {
     settings = settings(config);
     int width = settings.width();
     int vocabulary = config.size("vocab_size", 32000);
-    shape = new Shape(vocabulary, width, settings.layers(), Integer.MAX_VALUE);
+    dimensions = new Dimensions(vocabulary, width, settings.layers(), Integer.MAX_VALUE);
     int clamp = config.integer("clamp_len", -1, -1, Integer.MAX_VALUE);
     farthestDistance = clamp > 0 ? clamp : Integer.MAX_VALUE;
-    words = new Embedding(names.under("word_embedding"), vocabulary, width, PRETRAINED);
+    words = add("word_embedding", new Embedding(vocabulary, width, settings.initializer()));
     // Only pre-training uses it. It is carried along so that a saved checkpoint is whole.
-    names.bias("mask_emb", PRETRAINED, 1, 1, width);
-    layers =
-        IntStream.range(0, settings.layers())
-            .mapToObj(i -> new XlNetLayer(names.under("layer." + i), settings))
-            .toList();
+    bias("mask_emb", settings.initializer(), 1, 1, width);
+    layers = addList("layer", settings.layers(), _ -> new XlNetLayer(settings));
   }
 
-  private static LayerSettings settings(Config config) {
+  private static LayerSettings settings(ModelConfig config) {
     config.require("attn_type", "bi");
     config.require("bi_data", false);
     int width = config.size("d_model", 1024);
@@ -51,22 +51,23 @@ final class XlNet implements Network {
     if (config.size("d_head", width / heads) != width / heads) {
       throw config.mistaken("d_head", "d_model / n_head, which is " + width / heads);
     }
-    float dropout = config.dropout("dropout");
+    float dropout = config.dropout("dropout", 0.1f);
     return new LayerSettings(
         config.layers("n_layer", 24),
         width,
         heads,
         config.size("d_inner", 4096),
         config.activation("ff_activation"),
-        config.epsilon(),
+        config.fraction("layer_norm_eps", 1e-12f),
         dropout,
         dropout,
-        dropout);
+        dropout,
+        config.initializer());
   }
 
   @Override
-  public Shape shape() {
-    return shape;
+  public Dimensions dimensions() {
+    return dimensions;
   }
 
   @Override
@@ -75,8 +76,13 @@ final class XlNet implements Network {
   }
 
   @Override
-  public Layout layout() {
-    return new XlNetLayout(settings.heads());
+  public NamedTensors fromCheckpoint(NamedTensors published) {
+    return XlNetLayout.declared(published, settings.heads());
+  }
+
+  @Override
+  public Map<String, Tensor> toCheckpoint(Scope scope, Map<String, Tensor> values) {
+    return XlNetLayout.published(scope, values, settings.heads());
   }
 
   @Override
@@ -85,32 +91,37 @@ final class XlNet implements Network {
   }
 
   @Override
-  public Stack begin(Step step, Batch batch) {
-    Scope scope = step.scope();
-    float dropout = settings.dropout();
+  public Var embed(EncoderInput input) {
+    return words.forward(input.step(), input.ids()).dropout(settings.dropout());
+  }
+
+  /** The top layer's output is dropped out too. */
+  @Override
+  public List<Block> blocks(EncoderInput input) {
+    Step step = input.step();
     var context =
         new XlNetLayer.Context(
-            batch.sequences,
-            distanceVectors(step, batch.sequences.longest() - 1),
-            scope.ofInts(segmentsOf(batch)),
-            headColumns(scope));
-    Tensor embedded = Elementwise.dropout(step, words.apply(step, batch.ids), dropout);
-    return new Stack(
-        embedded,
-        layers.stream()
-            .map(layer -> layer.on(step, context, layer.equals(layers.getLast())))
-            .toList());
+            input.sequences(),
+            distanceVectors(step, input.sequences().longest() - 1),
+            step.scope().ofInts(segmentsOf(input)),
+            Var.of(step, headColumns(step.scope())));
+    List<Block> blocks = new ArrayList<>();
+    for (XlNetLayer layer : layers) {
+      float dropout = layer.equals(layers.getLast()) ? settings.dropout() : 0;
+      blocks.add(
+          new BoundLayer(
+              x -> layer.forward(x, context).dropout(dropout),
+              (x, head) -> layer.attentionWeights(x, context, head)));
+    }
+    return blocks;
   }
 
   /** [2 * reach + 1, width], for query minus key from reach down to -reach, after dropout. */
-  private Tensor distanceVectors(Step step, int reach) {
+  private Var distanceVectors(Step step, int reach) {
     // From the nearest outwards, so that a distance has its mask whatever the batch's reach.
     Step shared = step.withPlaces(0).over(Offsets.of(step.scope(), 2 * reach + 1));
-    Tensor outwards =
-        Elementwise.dropout(shared, sinusoids(step.scope(), reach), settings.dropout());
-    return Rows.gather(
-        step,
-        outwards,
+    Var outwards = Var.of(shared, sinusoids(step.scope(), reach)).dropout(settings.dropout());
+    return outwards.rows(
         IntStream.rangeClosed(-reach, reach).map(d -> d > 0 ? 2 * d - 1 : -2 * d).toArray());
   }
 
@@ -135,13 +146,10 @@ final class XlNet implements Network {
   }
 
   /** The tokenizer puts the classification piece in a segment of its own. */
-  private int[] segmentsOf(Batch batch) {
-    if (batch.segments != null) {
-      return batch.segments;
-    }
-    int[] segments = new int[batch.ids.length];
-    for (int s = 1; s <= batch.sequences.count(); s++) {
-      segments[batch.sequences.start(s) - 1] = 1;
+  private static int[] segmentsOf(EncoderInput input) {
+    int[] segments = input.segments().clone();
+    for (int s = 1; s <= input.sequences().count() && !input.hasSegments(); s++) {
+      segments[input.sequences().start(s) - 1] = 1;
     }
     return segments;
   }

@@ -12,12 +12,13 @@ import java.util.regex.Pattern;
  * o} that is [outputs, inputs], and for the others it is the transpose. In memory they are linear
  * layers' weights, so that they can be stacked and packed as BERT's are.
  */
-record XlNetLayout(int heads) implements Layout {
+final class XlNetLayout {
   private static final Pattern PROJECTION = Pattern.compile("layer\\.\\d+\\.rel_attn\\.[qkvro]");
   private static final String WEIGHT = ".weight";
 
-  @Override
-  public NamedTensors declared(NamedTensors published) {
+  private XlNetLayout() {}
+
+  static NamedTensors declared(NamedTensors published, int heads) {
     Map<String, String> publishedNames = new LinkedHashMap<>();
     for (String name : published.names()) {
       publishedNames.put(isProjection(name) ? name + WEIGHT : name, name);
@@ -41,8 +42,7 @@ record XlNetLayout(int heads) implements Layout {
     };
   }
 
-  @Override
-  public Map<String, Tensor> published(Scope scope, Map<String, Tensor> declared) {
+  static Map<String, Tensor> published(Scope scope, Map<String, Tensor> declared, int heads) {
     Map<String, Tensor> published = new LinkedHashMap<>();
     declared.forEach(
         (name, tensor) -> {

@@ -11,11 +11,11 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.transformer.Checkpoint;
+import dev.stemma.transformer.EncoderInput;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer.Encoding;
 import dev.stemma.transformer.internal.checkpoint.CheckpointWriter;
 import dev.stemma.transformer.internal.model.Backbone;
-import dev.stemma.transformer.internal.model.Batch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -25,7 +25,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -82,10 +81,8 @@ public final class TaskModel implements AutoCloseable {
   /** One pass, in the caller's step. */
   public Tensor forward(Step step, List<Encoding> batch, Top top) {
     requireOpen();
-    int[][] ids = batch.stream().map(Encoding::ids).toArray(int[][]::new);
-    int[] segments = batch.stream().flatMapToInt(input -> IntStream.of(input.segments())).toArray();
-    Batch packed = backbone.batch(step, ids, segments);
-    return top.apply(step, backbone.encode(step, packed), packed.sequences);
+    EncoderInput input = backbone.batch(step, batch);
+    return top.apply(step, backbone.encode(input).tensor(), input.sequences());
   }
 
   /** What {@code top} gives for each sequence. It takes from the stream a pass at a time. */
