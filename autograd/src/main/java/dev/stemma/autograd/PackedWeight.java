@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -14,12 +15,17 @@ public final class PackedWeight {
 
   /** Packs a weight [outputs, inputs] into memory of the scope. */
   public PackedWeight(Scope scope, Tensor weight) {
+    this(scope, weight, Backend.of(scope.device()).arithmetic());
+  }
+
+  /** Packs it for products in this arithmetic, which it keeps in any step. */
+  public PackedWeight(Scope scope, Tensor weight, Precision arithmetic) {
     boolean stored = weight.type() == ElementType.I8 && Backend.of(scope.device()).hasInt8();
     new Check("PackedWeight", scope.device())
         .typed(weight, stored ? ElementType.I8 : ElementType.F32);
     this.outputs = weight.rows();
     this.inputs = weight.columns();
-    this.packed = Backend.of(scope.device()).pack(scope, weight);
+    this.packed = Backend.of(scope.device()).withArithmetic(arithmetic).pack(scope, weight);
   }
 
   /** As {@link Products#linear}, for inference only. */

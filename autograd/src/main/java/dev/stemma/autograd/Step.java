@@ -1,6 +1,7 @@
 package dev.stemma.autograd;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Step implements AutoCloseable {
   private final Scope scope;
+  private final Backend backend;
   private final Tape tape;
   private final Deferred.Held held;
   private final @Nullable SplittableRandom random;
@@ -36,15 +38,17 @@ public final class Step implements AutoCloseable {
 
   private Step(Device device, @Nullable SplittableRandom random) {
     this.scope = device.scope();
-    this.tape = new Tape(scope);
+    this.backend = Backend.of(device);
+    this.tape = new Tape(scope, random != null);
     this.held = new Deferred.Held();
     this.random = random;
     this.places = null;
     this.sequences = null;
   }
 
-  private Step(Step whole, int @Nullable [] places, @Nullable Offsets sequences) {
+  private Step(Step whole, Backend backend, int @Nullable [] places, @Nullable Offsets sequences) {
     this.scope = whole.scope;
+    this.backend = backend;
     this.tape = whole.tape;
     this.held = whole.held;
     this.random = whole.random;
@@ -67,6 +71,20 @@ public final class Step implements AutoCloseable {
     return random != null;
   }
 
+  /**
+   * This same step, with its matrix products in another arithmetic, as under PyTorch's {@code
+   * autocast}. {@code AUTO} is the faster of bf16 and fp32. A step begins with the precision that
+   * its device was opened with, or with fp32 if that was {@code AUTO}.
+   */
+  public Step withArithmetic(Precision arithmetic) {
+    return new Step(this, backend.withArithmetic(arithmetic), places, sequences);
+  }
+
+  /** That of this step's products: never {@code AUTO}, nor one that the device lacks. */
+  public Precision arithmetic() {
+    return backend.arithmetic();
+  }
+
   /** The owner of every result of this step. Make its inputs here too. */
   public Scope scope() {
     return scope;
@@ -78,7 +96,7 @@ public final class Step implements AutoCloseable {
    * unasked.
    */
   public Step over(Offsets rows) {
-    return rows.equals(sequences) ? this : new Step(this, places, rows);
+    return rows.equals(sequences) ? this : new Step(this, backend, places, rows);
   }
 
   /**
@@ -86,7 +104,7 @@ public final class Step implements AutoCloseable {
    * parts the same seed and number, and splitting the batch changes no mask.
    */
   public Step withPlaces(int... placesInBatch) {
-    return new Step(this, placesInBatch.clone(), null);
+    return new Step(this, backend, placesInBatch.clone(), null);
   }
 
   /** The place of one of this pass's sequences in the whole batch. By default they count from 0. */
@@ -169,7 +187,7 @@ public final class Step implements AutoCloseable {
   }
 
   Backend backend() {
-    return Backend.of(scope.device());
+    return backend;
   }
 
   Tape tape() {

@@ -5,7 +5,6 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -18,6 +17,7 @@ final class Tape {
   private record Entry(Tensor output, Consumer<Tensor> backward) {}
 
   private final Scope scope;
+  private final boolean records;
   private final List<Entry> entries = new ArrayList<>();
   private final Set<Tensor> tracked = Collections.newSetFromMap(new IdentityHashMap<>());
   private final IdentityHashMap<Tensor, Tensor> gradients = new IdentityHashMap<>();
@@ -29,7 +29,8 @@ final class Tape {
 
   private boolean spent;
 
-  Tape(Scope scope) {
+  Tape(Scope scope, boolean records) {
+    this.records = records;
     this.scope = scope;
   }
 
@@ -46,7 +47,39 @@ final class Tape {
 
   /** Whether any of these was computed from a watched tensor. */
   boolean tracks(@Nullable Tensor... tensors) {
-    return !tracked.isEmpty() && Arrays.stream(tensors).anyMatch(tracked::contains);
+    boolean any = false;
+    for (Tensor x : tensors) {
+      any |= records && x != null && (tracked.contains(x) || (!spent && adopt(x)));
+    }
+    return any;
+  }
+
+  /** Starts to track a tensor that asks for a gradient, or that is a region of a tracked one. */
+  private boolean adopt(Tensor x) {
+    Tensor gradient = x.requiredGradient();
+    Tensor base = x.base();
+    if (gradient != null) {
+      watch(x, gradient);
+    } else if (base != null) {
+      Consumer<Tensor> backward =
+          dX -> {
+            long first = (x.address() - base.address()) / x.type().bytes();
+            Tensor sum = gradient(base).region(first, x.shape());
+            Backend.of(scope.device()).binary(Binary.ADD, sum, dX, sum);
+          };
+      record(x, backward, base);
+    }
+    return tracked.contains(x);
+  }
+
+  /** Another training step would take this one's result for a constant, and lose its gradient. */
+  private @Nullable Tensor refuseElsewhere() {
+    if (!spent) {
+      throw new IllegalArgumentException(
+          "A tensor of one training step was used in another, which its gradient cannot leave. Use"
+              + " one step for both, or pass `detached()`.");
+    }
+    return null;
   }
 
   /**
@@ -56,6 +89,9 @@ final class Tape {
   Tensor record(Tensor output, Consumer<Tensor> backward, @Nullable Tensor... inputs) {
     if (!spent && tracks(inputs)) { // Operations inside a closure are not recorded.
       tracked.add(output);
+      if (output.base() == null) {
+        output.requireGradient(this::refuseElsewhere);
+      }
       entries.add(new Entry(output, backward));
     }
     return output;

@@ -102,7 +102,7 @@ class OperationsTest {
 
   @Test
   void theCheckNoticesAMissingGradient() {
-    Computation halfSeen = (s, x) -> Elementwise.multiply(s, x[0], x[0].region(0, 2));
+    Computation halfSeen = (s, x) -> Elementwise.multiply(s, x[0], x[0].detached());
     Tensor[] x = {scope.of(new float[] {1, 2}, 2)};
     assertThatThrownBy(() -> GradientCheck.verify(halfSeen, x)).isInstanceOf(AssertionError.class);
   }

@@ -283,4 +283,34 @@ class StepTest {
       }
     }
   }
+
+  @Test
+  void aGradientFlowsThroughARegionAndToATensorThatAsksForIt() {
+    try (Device cpu = Device.open(DeviceOptions.defaults().withName("reference"));
+        Step step = Step.training(cpu, 1, 0)) {
+      Tensor x = step.scope().of(new float[] {1, 2, 3, 4}, 4);
+      Tensor gradient = step.scope().filled(0, 4);
+      x.requireGradient(() -> gradient);
+      Tensor tripled = Elementwise.scale(step, x.region(1, 3), 3);
+      Tensor product =
+          Elementwise.multiply(step, tripled.region(1, 2).region(0, 2), x.region(0, 2));
+      step.backward(Reductions.sum(step, product));
+
+      assertThat(gradient.toArray()).containsExactly(9, 12, 3, 6);
+    }
+  }
+
+  @Test
+  void aResultOfAnotherTrainingStepIsRefusedUnlessItIsDetached() {
+    try (Device cpu = Device.open(DeviceOptions.defaults().withName("reference"));
+        Step first = Step.training(cpu, 1, 0);
+        Step second = Step.training(cpu, 1, 1)) {
+      Tensor x = first.scope().filled(2, 1);
+      first.watch(x, first.scope().filled(0, 1));
+      Tensor y = Elementwise.scale(first, x, 3);
+
+      assertThatThrownBy(() -> Elementwise.scale(second, y, 5)).hasMessageContaining("detached");
+      assertThat(Elementwise.scale(second, y.detached(), 5).item()).isEqualTo(30);
+    }
+  }
 }

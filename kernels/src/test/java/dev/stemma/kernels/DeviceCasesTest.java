@@ -22,7 +22,10 @@ class DeviceCasesTest {
         Set.of(
             "of",
             "precision",
-            "setArithmetic",
+            "arithmetic",
+            "withArithmetic",
+            "lock",
+            "traits",
             "activationType",
             "hasInt8",
             "dequantize",

@@ -8,7 +8,6 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -243,9 +242,7 @@ public final class Parameters implements AutoCloseable {
     if (arithmetic == null) {
       return new PackedWeight(scope, weight);
     }
-    try (Autocast _ = Autocast.to(scope.device(), arithmetic.apply(name))) {
-      return new PackedWeight(scope, weight);
-    }
+    return new PackedWeight(scope, weight, arithmetic.apply(name));
   }
 
   boolean isFrozen() {

@@ -215,7 +215,7 @@ public final class Input {
     Queue<Entry> ready = new ArrayDeque<>();
     Splitting splitting = new Splitting(segmenter, offsets, ready::add);
     ItemReader reader = begin(splitting, () -> {});
-    return Pulled.stream(ready, () -> guard.run(() -> splitting.take(reader.next())))
+    return QueueSpliterator.stream(ready, () -> guard.run(() -> splitting.take(reader.next())))
         .onClose(reader::close);
   }
 

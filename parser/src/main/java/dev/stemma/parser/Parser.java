@@ -1,12 +1,10 @@
 package dev.stemma.parser;
 
 import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.Splitting;
 import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.Limits;
-import dev.stemma.parser.internal.model.DeviceTurn;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
@@ -16,14 +14,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * A trained dependency parser. Threads may share one.
+ * A trained dependency parser. Threads may share one, and an interrupted call ends with a {@link
+ * java.util.concurrent.CancellationException}.
  *
  * {@snippet :
  * try (Parser parser = Parser.english()) {
@@ -40,12 +37,12 @@ public final class Parser implements AutoCloseable {
   public static final int MAX_WORDS = Limits.SENTENCE_WORDS;
 
   private final Annotator annotator;
-  private final Lease lease;
+  private final OpenModels models;
   private final ParseOptions options;
 
-  private Parser(Annotator annotator, Lease lease, ParseOptions options) {
+  private Parser(Annotator annotator, OpenModels models, ParseOptions options) {
     this.annotator = annotator;
-    this.lease = lease;
+    this.models = models;
     this.options = options;
   }
 
@@ -110,17 +107,9 @@ public final class Parser implements AutoCloseable {
     }
   }
 
-  /**
-   * Lowers the priority of this thread's parses, for good. Before each layer of the encoder they
-   * ask for more urgent work, and leave the device to other threads until that is done.
-   */
-  public static void giveWayTo(Supplier<Future<?>> urgent) {
-    DeviceTurn.giveWayTo(urgent);
-  }
-
   /** Returns this parser with other options. The two share their models, and close together. */
   public Parser with(ParseOptions options) {
-    return new Parser(annotator, lease, options);
+    return new Parser(annotator, models, options);
   }
 
   /** Returns what this model predicts. */
@@ -158,10 +147,9 @@ public final class Parser implements AutoCloseable {
    * for now, all that it has sent is answered and flushed.
    */
   public void parse(List<Input> inputs, SentenceWriter writer) {
-    lease.run(
+    models.run(
         () -> {
-          try (var pipeline =
-              new ParsingPipeline(annotator, options.decoding, Guard.NONE, writer::write)) {
+          try (var pipeline = new ParsingPipeline(annotator, options.decoding, writer::write)) {
             feed(inputs, pipeline, writer);
           }
           return inputs;
@@ -183,7 +171,7 @@ public final class Parser implements AutoCloseable {
       requireFitting(sentences.get(i), i + 1);
     }
     return List.copyOf(
-        lease.run(() -> ParsingPipeline.parseAll(annotator, options.decoding, sentences)));
+        models.run(() -> ParsingPipeline.parseAll(annotator, options.decoding, sentences)));
   }
 
   /**
@@ -198,29 +186,36 @@ public final class Parser implements AutoCloseable {
   public Stream<Entry> parseEntries(Stream<? extends Entry> entries) {
     Iterator<? extends Entry> source = entries.iterator();
     Queue<Entry> parsed = new ArrayDeque<>();
-    ParsingPipeline pipeline = new ParsingPipeline(annotator, options.decoding, lease, parsed::add);
+    ParsingPipeline pipeline = new ParsingPipeline(annotator, options.decoding, parsed::add);
     AtomicLong count = new AtomicLong();
     BooleanSupplier step =
         () -> {
           if (!source.hasNext()) {
-            pipeline.drain();
-            return false;
+            return models.run(
+                () -> {
+                  pipeline.drain();
+                  return false;
+                });
           }
-          pipeline.add(requireFitting(source.next(), count.incrementAndGet()));
-          return true;
+          Entry entry = requireFitting(source.next(), count.incrementAndGet());
+          return models.run(
+              () -> {
+                pipeline.add(entry);
+                return true;
+              });
         };
-    return Pulled.stream(parsed, step).onClose(pipeline::close).onClose(entries::close);
+    return QueueSpliterator.stream(parsed, step).onClose(pipeline::close).onClose(entries::close);
   }
 
   /** As {@link Input#entries}, for raw text too, which it splits into sentences and words. */
   public Stream<Entry> split(Input input) {
-    return input.entries(annotator.segmenter(), options.offsets, lease);
+    return input.entries(annotator.segmenter(), options.offsets, models);
   }
 
   /** Waits for parses under way, then frees the memory and ends the threads. */
   @Override
   public void close() {
-    lease.close();
+    models.close();
   }
 
   private void feed(List<Input> inputs, ParsingPipeline pipeline, SentenceWriter writer) {
@@ -261,13 +256,13 @@ public final class Parser implements AutoCloseable {
   }
 
   private static Parser of(Annotator annotator, Runnable afterClosing) {
-    Lease lease =
-        new Lease(
+    OpenModels models =
+        new OpenModels(
             () -> {
               annotator.close();
               afterClosing.run();
             });
-    return new Parser(annotator, lease, ParseOptions.defaults());
+    return new Parser(annotator, models, ParseOptions.defaults());
   }
 
   private static Entry requireFitting(Entry entry, long position) {

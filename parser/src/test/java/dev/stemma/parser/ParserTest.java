@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
@@ -147,10 +146,7 @@ class ParserTest {
       int perBatch = model.piecesPerPass() / model.prepare(sentence).pieces();
       try (ParsingPipeline pipeline =
           new ParsingPipeline(
-              new Annotator(null, model, null),
-              Decoding.DEFAULT,
-              Guard.NONE,
-              _ -> held.decrementAndGet())) {
+              new Annotator(null, model, null), Decoding.DEFAULT, _ -> held.decrementAndGet())) {
         for (int i = 0; i < 6 * perBatch; i++) {
           held.incrementAndGet();
           pipeline.add(sentence);

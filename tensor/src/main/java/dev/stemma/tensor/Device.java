@@ -1,10 +1,18 @@
 package dev.stemma.tensor;
 
 import dev.stemma.tensor.internal.Devices;
-import dev.stemma.tensor.spi.Backend;
 
-/** A processor and its memory. It runs one thread's operations at a time. */
+/** A processor and its memory. Threads may share it: they take turns, an operation at a time. */
 public interface Device extends AutoCloseable {
+  /**
+   * What code that schedules work needs to know of a device.
+   *
+   * @param asynchronous whether it computes apart from the host, as a GPU does. The host's cores
+   *     are then free, and results are best read late
+   * @param batchPieces the rows of a batch that keep it busy. More would only take memory
+   */
+  record Traits(boolean asynchronous, int batchPieces) {}
+
   /** Opens the fastest device that works here, on all cores. */
   static Device open() {
     return open(DeviceOptions.defaults());
@@ -25,17 +33,22 @@ public interface Device extends AutoCloseable {
   /** One line on the hardware and how it is used. */
   String description();
 
+  /** Those of a CPU, unless the device says otherwise. */
+  default Traits traits() {
+    return new Traits(false, 1_024);
+  }
+
   /** A scope for one step's tensors, whose memory the next step reuses. */
   default Scope scope() {
-    return new Scope(Backend.of(this), true);
+    return new Scope(this, true);
   }
 
   /** A scope for a few large tensors that live long, such as weights. Closing it frees them. */
   default Scope lastingScope() {
-    return new Scope(Backend.of(this), false);
+    return new Scope(this, false);
   }
 
-  /** Frees all memory and ends the device's threads. */
+  /** Waits for the operation under way, frees all memory and ends the device's threads. */
   @Override
   void close();
 }

@@ -23,12 +23,14 @@ public final class Profile {
           "description",
           "pool",
           "precision",
-          "setArithmetic",
+          "traits",
+          "lock",
+          "arithmetic",
           "activationType",
           "hasInt8",
           "close");
 
-  private final Backend timed;
+  private final Backend profiled;
   private final Map<String, Total> totals = new ConcurrentHashMap<>();
   private final long started = System.nanoTime();
 
@@ -40,14 +42,20 @@ public final class Profile {
 
   /** Starts the clock. The caller still closes the device. */
   public Profile(Device device) {
-    this.timed = Backend.of(device);
+    this.profiled = (Backend) device;
   }
 
   /** The device to compute on. */
   public Device device() {
-    return (Device)
+    return timing(profiled);
+  }
+
+  private Backend timing(Backend timed) {
+    return (Backend)
         Proxy.newProxyInstance(
-            Backend.class.getClassLoader(), new Class<?>[] {Backend.class}, this::invoke);
+            Backend.class.getClassLoader(),
+            new Class<?>[] {Backend.class},
+            (proxy, method, arguments) -> invoke(timed, proxy, method, arguments));
   }
 
   /** A table of the time so far, the costliest operation first. */
@@ -76,7 +84,7 @@ public final class Profile {
         .stripTrailing();
   }
 
-  private @Nullable Object invoke(Object proxy, Method method, Object[] arguments)
+  private @Nullable Object invoke(Backend timed, Object proxy, Method method, Object[] arguments)
       throws Throwable {
     if (method.getReturnType() == Scope.class) {
       // A scope must lead back here, since operations find their device through it.
@@ -85,6 +93,9 @@ public final class Profile {
     try {
       long start = System.nanoTime();
       Object result = method.invoke(timed, arguments);
+      if (result instanceof Backend other) {
+        return timing(other);
+      }
       if (method.getDeclaringClass() != Object.class && !UNTIMED.contains(method.getName())) {
         timed.synchronize();
         Total call = new Total(1, System.nanoTime() - start, flops(method, arguments));

@@ -1,5 +1,6 @@
 package dev.stemma.tensor;
 
+import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.tensor.internal.storage.EightBit;
 import dev.stemma.tensor.internal.storage.MappedTensors;
 import dev.stemma.tensor.internal.storage.SafetensorsHeader;
@@ -11,9 +12,12 @@ import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.Map;
+import java.util.UUID;
 
 /**
  * Reads and writes the safetensors format: a JSON header, then each tensor's little-endian
@@ -34,16 +38,33 @@ public final class Safetensors {
     return new EightBit(MappedTensors.open(file, SafetensorsHeader::parse));
   }
 
-  /** Writes float tensors in the map's order, and returns once they are on the disk. */
+  /**
+   * Writes float tensors in the map's order, and returns once they are on the disk. If it fails, a
+   * file of that name is as it was.
+   */
   public static void write(Path file, Map<String, Tensor> tensors) {
+    try {
+      Path draft = file.resolveSibling("." + UUID.randomUUID() + ".tmp");
+      try {
+        writeNew(draft, tensors);
+        if (Files.exists(file)
+            && Files.getFileAttributeView(file, PosixFileAttributeView.class) != null) {
+          Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(file));
+        }
+        Disk.rename(draft, file);
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static void writeNew(Path file, Map<String, Tensor> tensors) throws IOException {
     ByteBuffer header = SafetensorsHeader.of(tensors);
     try (Arena arena = Arena.ofConfined();
         FileChannel out =
-            FileChannel.open(
-                file,
-                StandardOpenOption.CREATE,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.TRUNCATE_EXISTING)) {
+            FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
       writeFully(out, header);
       MemorySegment buffer = arena.allocate(ValueLayout.JAVA_FLOAT, PIECE_ELEMENTS);
       for (Tensor tensor : tensors.values()) {
@@ -55,8 +76,6 @@ public final class Safetensors {
         }
       }
       out.force(true);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write " + file + ": " + e.getMessage(), e);
     }
   }
 

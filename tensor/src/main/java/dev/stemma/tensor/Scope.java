@@ -1,7 +1,9 @@
 package dev.stemma.tensor;
 
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceLock;
 import dev.stemma.tensor.spi.Memory;
+import dev.stemma.tensor.spi.MemoryPool;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,13 +14,16 @@ import java.util.Map;
 
 /**
  * Owns tensors. Closing it hands their memory back to the device's pool, where the next scope finds
- * it, so a warm training step allocates nothing. A {@link Device#lastingScope} frees it instead. A
- * scope is for one thread at a time.
+ * it, so a warm training step allocates nothing. A {@link Device#lastingScope} frees it instead.
+ * Any thread may close it: that waits for the operation under way, and later ones throw.
  */
 public final class Scope implements AutoCloseable {
   private static final long ALIGNMENT = 256;
 
+  private final Device device;
   private final Backend backend;
+  private final DeviceLock lock;
+  private final MemoryPool pool;
   private final boolean pooled;
   private final List<Memory> chunks = new ArrayList<>();
   private final List<Block> liveBlocks = new ArrayList<>();
@@ -26,20 +31,27 @@ public final class Scope implements AutoCloseable {
   private final Map<Long, ArrayDeque<Block>> releasedBySize = new HashMap<>();
   private long[] usedBytes = new long[8];
   private long allocations;
-  private boolean closed;
+  private volatile boolean closed;
 
-  Scope(Backend backend, boolean pooled) {
-    this.backend = backend;
+  Scope(Device device, boolean pooled) {
+    this.device = device;
+    this.backend = Backend.of(device);
+    this.pool = backend.pool();
+    this.lock = pool.lock();
     this.pooled = pooled;
   }
 
   /** The device whose memory this is. */
   public Device device() {
-    return backend;
+    return device;
   }
 
   /** A tensor whose elements hold anything until they are written. */
   public Tensor allocate(ElementType type, int... shape) {
+    return lock.call(() -> place(type, shape));
+  }
+
+  private Tensor place(ElementType type, int[] shape) {
     if (closed) {
       throw new IllegalStateException("This scope is closed");
     }
@@ -81,12 +93,15 @@ public final class Scope implements AutoCloseable {
     return tensor;
   }
 
-  /** Ends a tensor's life, and that of its views, before the scope's. */
+  /** Ends a tensor's life, and that of its regions, before the scope's. */
   public void release(Tensor tensor) {
-    if (!liveBlocks.reversed().remove(tensor.block())) {
-      throw new IllegalArgumentException(tensor + " is not a live tensor of this scope");
-    }
-    recycle(tensor.block());
+    lock.atOnce(
+        () -> {
+          if (!liveBlocks.reversed().remove(tensor.block())) {
+            throw new IllegalArgumentException(tensor + " is not a live tensor of this scope");
+          }
+          recycle(tensor.block());
+        });
   }
 
   /** The present moment, for {@link #releaseSince}. */
@@ -96,20 +111,26 @@ public final class Scope implements AutoCloseable {
 
   /** Releases every tensor allocated after {@code mark} but those to keep. */
   public void releaseSince(long mark, Collection<Tensor> keep) {
-    for (int i = liveBlocks.size() - 1; i >= 0 && liveBlocks.get(i).serial >= mark; i--) {
-      Block block = liveBlocks.get(i);
-      if (keep.stream().noneMatch(tensor -> tensor.block() == block)) {
-        recycle(liveBlocks.remove(i));
-      }
-    }
+    lock.atOnce(
+        () -> {
+          for (int i = liveBlocks.size() - 1; i >= 0 && liveBlocks.get(i).serial >= mark; i--) {
+            Block block = liveBlocks.get(i);
+            if (keep.stream().noneMatch(tensor -> tensor.block() == block)) {
+              recycle(liveBlocks.remove(i));
+            }
+          }
+        });
   }
 
   /** Ends the life of all its tensors. Using one afterwards throws. */
   @Override
   public void close() {
-    closed = true;
-    chunks.forEach(pooled ? backend.pool()::giveBack : backend.pool()::free);
-    chunks.clear();
+    lock.atOnce(
+        () -> {
+          closed = true;
+          chunks.forEach(pooled ? pool::giveBack : pool::free);
+          chunks.clear();
+        });
   }
 
   private static long aligned(long bytes) {
@@ -132,7 +153,7 @@ public final class Scope implements AutoCloseable {
       chunk++;
     }
     if (chunk == chunks.size()) {
-      chunks.add(pooled ? backend.pool().borrow(bytes) : backend.pool().allocate(bytes));
+      chunks.add(pooled ? pool.borrow(bytes) : pool.allocate(bytes));
       if (chunk == usedBytes.length) {
         usedBytes = Arrays.copyOf(usedBytes, 2 * chunk);
       }
@@ -141,7 +162,7 @@ public final class Scope implements AutoCloseable {
     return new Block(chunks.get(chunk), usedBytes[chunk] - bytes, bytes);
   }
 
-  /** The part of a chunk that one tensor and its views occupy. */
+  /** The part of a chunk that one tensor and its regions occupy. */
   final class Block {
     private final Memory memory;
     private final long offset;
@@ -154,6 +175,10 @@ public final class Scope implements AutoCloseable {
       this.memory = memory;
       this.offset = offset;
       this.bytes = bytes;
+    }
+
+    Device device() {
+      return device;
     }
 
     Backend backend() {
@@ -171,7 +196,7 @@ public final class Scope implements AutoCloseable {
         throw new IllegalStateException(
             closed ? "A tensor was used after its scope closed" : "A released tensor was used");
       }
-      if (backend.pool().isClosed()) {
+      if (pool.isClosed()) {
         throw new IllegalStateException("A tensor was used after its device closed");
       }
       return memory;

@@ -22,6 +22,8 @@ public final class Tensor {
   private final int[] shape;
   private final long size;
   private final @Nullable Tensor scales;
+  private @Nullable Tensor base;
+  private @Nullable Supplier<@Nullable Tensor> gradient;
 
   Tensor(
       Scope.Block block, long byteOffset, ElementType type, int[] shape, @Nullable Tensor scales) {
@@ -46,7 +48,7 @@ public final class Tensor {
 
   /** The device whose memory holds this. */
   public Device device() {
-    return block.backend();
+    return block.device();
   }
 
   /** What the elements hold. */
@@ -93,26 +95,50 @@ public final class Tensor {
   }
 
   /**
-   * The elements from {@code firstElement} on, under another shape. Memory is shared, and no tape
-   * knows of the view.
+   * The elements from {@code firstElement} on, under another shape. Memory is shared, and a
+   * gradient flows through it.
    */
-  public Tensor region(long firstElement, int... viewShape) {
-    Objects.checkFromIndexSize(firstElement, sizeOf(viewShape), size);
-    Tensor view =
-        new Tensor(block, byteOffset + firstElement * type.bytes(), type, viewShape, null);
+  public Tensor region(long firstElement, int... newShape) {
+    Tensor region = part(firstElement, newShape);
+    region.base = this;
+    return region;
+  }
+
+  /** The tensor that this is a {@link #region} of, if there is one. */
+  public @Nullable Tensor base() {
+    return base;
+  }
+
+  /**
+   * As PyTorch's {@code requires_grad_}: a training step that meets this tensor unwatched asks
+   * where to add its gradient, and takes it for a constant if the answer is null.
+   */
+  public void requireGradient(Supplier<@Nullable Tensor> where) {
+    gradient = where;
+  }
+
+  /** Asks what {@link #requireGradient} was given. */
+  public @Nullable Tensor requiredGradient() {
+    return gradient == null ? null : gradient.get();
+  }
+
+  private Tensor part(long firstElement, int[] newShape) {
+    Objects.checkFromIndexSize(firstElement, sizeOf(newShape), size);
+    Tensor part = new Tensor(block, byteOffset + firstElement * type.bytes(), type, newShape, null);
     if (scales == null) {
-      return view;
+      return part;
     }
-    if (view.columns() != columns() || firstElement % columns() != 0) {
-      throw new IllegalArgumentException("A view of " + this + " takes whole rows, unlike " + view);
+    if (part.columns() != columns() || firstElement % columns() != 0) {
+      throw new IllegalArgumentException(
+          "A region of " + this + " takes whole rows, unlike " + part);
     }
-    Tensor ofRows = scales.region(firstElement / columns(), view.rows());
-    return new Tensor(block, view.byteOffset, type, viewShape, ofRows);
+    Tensor ofRows = scales.region(firstElement / columns(), part.rows());
+    return new Tensor(block, part.byteOffset, type, newShape, ofRows);
   }
 
   /** The same memory as a constant: no gradient flows through it. */
   public Tensor detached() {
-    return region(0, shape);
+    return part(0, shape);
   }
 
   /** What each row of an {@link ElementType#I8} tensor is multiplied by: [rows], in fp32. */
@@ -217,9 +243,7 @@ public final class Tensor {
     return block.memory().address() + byteOffset;
   }
 
-  /**
-   * From now on, refuses writes to this tensor and to all others that are views of the same one.
-   */
+  /** From now on, refuses writes to this tensor and to all others that share its memory. */
   public void makeReadOnly() {
     block.readOnly = true;
   }
@@ -234,13 +258,13 @@ public final class Tensor {
   }
 
   private <A> A download(A array, Function<A, MemorySegment> bytesOf) {
-    block.backend().download(this, bytesOf.apply(array));
-    return array;
+    return downloadLater(array, bytesOf).get();
   }
 
   private <A> Supplier<A> downloadLater(A array, Function<A, MemorySegment> bytesOf) {
     Runnable arrival = block.backend().downloadLater(this, bytesOf.apply(array));
     return () -> {
+      block.backend().lock().stepAside(); // The host works on these next.
       arrival.run();
       return array;
     };

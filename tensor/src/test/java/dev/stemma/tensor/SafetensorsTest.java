@@ -32,6 +32,20 @@ class SafetensorsTest {
   }
 
   @Test
+  void aFailedWriteLeavesTheOldFileAndNothingElse() throws IOException {
+    Path file = folder.resolve("model.safetensors");
+    Tensor weight = scope.filled(7, 3);
+    Safetensors.write(file, Map.of("w", weight));
+    byte[] before = Files.readAllBytes(file);
+    scope.release(weight);
+
+    assertThatThrownBy(() -> Safetensors.write(file, Map.of("w", weight)))
+        .isInstanceOf(IllegalStateException.class);
+    assertThat(file).hasBinaryContent(before);
+    assertThat(folder.toFile().list()).containsExactly("model.safetensors");
+  }
+
+  @Test
   void keepsCellsShapesAndOrder() {
     float[] many = new float[3 * 100_003];
     for (int i = 0; i < many.length; i++) {

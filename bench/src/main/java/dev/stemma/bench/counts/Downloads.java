@@ -45,7 +45,7 @@ public final class Downloads {
     AtomicBoolean withinOperation = new AtomicBoolean();
     InvocationHandler handler =
         (proxy, method, arguments) -> {
-          if (method.getReturnType() == Scope.class) {
+          if (method.getReturnType() == Scope.class || method.getReturnType() == Backend.class) {
             return InvocationHandler.invokeDefault(proxy, method, arguments);
           }
           if (method.getName().startsWith("download") && !withinOperation.get()) {

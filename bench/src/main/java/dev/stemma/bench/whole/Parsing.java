@@ -8,7 +8,6 @@ import dev.stemma.parser.SentenceWriter;
 import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Decoding;
@@ -45,8 +44,7 @@ public final class Parsing {
         OutputStream file = Files.newOutputStream(Path.of(input + ".parsed"));
         SentenceWriter out = SentenceWriter.of(file, "the output", OutputFormat.CONLLU);
         var pipeline =
-            new ParsingPipeline(
-                new Annotator(null, model, null), DECODING, Guard.NONE, out::write)) {
+            new ParsingPipeline(new Annotator(null, model, null), DECODING, out::write)) {
       in.forEach(
           sentence -> {
             words.addAndGet(sentence.words().size());

@@ -6,7 +6,7 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.ProcessGroup;
-import dev.stemma.tensor.spi.Autocast;
+import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.internal.ParserLoss;
 import dev.stemma.train.internal.loop.TrainStep;
 import java.util.List;
@@ -18,34 +18,32 @@ public final class Training {
   /** More than any benchmark takes, so the rates rise for 50 steps and then hardly fall. */
   private static final int STEPS = 1_000_000;
 
-  private final Device device;
   private final TrainStep<Sentence, ?> learner;
   private long steps;
   private @Nullable Supplier<TrainStep.Result> unread;
 
   /** With {@code lazy}, AdamW updates only the word embeddings that a batch has used. */
   public Training(Device device, String encoder, Labels labels, boolean lazy) {
-    this.device = device;
+
     ParserLoss loss = new ParserLoss(Models.untrained(device, encoder, labels));
     OptimizerSettings rates =
         loss.rates(5e-5, 1e-3)
             .withSchedule(Schedule.warmUpThenDecay(STEPS, 50.0 / STEPS))
             .withClipNorm(5);
     learner = loss.step(ProcessGroup.alone(), rates, TrainStep.adamW(lazy), 1);
+    learner.computeIn(Backend.of(device).precision());
   }
 
   /** Tokenizes, runs forward and backward, clips and updates. Returns the loss. */
   public float step(List<Sentence> batch) {
-    try (Autocast _ = Autocast.fastest(device)) {
-      return learner.run(batch, steps++).get().loss();
-    }
+
+    return learner.run(batch, steps++).get().loss();
   }
 
   /** As a training run takes a step: it waits only for the loss of the one before. */
   public void queue(List<Sentence> batch) {
-    try (Autocast _ = Autocast.fastest(device)) {
-      readLate(learner.run(batch, steps++));
-    }
+
+    readLate(learner.run(batch, steps++));
   }
 
   private void readLate(@Nullable Supplier<TrainStep.Result> next) {

@@ -32,7 +32,10 @@ class SuiteTest {
             "communicator",
             "pack",
             "precision",
-            "setArithmetic",
+            "arithmetic",
+            "withArithmetic",
+            "lock",
+            "traits",
             "hasInt8");
     List<String> operations =
         Stream.of(Backend.class.getDeclaredMethods())

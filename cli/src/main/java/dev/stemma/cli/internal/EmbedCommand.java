@@ -1,16 +1,21 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.autograd.Step;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.SavedModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.Runner;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -72,15 +77,47 @@ final class EmbedCommand implements Runnable {
         SavedModel.loadEncoder(
             opened, encoderName, layers == null ? all : all.withLayers(layers))) {
       encoder.parameters().freeze();
-      LineEmbedder embedder = new LineEmbedder(opened, encoder, streams::printLine);
-      try {
-        input.forEachLine(
-            (line, number) -> embedder.add(line, input.name() + ":" + number), embedder::flush);
-      } catch (InvalidInputException fault) {
-        embedder.flush();
-        throw fault;
+      var runner =
+          new Runner<int[], String>(
+              opened, ids -> ids.length, batch -> lines(opened, encoder, batch));
+      try (var feed = runner.open(streams::printLine)) {
+        try {
+          input.forEachLine(
+              (line, number) -> feed.add(pieces(encoder, line, input.name() + ":" + number)),
+              feed::flush);
+        } catch (InvalidInputException fault) {
+          feed.flush();
+          throw fault;
+        }
+        feed.flush();
       }
-      embedder.flush();
+    }
+  }
+
+  private static int[] pieces(Encoder encoder, String line, String place) {
+    int[] ids = encoder.tokenizer().encode(line);
+    if (ids.length > encoder.maxPieces() || ids.length == 0) {
+      throw new InvalidInputException(
+          "%s: the line has %d pieces, and this encoder's limit is 1 to %d. Split it, or pass --ids-only."
+              .formatted(place, ids.length, encoder.maxPieces()));
+    }
+    return ids;
+  }
+
+  private static List<String> lines(Device opened, Encoder encoder, List<int[]> batch) {
+    try (Step step = Step.inference(opened)) {
+      float[] hidden = encoder.encodeWithoutSegments(step, batch.toArray(int[][]::new)).toArray();
+      int width = encoder.hiddenSize();
+      int cell = 0;
+      List<String> lines = new ArrayList<>();
+      for (int[] ids : batch) {
+        StringJoiner rows = new StringJoiner(", ", "[", "]");
+        for (int piece = 0; piece < ids.length; piece++, cell += width) {
+          rows.add(Arrays.toString(Arrays.copyOfRange(hidden, cell, cell + width)));
+        }
+        lines.add("{\"ids\": " + Arrays.toString(ids) + ", \"hidden\": " + rows + "}");
+      }
+      return lines;
     }
   }
 }

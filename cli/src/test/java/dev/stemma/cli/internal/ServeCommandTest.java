@@ -4,11 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.cli.Main;
-import dev.stemma.parser.Parser;
-import dev.stemma.parser.SavedModel;
-import dev.stemma.parser.Sentence;
-import dev.stemma.tensor.Device;
-import dev.stemma.tensor.DeviceOptions;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.Socket;
@@ -21,14 +16,11 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -131,30 +123,6 @@ class ServeCommandTest extends ServerFixture {
     assertThat(conllu)
         .contains("\tSpacesAfter=\\u00A0\\u2028\\u3000\\u0085|SpacesBefore=\\u000C\n");
     assertThat(result(conllu, "output=plaintext")).isEqualTo(text);
-  }
-
-  /** The tiny encoder's passes are counted, so this holds however slow a real one is. */
-  @Test
-  void oneLongSentenceGivesWayAtEachLayerOfEachPass() {
-    try (Device device = Device.open(DeviceOptions.defaults().withName("cpu").withThreads(1));
-        Parser parser = Parser.load(SavedModel.at(Path.of(MODEL)), device);
-        ExecutorService lane = Executors.newSingleThreadExecutor()) {
-      ToIntFunction<Integer> breaks =
-          words -> {
-            AtomicInteger count = new AtomicInteger();
-            CompletableFuture.runAsync(
-                    () -> {
-                      Parser.giveWayTo(
-                          () -> CompletableFuture.completedFuture(count.incrementAndGet()));
-                      parser.parse(Sentence.of(Collections.nCopies(words, ".".repeat(20))));
-                    },
-                    lane)
-                .join();
-            return count.get();
-          };
-      // 4,000 pieces are at least three more passes, each with a break before and in the layers.
-      assertThat(breaks.applyAsInt(200) - breaks.applyAsInt(1)).isGreaterThanOrEqualTo(3 * 2);
-    }
   }
 
   @Test

@@ -1,26 +1,29 @@
 package dev.stemma.parser.internal;
 
+import dev.stemma.parser.Entry;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.io.Provenance;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Example;
-import dev.stemma.parser.internal.model.HostWork;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.Runner;
 import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +31,21 @@ import org.jspecify.annotations.Nullable;
  * All the models behind one parse, each there only if its folder has it.
  *
  * @param graphModel a second model, whose graph joins the first one's tree
+ * @param runners one for each decoding so far, since only calls that agree in it can share a pass
  */
 public record Annotator(
-    @Nullable Segmenter segmenter, @Nullable ParserModel model, @Nullable ParserModel graphModel)
+    @Nullable Segmenter segmenter,
+    @Nullable ParserModel model,
+    @Nullable ParserModel graphModel,
+    Map<Decoding, Runner<ParsingPipeline.Prepared, Entry>> runners)
     implements AutoCloseable {
+
+  public Annotator(
+      @Nullable Segmenter segmenter,
+      @Nullable ParserModel model,
+      @Nullable ParserModel graphModel) {
+    this(segmenter, model, graphModel, new ConcurrentHashMap<>());
+  }
 
   /** Loads a model's folder, for parsing alone. */
   public static Annotator load(Device device, Path folder) {
@@ -58,14 +72,8 @@ public record Annotator(
     return tasks;
   }
 
-  /** Whether the first model runs on a device that leaves the host's cores free. */
-  boolean leavesCoresFree() {
-    return model != null && HostWork.hasAllCores(model.device());
-  }
-
-  /** The pieces that make one batch. */
-  int piecesPerPass() {
-    return model == null ? 1_024 : model.piecesPerPass();
+  Device device() {
+    return model == null ? Objects.requireNonNull(segmenter).device() : model.device();
   }
 
   /** Cuts a sentence into pieces for the first model. This needs no device. */

@@ -69,10 +69,9 @@ public final class Devices {
   }
 
   /** Another device's address would be read as one of this device's own. */
-  @SuppressWarnings("ReferenceEquality") // A device that wraps another has tensors of its own.
   public static void requireSame(String operation, Device device, Tensor operand) {
     Device other = operand.device();
-    if (other != device) {
+    if (!((Backend) other).pool().equals(((Backend) device).pool())) {
       throw new IllegalArgumentException(
           "%s runs on the %s device, but %s is on %s %s device"
               .formatted(

@@ -24,9 +24,14 @@ public interface Backend extends Device {
   /** The score of a pair that does not exist. Finite, so sums and products stay so. */
   float MASKED = -1e9f;
 
-  /** The operations of a device. */
+  /** The operations of a device, each of which takes its {@link #lock}. */
   static Backend of(Device device) {
-    return (Backend) device;
+    return Locking.around((Backend) device);
+  }
+
+  /** What keeps threads apart. An implementation takes it only to {@link #close}. */
+  default DeviceLock lock() {
+    return pool().lock();
   }
 
   // Arithmetic
@@ -36,9 +41,17 @@ public interface Backend extends Device {
     return Precision.FP32;
   }
 
-  /** For {@link Autocast}, whose meaning it has. Returns the arithmetic that was in force. */
-  default Precision setArithmetic(Precision arithmetic) {
+  /** That of these operations' products: never {@code AUTO}, nor one that the device lacks. */
+  default Precision arithmetic() {
     return Precision.FP32;
+  }
+
+  /**
+   * The same device and memory, with products in the nearest arithmetic that it has. Here {@code
+   * AUTO} is the faster of bf16 and fp32. This object does not change.
+   */
+  default Backend withArithmetic(Precision arithmetic) {
+    return this;
   }
 
   /** Whether {@link #pack} takes I8 weights, and can make weights that are multiplied in int8. */
@@ -47,10 +60,10 @@ public interface Backend extends Device {
   }
 
   /**
-   * The type in which results may pass from one fused operation to the next, in the arithmetic of
-   * the moment. A device that ever says BF16 also takes such operands in {@link #matmul} and {@link
-   * #linear}, and writes such results where it need not add to them, nor add a bias or a function.
-   * A BF16 tensor's columns are a multiple of 8, and it begins on a 16-byte boundary.
+   * The type in which results may pass from one fused operation to the next, in this arithmetic. A
+   * device that ever says BF16 also takes such operands in {@link #matmul} and {@link #linear}, and
+   * writes such results where it need not add to them, nor add a bias or a function. A BF16
+   * tensor's columns are a multiple of 8, and it begins on a 16-byte boundary.
    */
   default ElementType activationType() {
     return ElementType.F32;

@@ -3,6 +3,7 @@ package dev.stemma.tensor.spi;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +17,9 @@ public final class MemoryPool implements AutoCloseable {
   private final LongFunction<Memory> allocator;
   private final Set<Memory> all = Collections.newSetFromMap(new IdentityHashMap<>());
   private final List<Memory> idle = new ArrayList<>();
+  private final DeviceLock lock = new DeviceLock();
+  private long bytesLent;
+  private long mostLent;
   private long allocations;
   private long bytesHeld;
   private volatile boolean closed;
@@ -25,8 +29,20 @@ public final class MemoryPool implements AutoCloseable {
     this.allocator = allocator;
   }
 
+  /** The lock of the device. Whoever frees memory that a kernel may be using must hold it. */
+  public DeviceLock lock() {
+    return lock;
+  }
+
   /** The smallest idle chunk that holds {@code bytes}, or a new one. */
   public synchronized Memory borrow(long bytes) {
+    Memory chunk = idleOrNew(bytes);
+    bytesLent += chunk.bytes();
+    mostLent = Math.max(mostLent, bytesLent);
+    return chunk;
+  }
+
+  private Memory idleOrNew(long bytes) {
     int best = -1;
     for (int i = 0; i < idle.size(); i++) {
       long size = idle.get(i).bytes();
@@ -39,10 +55,24 @@ public final class MemoryPool implements AutoCloseable {
     }
     // Chunks grow with the pool, and leave room for a batch that is a little larger.
     long usual = Math.clamp(bytesHeld, SMALLEST_CHUNK, USUAL_CHUNK);
+    long size = Math.max(usual, bytes + bytes / 4);
+    freeOutgrown(bytesLent + size);
     try {
-      return allocate(Math.max(usual, bytes + bytes / 4));
+      return allocate(size);
     } catch (OutOfDeviceMemoryException noRoomToSpare) {
       return allocate(bytes);
+    }
+  }
+
+  /** Frees idle chunks, the smallest first, until all take a quarter more than was ever needed. */
+  private void freeOutgrown(long needed) {
+    long allowed = Math.max(mostLent, needed) * 5 / 4 + USUAL_CHUNK;
+    long excess = needed + idle.stream().mapToLong(Memory::bytes).sum() - allowed;
+    idle.sort(Comparator.comparingLong(Memory::bytes));
+    while (excess > 0) {
+      Memory smallest = idle.removeFirst();
+      excess -= smallest.bytes();
+      free(smallest);
     }
   }
 
@@ -50,6 +80,7 @@ public final class MemoryPool implements AutoCloseable {
   public synchronized void giveBack(Memory chunk) {
     if (!closed) {
       idle.add(chunk);
+      bytesLent -= chunk.bytes();
     }
   }
 
@@ -95,8 +126,13 @@ public final class MemoryPool implements AutoCloseable {
     return closed;
   }
 
+  /** Waits for the operation under way. */
   @Override
-  public synchronized void close() {
+  public void close() {
+    lock.atOnce(this::freeAll);
+  }
+
+  private synchronized void freeAll() {
     closed = true;
     idle.clear();
     List.copyOf(all).forEach(this::free);

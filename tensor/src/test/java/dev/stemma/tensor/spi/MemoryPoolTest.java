@@ -47,6 +47,33 @@ class MemoryPoolTest {
   }
 
   @Test
+  void stepsOfRisingSizeHoldAtMostTwiceTheLargest() {
+    MemoryPool large = new MemoryPool(Chunk::new);
+    for (long step = 1; step <= 60; step++) {
+      long tensor = step * 150 * MIB / 60;
+      Stream.of(tensor, tensor, tensor / 2, tensor / 2)
+          .map(large::borrow)
+          .toList()
+          .forEach(large::giveBack);
+    }
+    assertThat(large.bytesHeld()).isBetween(450 * MIB, 900 * MIB);
+
+    long allocations = large.allocations();
+    Stream.of(150, 150, 75, 75).forEach(size -> large.borrow(size * MIB));
+    assertThat(large.allocations()).isEqualTo(allocations);
+  }
+
+  private record Chunk(long bytes) implements Memory {
+    @Override
+    public long address() {
+      return 0;
+    }
+
+    @Override
+    public void free() {}
+  }
+
+  @Test
   void staysUsableAfterARefusal() {
     assertThatThrownBy(() -> pool.borrow(101 * MIB)).isInstanceOf(OutOfDeviceMemoryException.class);
     assertThat(pool.bytesHeld()).isZero();

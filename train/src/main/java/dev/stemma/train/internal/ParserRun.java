@@ -31,8 +31,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,7 +106,12 @@ record ParserRun(
               epochs.count(),
               epochs.total(),
               0);
-      new Loop<>(step, epochs, start, () -> DevScores.of(model, stage.dev()), listener)
+      Supplier<SequencedMap<String, Double>> dev =
+          () -> {
+            model.parseIn(step.arithmetic());
+            return DevScores.of(model, stage.dev());
+          };
+      new Loop<>(step, epochs, start, dev, listener)
           .run(folder, SegmenterRun.beside(files -> ModelFolder.write(model, files), folder));
     }
   }

@@ -8,7 +8,7 @@ import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.internal.files.AtomicFolder;
-import dev.stemma.tensor.spi.Autocast;
+import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.Phase;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Start;
@@ -54,8 +54,7 @@ record SegmenterRun(
       return;
     }
     Path earlier = from == null ? null : ModelFolder.open(from);
-    try (Autocast _ = Autocast.fastest(device);
-        Segmenter old =
+    try (Segmenter old =
             earlier != null && SegmenterFiles.areIn(earlier)
                 ? SegmenterFiles.read(device, earlier)
                 : null;
@@ -70,6 +69,7 @@ record SegmenterRun(
                 TrainStep.adamW(true),
                 config.seed(),
                 1)) {
+      step.computeIn(Backend.of(device).precision());
       CorpusStats data = corpus.stats();
       var epochs = new Epochs<>(learner.batches(), List.of(learner.steps()));
       var start =

@@ -91,9 +91,11 @@ abstract class TrainingFixture {
           if (method.getName().equals(operation)) {
             before.accept(arguments);
           }
-          return method.getReturnType() == Scope.class
-              ? InvocationHandler.invokeDefault(proxy, method, arguments)
-              : method.invoke(device, arguments);
+          if (method.getReturnType() == Scope.class) {
+            return InvocationHandler.invokeDefault(proxy, method, arguments);
+          }
+          Object result = method.invoke(device, arguments);
+          return result instanceof Backend other ? interfering(other, operation, before) : result;
         };
     return (Device)
         Proxy.newProxyInstance(
@@ -139,9 +141,8 @@ abstract class TrainingFixture {
   double las(Path model) {
     List<Sentence> gold = Treebanks.read(List.of(dev), null);
     // In the arithmetic that a run's own scores have.
-    Backend backend = Backend.of(device);
     DeviceOptions.Precision trained =
-        backend.setArithmetic(backend.setArithmetic(DeviceOptions.Precision.AUTO));
+        Backend.of(device).withArithmetic(DeviceOptions.Precision.AUTO).arithmetic();
     try (Parser parser =
         Parser.load(model, DeviceOptions.defaults().withName("cpu").withPrecision(trained))) {
       return Scorer.score(gold, parser.parseAll(gold), Scorer.Options.OFFICIAL).f1(Metric.LAS);

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The page's files, and the one call that it makes beside {@code /models}. */
-record Page(List<ServedModel> models, Batcher batcher) {
+record Page(List<ServedModel> models, Jobs jobs) {
   /** A file and its path on the server. */
   record Asset(String path, String name, String type) {
     static Asset script(String name) {
@@ -81,9 +81,9 @@ record Page(List<ServedModel> models, Batcher batcher) {
           "This model cannot split text into words. Put spaces between them, and choose “a sentence a line, in words”.");
     }
     Source source = Source.of(form.data(), format, false, model);
-    var job = new Batcher.Job(model, EnumSet.allOf(Task.class), true, source, form.data().length());
+    var job = new Jobs.Job(model, EnumSet.allOf(Task.class), true, source);
     List<Sentence> sentences = new ArrayList<>();
-    batcher.parse(job, withinLimit(sentences));
+    jobs.parse(job, withinLimit(sentences));
     return sentences;
   }
 

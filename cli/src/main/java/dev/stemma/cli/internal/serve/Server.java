@@ -54,7 +54,7 @@ public final class Server implements AutoCloseable {
     void answer(Form form, OutputStream out) throws IOException;
   }
 
-  private final Batcher batcher = new Batcher();
+  private final Jobs jobs = new Jobs();
   private final Admission admission;
   private final Duration patience;
   private final PrintStream err;
@@ -79,7 +79,6 @@ public final class Server implements AutoCloseable {
     try {
       javalin.start();
     } catch (JavalinException e) {
-      batcher.close();
       throw new InvalidInputException(
           "Cannot listen on %s, port %d: %s. Choose another --host or --port."
               .formatted(settings.host, settings.port, firstCause(e)),
@@ -95,12 +94,11 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() {
     try {
-      admission.drain(patience, batcher::isParsingFor);
+      admission.drain(patience, jobs::isParsingFor);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     } finally {
       javalin.stop();
-      batcher.close();
     }
   }
 
@@ -133,7 +131,7 @@ public final class Server implements AutoCloseable {
     config.routes.before(guard::check);
     config.routes.exception(Refusal.class, Server::refuse);
 
-    Udpipe udpipe = new Udpipe(models, batcher);
+    Udpipe udpipe = new Udpipe(models, jobs);
     String listing = udpipe.listModels().toPrettyString() + "\n";
     Handler list = context -> context.contentType(JSON).result(listing);
     Handler process = queued(udpipe::process);
@@ -143,7 +141,7 @@ public final class Server implements AutoCloseable {
     config.routes.post("/process", process);
     config.routes.get("/health", this::health);
 
-    Page page = new Page(models, batcher);
+    Page page = new Page(models, jobs);
     config.routes.post(
         "/draw",
         queued(
@@ -161,7 +159,7 @@ public final class Server implements AutoCloseable {
             .objectNode()
             .put("status", "ok")
             .put("queued", admission.taken())
-            .put("batches", batcher.batches());
+            .put("batches", jobs.started());
     context.contentType(JSON).result(json + "\n");
   }
 

@@ -7,9 +7,7 @@ import dev.stemma.parser.ParseOptions;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.InvalidInputException;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The sentences of a request, read as they are needed. */
@@ -23,20 +21,5 @@ interface Source {
     Iterator<Entry> entries =
         parser.split(Input.ofText(data, "data").withFormat(format)).iterator();
     return () -> entries.hasNext() ? entries.next().sentence() : null;
-  }
-
-  /** Reads on until it has so many words. Fewer mean that the input has ended. */
-  default List<Sentence> take(int words) {
-    List<Sentence> taken = new ArrayList<>();
-    int left = words;
-    while (left > 0) {
-      Sentence sentence = next();
-      if (sentence == null) {
-        break;
-      }
-      taken.add(sentence);
-      left -= sentence.words().size();
-    }
-    return taken;
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.parser.InputFormat;
-import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +15,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The two methods of UDPipe's API. */
-record Udpipe(List<ServedModel> models, Batcher batcher) {
+record Udpipe(List<ServedModel> models, Jobs jobs) {
   private static final String CREDIT = "Parsed by Stemma, which answers UDPipe's REST API.";
 
   ObjectNode listModels() {
@@ -42,15 +41,17 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
     }
     boolean scores = Form.options(form.get("parser", "")).contains("scores");
     boolean isRaw = isOn(Stage.TOKENIZER, form, model);
-    int size = isRaw ? form.data().length() : checkedSize(split(form, model));
+    if (!isRaw) {
+      check(split(form, model));
+    }
     Source source = isRaw ? rawText(form, format, model) : split(form, model);
     write(
         answer,
         "{\"model\": \"%s\", \"acknowledgements\": [\"%s\"], \"result\": \""
             .formatted(quoted(model.name()), CREDIT));
     AtomicBoolean isFirst = new AtomicBoolean(true);
-    batcher.parse(
-        new Batcher.Job(model, tasks, scores, source, size),
+    jobs.parse(
+        new Jobs.Job(model, tasks, scores, source),
         sentence -> write(answer, quoted(format.format(sentence, isFirst.getAndSet(false)))));
     write(answer, "\"}\n");
   }
@@ -78,13 +79,11 @@ record Udpipe(List<ServedModel> models, Batcher batcher) {
         model);
   }
 
-  /** Reads the input once, for its faults and its words' length. Raw text can have no faults. */
-  private static int checkedSize(Source trial) {
-    int size = 0;
-    for (Sentence sentence; (sentence = trial.next()) != null; ) {
-      size += sentence.forms().stream().mapToInt(String::length).sum();
+  /** Reads the input once for its faults, before the answer begins. Raw text can have none. */
+  private static void check(Source trial) {
+    while (trial.next() != null) {
+      // Only an exception matters.
     }
-    return size;
   }
 
   private static Source split(Form form, ServedModel model) {

@@ -17,7 +17,7 @@ import dev.stemma.tensor.spi.Unary;
 import org.jspecify.annotations.Nullable;
 
 /** The fast CPU device. Each operation is handed to the class that implements its family. */
-final class CpuDevice extends HostBackend {
+final class CpuDevice extends HostBackend implements Cloneable {
   private final WorkerPool workers;
   private final Elementwise elementwise;
   private final RowSums rowSums;
@@ -32,7 +32,7 @@ final class CpuDevice extends HostBackend {
   private final Precision precision;
 
   /** Never AUTO, nor one that the kernels lack. In int8, only packed weights are multiplied so. */
-  private volatile Precision arithmetic;
+  private Precision arithmetic;
 
   CpuDevice(Kernels kernels, int threads, Precision precision) {
     super(Pages.AVAILABLE ? Pages::allocate : HostBackend::allocateOffHeap);
@@ -70,10 +70,19 @@ final class CpuDevice extends HostBackend {
   }
 
   @Override
-  public Precision setArithmetic(Precision wanted) {
-    Precision before = arithmetic;
-    arithmetic = nearest(wanted);
-    return before;
+  public Precision arithmetic() {
+    return arithmetic;
+  }
+
+  @Override
+  public CpuDevice withArithmetic(Precision wanted) {
+    try {
+      CpuDevice twin = (CpuDevice) clone(); // It shares the threads and the memory.
+      twin.arithmetic = nearest(wanted);
+      return twin;
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
   }
 
   @Override
@@ -96,8 +105,12 @@ final class CpuDevice extends HostBackend {
 
   @Override
   public void close() {
-    workers.close();
-    super.close();
+    lock()
+        .atOnce(
+            () -> {
+              workers.close();
+              super.close();
+            });
   }
 
   @Override
@@ -112,7 +125,7 @@ final class CpuDevice extends HostBackend {
 
   @Override
   public void parallelFor(int items, long elementsEach, Range range) {
-    workers.split(items, elementsEach, (_, from, to) -> range.run(from, to));
+    lock().atOnce(() -> workers.split(items, elementsEach, (_, from, to) -> range.run(from, to)));
   }
 
   @Override

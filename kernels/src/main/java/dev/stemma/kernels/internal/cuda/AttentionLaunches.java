@@ -104,7 +104,7 @@ final class AttentionLaunches implements AutoCloseable {
     }
     Tensor terms = aligned.temporary(sequences.total(), inputs.heads(), sequences.longest());
     Launch launch =
-        gpu.launch(Kernel.RELATIVE_TERMS)
+        gpu.launch(device.arithmetic(), Kernel.RELATIVE_TERMS)
             .reads(relative.queries())
             .reads(relative.keys())
             .reads(relative.segments())
@@ -122,7 +122,7 @@ final class AttentionLaunches implements AutoCloseable {
     Tensor dQueries = aligned.output(gradients.queries());
     Tensor dKeys = aligned.output(gradients.keys());
     Launch byQuery =
-        gpu.launch(Kernel.RELATIVE_BACKWARD_QUERIES)
+        gpu.launch(device.arithmetic(), Kernel.RELATIVE_BACKWARD_QUERIES)
             .reads(dTerms)
             .reads(relative.keys())
             .reads(relative.segments())
@@ -133,7 +133,7 @@ final class AttentionLaunches implements AutoCloseable {
 
     device.fill(dKeys, 0);
     Launch byDistance =
-        gpu.launch(Kernel.RELATIVE_BACKWARD_KEYS)
+        gpu.launch(device.arithmetic(), Kernel.RELATIVE_BACKWARD_KEYS)
             .reads(dTerms)
             .reads(relative.queries())
             .writes(dKeys)
@@ -156,7 +156,7 @@ final class AttentionLaunches implements AutoCloseable {
     Launch launch =
         inputs.q().tensor().type() == ElementType.BF16
             ? gpu.launch(Ptx.Variant.BF16_OPERANDS, kernel)
-            : gpu.launch(kernel);
+            : gpu.launch(device.arithmetic(), kernel);
     for (Strided x : operands) {
       launch
           .reads(aligned.input(x.tensor()), aligned.offset(x), elements(x))

@@ -12,7 +12,12 @@ public final class CountingCuda implements AutoCloseable {
   public CountingCuda() {
     Gpu gpu = new Gpu(driver, List.of(Precision.BF16), _ -> "");
     device =
-        new CudaDevice(gpu, Precision.BF16, new CublasGemm(gpu, driver), driver.findCard().name());
+        new CudaDevice(
+            gpu,
+            Precision.BF16,
+            Precision.BF16,
+            new CublasGemm(gpu, driver),
+            driver.findCard().name());
   }
 
   public Device device() {

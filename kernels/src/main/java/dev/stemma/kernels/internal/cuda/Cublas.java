@@ -11,6 +11,9 @@ interface Cublas extends AutoCloseable {
   int COMPUTE_32F_PEDANTIC = 69;
   int GEMM_DEFAULT = -1;
 
+  /** Without this math mode, the parts of a split product may be summed in the result's bf16. */
+  int DISALLOW_REDUCED_PRECISION_REDUCTION = 16;
+
   /**
    * The arguments of {@code cublasGemmEx} that vary, in its order. It makes C [m, n] = op(A) ·
    * op(B) + beta · C, where all are column-major.

@@ -9,7 +9,7 @@ import dev.stemma.tensor.ElementType;
 record CublasGemm(Gpu gpu, Cublas cublas) implements Gemm {
   @Override
   public void multiply(Operand a, Operand b, Result c, int m, int n, int depth, boolean add) {
-    boolean bf16 = gpu.inBf16();
+    boolean bf16 = a.type() == ElementType.BF16;
     Cublas.Call call =
         new Cublas.Call(
             b.transposed() ? Cublas.OP_T : Cublas.OP_N,

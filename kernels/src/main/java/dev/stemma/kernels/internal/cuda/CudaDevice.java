@@ -58,12 +58,14 @@ final class CudaDevice implements Backend, EventTimer {
 
   private final Gpu gpu;
   private final Precision precision;
+  private final Precision arithmetic;
   private final Products products;
   private final String description;
 
-  CudaDevice(Gpu gpu, Precision precision, Gemm gemm, String description) {
+  CudaDevice(Gpu gpu, Precision precision, Precision arithmetic, Gemm gemm, String description) {
     this.gpu = gpu;
-    this.products = new Products(gpu, gemm);
+    this.products = new Products(gpu, gemm, arithmetic == Precision.BF16);
+    this.arithmetic = arithmetic;
     this.precision = precision;
     this.description = description;
   }
@@ -84,13 +86,23 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public Precision setArithmetic(Precision arithmetic) {
-    return gpu.setArithmetic(arithmetic);
+  public Traits traits() {
+    return new Traits(true, 16_384);
+  }
+
+  @Override
+  public Precision arithmetic() {
+    return arithmetic;
+  }
+
+  @Override
+  public CudaDevice withArithmetic(Precision wanted) {
+    return new CudaDevice(gpu, precision, gpu.nearest(wanted), products.gemm(), description);
   }
 
   @Override
   public ElementType activationType() {
-    return gpu.inBf16() ? ElementType.BF16 : ElementType.F32;
+    return products.inBf16() ? ElementType.BF16 : ElementType.F32;
   }
 
   Gpu gpu() {
@@ -134,12 +146,16 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void close() {
-    if (!gpu.isClosed()) {
-      try (gpu;
-          Gemm _ = products.gemm()) {
-        gpu.synchronize();
-      }
-    }
+    lock()
+        .atOnce(
+            () -> {
+              if (!gpu.isClosed()) {
+                try (gpu;
+                    Gemm _ = products.gemm()) {
+                  gpu.synchronize();
+                }
+              }
+            });
   }
 
   @Override
@@ -262,7 +278,7 @@ final class CudaDevice implements Backend, EventTimer {
 
   /** The tensor, if a product would have to round it first. */
   private @Nullable Tensor operandOrNull(Tensor x) {
-    return gpu.inBf16() && x.type() == ElementType.F32 ? x : null;
+    return products.inBf16() && x.type() == ElementType.F32 ? x : null;
   }
 
   @Override
@@ -463,7 +479,7 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor dependents = aligned.input(left);
       Tensor heads = aligned.input(right);
       int longest = sequences.longest();
-      gpu.launch(Kernel.PAIRWISE_DOTS)
+      gpu.launch(arithmetic, Kernel.PAIRWISE_DOTS)
           .reads(dependents)
           .reads(heads)
           .writes(scores)
@@ -483,7 +499,7 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor dDependents = aligned.output(dLeft);
       Tensor dHeads = aligned.output(dRight);
       int slabs = Math.ceilDiv(aligned.size(), 2 * Grid.TILE);
-      gpu.launch(Kernel.PAIRWISE_DOTS_BACKWARD)
+      gpu.launch(arithmetic, Kernel.PAIRWISE_DOTS_BACKWARD)
           .reads(dependents)
           .reads(heads)
           .reads(dScores)

@@ -48,15 +48,19 @@ final class ForeignCublas implements Cublas {
     destroy = bind(library, "cublasDestroy_v2", ADDRESS);
     MethodHandle create = bind(library, "cublasCreate_v2", ADDRESS);
     MethodHandle setStream = bind(library, "cublasSetStream_v2", ADDRESS, ADDRESS);
+    MethodHandle setMathMode = bind(library, "cublasSetMathMode", ADDRESS, JAVA_INT);
 
     MemorySegment created = Arena.ofAuto().allocate(ADDRESS);
     Cublas.check("cublasCreate", call(create, created));
     handle = created.get(ADDRESS, 0);
-    int status = call(setStream, handle, MemorySegment.ofAddress(stream));
-    if (status != 0) {
+    try {
+      Cublas.check("cublasSetStream", call(setStream, handle, MemorySegment.ofAddress(stream)));
+      Cublas.check(
+          "cublasSetMathMode", call(setMathMode, handle, DISALLOW_REDUCED_PRECISION_REDUCTION));
+    } catch (CudaException e) {
       close();
+      throw e;
     }
-    Cublas.check("cublasSetStream", status);
   }
 
   @Override

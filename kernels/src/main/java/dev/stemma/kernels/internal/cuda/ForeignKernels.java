@@ -15,11 +15,15 @@ public final class ForeignKernels {
       throw new IllegalArgumentException(
           "The PTX kernel " + name + " needs the cuda device, not " + device.name());
     }
+    cuda.lock().atOnce(() -> run(cuda, ptx, name, new Grid(blocks, 1, 1, threads, 1), arguments));
+  }
+
+  private static void run(CudaDevice cuda, String ptx, String name, Grid grid, Object[] arguments) {
     Launch launch = cuda.gpu().launch(ptx, name);
     for (Object argument : arguments) {
       switch (argument) {
         case Tensor tensor -> {
-          Devices.requireSame(name, device, tensor);
+          Devices.requireSame(name, cuda, tensor);
           launch.writes(tensor);
         }
         case Long value -> launch.address(value);
@@ -33,6 +37,6 @@ public final class ForeignKernels {
       }
     }
     cuda.gpu().queue().flush(); // So that a launch which the driver refuses fails here, and once.
-    launch.run(new Grid(blocks, 1, 1, threads, 1));
+    launch.run(grid);
   }
 }

@@ -12,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 
 /**
@@ -36,10 +38,13 @@ final class Gpu implements AutoCloseable {
   private final Bf16Copies copies;
   private final Driver.Event started;
   private final Driver.Event ended;
-  private Precision arithmetic;
+
+  /** Threads wait for their downloads without the device's lock, and closing waits for them. */
+  private final ReadWriteLock arrivals = new ReentrantReadWriteLock();
+
   private volatile boolean closed;
 
-  /** The driver is open, and is closed with this. The first arithmetic is the one in force. */
+  /** The driver is open, and is closed with this. */
   Gpu(Driver driver, List<Precision> arithmetics, Function<Ptx.Variant, String> modules) {
     this.driver = driver;
     driver.makeCurrent();
@@ -48,14 +53,14 @@ final class Gpu implements AutoCloseable {
         entries.put(variant, entriesOf(variant, driver.loadModule(modules.apply(variant))));
       }
     }
-    arithmetic = arithmetics.getFirst();
+
     copies = new Bf16Copies(pool, Math.min(driver.freeBytes() / 16, MOST_FOR_COPIES));
     started = driver.createEvent();
     ended = driver.createEvent();
     queue =
         new CommandQueue(
             new StagingRing(driver),
-            entry(variantOf(arithmetic), Kernel.SCATTER_UPLOADS),
+            entry(generalVariant(), Kernel.SCATTER_UPLOADS),
             pool.allocate(CommandQueue.ARRIVAL_BYTES).address());
   }
 
@@ -70,8 +75,9 @@ final class Gpu implements AutoCloseable {
     return found;
   }
 
-  private static Ptx.Variant variantOf(Precision arithmetic) {
-    return arithmetic == Precision.FP32 ? Ptx.Variant.FP32 : Ptx.Variant.BF16;
+  /** All but the kernels that multiply are the same in each whole module. */
+  private Ptx.Variant generalVariant() {
+    return hasBf16() ? Ptx.Variant.BF16 : Ptx.Variant.FP32;
   }
 
   private Driver.Entry entry(Ptx.Variant variant, Kernel kernel) {
@@ -82,16 +88,10 @@ final class Gpu implements AutoCloseable {
     return entries.containsKey(Ptx.Variant.BF16);
   }
 
-  boolean inBf16() {
-    return arithmetic == Precision.BF16;
-  }
-
-  /** Takes all but fp32 for bf16, and ignores what has no module. Returns the one before. */
-  Precision setArithmetic(Precision wanted) {
-    Precision before = arithmetic;
-    Precision nearest = wanted == Precision.FP32 ? wanted : Precision.BF16;
-    arithmetic = entries.containsKey(variantOf(nearest)) ? nearest : before;
-    return before;
+  /** Takes all but fp32 for bf16, and gives the other of the two for one that has no module. */
+  Precision nearest(Precision wanted) {
+    boolean fp32 = wanted == Precision.FP32 ? entries.containsKey(Ptx.Variant.FP32) : !hasBf16();
+    return fp32 ? Precision.FP32 : Precision.BF16;
   }
 
   MemoryPool pool() {
@@ -108,7 +108,12 @@ final class Gpu implements AutoCloseable {
 
   /** Begins a launch, which must be run before the next is begun. */
   Launch launch(Kernel kernel) {
-    return launch(variantOf(arithmetic), kernel);
+    return launch(generalVariant(), kernel);
+  }
+
+  /** Begins the launch of a kernel that multiplies. */
+  Launch launch(Precision arithmetic, Kernel kernel) {
+    return launch(arithmetic == Precision.BF16 ? Ptx.Variant.BF16 : Ptx.Variant.FP32, kernel);
   }
 
   Launch launch(Ptx.Variant variant, Kernel kernel) {
@@ -116,7 +121,7 @@ final class Gpu implements AutoCloseable {
     return new Launch(entry(variant, kernel), queue, copies);
   }
 
-  /** The same for a kernel of another module, which is compiled on its first use. */
+  /** Begins the launch of a kernel of another module, which is compiled on its first use. */
   Launch launch(String ptx, String name) {
     enter();
     Driver.Entry entry =
@@ -138,8 +143,13 @@ final class Gpu implements AutoCloseable {
     Runnable arrival =
         queue.download(from.address(), to.asSlice(0, from.size() * from.type().bytes()));
     return () -> {
-      enter();
-      arrival.run();
+      arrivals.readLock().lock();
+      try {
+        enter();
+        arrival.run();
+      } finally {
+        arrivals.readLock().unlock();
+      }
     };
   }
 
@@ -184,11 +194,13 @@ final class Gpu implements AutoCloseable {
 
   @Override
   public void close() {
+    arrivals.writeLock().lock();
     try (driver) {
       queue.discard();
       pool.close();
     } finally {
       closed = true;
+      arrivals.writeLock().unlock();
     }
   }
 

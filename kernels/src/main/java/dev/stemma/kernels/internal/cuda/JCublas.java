@@ -18,11 +18,15 @@ final class JCublas implements Cublas {
   JCublas(CUstream stream) {
     JCudaLoader.load(JCublas2.class);
     Cublas.check("cublasCreate", JCublas2.cublasCreate(handle));
-    int status = JCublas2.cublasSetStream(handle, new cudaStream_t(stream));
-    if (status != 0) {
+    try {
+      Cublas.check("cublasSetStream", JCublas2.cublasSetStream(handle, new cudaStream_t(stream)));
+      Cublas.check(
+          "cublasSetMathMode",
+          JCublas2.cublasSetMathMode(handle, DISALLOW_REDUCED_PRECISION_REDUCTION));
+    } catch (CudaException e) {
       close();
+      throw e;
     }
-    Cublas.check("cublasSetStream", status);
   }
 
   @Override

@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tries the kernels against the reference device, in the arithmetic of the moment. Each driver
- * compiles them anew: better no GPU than one that trains wrongly in silence.
+ * Tries the kernels against the reference device, in one arithmetic. Each driver compiles them
+ * anew: better no GPU than one that trains wrongly in silence.
  */
 final class KernelCheck {
   private static final int ROWS = 19;

@@ -1,34 +1,24 @@
 package dev.stemma.kernels.internal.cuda;
 
-import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 
 /** Matrix products of tensors. In bf16 the operands are rounded first, and the sums stay fp32. */
-record Products(Gpu gpu, Gemm gemm) {
+record Products(Gpu gpu, Gemm gemm, boolean inBf16) {
   /** As {@link Backend#matmul}, but {@code b} may come from {@link #pack}. */
   void multiply(Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
-    boolean anyBf16 =
-        a.type() == ElementType.BF16
+    boolean bf16 =
+        inBf16
+            || a.type() == ElementType.BF16
             || b.type() == ElementType.BF16
             || c.type() == ElementType.BF16;
-    Precision before = gpu.setArithmetic(gpu.inBf16() || anyBf16 ? Precision.BF16 : Precision.FP32);
-    try {
-      launch(a, transposeA, b, transposeB, c, add);
-    } finally {
-      gpu.setArithmetic(before);
-    }
-  }
-
-  private void launch(
-      Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
-    if (gpu.inBf16()) {
+    if (bf16) {
       gpu.copies().makeRoom(a, b);
     }
-    Gemm.Operand left = operand(a, transposeA);
-    Gemm.Operand right = operand(b, transposeB);
+    Gemm.Operand left = operand(a, transposeA, bf16);
+    Gemm.Operand right = operand(b, transposeB, bf16);
     int depth = transposeA ? a.rows() : a.columns();
     gpu.copies().forget(c);
     gpu.queue().touch(a);
@@ -39,7 +29,7 @@ record Products(Gpu gpu, Gemm gemm) {
   }
 
   Tensor pack(Scope scope, Tensor weight) {
-    if (!gpu.inBf16()) {
+    if (!inBf16) {
       return weight;
     }
     Tensor packed =
@@ -50,12 +40,12 @@ record Products(Gpu gpu, Gemm gemm) {
     return packed;
   }
 
-  private Gemm.Operand operand(Tensor x, boolean transposed) {
-    if (!gpu.inBf16() || x.type() == ElementType.BF16) {
-      return new Gemm.Operand(x.address(), x.columns(), transposed);
+  private Gemm.Operand operand(Tensor x, boolean transposed, boolean bf16) {
+    if (!bf16 || x.type() == ElementType.BF16) {
+      return new Gemm.Operand(x.address(), x.type(), x.columns(), transposed);
     }
     long copy = gpu.copies().addressOf(x, target -> round(x, target));
-    return new Gemm.Operand(copy, Bf16Copies.pitch(x.columns()), transposed);
+    return new Gemm.Operand(copy, ElementType.BF16, Bf16Copies.pitch(x.columns()), transposed);
   }
 
   private void round(Tensor x, long target) {

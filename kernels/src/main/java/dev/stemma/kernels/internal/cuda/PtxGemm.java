@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.ElementType;
 import java.security.Provider;
 
 /** Our own matrix products, which need nothing but the driver. */
@@ -8,7 +9,7 @@ record PtxGemm(Gpu gpu) implements Gemm {
 
   @Override
   public void multiply(Operand a, Operand b, Result c, int m, int n, int depth, boolean add) {
-    if (gpu.inBf16()) {
+    if (a.type() == ElementType.BF16) {
       gpu.launch(Kernel.GEMM_BF16)
           .address(a.address())
           .ints(a.pitch())

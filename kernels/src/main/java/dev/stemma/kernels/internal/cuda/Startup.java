@@ -2,7 +2,6 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,9 +34,7 @@ record Startup(
       CudaDevice device = withFirstWorkingProvider(gpu, card);
       close = device::close;
       for (Precision each : arithmetics(card)) {
-        try (Autocast _ = Autocast.to(device, each)) {
-          KernelCheck.run(device);
-        }
+        KernelCheck.run(device.withArithmetic(each));
       }
       return device;
     } catch (Unavailable | CudaException | OutOfDeviceMemoryException | LinkageError e) {
@@ -47,7 +44,7 @@ record Startup(
     }
   }
 
-  /** The first is in force until a job asks for another. Cards before Ampere have no bf16. */
+  /** The first is a step's, unless it asks for another. Cards before Ampere have no bf16. */
   private List<Precision> arithmetics(Driver.Card card) {
     if (card.major() < 8) {
       return List.of(Precision.FP32);
@@ -76,11 +73,10 @@ record Startup(
                         .collect(Collectors.joining(" and ")),
                     provider.name(),
                     passedOver.isEmpty() ? "" : " (" + String.join("; ", passedOver) + ")");
-        CudaDevice device = new CudaDevice(gpu, precision, gemm, description);
+        CudaDevice device =
+            new CudaDevice(gpu, precision, arithmetics(card).getFirst(), gemm, description);
         for (Precision each : arithmetics(card)) {
-          try (Autocast _ = Autocast.to(device, each)) {
-            ProductCheck.run(device, each);
-          }
+          ProductCheck.run(device.withArithmetic(each), each);
         }
         return device;
       } catch (Unavailable | CudaException | LinkageError e) {

@@ -9,7 +9,6 @@ import dev.stemma.kernels.RoundedProducts;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Unary;
 import java.util.Arrays;
@@ -125,9 +124,7 @@ class PrecisionTest {
       Tensor x = scope.filled(1 + 0x1p-10f, 1, 1);
       Tensor y = scope.empty(1, 1);
       Tensor one = scope.filled(1, 1, 1);
-      try (Autocast _ = Autocast.to(device, Precision.BF16)) {
-        device.matmul(x, false, one, false, y, false);
-      }
+      device.withArithmetic(Precision.BF16).matmul(x, false, one, false, y, false);
       boolean hasBf16 =
           TestKernels.generated().stream().anyMatch(kernels -> kernels.bf16() != null);
       assertThat(y.item()).isEqualTo(hasBf16 ? 1 : x.item());

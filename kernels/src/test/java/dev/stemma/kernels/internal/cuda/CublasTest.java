@@ -33,6 +33,7 @@ class CublasTest {
       }
 
       assertThat(cuda.driver.launched).noneMatch(name -> name.startsWith("gemm"));
+      assertThat(library.mathMode).as("DISALLOW_REDUCED_PRECISION_REDUCTION").isEqualTo(16);
     }
     assertThat(library.alive).isFalse();
   }

@@ -10,7 +10,6 @@ import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Unary;
@@ -46,11 +45,9 @@ class CudaDeviceTest {
       Tensor x = own.filled(1 + 0x1p-10f, 1, 1);
       Tensor one = own.filled(1, 1, 1);
       Tensor y = own.empty(1, 1);
-      Tensor packed;
-      try (Autocast _ = Autocast.fastest(card)) {
-        card.matmul(x, false, one, false, y, false);
-        packed = card.pack(own, one);
-      }
+      Backend fastest = card.withArithmetic(Precision.AUTO);
+      fastest.matmul(x, false, one, false, y, false);
+      Tensor packed = fastest.pack(own, one);
       assertThat(y.item()).isEqualTo(1);
       card.matmul(x, false, one, false, y, false);
       assertThat(y.item()).isEqualTo(x.item());

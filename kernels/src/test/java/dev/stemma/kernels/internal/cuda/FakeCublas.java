@@ -39,6 +39,7 @@ final class FakeCublas implements SymbolLookup {
   boolean heedsPedantic = true;
 
   boolean alive;
+  int mathMode;
 
   private final EmulatedDriver driver;
   private long stream;
@@ -69,6 +70,11 @@ final class FakeCublas implements SymbolLookup {
   int cublasSetStream_v2(MemorySegment handle, MemorySegment streamId) {
     stream = streamId.address();
     return isValid(handle) ? failures.getOrDefault("cublasSetStream", SUCCESS) : NOT_INITIALIZED;
+  }
+
+  int cublasSetMathMode(MemorySegment handle, int mode) {
+    mathMode = mode;
+    return isValid(handle) ? SUCCESS : NOT_INITIALIZED;
   }
 
   int cublasDestroy_v2(MemorySegment handle) {

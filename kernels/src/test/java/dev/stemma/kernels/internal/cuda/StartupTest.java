@@ -7,7 +7,6 @@ import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.internal.Devices;
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
@@ -106,10 +105,9 @@ class StartupTest {
   void aCardBeforeAmpereComputesInFp32(Precision asked) throws Unavailable {
     driver.card = new Driver.Card("Tesla T4", 7, 5);
     try (Backend device =
-            new Startup(driver, asked, EmulatedCuda::module, List.of(PtxGemm.PROVIDER)).open();
-        Autocast _ = Autocast.fastest(device)) {
+        new Startup(driver, asked, EmulatedCuda::module, List.of(PtxGemm.PROVIDER)).open()) {
       assertThat(device.description()).startsWith("Tesla T4 (sm_75), fp32, matrix");
-      assertThat(device.activationType()).isEqualTo(ElementType.F32);
+      assertThat(device.withArithmetic(asked).activationType()).isEqualTo(ElementType.F32);
     }
   }
 

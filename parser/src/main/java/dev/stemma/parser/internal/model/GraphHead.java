@@ -160,7 +160,7 @@ final class GraphHead implements Head {
 
   /** The same as short lists, which hold every logit of 0 or more. */
   ShortLists listEdges(Step step, Words words) {
-    ShortLists logits = ShortLists.of(step, EDGES_LISTED, () -> edges(step, words));
+    ShortLists logits = ShortLists.of(step, EDGES_LISTED, edges(step, words));
     logits.fetch(words.wordRows().filter(row -> !(logits.ceiling(row) < 0)));
     return logits;
   }
@@ -168,7 +168,7 @@ final class GraphHead implements Head {
   /** The labels of all sentences' edges in turn, with the best of each among those listed. */
   ShortLists listLabels(Step step, Words words, List<List<Candidate>> edges) {
     List<Candidate> all = edges.stream().flatMap(List::stream).toList();
-    ShortLists scores = ShortLists.of(step, LABELS_LISTED, () -> labels(step, words, all));
+    ShortLists scores = ShortLists.of(step, LABELS_LISTED, labels(step, words, all));
     int[] positions = words.sentences().positions();
     scores.settle(
         IntStream.range(0, all.size()),

@@ -12,8 +12,9 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Runs;
+import dev.stemma.tensor.spi.Backend;
 import dev.stemma.transformer.Encoder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -26,6 +27,9 @@ public final class ParserModel implements AutoCloseable {
   /** Every kind of head. Each may read what those before it have found. */
   private static final List<Head.Factory> KINDS = List.of(TreeHead::of, TagHead::of, GraphHead::of);
 
+  /** A pass's arc scores are [its positions, those of its longest sentence]. */
+  private static final int MOST_PAIRS = 2 << 20;
+
   private final Device device;
   private final Encoder encoder;
   private final ModelSettings settings;
@@ -34,6 +38,7 @@ public final class ParserModel implements AutoCloseable {
   private final Windows windows;
   private final WordEncoder wordEncoder;
   private final List<Head> tasks;
+  private Precision arithmetic;
 
   /** Takes over the encoder. The caller then loads or initialises the {@link #heads}. */
   public ParserModel(Device device, Encoder encoder, ModelSettings settings) {
@@ -43,6 +48,7 @@ public final class ParserModel implements AutoCloseable {
   public ParserModel(Device device, Encoder encoder, ModelSettings settings, Lexicon lexicon) {
     this.lexicon = lexicon;
     this.device = device;
+    this.arithmetic = arithmeticOn(device);
     this.encoder = encoder;
     this.settings = settings;
     this.windows = new Windows(encoder, settings.pooling());
@@ -55,6 +61,16 @@ public final class ParserModel implements AutoCloseable {
                     Stream.ofNullable(
                         kind.of(heads.names(), encoder.hiddenSize(), settings, lexicon)))
             .toList();
+  }
+
+  /** That of a parse. A GPU's attention follows it. On the CPU, each frozen weight has its own. */
+  public static Precision arithmeticOn(Device device) {
+    return device.traits().asynchronous() ? Precision.BF16 : Backend.of(device).arithmetic();
+  }
+
+  /** Has later parses compute as a training does. */
+  public void parseIn(Precision arithmetic) {
+    this.arithmetic = arithmetic;
   }
 
   public Device device() {
@@ -88,7 +104,7 @@ public final class ParserModel implements AutoCloseable {
 
   /** The pieces that keep the device busy. More at once would only take memory. */
   public int piecesPerPass() {
-    return device.name().equals("cuda") ? 16_384 : 1_024;
+    return device.traits().batchPieces();
   }
 
   /** Ends training for good, so that the device may pack the weights. */
@@ -110,18 +126,15 @@ public final class ParserModel implements AutoCloseable {
     return losses.stream().reduce((sum, loss) -> Elementwise.add(step, sum, loss)).orElseThrow();
   }
 
-  /** Parses a batch in one pass, or in halves where the device has no room for it. */
+  /** Parses a batch of a {@link dev.stemma.tensor.Runner}, which halves one that has no room. */
   public List<Sentence> parse(List<Example> batch, Decoding decoding) {
+    int longest = batch.stream().mapToInt(Example::positions).max().orElse(1);
     try {
-      return batch.isEmpty() ? List.of() : pass(batch, decoding);
-    } catch (OutOfDeviceMemoryException _) {
-      if (batch.size() == 1) {
-        throw doesNotFit(batch.getFirst());
-      }
-      int half = batch.size() / 2;
-      List<Sentence> parsed = new ArrayList<>(parse(batch.subList(0, half), decoding));
-      parsed.addAll(parse(batch.subList(half, batch.size()), decoding));
-      return parsed;
+      return Runs.of(batch, Example::positions, MOST_PAIRS / longest).stream()
+          .flatMap(run -> pass(run, decoding).stream())
+          .toList();
+    } catch (OutOfDeviceMemoryException e) {
+      throw batch.size() == 1 ? doesNotFit(batch.getFirst()) : e;
     }
   }
 
@@ -140,9 +153,8 @@ public final class ParserModel implements AutoCloseable {
   }
 
   private List<Sentence> pass(List<Example> batch, Decoding decoding) {
-    try (Step step = Step.inference(device)) {
-      Words words = DeviceTurn.take(step, () -> wordEncoder.encode(step, batch, piecesPerPass()));
-
+    try (Step step = Step.inference(device).withArithmetic(arithmetic)) {
+      Words words = wordEncoder.encode(step, batch, piecesPerPass());
       return new Prediction(step, words, batch, decoding, settings).by(tasks);
     }
   }

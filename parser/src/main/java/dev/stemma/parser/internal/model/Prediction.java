@@ -15,9 +15,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One batch on its way from word vectors to annotated sentences: all that its heads share. They
- * hold the device only while they score, so that another thread's batch can use it while they
- * decode.
+ * One batch on its way from word vectors to annotated sentences: all that its heads share. While
+ * they decode, another batch has the device.
  */
 final class Prediction {
   final Step step;

@@ -1,9 +1,7 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.Step;
 import dev.stemma.tensor.Tensor;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 
 /** A matrix of scores that has been copied from the device, with a row for each word. */
 public final class ScoreTable {
@@ -15,14 +13,8 @@ public final class ScoreTable {
     this.columns = columns;
   }
 
-  /** Scores in a turn at the device, and waits for the copy after that turn. */
-  public static ScoreTable of(Step step, Supplier<Tensor> scores) {
-    return DeviceTurn.take(step, () -> later(scores.get())).get();
-  }
-
-  private static Supplier<ScoreTable> later(Tensor scores) {
-    Supplier<float[]> cells = scores.toArrayLater();
-    return () -> new ScoreTable(cells.get(), scores.columns());
+  public static ScoreTable of(Tensor scores) {
+    return new ScoreTable(scores.toArray(), scores.columns());
   }
 
   /** The candidate column with the highest score. */

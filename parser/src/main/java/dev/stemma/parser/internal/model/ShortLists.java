@@ -45,12 +45,11 @@ final class ShortLists {
     this.wholeRows = new Whole[scores.rows()];
   }
 
-  /** Scores in a turn at the device, and waits for the lists after that turn. */
-  static ShortLists of(Step step, int length, Supplier<Tensor> scores) {
-    return DeviceTurn.take(step, () -> later(step, length, scores.get())).get();
+  static ShortLists of(Step step, int length, Tensor scores) {
+    return later(step, length, scores).get();
   }
 
-  /** The first half of that, for a caller that has the turn. */
+  /** Queues the lists, so that a caller can wait for several at once. */
   static Supplier<ShortLists> later(Step step, int length, Tensor scores) {
     int[] shape = {scores.rows(), Math.min(length, scores.columns())};
     Tensor best = step.scope().empty(shape);
@@ -143,7 +142,7 @@ final class ShortLists {
     int[] missing =
         rows.filter(row -> wholeRows[row] == null && length < scores.columns()).toArray();
     if (missing.length > 0) {
-      replaceRows(missing, ScoreTable.of(step, () -> Rows.gather(step, scores, missing)));
+      replaceRows(missing, ScoreTable.of(Rows.gather(step, scores, missing)));
     }
   }
 

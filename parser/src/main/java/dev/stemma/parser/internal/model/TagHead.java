@@ -150,11 +150,10 @@ final class TagHead implements Head {
     };
   }
 
-  /** Takes a turn at the device. */
   Scored score(Step step, Words words, List<Sentence> sentences) {
     Supplier<Tensor> mask =
         lemmas == null ? null : fitting.mask(step, words.sentences(), sentences);
-    return DeviceTurn.take(step, () -> scoreLater(step, words, sentences, mask)).get();
+    return scoreLater(step, words, sentences, mask).get();
   }
 
   private Supplier<Scored> scoreLater(

@@ -133,11 +133,10 @@ final class TreeHead implements Head {
     private Scored(Step step, Words words, TreeAlgorithm algorithm) {
       this.step = step;
       this.words = words;
-      this.arcs = ShortLists.of(step, HEADS_LISTED, () -> scorer.arcs(step, words));
+      this.arcs = ShortLists.of(step, HEADS_LISTED, scorer.arcs(step, words));
       this.headRows = arcs.bestTrees(words.sentences(), algorithm);
       this.scores =
-          ShortLists.of(
-              step, LABELS_LISTED, () -> scorer.labels(step, words, words.allRows(), headRows));
+          ShortLists.of(step, LABELS_LISTED, scorer.labels(step, words, words.allRows(), headRows));
       scores.settle(
           words.wordRows(),
           row -> headRows[headRows[row]] == headRows[row] ? rootLabels : otherLabels);
@@ -205,7 +204,7 @@ final class TreeHead implements Head {
 
     private ScoreTable scoreLabels(int[] rows) {
       int[] heads = IntStream.of(rows).map(row -> headRows[row]).toArray();
-      return ScoreTable.of(step, () -> scorer.labels(step, words, rows, heads));
+      return ScoreTable.of(scorer.labels(step, words, rows, heads));
     }
   }
 

@@ -50,7 +50,8 @@ final class WordEncoder {
                 runs,
                 step.scope().filled(0, 1, 1),
                 (run, soFar) -> {
-                  try (Step inner = Step.inference(step.scope().device())) {
+                  try (Step inner =
+                      Step.inference(step.scope().device()).withArithmetic(step.arithmetic())) {
                     return Elementwise.add(
                         step, features(step, inner, sentences, windows, run), soFar);
                   }
@@ -79,10 +80,7 @@ final class WordEncoder {
     List<Tensor> states = new ArrayList<>();
     Tensor attention = null;
     for (int depth = 0; depth <= layers; depth++) {
-      if (DeviceTurn.givesWay()) {
-        DeviceTurn.giveWay(step);
-        pass.advanceTo(depth);
-      }
+
       if (withAttention && depth == layers / 2) {
         pass.advanceTo(depth);
         attention = betweenWords(step, pass, groups, sentences);

@@ -12,7 +12,6 @@ import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
@@ -50,7 +49,7 @@ public final class Calibration {
    */
   public static PrecisionRecord record(Device device, Path folder, List<Sentence> gold) {
     PrecisionRecord record;
-    if (device.name().equals("cuda")) {
+    if (device.traits().asynchronous()) {
       try (Device cpu = Device.open(DeviceOptions.defaults().withName("cpu"))) {
         record = compare(cpu, folder, gold);
       }
@@ -73,6 +72,7 @@ public final class Calibration {
         arithmetic -> {
           try (ParserModel model = ModelFolder.read(device, files, EncoderOptions.defaults())) {
             model.freeze(arithmetic);
+            model.parseIn(Precision.FP32);
             return Answers.ofParses(
                 sample, ParsingPipeline.parseAll(model, Decoding.DEFAULT, bare));
           }
@@ -84,11 +84,10 @@ public final class Calibration {
             return Answers.ofSegmenter(sample, model);
           }
         };
-    try (Autocast _ = Autocast.to(device, Precision.FP32)) {
-      return new PrecisionRecord(
-          ModelFolder.hasParser(files) ? search(parser, words(sample)) : null,
-          SegmenterFiles.areIn(files) ? search(segmenter, words(sample)) : null);
-    }
+
+    return new PrecisionRecord(
+        ModelFolder.hasParser(files) ? search(parser, words(sample)) : null,
+        SegmenterFiles.areIn(files) ? search(segmenter, words(sample)) : null);
   }
 
   /** Moves groups of weights to int8, all at first, and halves each group that does harm. */

@@ -2,10 +2,11 @@ package dev.stemma.parser.internal.segment;
 
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Parameters;
-import dev.stemma.parser.internal.model.DeviceTurn;
+import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.model.ScoreTable;
 import dev.stemma.parser.internal.segment.Constraints.Verdict;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.Runner;
 import dev.stemma.tensor.Tensor;
 import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
@@ -20,6 +21,7 @@ public final class Segmenter implements AutoCloseable {
   private final SegmenterSettings settings;
   private final Parameters parameters;
   private final SegmenterNetwork network;
+  private final Runner<Passage, List<Token>> runner;
   private final Int2IntMap rows = new Int2IntOpenHashMap();
 
   /** The caller then loads or initialises the {@link #parameters}. */
@@ -28,8 +30,14 @@ public final class Segmenter implements AutoCloseable {
     this.settings = settings;
     this.parameters = new Parameters(device);
     this.network = new SegmenterNetwork(parameters.names(), settings);
+    // A unit costs this small network far less than a piece costs an encoder.
+    this.runner = new Runner<>(device, passage -> passage.units() / 4, this::pass);
     rows.defaultReturnValue(SegmenterNetwork.UNKNOWN);
     settings.features().forEach(feature -> rows.put(feature.intValue(), rows.size() + 1));
+  }
+
+  public Device device() {
+    return device;
   }
 
   public SegmenterSettings settings() {
@@ -46,7 +54,7 @@ public final class Segmenter implements AutoCloseable {
 
   /** The text that keeps the device busy. */
   int charsPerPass() {
-    return device.name().equals("cuda") ? 65_536 : 4_096;
+    return 4 * device.traits().batchPieces();
   }
 
   /** A feature's row in the network's table. */
@@ -56,12 +64,13 @@ public final class Segmenter implements AutoCloseable {
 
   /** The tokens of each passage. None may be blank, and the last token of each ends a sentence. */
   public List<List<Token>> segment(List<Passage> passages) {
-    if (passages.isEmpty()) {
-      return List.of();
-    }
-    try (Step step = Step.inference(device)) {
-      Tensor states = DeviceTurn.take(step, () -> network.states(step, passages, this::rowOf));
-      ScoreTable scores = ScoreTable.of(step, () -> network.boundaries(step, states));
+    return runner.run(passages);
+  }
+
+  private List<List<Token>> pass(List<Passage> passages) {
+    try (Step step = Step.inference(device).withArithmetic(ParserModel.arithmeticOn(device))) {
+      Tensor states = network.states(step, passages, this::rowOf);
+      ScoreTable scores = ScoreTable.of(network.boundaries(step, states));
       List<Boundary> boundaries = new ArrayList<>();
       for (Passage passage : passages) {
         Constraints settled = settings.constraints(passage);
@@ -73,8 +82,7 @@ public final class Segmenter implements AutoCloseable {
           IntStream.range(0, boundaries.size())
               .filter(u -> boundaries.get(u) != Boundary.NOTHING)
               .toArray();
-      ScoreTable expansions =
-          ScoreTable.of(step, () -> network.expansions(step, states, lastUnits));
+      ScoreTable expansions = ScoreTable.of(network.expansions(step, states, lastUnits));
       return tokens(passages, boundaries.iterator(), expansions);
     }
   }

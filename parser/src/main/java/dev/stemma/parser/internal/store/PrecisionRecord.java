@@ -48,7 +48,7 @@ public record PrecisionRecord(
     Precision asked = backend.precision();
     if (finding == null || asked == Precision.FP32 || asked == Precision.BF16) {
       Precision all =
-          asked == Precision.AUTO && !device.name().equals("cuda") ? Precision.FP32 : asked;
+          asked == Precision.AUTO && !device.traits().asynchronous() ? Precision.FP32 : asked;
       return _ -> all;
     }
     return name -> finding.higherPrecision.contains(name) ? Precision.AUTO : Precision.INT8;

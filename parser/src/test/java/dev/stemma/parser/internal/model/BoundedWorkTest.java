@@ -7,7 +7,6 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.TinyModels;
 import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.graph.Graph;
 import dev.stemma.tensor.Device;
@@ -46,10 +45,7 @@ class BoundedWorkTest {
     AtomicInteger held = new AtomicInteger();
     try (var pipeline =
         new ParsingPipeline(
-            new Annotator(null, model, null),
-            Decoding.DEFAULT,
-            Guard.NONE,
-            _ -> held.decrementAndGet())) {
+            new Annotator(null, model, null), Decoding.DEFAULT, _ -> held.decrementAndGet())) {
       for (int i = 0; i < 5; i++) {
         held.incrementAndGet();
         pipeline.add(heavy);

@@ -112,8 +112,7 @@ class ShortListsTest {
   }
 
   private ShortLists lists(int length, float[] scores, int columns) {
-    return ShortLists.of(
-        step, length, () -> step.scope().of(scores, scores.length / columns, columns));
+    return ShortLists.of(step, length, step.scope().of(scores, scores.length / columns, columns));
   }
 
   private float[] randomScores(int count) {

@@ -1,6 +1,5 @@
 package dev.stemma.train.internal.loop;
 
-import dev.stemma.tensor.spi.Autocast;
 import dev.stemma.train.DivergedException;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Evaluation;
@@ -79,16 +78,15 @@ public final class Loop<T, E> {
               .formatted(out.path()));
       best = RunState.NO_SCORE;
     }
-    try (Autocast _ = Autocast.to(step.device(), folder.precision(step.device()))) {
-      run();
-    }
+    step.computeIn(folder.precision(step.device()));
+    run();
   }
 
   /** Trains. Called alone, it writes nothing and leaves the last weights in the model. */
   public void run() {
     announce();
     // A GPU has the next step in its queue before this one's loss is waited for.
-    int lag = step.device().name().equals("cuda") ? 1 : 0;
+    int lag = step.device().traits().asynchronous() ? 1 : 0;
     long done = steps;
     try (Prefetcher<Batch<E>> batches =
         new Prefetcher<>(to -> epochs.forEachAfter(done, raw -> to.accept(step.prepare(raw))))) {

@@ -40,6 +40,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
   private final ProcessGroup group;
   private final @Nullable DataParallel replicas;
   private int passSize;
+  private Precision arithmetic;
 
   /** Whether the loss has been tried in two parts. */
   private boolean triedApart;
@@ -70,6 +71,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
       long seed,
       int passSize) {
     this.device = device;
+    this.arithmetic = Backend.of(device).arithmetic();
     this.loss = loss;
     this.settings = settings;
     this.optimizer = optimizer.apply(device, settings);
@@ -95,6 +97,15 @@ public final class TrainStep<T, E> implements AutoCloseable {
 
   public static List<Parameters> parametersOf(OptimizerSettings settings) {
     return settings.groups().stream().map(ParameterGroup::parameters).distinct().toList();
+  }
+
+  /** Sets the arithmetic of the steps to come. */
+  public void computeIn(Precision wanted) {
+    arithmetic = wanted;
+  }
+
+  public Precision arithmetic() {
+    return arithmetic;
   }
 
   /** Takes a step, counted from 0. A GPU is not waited for until the result is asked for. */
@@ -192,7 +203,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
     for (List<E> pass : Runs.of(batch.examples, loss::size, passSize)) {
       int[] places = IntStream.range(done, done + pass.size()).map(i -> batch.first + i).toArray();
       done += pass.size();
-      try (Step whole = Step.training(device, seed, number)) {
+      try (Step whole = Step.training(device, seed, number).withArithmetic(arithmetic)) {
         Step step = pass.size() == batch.ofSize ? whole : whole.withPlaces(places);
         Tensor share = Elementwise.scale(step, loss.sum(step, pass), 1f / Math.max(1, batch.terms));
         if (replicas != null && done == batch.examples.size()) {
@@ -240,7 +251,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
   }
 
   private float value(List<E> examples) {
-    try (Step step = Step.inference(device)) {
+    try (Step step = Step.inference(device).withArithmetic(arithmetic)) {
       return loss.sum(step, examples).item();
     }
   }

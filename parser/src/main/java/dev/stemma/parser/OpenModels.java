@@ -6,12 +6,12 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 
 /** Lets threads use models until they are closed. */
-final class Lease implements Guard {
+final class OpenModels implements Guard {
   private final ReadWriteLock use = new ReentrantReadWriteLock();
   private final Runnable release;
   private boolean closed;
 
-  Lease(Runnable release) {
+  OpenModels(Runnable release) {
     this.release = release;
   }
 

@@ -10,12 +10,12 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered stream of what a producer puts in a queue. It runs only while the queue is empty. */
-final class Pulled<T> extends Spliterators.AbstractSpliterator<T> {
+final class QueueSpliterator<T> extends Spliterators.AbstractSpliterator<T> {
   private final Queue<T> ready;
   private final BooleanSupplier producer;
   private boolean more = true;
 
-  private Pulled(Queue<T> ready, BooleanSupplier producer) {
+  private QueueSpliterator(Queue<T> ready, BooleanSupplier producer) {
     super(Long.MAX_VALUE, ORDERED | NONNULL);
     this.ready = ready;
     this.producer = producer;
@@ -23,7 +23,7 @@ final class Pulled<T> extends Spliterators.AbstractSpliterator<T> {
 
   /** The producer takes one step, and tells whether there is another. */
   static <T> Stream<T> stream(Queue<T> ready, BooleanSupplier producer) {
-    return StreamSupport.stream(new Pulled<>(ready, producer), false);
+    return StreamSupport.stream(new QueueSpliterator<>(ready, producer), false);
   }
 
   @Override

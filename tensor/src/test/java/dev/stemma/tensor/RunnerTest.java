@@ -1,0 +1,176 @@
+package dev.stemma.tensor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** An input is its own size, and its own result. The passes wait for events, not for a time. */
+@Timeout(60)
+class RunnerTest {
+  private final Device device = Device.open(DeviceOptions.defaults().withName("reference"));
+  private final List<List<Integer>> batches = new CopyOnWriteArrayList<>();
+
+  @AfterEach
+  void close() {
+    device.close();
+  }
+
+  @Test
+  void aLongCallIsCutIntoBatchesAndKeepsItsOrder() {
+    List<Integer> sizes = IntStream.range(1, 200).boxed().toList();
+
+    assertThat(runner(batch -> batch).run(sizes)).isEqualTo(sizes);
+    assertThat(batches)
+        .hasSizeBetween(20, 23)
+        .allMatch(batch -> batch.stream().mapToInt(size -> size).sum() <= 1_024);
+  }
+
+  @Test
+  void aBatchWithNoRoomIsHalvedUntilOneInputIsLeft() {
+    Runner<Integer, Integer> runner =
+        runner(
+            batch -> {
+              if (batch.stream().mapToInt(size -> size).sum() > 10) {
+                throw new OutOfDeviceMemoryException("No room for " + batch);
+              }
+              return batch;
+            });
+
+    assertThat(runner.run(List.of(1, 2, 9, 10, 3))).containsExactly(1, 2, 9, 10, 3);
+    assertThatThrownBy(() -> runner.run(List.of(1, 11))).hasMessage("No room for [11]");
+  }
+
+  @Test
+  void aShortCallEndsInTheMiddleOfALongOnesPass() {
+    AtomicBoolean answered = new AtomicBoolean();
+    var bulk = computeUntil(answered::get, 1_000);
+
+    assertThat(runner(batch -> batch).run(List.of(5))).containsExactly(5);
+    assertThat(bulk).isNotDone();
+    answered.set(true);
+    assertThat(bulk.join()).containsExactly(1_000);
+  }
+
+  @Test
+  void aLongCallEndsWhileShortOnesHoldTheDevice() {
+    AtomicBoolean done = new AtomicBoolean();
+    AtomicBoolean crowded = new AtomicBoolean();
+    var bulk = computeUntil(() -> crowded.get() && operate(3), 1_000);
+    var endless = computeUntil(done::get, 1);
+    crowded.set(true);
+
+    assertThat(bulk.join()).containsExactly(1_000);
+    done.set(true);
+    endless.join();
+  }
+
+  @Test
+  void callsThatGatherShareAPassAndOnlyTheCulpritFails() {
+    AtomicBoolean gathered = new AtomicBoolean();
+    var busy = computeUntil(gathered::get, 1);
+    Runner<Integer, Integer> runner = runner(batch -> batch.stream().map(n -> 12 / n).toList());
+    List<CompletableFuture<List<Integer>>> calls =
+        Stream.of(2, 0, 3).map(size -> queued(() -> runner.run(List.of(size)))).toList();
+    gathered.set(true);
+    busy.join();
+
+    assertThat(calls.get(0).join()).containsExactly(6);
+    assertThat(calls.get(2).join()).containsExactly(4);
+    assertThatThrownBy(calls.get(1)::join).hasCauseInstanceOf(ArithmeticException.class);
+    assertThat(batches.getFirst()).containsExactly(2, 0, 3);
+  }
+
+  @Test
+  void anInterruptEndsACallAndItsThreadsInMidPass() {
+    Thread caller = Thread.currentThread();
+    AtomicInteger running = new AtomicInteger();
+    Runner<Integer, Integer> endless =
+        runner(
+            batch -> {
+              running.incrementAndGet();
+              caller.interrupt();
+              try {
+                while (operate(1)) {
+                  // Only the interrupt ends this.
+                }
+                return batch;
+              } finally {
+                running.decrementAndGet();
+              }
+            });
+
+    assertThatThrownBy(() -> endless.run(Stream.generate(() -> 600)))
+        .isInstanceOf(CancellationException.class);
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(running).hasValue(0);
+    assertThat(runner(batch -> batch).run(List.of(1))).containsExactly(1);
+  }
+
+  @Test
+  void aPassMayCallAnotherRunner() {
+    Runner<Integer, Integer> inner = runner(batch -> batch);
+    Runner<Integer, Integer> outer = runner(batch -> List.of(inner.run(List.of(900, 900)).size()));
+
+    assertThat(outer.run(List.of(1))).containsExactly(2);
+  }
+
+  private Runner<Integer, Integer> runner(Function<List<Integer>, List<Integer>> pass) {
+    return new Runner<>(
+        device,
+        size -> size,
+        batch -> {
+          batches.add(List.copyOf(batch));
+          return pass.apply(batch);
+        });
+  }
+
+  /** Returns once a call of this size has the device, which it uses until the condition holds. */
+  private CompletableFuture<List<Integer>> computeUntil(Supplier<Boolean> condition, int size) {
+    CompletableFuture<Boolean> begun = new CompletableFuture<>();
+    Function<List<Integer>, List<Integer>> pass =
+        batch -> {
+          do {
+            begun.complete(operate(1));
+          } while (!condition.get());
+          return batch;
+        };
+    var runner = new Runner<Integer, Integer>(device, n -> n, pass);
+    var call =
+        CompletableFuture.supplyAsync(() -> runner.run(List.of(size)), Thread.ofPlatform()::start);
+    begun.join();
+    return call;
+  }
+
+  /** Returns once the call waits for its turn. */
+  private static CompletableFuture<List<Integer>> queued(Supplier<List<Integer>> call) {
+    Thread[] thread = new Thread[1];
+    var result =
+        CompletableFuture.supplyAsync(call, work -> thread[0] = Thread.ofPlatform().start(work));
+    while (!(LockSupport.getBlocker(thread[0]) instanceof Condition)) {
+      Thread.onSpinWait();
+    }
+    return result;
+  }
+
+  private boolean operate(int times) {
+    try (Scope scope = device.scope()) {
+      IntStream.range(0, times).forEach(i -> scope.filled(i, 1));
+    }
+    return true;
+  }
+}
