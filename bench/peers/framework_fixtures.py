@@ -319,15 +319,18 @@ def optimizer_run(kind: str, start: dict[str, Tensor]) -> dict[str, Tensor]:
         {"params": [p["out.weight"]], **own},
         {"params": [p["out.bias"]], "lr": 0.2, "weight_decay": 0},
     ]
+    epsilon = 0.01 if kind == "idle" else 1e-8
     optimizer = (
         torch.optim.SGD(groups, momentum=0.7, weight_decay=0.1)
-        if kind == "sgd"
-        else torch.optim.AdamW(groups, betas=(0.8, 0.95), weight_decay=0.1)
+        if kind.endswith("sgd")
+        else torch.optim.AdamW(groups, betas=(0.8, 0.95), eps=epsilon, weight_decay=0.1)
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: (FACTORS + [0])[step])
     norms = []
     for ids in IDS:
         hidden = norm(table[ids], p["norm.weight"], p["norm.bias"])
+        if kind.startswith("idle") and ids[0] % 4 != 0:
+            hidden = table[ids]
         logits = F.linear(hidden, p["out.weight"], p["out.bias"])
         optimizer.zero_grad()
         F.cross_entropy(logits, TARGETS, reduction="sum").backward()
@@ -340,7 +343,7 @@ def optimizer_run(kind: str, start: dict[str, Tensor]) -> dict[str, Tensor]:
         schedule.step()
         for x, rows in kept:
             x[unused] = rows
-    if kind != "groups":  # That run is not about clipping.
+    if kind in ["dense", "lazy", "sgd"]:  # The others are not about clipping.
         assert min(norms) < 6 < max(norms), "some steps must be clipped, and some not"
     return {name: value.detach() for name, value in p.items()} | {"norms": torch.stack(norms)}
 
@@ -354,7 +357,7 @@ def adamw() -> dict[str, Tensor]:
         "out.bias": signed(3),
     }
     tensors = dict(start)
-    for name in ["dense", "lazy", "sgd", "groups"]:
+    for name in ["dense", "lazy", "sgd", "groups", "idle", "idle sgd"]:
         tensors |= {f"{name}/{k}": v for k, v in optimizer_run(name, start).items()}
     return tensors
 

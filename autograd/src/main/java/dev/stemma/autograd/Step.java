@@ -142,10 +142,18 @@ public final class Step implements AutoCloseable {
 
   /** Has {@link #backward} add the loss's gradient by {@code value} to {@code gradient}. */
   public void watch(Tensor value, Tensor gradient) {
+    watch(value, gradient, () -> {});
+  }
+
+  /**
+   * Watches a value, and runs {@code reached} if the backward pass comes to add to its gradient.
+   */
+  public void watch(Tensor value, Tensor gradient, Runnable reached) {
     check("watch", value, gradient)
         .require(isTraining(), "needs a training step")
         .sameShape(value, gradient);
     tape.watch(value, gradient);
+    tape.onGradient(value, reached);
   }
 
   /** Runs the tape in reverse from a loss of one element. A step can do so once. */

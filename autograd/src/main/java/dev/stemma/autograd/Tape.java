@@ -23,6 +23,7 @@ final class Tape {
   private final IdentityHashMap<Tensor, Tensor> gradients = new IdentityHashMap<>();
   private final List<Tensor> newGradients = new ArrayList<>();
   private final List<Tensor> watchedGradients = new ArrayList<>();
+  private final IdentityHashMap<Tensor, Runnable> listeners = new IdentityHashMap<>();
 
   /** For each of those, the first entry that may add to it. */
   private final List<Integer> watchedFrom = new ArrayList<>();
@@ -148,12 +149,17 @@ final class Tape {
     accumulate(x, part);
   }
 
+  void onGradient(Tensor x, Runnable listener) {
+    listeners.put(x, listener);
+  }
+
   boolean hasGradient(Tensor x) {
     return gradients.containsKey(x);
   }
 
   /** The gradient of x so far, for a kernel to add to. */
   Tensor gradient(Tensor x) {
+    listeners.getOrDefault(x, () -> {}).run();
     Tensor gradient = gradients.get(x);
     if (gradient == null) {
       gradient = scope.filled(0, x.shape());

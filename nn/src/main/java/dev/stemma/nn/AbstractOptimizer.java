@@ -18,7 +18,6 @@ public abstract class AbstractOptimizer implements Optimizer {
   private final Device device;
   private final OptimizerSettings settings;
   private final Spans spans;
-  private long updates;
 
   /**
    * One named tensor's turn. Write its weights and state with {@link Tensor#copyFrom}.
@@ -26,7 +25,8 @@ public abstract class AbstractOptimizer implements Optimizer {
    * @param gradients already clipped
    * @param state a tensor of the weights' shape for each name of state, at first zero
    * @param rate already scaled by the schedule
-   * @param number of this update, counted from 1
+   * @param number of this tensor's update, counted from 1. It sits out those in which it has no
+   *     gradient
    */
   public record Update(
       String name,
@@ -59,8 +59,9 @@ public abstract class AbstractOptimizer implements Optimizer {
       norm = (float) Math.sqrt(squaredNorm.item());
     }
     float clip = (float) Math.min(1, settings.clipNorm() / (norm + 1e-6));
-    double factor = settings.schedule().factor(updates++);
-    for (Spans.Span span : spans.all()) {
+    double factor = spans.factor();
+    for (Spans.Turn turn : spans.next()) {
+      Spans.Span span = turn.span();
       try (Step step = Step.inference(device)) {
         Tensor gradients =
             clip == 1 ? span.gradients() : Elementwise.scale(step, span.gradients(), clip);
@@ -73,7 +74,7 @@ public abstract class AbstractOptimizer implements Optimizer {
                 span.state(),
                 (float) (span.rate() * factor),
                 span.decay(),
-                updates));
+                turn.number()));
       }
     }
     spans.zeroGradients();
@@ -92,8 +93,7 @@ public abstract class AbstractOptimizer implements Optimizer {
 
   @Override
   public final void restore(NamedTensors saved, long updatesDone) {
-    state().forEach(saved::read);
-    updates = updatesDone;
+    spans.restore(saved, updatesDone);
   }
 
   @Override

@@ -8,13 +8,12 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.Backend;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Adam with decoupled weight decay (Loshchilov and Hutter, 2019), after clipping by norm. */
 public final class AdamW implements Optimizer {
@@ -22,18 +21,16 @@ public final class AdamW implements Optimizer {
   private final OptimizerSettings settings;
   private final float beta1;
   private final float beta2;
+  private final float epsilon;
   private final boolean lazy;
   private final Spans spans;
-  private long updates;
-
-  /** What one kernel call updates: a span, or some of its rows. */
-  private record Work(Span span, @Nullable Tensor rows) {}
 
   private AdamW(Device device, Builder builder) {
     this.device = Backend.of(device);
     this.settings = builder.settings;
     this.beta1 = builder.beta1;
     this.beta2 = builder.beta2;
+    this.epsilon = builder.epsilon;
     this.lazy = builder.lazy;
     this.spans = new Spans(device, settings, List.of("m", "v"), true);
   }
@@ -56,27 +53,35 @@ public final class AdamW implements Optimizer {
   @Override
   public DoubleSupplier updateLater() {
     try (Scope temporary = device.scope()) {
-      List<Work> all = spans.all().stream().flatMap(span -> work(temporary, span)).toList();
+      Map<Parameter, Tensor> lazyRows = new HashMap<>();
       Tensor squaredNorm = temporary.filled(0, 1);
-      all.forEach(work -> device.addSquares(work.span.gradients(), work.rows, squaredNorm));
-      spans.agreeOn(squaredNorm);
-      double factor = settings.schedule().factor(updates++);
-      for (Work work : all) {
-        Span span = work.span;
-        device.adamW(
-            new AdamStep(
-                (float) (span.rate() * factor),
-                beta1,
-                beta2,
-                1e-8f,
-                span.decay(),
-                (float) settings.clipNorm(),
-                updates),
-            new AdamStep.State(
-                span.weights(), span.gradients(), span.state().get(0), span.state().get(1)),
-            work.rows,
-            squaredNorm);
+      for (Span span : spans.all()) {
+        if (lazy && span.isTable()) {
+          int[] rows = usedRows(temporary, span);
+          if (rows.length == 0) {
+            continue;
+          }
+          lazyRows.put(span.parameter(), temporary.ofInts(rows));
+        }
+        device.addSquares(span.gradients(), lazyRows.get(span.parameter()), squaredNorm);
       }
+      spans.agreeOn(squaredNorm);
+      double factor = spans.factor();
+      for (Spans.Turn turn : spans.next()) {
+        Span span = turn.span();
+        Tensor rows = lazyRows.get(span.parameter());
+        if (rows != null || !(lazy && span.isTable())) {
+          float rate = (float) (span.rate() * factor);
+          float clipNorm = (float) settings.clipNorm();
+          device.adamW(
+              new AdamStep(rate, beta1, beta2, epsilon, span.decay(), clipNorm, turn.number()),
+              new AdamStep.State(
+                  span.weights(), span.gradients(), span.state().get(0), span.state().get(1)),
+              rows,
+              squaredNorm);
+        }
+      }
+      spans.forgetUse();
       Supplier<float[]> squared = squaredNorm.toArrayLater();
       return () -> (float) Math.sqrt(squared.get()[0]);
     }
@@ -89,18 +94,17 @@ public final class AdamW implements Optimizer {
 
   /** The running means of each gradient and of its square, under its name with .m and .v. */
   public Map<String, Tensor> moments() {
-    return spans.state();
+    return spans.moments();
   }
 
   @Override
   public Map<String, Tensor> state() {
-    return moments();
+    return spans.state();
   }
 
   @Override
   public void restore(NamedTensors saved, long updatesDone) {
-    state().forEach(saved::read);
-    updates = updatesDone;
+    spans.restore(saved, updatesDone);
   }
 
   @Override
@@ -108,10 +112,7 @@ public final class AdamW implements Optimizer {
     spans.close();
   }
 
-  private Stream<Work> work(Scope temporary, Span span) {
-    if (!lazy || !span.isTable()) {
-      return Stream.of(new Work(span, null));
-    }
+  private int[] usedRows(Scope temporary, Span span) {
     BitSet touched = span.parameter().touchedRows;
     if (span.parameter().isShared) { // Then only the gradient itself says which rows it has.
       Tensor squares = temporary.empty(span.gradients().rows(), 1);
@@ -119,9 +120,7 @@ public final class AdamW implements Optimizer {
       float[] ofRow = squares.toArray();
       IntStream.range(0, ofRow.length).filter(row -> ofRow[row] != 0).forEach(touched::set);
     }
-    int[] rows = touched.stream().toArray();
-    touched.clear();
-    return rows.length == 0 ? Stream.of() : Stream.of(new Work(span, temporary.ofInts(rows)));
+    return touched.stream().toArray();
   }
 
   /** The settings of an optimiser. */
@@ -129,6 +128,7 @@ public final class AdamW implements Optimizer {
     private OptimizerSettings settings;
     private float beta1 = 0.9f;
     private float beta2 = 0.999f;
+    private float epsilon = 1e-8f;
     private boolean lazy;
 
     private Builder(OptimizerSettings settings) {
@@ -159,6 +159,17 @@ public final class AdamW implements Optimizer {
       }
       this.beta1 = (float) first;
       this.beta2 = (float) second;
+      return this;
+    }
+
+    /**
+     * What is added to the root of the second moment before dividing by it. The default is 1e-8.
+     */
+    public Builder epsilon(double epsilon) {
+      if (!((float) epsilon > 0 && Float.isFinite((float) epsilon))) {
+        throw new IllegalArgumentException("Epsilon cannot be " + epsilon);
+      }
+      this.epsilon = (float) epsilon;
       return this;
     }
 

@@ -30,6 +30,7 @@ public final class DataParallel implements AutoCloseable {
   private final Backend device;
   private final ProcessGroup group;
   private final List<Parameters> sets;
+  private final List<Parameter> parameters;
   private final Communicator communicator;
 
   /** In about the order in which a backward pass finishes them. All ranks keep to it. */
@@ -49,8 +50,9 @@ public final class DataParallel implements AutoCloseable {
   public DataParallel(Device device, ProcessGroup group, List<Parameters> sets) {
     this.device = Backend.of(device);
     this.group = group;
-    this.sets = List.copyOf(sets);
-    sets.reversed().forEach(this::addBuckets);
+    this.sets = sets.stream().flatMap(set -> set.trainedSets().stream()).distinct().toList();
+    this.parameters = this.sets.stream().flatMap(set -> set.declared().stream()).toList();
+    this.sets.reversed().forEach(this::addBuckets);
     long kind = List.of(device.name(), sets.stream().map(Parameters::count).toList()).hashCode();
     long[] bits = {kind, ~kind};
     group.or(bits);
@@ -60,8 +62,11 @@ public final class DataParallel implements AutoCloseable {
               .formatted(group.rank(), device.name()));
     }
     communicator = this.device.communicator(group);
-    for (Parameters set : sets) {
-      broadcast(set.values());
+    for (Parameters set : this.sets) {
+      set.declared().stream()
+          .map(each -> each.storage().buffer())
+          .distinct()
+          .forEach(this::broadcast);
       set.replicas = this;
     }
   }
@@ -69,7 +74,7 @@ public final class DataParallel implements AutoCloseable {
   /** Begins a batch. */
   public void begin() {
     sent = 0;
-    tables.forEach(table -> table.touchedRows.clear());
+    parameters.forEach(Parameter::forgetUse);
   }
 
   /** Runs this rank's last backward pass of the batch, and sends gradients as they become final. */
@@ -115,20 +120,16 @@ public final class DataParallel implements AutoCloseable {
   }
 
   private void addBuckets(Parameters set) {
-    Tensor flat = set.gradients();
     for (Kind kind : List.of(Kind.WEIGHT, Kind.BIAS)) {
-      List<Part> parts =
-          set.parts().stream().filter(p -> p.trainable && p.parameter().kind == kind).toList();
-      if (!parts.isEmpty()) {
-        long start = parts.getFirst().gradientOffset;
-        long end = parts.getLast().gradientOffset + parts.getLast().size();
-        for (; end > start; end -= BUCKET_ELEMENTS) {
-          int length = (int) Math.min(BUCKET_ELEMENTS, end - start);
-          buckets.add(flat.region(end - length, length));
+      for (FlatRun run : set.runs().reversed()) {
+        long end = run.kind() == kind ? run.gradients().size() : 0;
+        for (; end > 0; end -= BUCKET_ELEMENTS) {
+          int length = (int) Math.min(BUCKET_ELEMENTS, end);
+          buckets.add(run.gradients().region(end - length, length));
         }
       }
     }
-    set.laidOut().stream().filter(parameter -> parameter.kind == Kind.TABLE).forEach(tables::add);
+    set.declared().stream().filter(parameter -> parameter.kind == Kind.TABLE).forEach(tables::add);
   }
 
   private void sendAllBut(List<Tensor> unfinished) {
@@ -144,13 +145,18 @@ public final class DataParallel implements AutoCloseable {
   }
 
   /**
-   * A lazy optimiser must update the same rows everywhere. The message has a word for a failure,
-   * and for each table a word that says if it is shared, and then a bit for each row.
+   * A lazy optimiser must update the same rows everywhere, and any the same parameters. The message
+   * has a word for a failure, a bit for each parameter that was reached, and for each table a word
+   * that says if it is shared, and then a bit for each row.
    */
   private boolean uniteRows(boolean complete) {
-    long[] bits = new long[1 + tables.stream().mapToInt(table -> 1 + words(table)).sum()];
+    int flags = Math.ceilDiv(parameters.size(), Long.SIZE);
+    long[] bits = new long[1 + flags + tables.stream().mapToInt(table -> 1 + words(table)).sum()];
     bits[0] = complete ? 0 : 1;
-    int at = 1;
+    for (int i = 0; i < parameters.size(); i++) {
+      bits[1 + i / Long.SIZE] |= parameters.get(i).isReached ? 1L << i : 0;
+    }
+    int at = 1 + flags;
     for (Parameter table : tables) {
       long[] own = table.touchedRows.toLongArray();
       bits[at] = table.isShared ? 1 : 0;
@@ -158,7 +164,9 @@ public final class DataParallel implements AutoCloseable {
       at += 1 + words(table);
     }
     group.or(bits);
-    at = 1;
+    BitSet reached = BitSet.valueOf(LongBuffer.wrap(bits, 1, flags));
+    reached.stream().forEach(i -> parameters.get(i).isReached = true);
+    at = 1 + flags;
     for (Parameter table : tables) {
       table.isShared = bits[at] != 0;
       table.touchedRows.or(BitSet.valueOf(LongBuffer.wrap(bits, at + 1, words(table))));

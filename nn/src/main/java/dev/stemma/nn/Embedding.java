@@ -39,8 +39,9 @@ public final class Embedding extends Layer {
   /** {@link #forward} as a tensor. */
   public Tensor apply(Step step, int... ids) {
     Tensor vectors =
-        Rows.gather(step, table.owner().isFrozen() ? table.asStored() : table.watched(step), ids);
-    if (step.isTraining()) {
+        Rows.gather(
+            step, table.isTrainable() ? table.watched(step) : table.storage().asStored(), ids);
+    if (step.isTraining() && table.isTrainable()) {
       Arrays.stream(ids).forEach(table.touchedRows::set);
     }
     return vectors;

@@ -1,15 +1,15 @@
 package dev.stemma.nn;
 
-import dev.stemma.autograd.Elementwise;
-import dev.stemma.autograd.Products;
 import dev.stemma.autograd.Step;
 import dev.stemma.autograd.Var;
 import dev.stemma.nn.Parameter.Part;
+import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /**
@@ -42,6 +42,8 @@ public final class Lora implements AutoCloseable {
 
   /**
    * Freezes a model and adapts its linear layers. B starts at zero, so at first nothing changes.
+   * What the model's checkpoint lacked, such as a new head, stays trainable. An optimiser that is
+   * given either the model's parameters or the adapters' trains both.
    *
    * @param weights chooses among the names of those layers' weights, such as {@code
    *     encoder.layer.0.attention.self.query.weight}
@@ -56,7 +58,9 @@ public final class Lora implements AutoCloseable {
     }
     Lora lora = new Lora(model, chosen, rank, (float) (alpha / rank));
     lora.parameters.initialize(seed);
-    model.freezeByName(_ -> true);
+    model.setTrainable(model.parts().stream().filter(part -> !part.isNew).toList(), false);
+    model.adapters.add(lora);
+    lora.parameters.adapted = model;
     for (Part part : chosen) {
       part.parameter().adapter = x -> lora.change(part.parameter(), x);
     }
@@ -70,20 +74,11 @@ public final class Lora implements AutoCloseable {
 
   /**
    * Adds the adapters to the model's own weights, and takes them off. The model then computes the
-   * same with no extra work, and is saved as an ordinary checkpoint.
+   * same with no extra work.
    */
   public void merge() {
     model.requireNotFrozen();
-    adapters.forEach(
-        (weight, adapter) -> {
-          try (Step step = Step.inference(model.device())) {
-            Tensor change = Products.matmul(step, adapter.up.value(), adapter.down.value());
-            weight
-                .value()
-                .copyFrom(
-                    Elementwise.add(step, weight.value(), Elementwise.scale(step, change, scale)));
-          }
-        });
+    adapters.keySet().forEach(weight -> writeMerged(weight, weight.value(), weight.value()));
     detach();
   }
 
@@ -94,9 +89,29 @@ public final class Lora implements AutoCloseable {
     parameters.close();
   }
 
+  /** Replaces the adapted weights among these by merged copies in the scope. */
+  void addTo(Map<String, Tensor> values, Scope scope) {
+    for (Part weight : adapters.keySet()) {
+      values.computeIfPresent(
+          weight.name, (_, value) -> writeMerged(weight, value, scope.empty(value.shape())));
+    }
+  }
+
+  private Tensor writeMerged(Part weight, Tensor value, Tensor into) {
+    Adapter adapter = Objects.requireNonNull(adapters.get(weight));
+    try (Step step = Step.inference(model.device())) {
+      Var base = Var.of(step, value);
+      into.copyFrom(
+          base.add(adapter.up.in(base).matmul(adapter.down.in(base)).mul(scale)).tensor());
+    }
+    return into;
+  }
+
   private void detach() {
     adapters.keySet().forEach(part -> part.parameter().adapter = null);
     adapters.clear();
+    model.adapters.remove(this);
+    parameters.adapted = null;
   }
 
   /**

@@ -8,7 +8,8 @@ import java.util.function.DoubleSupplier;
 /** Moves parameters against their gradients. For a new rule, extend {@link AbstractOptimizer}. */
 public interface Optimizer extends AutoCloseable {
   /**
-   * Takes one step on the backward passes since the last, and sets their gradients to zero.
+   * Takes one step on the backward passes since the last, and sets their gradients to zero. A
+   * parameter that none of them reached stays as it is, with no decay and no momentum.
    *
    * @return the norm of all gradients before clipping. If it is not finite, neither are the
    *     parameters now.

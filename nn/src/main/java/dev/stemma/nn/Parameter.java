@@ -4,21 +4,18 @@ import dev.stemma.autograd.PackedWeight;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
 import dev.stemma.autograd.Var;
-import dev.stemma.tensor.ElementType;
-import dev.stemma.tensor.NamedTensors;
-import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A tensor that training changes: a part of its {@link Parameters}' flat buffers. */
+/** A tensor that training changes, as {@code nn.Parameter} is. A {@link Layer} declares it. */
 public final class Parameter {
-  /** How the optimiser treats a parameter. Each kind lies together in the flat buffers. */
+  /** How the optimiser treats a parameter. */
   enum Kind {
     /** Decays. */
     WEIGHT,
@@ -33,7 +30,11 @@ public final class Parameter {
     final String name;
     private final int index;
     boolean trainable = true;
-    long gradientOffset;
+
+    /** Whether it was initialised because a checkpoint lacked it, as a new head is. */
+    boolean isNew;
+
+    @Nullable FlatRun run;
     private @Nullable Tensor value;
     private @Nullable Tensor gradient;
 
@@ -50,23 +51,37 @@ public final class Parameter {
       return Parameter.this.size() / parts.size();
     }
 
+    /** Where it begins in the buffer that holds its fp32 values. */
     long offset() {
-      return firstElement + index * size();
+      return storage().firstElement() + index * size();
+    }
+
+    /** This part of a tensor that is shaped as the whole parameter. */
+    Tensor of(Tensor whole) {
+      return whole.region(index * size(), shape);
     }
 
     Tensor value() {
+      if (parts.size() == 1) {
+        return Parameter.this.value();
+      }
       if (value == null) {
-        value = owner().values().region(offset(), shape);
+        value = of(Parameter.this.value()).detached();
+        value.requireGradient(() -> trainable ? lent(gradient()) : null);
       }
       return value;
     }
 
     Tensor gradient() {
       if (gradient == null) {
-        Tensor flat = owner().gradients(); // This sets the offset.
-        gradient = flat.region(gradientOffset, shape);
+        gradient = parts.size() == 1 ? wholeGradient() : gradientsFromHere(shape);
       }
       return gradient;
+    }
+
+    Tensor gradientsFromHere(int... extents) {
+      owner().runs(); // This lays the gradients out.
+      return Objects.requireNonNull(run).gradientsFrom(this, extents);
     }
   }
 
@@ -74,13 +89,16 @@ public final class Parameter {
   final Kind kind;
   final Initializer initializer;
 
-  private final String ownName;
-  private @Nullable Parameters owner;
-
   /** The rows of a table that lookups have used since the last update. */
   final BitSet touchedRows = new BitSet();
 
-  /** Whether a gradient may have come by another way than a lookup. */
+  /** Whether a backward pass has added to the gradient since the last update. */
+  boolean isReached;
+
+  /** Whether the gradient was handed out, so that anyone may have written to it. */
+  boolean isGradientLent;
+
+  /** Whether a table's gradient may have come by another way than a lookup. */
   boolean isShared;
 
   /** Whether a {@link Linear} declared this as its weight. */
@@ -89,14 +107,11 @@ public final class Parameter {
   /** What a {@link Lora} adds to that layer's output, given its input. */
   @Nullable UnaryOperator<Var> adapter;
 
+  private final String ownName;
   private final int[] shape;
-  long firstElement;
-  private @Nullable Tensor value;
+  private @Nullable Parameters owner;
+  private @Nullable Storage storage;
   private @Nullable Tensor gradient;
-  private @Nullable PackedWeight packed;
-
-  /** As a quantised checkpoint has it, until the flat buffer is needed. */
-  private @Nullable Tensor stored;
 
   Parameter(String ownName, Kind kind, Initializer initializer, int... shape) {
     if (shape.length == 0 || Arrays.stream(shape).anyMatch(extent -> extent < 1)) {
@@ -114,45 +129,32 @@ public final class Parameter {
     return x.with(in(x.step()));
   }
 
-  /**
-   * The value as a tensor of a step. Unless it is frozen, training adds to its {@link #gradient}.
-   */
+  /** The value as a tensor of a step. Unless it is frozen, training adds to its gradient. */
   public Tensor in(Step step) {
     isShared |= step.isTraining();
     return watched(step);
   }
 
-  /** The value, which no tape sees. To compute with it, use {@link #in}. */
+  /** The value in fp32, to read or to write. In a training step it has its gradient too. */
   public Tensor value() {
-    if (value == null && stored != null && owner().isFrozen()) {
-      value =
-          stored.type() == ElementType.F32
-              ? stored
-              : expand(stored, owner().scope().empty(stackedShape()));
-      value.makeReadOnly();
-    } else if (value == null) {
-      value = owner().values().region(firstElement, stackedShape());
-    }
-    return value;
+    return storage().floats();
   }
 
   /** The sum of the backward passes since the optimiser's last update. */
   public Tensor gradient() {
-    isShared = true;
-    return wholeGradient();
+    return lent(wholeGradient());
   }
 
   /** With several names, it is that many tensors of a checkpoint, one below the other. */
   void bind(Parameters set, List<String> names) {
     if (owner != null) {
       throw new IllegalArgumentException(
-          names.getFirst()
-              + " is a part of another model, as "
-              + parts.getFirst().name
-              + ". Use it without adding it, and train both sets of parameters");
+          "%s is a part of another model, as %s. Use it without adding it, and train both sets"
+              .formatted(names.getFirst(), parts.getFirst().name));
     }
     owner = set;
     names.forEach(name -> parts.add(new Part(name, parts.size())));
+    storage = new Storage(this);
   }
 
   boolean isIn(Parameters set) {
@@ -162,84 +164,67 @@ public final class Parameter {
   Parameters owner() {
     if (owner == null) {
       throw new IllegalStateException(
-          "The parameter "
-              + ownName
-              + " "
-              + Arrays.toString(shape)
-              + " has no values. Pass its layer to `add`, and initialize or load the model");
+          "The parameter %s %s has no values. Pass its layer to `add`, and initialize or load the model"
+              .formatted(ownName, Arrays.toString(shape)));
     }
     return owner;
   }
 
+  Storage storage() {
+    owner();
+    return Objects.requireNonNull(storage);
+  }
+
+  boolean isTrainable() {
+    return parts.stream().anyMatch(part -> part.trainable);
+  }
+
   Tensor watched(Step step) {
-    if (!step.isTraining() || parts.stream().noneMatch(part -> part.trainable)) {
-      return value();
+    Tensor value = value();
+    if (!step.isTraining() || !isTrainable()) {
+      return value;
     }
     if (parts.stream().allMatch(part -> part.trainable)) {
-      step.watch(value(), wholeGradient());
-      return value();
+      step.watch(value, wholeGradient(), () -> isReached = true);
+      return value;
     }
     parts.stream()
         .filter(part -> part.trainable)
-        .forEach(part -> step.watch(part.value(), part.gradient()));
+        .forEach(part -> step.watch(part.value(), part.gradient(), () -> isReached = true));
     return Shapes.concatenate(step, parts.stream().map(Part::value).toList(), 0);
   }
 
-  private Tensor wholeGradient() {
-    for (Part part : parts) {
-      if (!part.trainable) {
-        throw new IllegalStateException(part.name + " is frozen, and has no gradient");
-      }
-    }
-    if (gradient == null) {
-      Tensor flat = owner().gradients(); // This sets the offset.
-      gradient = flat.region(parts.getFirst().gradientOffset, stackedShape());
-    }
-    return gradient;
+  void lendGradient() {
+    isShared = true;
+    isGradientLent = true;
+  }
+
+  /**
+   * For a training step that meets the value itself, as it does in a tie by {@code valuesByName}.
+   */
+  @Nullable Tensor gradientIfTrainable() {
+    return isTrainable() ? gradient() : null;
+  }
+
+  private Tensor lent(Tensor ofPartOrWhole) {
+    lendGradient();
+    return ofPartOrWhole;
   }
 
   void forgetGradient() {
     gradient = null;
     parts.forEach(part -> part.gradient = null);
+    forgetUse();
+  }
+
+  void forgetUse() {
+    isReached = false;
     touchedRows.clear();
-  }
-
-  /** The value, in 8 bits if it was loaded so. */
-  Tensor asStored() {
-    return stored == null ? value() : stored;
-  }
-
-  void loadStored(NamedTensors source, Scope scope) {
-    boolean narrow = parts.stream().allMatch(part -> source.type(part.name) == ElementType.I8);
-    stored = scope.allocate(narrow ? ElementType.I8 : ElementType.F32, stackedShape());
-    for (Part part : parts) {
-      source.read(part.name, stored.region(part.index * part.size(), shape));
-    }
-  }
-
-  /** Moves what was loaded to its place in the flat buffer. */
-  void expandInto(Tensor flat) {
-    if (stored != null) {
-      expand(stored, flat.region(firstElement, stackedShape()));
-      stored = null;
-    }
-  }
-
-  private static Tensor expand(Tensor from, Tensor to) {
-    if (from.type() == ElementType.I8) {
-      Backend.of(to.device()).dequantize(from, null, to);
-    } else {
-      to.copyFrom(from);
-    }
-    return to;
   }
 
   /** The packed value if the parameters are frozen. */
   @Nullable PackedWeight packed() {
-    if (packed == null && owner().isFrozen()) {
-      packed = owner().pack(parts.getFirst().name, asStored());
-    }
-    return packed;
+    return owner().isFrozen() ? storage().packed() : null;
   }
 
   long size() {
@@ -255,5 +240,18 @@ public final class Parameter {
     int[] stacked = shape.clone();
     stacked[0] *= Math.max(1, parts.size());
     return stacked;
+  }
+
+  private Tensor wholeGradient() {
+    for (Part part : parts) {
+      if (!part.trainable) {
+        throw new IllegalStateException(part.name + " is frozen, and has no gradient");
+      }
+    }
+    if (gradient == null) {
+      storage().floats();
+      gradient = parts.getFirst().gradientsFromHere(stackedShape());
+    }
+    return gradient;
   }
 }

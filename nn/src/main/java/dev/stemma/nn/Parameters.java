@@ -1,6 +1,7 @@
 package dev.stemma.nn;
 
 import dev.stemma.autograd.PackedWeight;
+import dev.stemma.nn.Parameter.Part;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
@@ -10,42 +11,49 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's parameters, in one flat buffer, and their gradients in another. Layers first declare
- * theirs through {@link #names}; then {@link #load} or {@link #initialize} fills them all.
+ * A model's parameters by name, and the memory of their values and gradients. {@link
+ * Layer#initialize} and {@link Layer#load} make one. Or add layers to its {@link #names}, and then
+ * fill them all with {@link #load} or {@link #initialize}.
  */
 public final class Parameters implements AutoCloseable {
-  private static final int ALIGNMENT = 64;
-  private static final int MOST_PROBLEMS_SHOWN = 8;
+  /** Kernels count a tensor's elements in an int. */
+  private static final int MOST_ELEMENTS = Integer.MAX_VALUE - Storage.ALIGNMENT + 1;
 
   private final Scope scope;
   private final List<Parameter> declared = new ArrayList<>();
-  private final Map<String, Parameter.Part> partsByName = new HashMap<>();
+  private final Set<String> declaredNames = new HashSet<>();
 
   /** The further names of shared parameters, which a checkpoint may hold in place of the first. */
   private final Map<List<String>, Parameter> aliases = new LinkedHashMap<>();
 
-  private @Nullable Tensor values;
   private Scope gradientScope;
-  private @Nullable Tensor gradients;
-  private boolean frozen;
-
-  /** Whether a quantised checkpoint has been read, and perhaps not yet expanded. */
-  private boolean quantized;
-
+  private volatile @Nullable List<FlatRun> runs;
+  private boolean filled;
+  private volatile boolean frozen;
   private @Nullable Function<String, Precision> arithmetic;
+
+  int longestBuffer = MOST_ELEMENTS;
+
+  /** The adapters that are attached to this model. */
+  final List<Lora> adapters = new ArrayList<>();
+
+  /** The model, if these are its adapters. */
+  @Nullable Parameters adapted;
 
   /** What keeps these equal to their copies in other processes, if there are any. */
   @Nullable DataParallel replicas;
@@ -79,13 +87,11 @@ public final class Parameters implements AutoCloseable {
 
   /** Gives every parameter fresh values. */
   public void initialize(long seed) {
-    requireNotFrozen();
-    allocateValues();
+    requireFillable();
     RandomGenerator random = new SplittableRandom(seed);
-    for (Parameter.Part part : parts()) {
-      Tensor value = part.value();
-      value.set(part.parameter().initializer.sample(value.rows(), value.columns(), random));
-    }
+    parts().forEach(part -> toFill(part, ElementType.F32).set(sample(part, random)));
+    parts().forEach(part -> part.isNew = false);
+    filled = true;
   }
 
   /** Reads every parameter from a checkpoint that holds these and no others. */
@@ -99,55 +105,75 @@ public final class Parameters implements AutoCloseable {
    * @param mayBeUnused which other names the checkpoint may hold
    * @throws InvalidInputException listing missing, misshapen and unused weights together
    */
-  public void load(NamedTensors checkpoint, Predicate<String> mayBeUnused) {
-    NamedTensors source = new SharedNames(checkpoint, sharedNames(), device());
-    List<String> missing = new ArrayList<>();
-    List<String> misshapen = new ArrayList<>();
-    for (Parameter parameter : declared) {
-      String expected = Arrays.toString(parameter.partShape());
-      for (String name : parameter.parts.stream().map(part -> part.name).toList()) {
-        if (!source.names().contains(name)) {
-          missing.add(name);
-        } else if (!Arrays.equals(source.shape(name), parameter.partShape())) {
-          misshapen.add(name + " is " + Arrays.toString(source.shape(name)) + ", not " + expected);
-        }
-      }
-    }
-    List<String> unused =
-        source.names().stream()
-            .filter(name -> !partsByName.containsKey(name) && !mayBeUnused.test(name))
-            .toList();
-    String problems =
-        listed("missing", missing) + listed("misshapen", misshapen) + listed("unused", unused);
-    if (!problems.isEmpty()) {
-      throw new InvalidInputException(
-          source.origin()
-              + ": the weights do not fit the model. Check that they belong with its configuration."
-              + problems);
-    }
-    requireNotFrozen();
-    if (values == null
-        && !quantized
-        && Backend.of(device()).hasInt8()
-        && partsByName.keySet().stream().anyMatch(name -> source.type(name) == ElementType.I8)) {
-      declared.forEach(parameter -> parameter.loadStored(source, scope));
-      quantized = true;
-      return;
-    }
-    allocateValues();
-    valuesByName().forEach(source::read);
+  public void load(NamedTensors source, Predicate<String> mayBeUnused) {
+    load(source, mayBeUnused, _ -> false, 0);
   }
 
-  /** The values by name, as a checkpoint holds them. */
+  /**
+   * Reads a checkpoint that may lack some parameters, such as those of a new head. They are
+   * initialised from the seed, and {@link Lora#attach} leaves them trainable.
+   *
+   * @throws InvalidInputException listing missing, misshapen and unused weights together
+   */
+  public void load(
+      NamedTensors source,
+      Predicate<String> mayBeUnused,
+      Predicate<String> mayBeMissing,
+      long seed) {
+    SavedWeights saved = new SavedWeights(source, sharedNames(), device());
+    saved.requireFit(parts(), mayBeUnused, mayBeMissing);
+    requireFillable();
+    RandomGenerator random = new SplittableRandom(seed);
+    for (Part part : parts()) {
+      Tensor into = toFill(part, saved.typeOf(part.parameter()));
+      if (mayBeMissing.test(part.name)) { // Drawn in any case, so that none depends on another.
+        into.set(sample(part, random));
+      }
+      part.isNew = !saved.has(part.name);
+      if (!part.isNew) {
+        saved.read(part.name, into);
+      }
+    }
+    filled = true;
+  }
+
+  /** The values by name, as {@code state_dict} gives them. They hold nothing of a {@link Lora}. */
   public Map<String, Tensor> valuesByName() {
-    return byName(_ -> true, Parameter.Part::value);
+    return byName(_ -> true, Part::value);
+  }
+
+  /**
+   * The values to save: with them the model computes what it does now, since any {@link Lora} is
+   * added in. The model does not change, and whatever has to be computed lies in the scope.
+   */
+  public Map<String, Tensor> mergedValuesByName(Scope temporary) {
+    Map<String, Tensor> values = new LinkedHashMap<>();
+    for (Parameter parameter : declared) {
+      Tensor whole = parameter.storage().floatsIn(temporary);
+      parameter.parts.forEach(part -> values.put(part.name, part.of(whole)));
+    }
+    adapters.forEach(lora -> lora.addTo(values, temporary));
+    return values;
   }
 
   /** The gradients by name, of all that is not frozen. */
   public Map<String, Tensor> gradientsByName() {
     requireNotFrozen();
-    declared.forEach(parameter -> parameter.isShared = true);
-    return byName(part -> part.trainable, Parameter.Part::gradient);
+    declared.forEach(Parameter::lendGradient);
+    return byName(part -> part.trainable, Part::gradient);
+  }
+
+  /**
+   * The sets that an optimiser moves when it is given this one. This one is the first. A model
+   * brings its adapters, and adapters bring their model if it has a new head to train.
+   */
+  public List<Parameters> trainedSets() {
+    Stream<Parameters> model =
+        Stream.ofNullable(adapted)
+            .filter(set -> set.parts().stream().anyMatch(part -> part.isNew && part.trainable));
+    return Stream.of(Stream.of(this), adapters.stream().map(Lora::parameters), model)
+        .flatMap(sets -> sets)
+        .toList();
   }
 
   /**
@@ -157,13 +183,13 @@ public final class Parameters implements AutoCloseable {
    * @throws IllegalArgumentException if no name matches
    */
   public void freezeByName(Predicate<String> names) {
-    setTrainable(names, false);
+    setTrainable(matching(names), false);
   }
 
   /** Undoes {@link #freezeByName} for these names, on the same terms. */
   public void unfreezeByName(Predicate<String> names) {
     requireNotFrozen();
-    setTrainable(names, true);
+    setTrainable(matching(names), true);
   }
 
   /** The names that layers have declared so far. */
@@ -182,10 +208,8 @@ public final class Parameters implements AutoCloseable {
    */
   public void freeze() {
     frozen = true;
-    parts().forEach(part -> part.trainable = false);
-    if (values != null) {
-      values.makeReadOnly();
-    }
+    setTrainable(parts(), false);
+    declared.forEach(parameter -> parameter.storage().makeReadOnly());
   }
 
   /**
@@ -193,13 +217,14 @@ public final class Parameters implements AutoCloseable {
    * {@code AUTO} is the faster of bf16 and fp32.
    */
   public void freeze(Function<String, Precision> arithmetic) {
-    freeze();
     this.arithmetic = arithmetic;
+    freeze();
   }
 
   /** Frees the values and the gradients. */
   @Override
   public void close() {
+    declared.forEach(parameter -> parameter.storage().close());
     scope.close();
     gradientScope.close();
   }
@@ -209,21 +234,119 @@ public final class Parameters implements AutoCloseable {
       alias(names, parameter);
       return;
     }
-    if (values != null || quantized) {
+    if (filled) {
       throw new IllegalStateException("Declare " + names.getFirst() + " before filling parameters");
     }
     for (String name : names) {
-      if (partsByName.containsKey(name) || names.indexOf(name) != names.lastIndexOf(name)) {
+      if (!declaredNames.add(name)) {
         throw new IllegalArgumentException(name + " is declared twice");
       }
     }
     parameter.bind(this, names);
-    parameter.parts.forEach(part -> partsByName.put(part.name, part));
     declared.add(parameter);
   }
 
   void alias(List<String> names, Parameter parameter) {
     aliases.put(names, parameter);
+  }
+
+  PackedWeight pack(String name, Tensor weight) {
+    if (arithmetic == null) {
+      return new PackedWeight(scope, weight);
+    }
+    return new PackedWeight(scope, weight, arithmetic.apply(name));
+  }
+
+  void locked(Runnable work) {
+    Backend.of(device()).lock().atOnce(work);
+  }
+
+  boolean isFrozen() {
+    return frozen;
+  }
+
+  Device device() {
+    return scope.device();
+  }
+
+  Scope scope() {
+    return scope;
+  }
+
+  List<Parameter> declared() {
+    return declared;
+  }
+
+  List<Part> parts() {
+    return declared.stream().flatMap(parameter -> parameter.parts.stream()).toList();
+  }
+
+  /** The parts with these names, of which there must be one. */
+  List<Part> matching(Predicate<String> names) {
+    List<Part> found = parts().stream().filter(part -> names.test(part.name)).toList();
+    if (found.isEmpty() && !declared.isEmpty()) {
+      throw new IllegalArgumentException(
+          "No parameter has such a name. One that exists is " + parts().getLast().name);
+    }
+    return found;
+  }
+
+  /** All that is trainable, with its gradients. It is a new list whenever that has changed. */
+  List<FlatRun> runs() {
+    requireNotFrozen();
+    requireFilled();
+    if (runs == null) {
+      locked(this::layOutGradients);
+    }
+    return Objects.requireNonNull(runs);
+  }
+
+  private void layOutGradients() {
+    if (runs == null) {
+      Comparator<Part> byKind = Comparator.comparing(part -> part.parameter().kind);
+      runs = FlatRun.layOut(parts().stream().sorted(byKind).toList(), gradientScope);
+    }
+  }
+
+  void setTrainable(List<Part> parts, boolean trainable) {
+    parts.forEach(part -> part.trainable = trainable);
+    declared.forEach(Parameter::forgetGradient);
+    runs = null;
+    gradientScope.close();
+    gradientScope = device().lastingScope();
+  }
+
+  void requireFilled() {
+    if (!filled) {
+      throw new IllegalStateException("Load or initialize the parameters before using them");
+    }
+  }
+
+  void requireNotFrozen() {
+    if (frozen) {
+      throw new IllegalStateException("These parameters are frozen");
+    }
+  }
+
+  private void requireFillable() {
+    requireNotFrozen();
+    for (Parameter parameter : declared) {
+      if (parameter.size() > MOST_ELEMENTS) {
+        throw new InvalidInputException(
+            "%s has %d elements, and one tensor must have under 2^31. Split it."
+                .formatted(parameter.parts.getFirst().name, parameter.size()));
+      }
+    }
+  }
+
+  private static Tensor toFill(Part part, ElementType type) {
+    return part.of(part.parameter().storage().toFill(type));
+  }
+
+  private static float[] sample(Part part, RandomGenerator random) {
+    int[] shape = part.parameter().partShape();
+    int columns = shape[shape.length - 1];
+    return part.parameter().initializer.sample((int) (part.size() / columns), columns, random);
   }
 
   /** From each further name of a shared parameter to its first. */
@@ -238,118 +361,9 @@ public final class Parameters implements AutoCloseable {
     return first;
   }
 
-  PackedWeight pack(String name, Tensor weight) {
-    if (arithmetic == null) {
-      return new PackedWeight(scope, weight);
-    }
-    return new PackedWeight(scope, weight, arithmetic.apply(name));
-  }
-
-  boolean isFrozen() {
-    return frozen;
-  }
-
-  Device device() {
-    return scope.device();
-  }
-
-  List<Parameter.Part> parts() {
-    return declared.stream().flatMap(parameter -> parameter.parts.stream()).toList();
-  }
-
-  /** In the order of the flat buffers. */
-  List<Parameter> laidOut() {
-    return declared.stream().sorted(Comparator.comparing(parameter -> parameter.kind)).toList();
-  }
-
-  /** The parts with these names, of which there must be one. */
-  List<Parameter.Part> matching(Predicate<String> names) {
-    List<Parameter.Part> found = parts().stream().filter(part -> names.test(part.name)).toList();
-    if (found.isEmpty() && !declared.isEmpty()) {
-      throw new IllegalArgumentException(
-          "No parameter has such a name. One that exists is " + parts().getLast().name);
-    }
-    return found;
-  }
-
-  Scope scope() {
-    return scope;
-  }
-
-  Tensor values() {
-    if (quantized) {
-      allocateValues();
-    }
-    if (values == null) {
-      throw new IllegalStateException("Load or initialize the parameters before using them");
-    }
-    return values;
-  }
-
-  /** Laid out as the values are, less the frozen ones. */
-  Tensor gradients() {
-    requireNotFrozen();
-    if (gradients == null) {
-      long size = values().size(); // This sets the offsets.
-      long leftOut = 0;
-      for (Parameter parameter : laidOut()) {
-        for (Parameter.Part part : parameter.parts) {
-          part.gradientOffset = part.offset() - leftOut;
-          leftOut += part.trainable ? 0 : part.size() / ALIGNMENT * ALIGNMENT;
-        }
-      }
-      gradients = gradientScope.filled(0, (int) (size - leftOut));
-    }
-    return gradients;
-  }
-
-  private void setTrainable(Predicate<String> names, boolean trainable) {
-    matching(names).forEach(part -> part.trainable = trainable);
-    declared.forEach(Parameter::forgetGradient);
-    gradients = null;
-    gradientScope.close();
-    gradientScope = device().lastingScope();
-  }
-
-  private Map<String, Tensor> byName(
-      Predicate<Parameter.Part> wanted, Function<Parameter.Part, Tensor> tensor) {
+  private Map<String, Tensor> byName(Predicate<Part> wanted, Function<Part, Tensor> tensor) {
     Map<String, Tensor> tensors = new LinkedHashMap<>();
     parts().stream().filter(wanted).forEach(part -> tensors.put(part.name, tensor.apply(part)));
     return tensors;
-  }
-
-  private void allocateValues() {
-    if (values == null) {
-      long elements = 0;
-      for (Parameter parameter : laidOut()) {
-        parameter.firstElement = elements;
-        elements += Math.ceilDiv(parameter.size(), ALIGNMENT) * ALIGNMENT;
-      }
-      if (elements > Integer.MAX_VALUE) {
-        throw new InvalidInputException(
-            "The model has " + elements + " parameters, and the limit is 2^31. Use a smaller one.");
-      }
-      Tensor flat = scope.filled(0, (int) elements);
-      declared.forEach(parameter -> parameter.expandInto(flat));
-      if (frozen) {
-        flat.makeReadOnly();
-      }
-      values = flat;
-    }
-  }
-
-  void requireNotFrozen() {
-    if (frozen) {
-      throw new IllegalStateException("These parameters are frozen");
-    }
-  }
-
-  private static String listed(String heading, List<String> items) {
-    if (items.isEmpty()) {
-      return "";
-    }
-    int shown = Math.min(items.size(), MOST_PROBLEMS_SHOWN);
-    String more = shown < items.size() ? "; and " + (items.size() - shown) + " more" : "";
-    return "\n  " + heading + ": " + String.join("; ", items.subList(0, shown)) + more;
   }
 }

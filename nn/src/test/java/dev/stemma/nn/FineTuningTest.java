@@ -12,13 +12,21 @@ import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Reductions;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.NamedTensors;
+import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.MemoryPool;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Freezing, tied weights and LoRA. */
 class FineTuningTest {
@@ -136,6 +144,80 @@ class FineTuningTest {
     lora.close();
     assertThat(predicted()).containsExactly(adapted, within(1e-5f));
     assertThat(model.valuesByName().get("q.weight").toArray()).isEqualTo(query);
+  }
+
+  @Test
+  void trainingAnAdaptedModelTrainsItsAdaptersAndSavesWhatItComputes(@TempDir Path folder) {
+    float[] original = predicted();
+    Lora lora = Lora.attach(model, name -> name.startsWith("k."), 1, 3, 1);
+    train(AdamW.builder().train(model, 0.1).build(device), 3);
+    float[] adapted = predicted();
+    assertThat(Math.abs(adapted[0] - original[0])).isGreaterThan(1e-2f);
+
+    Safetensors.write(folder.resolve("saved"), model.mergedValuesByName(device.scope()));
+    assertThat(predicted()).isEqualTo(adapted);
+    lora.close();
+    assertThat(predicted()).containsExactly(original, within(1e-6f));
+    try (NamedTensors saved = Safetensors.open(folder.resolve("saved"))) {
+      model.load(saved);
+    }
+    assertThat(predicted()).containsExactly(adapted, within(1e-5f));
+  }
+
+  @Test
+  void loraLeavesANewHeadTrainable(@TempDir Path folder) {
+    Map<String, Tensor> body = model.valuesByName();
+    body.remove("last.weight");
+    Safetensors.write(folder.resolve("body"), body);
+    try (NamedTensors saved = Safetensors.open(folder.resolve("body"))) {
+      model.load(saved, _ -> false, name -> name.matches("last.*|norm.*"), 1);
+    }
+    Lora lora = Lora.attach(model, name -> name.startsWith("k."), 1, 3, 1);
+    train(AdamW.builder().train(lora.parameters(), 0.1).build(device), 1);
+
+    assertThat(model.gradientsByName()).containsOnlyKeys("last.weight");
+    assertThat(model.get("last.weight").value().toArray()).doesNotContain(1);
+  }
+
+  @Test
+  void aWeightTiedThroughValuesByNameKeepsItsGradient() {
+    Map<String, Tensor> values = model.valuesByName();
+    float[] before = values.get("words.weight").region(127 * 4, 4).toArray();
+    Function<Step, Tensor> tied =
+        step -> {
+          Var key = Var.of(step, values.get("k.weight"));
+          Var query = stacked.forward(key).tanh();
+          return query.linear(Var.of(step, values.get("words.weight")), null).tensor();
+        };
+    Optimizer optimizer =
+        AdamW.builder().train(model, 0.1).weightDecay(0).lazyEmbeddings(true).build(device);
+    try (Step step = Step.training(device, 0, 0)) {
+      step.backward(Losses.crossEntropy(step, tied.apply(step), 1, 2));
+    }
+    optimizer.update();
+    assertThat(values.get("words.weight").region(127 * 4, 4).toArray()).doesNotContain(before);
+    GradientCheck.verify(
+        step -> Shapes.slice(step, tied.apply(step), 0, 6), values, model.gradientsByName());
+  }
+
+  @Test
+  void anOptimiserWithNothingToTrainIsRefused() {
+    model.freezeByName(_ -> true);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> AdamW.builder().train(model, 1).build(device))
+        .withMessageContaining("frozen");
+  }
+
+  @Test
+  void aModelLongerThanOneBufferTrainsAlike() {
+    FineTuningTest split = new FineTuningTest();
+    split.model.longestBuffer = 64;
+    for (FineTuningTest each : List.of(this, split)) {
+      each.train(AdamW.builder().train(each.model, 0.1).build(each.device), 3);
+    }
+    assertThat(split.model.runs()).hasSizeGreaterThan(model.runs().size());
+    assertThat(split.predicted()).isEqualTo(predicted());
+    split.close();
   }
 
   private Tensor logits(Step step) {

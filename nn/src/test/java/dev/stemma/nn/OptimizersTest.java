@@ -47,7 +47,9 @@ class OptimizersTest {
     "cpu, dense",
     "cpu, lazy",
     "cpu, sgd",
-    "cpu, groups"
+    "cpu, groups",
+    "cpu, idle",
+    "cpu, idle sgd"
   })
   void followsPyTorch(String device, String kind) {
     try (Run run = new Run(device, kind)) {
@@ -68,7 +70,7 @@ class OptimizersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"dense", "lazy", "sgd", "groups"})
+  @ValueSource(strings = {"dense", "lazy", "sgd", "groups", "idle", "idle sgd"})
   void resumesBitForBit(String kind, @TempDir Path folder) {
     try (Run unbroken = new Run("cpu", kind);
         Run resumed = new Run("cpu", kind)) {
@@ -83,6 +85,28 @@ class OptimizersTest {
       IntStream.range(3, 6).forEach(unbroken::train);
       IntStream.range(3, 6).forEach(resumed::train);
       assertSameValues(resumed, unbroken);
+    }
+  }
+
+  @Test
+  void aHeadThatTakesNoPartStaysWhileItsNeighbourTrains() {
+    try (Device device = Device.open(DeviceOptions.defaults().withName("cpu"))) {
+      Parameters model = new Parameters(device);
+      Parameter first = model.names().weight("first", Initializer.constant(1), 1);
+      Parameter second = model.names().weight("second", Initializer.constant(1), 1);
+      model.initialize(0);
+      Optimizer optimizer = AdamW.builder().train(model, 0.01).build(device);
+      for (int number = 0; number < 50; number++) {
+        try (Step step = Step.training(device, 0, number)) {
+          step.backward((number == 0 ? first : second).in(step));
+        }
+        model.gradientsByName(); // As a program that logs them does.
+        optimizer.update();
+        assertThat(first.value().item()).isCloseTo(0.9899f, within(1e-6f));
+        if (number == 1) { // Its own first step, with that step's bias correction.
+          assertThat(second.value().item()).isEqualTo(first.value().item());
+        }
+      }
     }
   }
 
@@ -203,6 +227,7 @@ class OptimizersTest {
     private final Embedding table;
     private final LayerNorm norm;
     private final Linear out;
+    private final boolean normIdles;
 
     Run(String deviceName, String kind) {
       device = Device.open(DeviceOptions.defaults().withName(deviceName));
@@ -211,6 +236,7 @@ class OptimizersTest {
       table = new Embedding(body.names().under("table"), 5, 4, Initializer.zeros());
       norm = new LayerNorm(body.names().under("norm"), 4, 0.01f);
       out = new Linear(head.names().under("out"), 4, 3, Initializer.zeros());
+      normIdles = kind.startsWith("idle");
       load(fixture);
       OptimizerSettings settings =
           OptimizerSettings.of(ParameterGroup.of(body, 0.05), ParameterGroup.of(head, 0.2))
@@ -224,10 +250,11 @@ class OptimizersTest {
                 ParameterGroup.of(head, 0.01).only("out.weight"::equals).withWeightDecay(0.5));
       }
       optimizer =
-          kind.equals("sgd")
+          kind.endsWith("sgd")
               ? new Sgd(device, settings, 0.7)
               : AdamW.builder(settings)
                   .betas(0.8, 0.95)
+                  .epsilon(kind.equals("idle") ? 0.01 : 1e-8)
                   .lazyEmbeddings(kind.equals("lazy"))
                   .build(device);
     }
@@ -239,7 +266,9 @@ class OptimizersTest {
 
     void backward(int... ids) {
       try (Step step = Step.training(device, 0, 0)) {
-        Tensor logits = out.apply(step, norm.apply(step, table.apply(step, ids)));
+        Tensor rows = table.apply(step, ids);
+        Tensor normal = norm.apply(step, rows);
+        Tensor logits = out.apply(step, normIdles && ids[0] % 4 != 0 ? rows : normal);
         step.backward(Losses.crossEntropy(step, logits, 2, 0, 1));
       }
     }

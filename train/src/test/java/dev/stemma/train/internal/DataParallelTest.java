@@ -80,8 +80,8 @@ class DataParallelTest extends TrainingFixture {
     }
     assertThat(refusals[0]).isPositive();
     assertThat(eventsOfRankZero)
-        .as("after the two sets' first weights, the heads' gradients leave before the encoder's")
-        .startsWith("sum", "sum", "sum", "sum", "layer");
+        .as("the heads' gradients leave before the encoder's")
+        .startsWith("sum", "sum", "layer");
   }
 
   private Trained trainOn(Device on, ProcessGroup group, long seedOfHeads) {
@@ -93,6 +93,9 @@ class DataParallelTest extends TrainingFixture {
         ParserModel model =
             new InitialWeights.Published(Toy.ENCODER).model(encoders, config, data, Lexicon.EMPTY);
         var step = LAZY.step(model, group, 1)) {
+      if (group.rank() == 0) {
+        eventsOfRankZero.clear(); // So far only the first weights were sent.
+      }
       List<TrainStep.Result> steps = new ArrayList<>();
       for (int size : new int[] {13, 1, 2, 11}) {
         steps.add(step.run(trees.subList(size, 2 * size), steps.size()).get());

@@ -25,6 +25,7 @@ import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A loss and its optimiser. Each batch is forward and backward passes, and then one update. */
@@ -96,7 +97,10 @@ public final class TrainStep<T, E> implements AutoCloseable {
   }
 
   public static List<Parameters> parametersOf(OptimizerSettings settings) {
-    return settings.groups().stream().map(ParameterGroup::parameters).distinct().toList();
+    List<Parameters> named = settings.groups().stream().map(ParameterGroup::parameters).toList();
+    return Stream.concat(named.stream(), named.stream().flatMap(set -> set.trainedSets().stream()))
+        .distinct()
+        .toList();
   }
 
   /** Sets the arithmetic of the steps to come. */

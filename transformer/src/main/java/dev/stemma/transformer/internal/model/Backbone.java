@@ -144,7 +144,7 @@ public final class Backbone {
 
   /** The weights as a checkpoint holds them: beside a head, the encoder's have their prefix. */
   public Map<String, Tensor> savedWeights(Scope scope) {
-    Map<String, Tensor> values = parameters.valuesByName();
+    Map<String, Tensor> values = parameters.mergedValuesByName(scope);
     String prefix = values.keySet().stream().anyMatch(this::isHead) ? architecture.prefix() : "";
     Map<String, Tensor> saved = new LinkedHashMap<>();
     network
