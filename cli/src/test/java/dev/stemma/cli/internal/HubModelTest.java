@@ -27,6 +27,7 @@ class HubModelTest extends CommandFixture {
 
   private final List<String> asked = new CopyOnWriteArrayList<>();
   private HttpServer hub;
+  private volatile Path published = Path.of(MODEL);
 
   @BeforeEach
   void start() throws IOException {
@@ -64,6 +65,16 @@ class HubModelTest extends CommandFixture {
     parseWith("owner/tinny@main").refused("'owner/tinny@main' is neither a folder nor a model");
   }
 
+  @Test
+  void anUnknownArchitectureIsRefusedBeforeItsWeightsAreAskedFor() throws Exception {
+    published = Files.createDirectory(temp.resolve("published"));
+    Files.writeString(published.resolve("config.json"), "{\"model_type\": \"bart\"}");
+    Files.writeString(published.resolve("model.safetensors"), "large");
+    Path text = Files.writeString(temp.resolve("text"), "a");
+    launch("embed", "--device", "reference", "--encoder", "owner/tiny", text).refused("bart");
+    assertThat(asked).isNotEmpty().noneMatch(path -> path.endsWith(".safetensors"));
+  }
+
   private Result parseWith(String model) throws Exception {
     return launch(PARSE, model);
   }
@@ -94,7 +105,12 @@ class HubModelTest extends CommandFixture {
         exchange.sendResponseHeaders(401, -1);
         return;
       }
-      byte[] file = Files.readAllBytes(Path.of(MODEL).resolve(Path.of(path).getFileName()));
+      Path source = published.resolve(Path.of(path).getFileName());
+      if (!Files.exists(source)) {
+        exchange.sendResponseHeaders(404, -1);
+        return;
+      }
+      byte[] file = Files.readAllBytes(source);
       byte[] hash = MessageDigest.getInstance("SHA-256").digest(file);
       exchange.getResponseHeaders().set("X-Repo-Commit", "a".repeat(40));
       exchange.getResponseHeaders().set("ETag", HexFormat.of().formatHex(hash));

@@ -1,24 +1,20 @@
 package dev.stemma.transformer.internal.hub;
 
-import java.io.ByteArrayInputStream;
+import java.io.BufferedInputStream;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.InputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.Security;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
@@ -43,101 +39,59 @@ final class Certificates {
           "/etc/pki/tls/certs/ca-bundle.crt", // Fedora, Red Hat
           "/etc/ssl/ca-bundle.pem", // SUSE
           "/etc/ssl/cert.pem"); // Alpine, macOS
-  private static final List<String> SYSTEM_STORES = List.of("Windows-ROOT", "KeychainStore-ROOT");
-  private static final Pattern PEM =
-      Pattern.compile("-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----");
 
   private Certificates() {}
 
   static SSLSocketFactory trustingTheSystem(HubSettings settings) throws IOException {
     try {
-      Set<Certificate> trusted = new HashSet<>(acceptedBy(null));
-      for (String type : SYSTEM_STORES) {
-        trusted.addAll(inSystemStore(type));
+      KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+      trusted.load(null, null);
+      Set<Certificate> all = new HashSet<>(List.of(manager(null).getAcceptedIssuers()));
+      for (String type : List.of("Windows-ROOT", "KeychainStore-ROOT")) {
+        if (Security.getProviders("KeyStore." + type) != null) {
+          KeyStore system = KeyStore.getInstance(type);
+          system.load(null, null);
+          all.addAll(List.of(manager(system).getAcceptedIssuers()));
+        }
       }
-      trusted.addAll(inBundles(bundles(settings)));
-
-      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-      store.load(null, null);
-      for (Certificate certificate : trusted) {
-        store.setCertificateEntry(Integer.toString(store.size()), certificate);
+      bundles(settings).forEach(bundle -> all.addAll(read(bundle)));
+      for (Certificate certificate : all) {
+        trusted.setCertificateEntry(Integer.toString(trusted.size()), certificate);
       }
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, managers(store), null);
+      context.init(null, new TrustManager[] {manager(trusted)}, null);
       return context.getSocketFactory();
     } catch (GeneralSecurityException e) {
       throw new IOException("cannot load the trusted certificates: " + e.getMessage(), e);
     }
   }
 
-  private static List<Path> bundles(HubSettings settings) throws IOException {
-    List<Path> bundles = new ArrayList<>(SYSTEM_BUNDLES.stream().map(Path::of).toList());
-    for (String variable : BUNDLE_VARIABLES) {
-      Optional<Path> named = settings.variable(variable).map(Path::of);
-      if (named.isPresent() && !Files.isReadable(named.get())) {
-        LOG.warn("Ignoring {}: cannot read {}", variable, named.get());
-      }
-      named.ifPresent(bundles::add);
-    }
-    for (String folder :
-        settings.variable("SSL_CERT_DIR").orElse("").split(File.pathSeparator, -1)) {
-      if (!folder.isEmpty() && Files.isDirectory(Path.of(folder))) {
-        try (Stream<Path> files = Files.list(Path.of(folder))) {
-          files.forEach(bundles::add);
-        }
-      }
-    }
-    return bundles;
+  private static Stream<File> bundles(HubSettings settings) {
+    Stream<File> system = SYSTEM_BUNDLES.stream().map(File::new).filter(File::exists);
+    Stream<File> named =
+        BUNDLE_VARIABLES.stream().flatMap(name -> settings.variable(name).stream()).map(File::new);
+    Stream<File> inFolders =
+        settings.variable("SSL_CERT_DIR").stream()
+            .flatMap(folders -> Stream.of(folders.split(File.pathSeparator)))
+            .flatMap(folder -> Stream.ofNullable(new File(folder).listFiles(File::isFile)))
+            .flatMap(Stream::of);
+    return Stream.of(system, named, inFolders).flatMap(files -> files);
   }
 
-  private static List<Certificate> inBundles(List<Path> bundles)
-      throws IOException, CertificateException {
-    Set<String> blocks = new HashSet<>();
-    for (Path bundle : bundles) {
-      if (Files.isRegularFile(bundle) && Files.isReadable(bundle)) {
-        String text = Files.readString(bundle, StandardCharsets.ISO_8859_1);
-        PEM.matcher(text).results().map(MatchResult::group).forEach(blocks::add);
-      }
-    }
-    CertificateFactory factory = CertificateFactory.getInstance("X.509");
-    List<Certificate> certificates = new ArrayList<>();
-    for (String block : blocks) {
-      try {
-        byte[] bytes = block.getBytes(StandardCharsets.ISO_8859_1);
-        certificates.add(factory.generateCertificate(new ByteArrayInputStream(bytes)));
-      } catch (CertificateException e) {
-        LOG.debug("Passing over a certificate that the JDK cannot read", e);
-      }
-    }
-    return certificates;
-  }
-
-  private static List<Certificate> inSystemStore(String type) {
-    try {
-      KeyStore store = KeyStore.getInstance(type);
-      store.load(null, null);
-      return acceptedBy(store);
-    } catch (GeneralSecurityException | IOException e) {
-      return List.of(); // The store of another operating system.
+  private static Collection<? extends Certificate> read(File bundle) {
+    try (InputStream in = new BufferedInputStream(new FileInputStream(bundle))) {
+      return CertificateFactory.getInstance("X.509").generateCertificates(in);
+    } catch (IOException | CertificateException e) {
+      LOG.warn("Ignoring the certificates in {}: {}", bundle, e.getMessage());
+      return List.of();
     }
   }
 
-  /** The authorities in a store, or in the JDK's own if none is given. */
-  private static List<Certificate> acceptedBy(@Nullable KeyStore store)
+  /** What trusts a store, or the JDK's own if none is given. */
+  private static X509TrustManager manager(@Nullable KeyStore store)
       throws GeneralSecurityException {
-    List<Certificate> accepted = new ArrayList<>();
-    for (TrustManager manager : managers(store)) {
-      if (manager instanceof X509TrustManager x509) {
-        Collections.addAll(accepted, x509.getAcceptedIssuers());
-      }
-    }
-    return accepted;
-  }
-
-  private static TrustManager[] managers(@Nullable KeyStore store) throws GeneralSecurityException {
-    TrustManagerFactory factory =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     factory.init(store);
-    return factory.getTrustManagers();
+    return (X509TrustManager) factory.getTrustManagers()[0];
   }
 }

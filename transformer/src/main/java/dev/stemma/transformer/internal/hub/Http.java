@@ -1,39 +1,46 @@
 package dev.stemma.transformer.internal.hub;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.HashMap;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Requests to the hub. Redirects are followed here, so that the token goes to the hub alone. Unlike
  * {@code HttpClient}, {@link HttpURLConnection} can time out in the middle of a body.
  */
 final class Http {
+  static final int TOO_MANY_REQUESTS = 429;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Hub.class);
   private static final int MAX_REDIRECTS = 10;
+  private static final int MAX_WAITS = 5;
+  private static final long LONGEST_WAIT_SECONDS = 600; // The hub counts over five minutes.
+  private static final Pattern USED_UP =
+      Pattern.compile("\\br\\s*=\\s*0\\s*;\\s*t\\s*=\\s*(\\d{1,9})");
   private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
-  private final HubSettings settings;
-  private final Optional<String> token;
-  private final int retries;
-  private @Nullable SSLSocketFactory sockets;
+  final HubSettings settings;
+  volatile boolean tokenWasRejected;
+  private volatile @Nullable SSLSocketFactory sockets;
 
-  /** If it is not {@code patient}, it does not wait for a busy hub. */
-  Http(HubSettings settings, boolean patient) throws IOException {
-    this.retries = patient ? RateLimit.RETRIES : 0;
+  Http(HubSettings settings) {
     this.settings = settings;
-    this.token = settings.token();
   }
 
   static boolean isWebAddress(URI address) {
@@ -43,53 +50,77 @@ final class Http {
   }
 
   /**
-   * The headers of all answers along the way, with names in lower case.
+   * Follows redirects until an answer succeeds, or {@code suffices}.
    *
-   * @param enough a header at which to stop following redirects
+   * @param patient whether to wait for a busy hub
    */
-  Map<String, String> head(URI address, String enough) throws IOException {
-    Map<String, String> headers = new HashMap<>();
-    Predicate<HttpURLConnection> collect =
-        answer -> {
-          headers.remove("content-length"); // That of a redirect's own body.
-          answer.getHeaderFields().entrySet().stream()
-              .filter(header -> header.getKey() != null)
-              .forEach(
-                  h -> headers.put(h.getKey().toLowerCase(Locale.ROOT), h.getValue().getLast()));
-          return headers.containsKey(enough);
-        };
-    follow(address, "HEAD", 0, collect).disconnect();
-    return headers;
-  }
-
-  HttpURLConnection get(URI address, long firstByte) throws IOException {
-    return follow(address, "GET", firstByte, _ -> false);
-  }
-
-  private HttpURLConnection follow(
-      URI start, String method, long firstByte, Predicate<HttpURLConnection> suffices)
+  HttpURLConnection send(
+      String method,
+      URI start,
+      long firstByte,
+      boolean patient,
+      Predicate<HttpURLConnection> suffices)
       throws IOException {
     String file = start.getPath().substring(start.getPath().lastIndexOf('/') + 1);
     URI address = start;
-    for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
+    for (int hops = 0, waits = 0; hops <= MAX_REDIRECTS; ) {
+      boolean isHub = origin(address).equals(origin(settings.endpoint()));
+      Optional<String> token = isHub && !tokenWasRejected ? settings.token() : Optional.empty();
       HttpURLConnection answer = request(address, method, firstByte);
-      for (int retry = 0; retry < retries && RateLimit.waitAfter(answer, retry); retry++) {
-        answer = request(address, method, firstByte);
-      }
+      token.ifPresent(secret -> answer.setRequestProperty("Authorization", "Bearer " + secret));
       int status = answer.getResponseCode();
-      if (status / 100 != 2 && !REDIRECTS.contains(status)) {
-        boolean isFinal = "EntryNotFound".equals(answer.getHeaderField("X-Error-Code"));
-        answer.disconnect();
-        throw new StatusException(status, file, isFinal);
-      }
-      if (suffices.test(answer) || status / 100 == 2) {
+      boolean redirects = REDIRECTS.contains(status);
+      if ((redirects || status / 100 == 2) && (suffices.test(answer) || !redirects)) {
         return answer;
       }
-      String location = answer.getHeaderField("Location");
+      String location = header(answer, "Location");
+      boolean isFinal = header(answer, "X-Error-Code").equals("EntryNotFound");
+      long seconds = secondsToWait(answer, waits);
       answer.disconnect();
-      address = redirected(address, Objects.requireNonNullElse(location, ""), file);
+      if (redirects) {
+        address = redirected(address, location, file);
+        hops++;
+      } else if (status == HttpURLConnection.HTTP_UNAUTHORIZED && token.isPresent()) {
+        LOG.warn("The hub rejects your token, which may have expired. Trying without it.");
+        tokenWasRejected = true;
+      } else if (patient && waits++ < MAX_WAITS && seconds <= LONGEST_WAIT_SECONDS) {
+        LOG.warn("The hub is busy (status {}). Waiting {} s.", status, seconds);
+        sleep(seconds);
+      } else {
+        throw new StatusException(status, file, isFinal);
+      }
     }
     throw new IOException("too many redirects for " + file);
+  }
+
+  /** As long as a busy hub asks, or for ever if waiting is of no use. */
+  private static long secondsToWait(HttpURLConnection answer, int waits) throws IOException {
+    int status = answer.getResponseCode();
+    String after = header(answer, "Retry-After");
+    Matcher reset = USED_UP.matcher(header(answer, "RateLimit"));
+    if (status != TOO_MANY_REQUESTS && (status / 100 != 5 || after.isEmpty())) {
+      return Long.MAX_VALUE;
+    } else if (reset.find()) {
+      return Long.parseLong(reset.group(1)) + 1; // It was rounded down.
+    } else if (after.matches("\\d{1,18}")) {
+      return Long.parseLong(after);
+    }
+    long now = System.currentTimeMillis();
+    long then = answer.getHeaderFieldDate("Retry-After", now + (1000L << waits));
+    return Math.ceilDiv(then - now, 1000);
+  }
+
+  private static void sleep(long seconds) throws InterruptedIOException {
+    try {
+      TimeUnit.SECONDS.sleep(seconds);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the wait for the hub was interrupted");
+    }
+  }
+
+  static String header(HttpURLConnection answer, String name) {
+    return Objects.requireNonNullElse(answer.getHeaderField(name), "");
   }
 
   private HttpURLConnection request(URI address, String method, long firstByte) throws IOException {
@@ -104,19 +135,13 @@ final class Http {
     request.setInstanceFollowRedirects(false);
     request.setUseCaches(false);
     request.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
-    request.setReadTimeout(
-        method.equals("HEAD")
-            ? settings.describeTimeoutMillis()
-            : settings.downloadTimeoutMillis());
+    request.setReadTimeout(settings.timeoutMillis(method));
     request.setRequestProperty("User-Agent", "stemma");
     request.setRequestProperty("Accept", "*/*");
     request.setRequestProperty("Accept-Encoding", "identity");
     request.setRequestProperty("Connection", "close"); // Kept connections need a thread.
     if (firstByte > 0) {
       request.setRequestProperty("Range", "bytes=" + firstByte + "-");
-    }
-    if (token.isPresent() && origin(address).equals(origin(settings.endpoint()))) {
-      request.setRequestProperty("Authorization", "Bearer " + token.get());
     }
     return request;
   }

@@ -43,9 +43,11 @@ public final class Hub {
               + "(@(?<revision>\\w[\\w.-]{0,95}(/\\w[\\w.-]{0,95}){0,7}))?");
 
   private final HubSettings settings;
+  private final Http http;
 
   Hub(HubSettings settings) {
     this.settings = settings;
+    http = new Http(settings);
   }
 
   /** A client that follows {@code HF_HOME}, {@code HF_ENDPOINT}, {@code HTTPS_PROXY} and so on. */
@@ -145,7 +147,7 @@ public final class Hub {
       throw notCached(nameOrFolder);
     }
     try {
-      RemoteModel remote = new RemoteModel(settings, parts.group("model"), true);
+      RemoteModel remote = new RemoteModel(http, parts.group("model"), true);
       return new Snapshot(remote, cache, commit).addIfPublished(file);
     } catch (IOException e) {
       throw failure(nameOrFolder, e);
@@ -181,7 +183,7 @@ public final class Hub {
     }
     try {
       boolean patient = cached.apply(cache).isEmpty();
-      RemoteModel remote = new RemoteModel(settings, parts.group("model"), patient);
+      RemoteModel remote = new RemoteModel(http, parts.group("model"), patient);
       return fetch.run(remote, revision(parts), cache);
     } catch (IOException e) {
       Path copy = cached.apply(cache).orElseThrow(() -> failure(name, e));
@@ -262,8 +264,9 @@ public final class Hub {
     if (cause instanceof StatusException status && status.isRefusal()) {
       return new InvalidInputException(
           ("'%s' is neither a folder nor a model that the hub gives out (%s). "
-                  + "Check the spelling; for a private or gated model, set HF_TOKEN.")
-              .formatted(name, reason(cause)),
+                  + "Check the spelling; for a private or gated model, set HF_TOKEN%s.")
+              .formatted(
+                  name, reason(cause), http.tokenWasRejected ? " anew: yours is rejected" : ""),
           cause);
     }
     return new UncheckedIOException(
@@ -283,7 +286,7 @@ public final class Hub {
           "If a proxy or mirror has its own certificate, name that in SSL_CERT_FILE.";
       case StatusException answer when answer.status() == HttpURLConnection.HTTP_PROXY_AUTH ->
           "Give the proxy's user and password in HTTPS_PROXY or HTTP_PROXY.";
-      case StatusException answer when answer.status() == RateLimit.TOO_MANY_REQUESTS ->
+      case StatusException answer when answer.status() == Http.TOO_MANY_REQUESTS ->
           "The hub limits requests. Try later, or set HF_TOKEN.";
       default -> "Check the spelling, the network and the disk; the next try resumes.";
     };

@@ -72,17 +72,9 @@ final class HubSettings {
     return token;
   }
 
-  /** How long the hub may stay silent when asked about a file. */
-  int describeTimeoutMillis() {
-    return millis("HF_HUB_ETAG_TIMEOUT");
-  }
-
-  /** How long the hub may stay silent during a download. */
-  int downloadTimeoutMillis() {
-    return millis("HF_HUB_DOWNLOAD_TIMEOUT");
-  }
-
-  private int millis(String name) {
+  /** How long the hub may stay silent when asked about a file, or during a download. */
+  int timeoutMillis(String method) {
+    String name = method.equals("HEAD") ? "HF_HUB_ETAG_TIMEOUT" : "HF_HUB_DOWNLOAD_TIMEOUT";
     Optional<String> seconds = variable(name);
     if (seconds.isPresent() && !seconds.get().matches("\\d+(\\.\\d+)?")) {
       throw new InvalidInputException(name + " must be a number of seconds, such as 30.");

@@ -62,17 +62,34 @@ final class ModelCache {
     return withParents(locks.resolve(file.hash() + ".lock"));
   }
 
-  /** Shows a blob in a snapshot: as a link, or as a copy where the file system has no links. */
-  void link(RemoteFile file, String commit) throws IOException {
+  /**
+   * Shows a blob in a snapshot, as a link. Where there are no links, as on Windows, a new blob
+   * moves there and one that others may use is copied.
+   */
+  void link(RemoteFile file, String commit, boolean isNew) throws IOException {
     Path entry = withParents(snapshot(commit).resolve(file.name()));
     Path draft = draft();
     try {
       Files.createSymbolicLink(
           draft, Objects.requireNonNull(entry.getParent()).relativize(blob(file)));
-    } catch (FileSystemException | UnsupportedOperationException e) {
-      Files.copy(blob(file), draft);
+    } catch (FileSystemException | UnsupportedOperationException _) {
+      draft = isNew ? blob(file) : Files.copy(blob(file), draft);
     }
-    Files.move(draft, entry, StandardCopyOption.ATOMIC_MOVE);
+    moveUnlessPresent(draft, entry);
+  }
+
+  /** Another process may have been first, and may have that file open or mapped by now. */
+  static void moveUnlessPresent(Path from, Path to) throws IOException {
+    try {
+      if (!Files.exists(to)) {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+      }
+      Files.deleteIfExists(from);
+    } catch (IOException e) {
+      if (!Files.exists(to)) {
+        throw e;
+      }
+    }
   }
 
   boolean isKnownAbsent(String commit, String file) {

@@ -55,22 +55,19 @@ final class Proxies {
   }
 
   private static URI parse(String value, String variable) {
-    // The value may hold a password, so neither the message nor a cause repeats it.
-    InvalidInputException refusal =
-        new InvalidInputException(
-            "%s or ALL_PROXY is no usable proxy. Write it like http://host:3128 or socks5://host."
-                .formatted(variable.toUpperCase(Locale.ROOT)));
     try {
       URI proxy = new URI(value.contains("://") ? value : "http://" + value);
-      if (proxy.getHost() == null
-          || proxy.getPort() > 0xFFFF
-          || !String.valueOf(proxy.getScheme()).matches("http|socks5h?")) {
-        throw refusal;
+      if (proxy.getHost() != null
+          && proxy.getPort() <= 0xFFFF
+          && String.valueOf(proxy.getScheme()).matches("http|socks5h?")) {
+        return proxy;
       }
-      return proxy;
     } catch (URISyntaxException _) {
-      throw refusal;
+      // The value may hold a password, so neither the message nor a cause repeats it.
     }
+    throw new InvalidInputException(
+        "%s or ALL_PROXY is no usable proxy. Write it like http://host:3128 or socks5://host."
+            .formatted(variable.toUpperCase(Locale.ROOT)));
   }
 
   /** Gives {@code user:password} to the proxy, and to no server that asks. */

@@ -3,27 +3,26 @@ package dev.stemma.transformer.internal.hub;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** One model on the hub, whose files lie at {@code ENDPOINT/NAME/resolve/REVISION/FILE}. */
-final class RemoteModel {
-  private final Http http;
-  private final URI endpoint;
-  private final String name;
-
-  RemoteModel(HubSettings settings, String name, boolean patient) throws IOException {
-    this.http = new Http(settings, patient);
-    this.endpoint = settings.endpoint();
-    this.name = name;
-  }
-
-  String name() {
-    return name;
-  }
-
+record RemoteModel(Http http, String name, boolean patient) {
   RemoteFile describe(String revision, String file) throws IOException {
-    // The hub describes a large file in the very answer that redirects to its storage.
-    Map<String, String> headers = http.head(address(revision, file), "x-linked-etag");
+    Map<String, String> headers = new HashMap<>();
+    Predicate<HttpURLConnection> collect =
+        answer -> {
+          for (String key : List.of("x-repo-commit", "x-linked-etag", "x-linked-size", "etag")) {
+            Optional.ofNullable(answer.getHeaderField(key)).ifPresent(v -> headers.put(key, v));
+          }
+          headers.put("content-length", Http.header(answer, "content-length"));
+          // The hub describes a large file in the very answer that redirects to its storage.
+          return headers.containsKey("x-linked-etag");
+        };
+    http.send("HEAD", address(revision, file), 0, patient, collect).disconnect();
     boolean linked = headers.containsKey("x-linked-etag");
     String tag = headers.getOrDefault(linked ? "x-linked-etag" : "etag", "");
     String hash = tag.replaceAll("^W/|\"", "");
@@ -39,11 +38,17 @@ final class RemoteModel {
 
   /** Asks for a file's bytes from {@code first} on. The answer may hold all of them instead. */
   HttpURLConnection get(RemoteFile file, long first) throws IOException {
-    return http.get(address(file.commit(), file.name()), first);
+    return http.send("GET", address(file.commit(), file.name()), first, patient, _ -> false);
   }
 
   private URI address(String revision, String file) {
     return URI.create(
-        endpoint + "/" + name + "/resolve/" + revision.replace("/", "%2F") + "/" + file);
+        http.settings.endpoint()
+            + "/"
+            + name
+            + "/resolve/"
+            + revision.replace("/", "%2F")
+            + "/"
+            + file);
   }
 }

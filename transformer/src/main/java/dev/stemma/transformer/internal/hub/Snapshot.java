@@ -60,13 +60,30 @@ final class Snapshot {
         try {
           lockFile.lock();
         } catch (IOException _) {
-          // Some NFS and Lustre mounts have no locks. The checksum still guards the blob.
+          // Some NFS and Lustre mounts have no locks. Each process then downloads for itself.
         }
-        Path blob = cache.blob(file);
-        if (!Files.exists(blob) || !file.matches(blob)) {
-          new Download(remote, file, blob).run();
+        if (!Files.exists(folder().resolve(file.name()))) { // The lock's last holder may have.
+          fetch(file);
         }
-        cache.link(file, commit);
+      }
+    }
+  }
+
+  /** Safe without any lock. */
+  void fetch(RemoteFile file) throws IOException {
+    Path blob = cache.blob(file);
+    try {
+      if (Files.exists(blob) && !file.matches(blob)) {
+        Files.delete(blob);
+      }
+      boolean isNew = !Files.exists(blob);
+      if (isNew) {
+        new Download(remote, file, blob).run();
+      }
+      cache.link(file, commit, isNew);
+    } catch (IOException e) {
+      if (!Files.exists(folder().resolve(file.name()))) { // Else another process has moved it here.
+        throw e;
       }
     }
   }

@@ -8,9 +8,14 @@ import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,7 +86,8 @@ class DownloadTest extends HubFixture {
     hub.on(
         GET_WEIGHTS,
         exchange -> {
-          sendAPartOnce(exchange);
+          exchange.sendResponseHeaders(200, hub.files.get(WEIGHTS).length());
+          exchange.getResponseBody().flush();
           released.join();
         });
     try {
@@ -95,6 +101,57 @@ class DownloadTest extends HubFixture {
   void explainsACacheThatCannotBeWritten() throws IOException {
     environment.put("HF_HUB_CACHE", Files.createFile(home.resolve("file")).toString());
     assertFails(UncheckedIOException.class, home.resolve("file").toString(), "disk");
+  }
+
+  /** The slow one gets wrong bytes, after the other has checked its own and put them in place. */
+  @Test
+  @Timeout(60)
+  void processesWithoutLocksSpareEachOthersFiles() throws Exception {
+    var started = new CompletableFuture<Void>();
+    var overtaken = new CompletableFuture<Void>();
+    hub.on(
+        GET_WEIGHTS,
+        exchange -> {
+          hub.mend();
+          started.complete(null);
+          overtaken.join();
+          FakeHub.send(exchange, 200, "xxxxxxxxxx");
+        });
+    Path cache = home.resolve(".cache/huggingface/hub");
+    var slow = new FutureTask<>(() -> fetchWithoutLock(cache));
+    Thread.startVirtualThread(slow);
+    started.join();
+    fetchWithoutLock(cache);
+    overtaken.complete(null);
+    assertThat(slow.get()).hasContent(hub.files.get(WEIGHTS));
+    assertThat(cached("blobs").toFile().list()).containsExactly(hub.hash(WEIGHTS));
+  }
+
+  @Test
+  void resumesWhatAKilledProcessLeft() throws IOException {
+    leave(".incomplete", "01");
+    leave(".killed.incomplete", "01234");
+    assertComplete(resolve());
+    assertThat(ranges()).containsExactly("bytes=5-");
+    assertThat(cached("blobs").toFile().list()).hasSize(3);
+  }
+
+  @Test
+  void keepsOneCopyWhereThereAreNoLinks() throws IOException {
+    try (var noLinks = FileSystems.newFileSystem(home.resolve("a.zip"), Map.of("create", true))) {
+      Path weights = fetchWithoutLock(noLinks.getPath("/hub"));
+      assertThat(Files.readString(weights)).isEqualTo(hub.files.get(WEIGHTS));
+      try (Stream<Path> all = Files.walk(noLinks.getPath("/hub"))) {
+        assertThat(all.filter(Files::isRegularFile)).containsExactly(weights);
+      }
+    }
+  }
+
+  private Path fetchWithoutLock(Path cache) throws IOException {
+    var remote = new RemoteModel(new Http(new HubSettings(environment)), FakeHub.NAME, false);
+    var snapshot = new Snapshot(remote, new ModelCache(cache, FakeHub.NAME, "main"), hub.commit);
+    snapshot.fetch(remote.describe("main", WEIGHTS));
+    return snapshot.folder().resolve(WEIGHTS);
   }
 
   private void sendAPartOnce(HttpExchange exchange) throws IOException {

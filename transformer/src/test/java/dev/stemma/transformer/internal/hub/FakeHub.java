@@ -52,6 +52,7 @@ final class FakeHub implements AutoCloseable {
     this.server = server;
     server.bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
     server.createContext("/", this::handle);
+    server.setExecutor(Thread::startVirtualThread);
     server.start();
   }
 

@@ -2,6 +2,7 @@ package dev.stemma.transformer.internal.hub;
 
 import static dev.stemma.transformer.internal.hub.FakeHub.WEIGHTS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpHandler;
 import dev.stemma.transformer.internal.hub.FakeHub.Request;
@@ -92,6 +93,21 @@ class HttpTest extends HubFixture {
     hub.on("*", busy);
     assertThat(resolve()).isEqualTo(folder);
     assertThat(hub.requests).hasSize(1);
+  }
+
+  @Test
+  void goesOnWithoutATokenThatHasExpired() {
+    environment.put("HF_TOKEN", "expired");
+    hub.on(
+        "*",
+        exchange -> {
+          boolean hasToken = exchange.getRequestHeaders().containsKey("Authorization");
+          (hasToken ? FakeHub.status(401) : (HttpHandler) hub::serve).handle(exchange);
+        });
+    assertComplete(resolve());
+    assertThat(tokens(hub.requests)).containsOnlyOnce("Bearer expired");
+    assertThatThrownBy(() -> client().resolve("owner/private"))
+        .hasMessageContainingAll("HF_TOKEN", "yours is rejected");
   }
 
   @Test
