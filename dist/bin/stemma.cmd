@@ -29,6 +29,7 @@ rem Takes the Java in a folder, if none is taken yet and its release file says 2
 :consider
 if defined STEMMA_JAVA exit /b
 if not exist "%~1\release" exit /b
+set STEMMA_RELEASE=0
 for /f "usebackq tokens=1,2 delims==.-" %%A in ("%~1\release") do (
   if "%%A"=="JAVA_VERSION" set STEMMA_RELEASE=%%B
 )

@@ -118,11 +118,11 @@ public final class AtomicFolder {
       return;
     }
     for (String name : oldFiles(folder)) {
-      Files.deleteIfExists(folder.resolve(name));
+      Disk.delete(folder.resolve(name));
     }
     for (Path file : Disk.list(next)) {
       Path target = folder.resolve(file.getFileName());
-      Files.deleteIfExists(target);
+      Disk.delete(target);
       try {
         Files.createLink(target, file);
       } catch (UnsupportedOperationException | FileSystemException _) {

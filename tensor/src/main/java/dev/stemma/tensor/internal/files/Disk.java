@@ -13,9 +13,11 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** File operations whose effect survives a power cut. */
@@ -24,11 +26,18 @@ public final class Disk {
   private static final Set<String> WRONG_PATHS =
       Set.of("Not a directory", "Read-only file system", "File name too long");
 
+  /**
+   * Windows neither replaces nor removes a file that is in use, nor renames its folder. A virus
+   * scanner opens every new file, and a reader maps a model's weights until it has loaded them.
+   */
+  private static final Duration PATIENCE =
+      Duration.ofSeconds(System.getProperty("os.name").startsWith("Windows") ? 30 : 0);
+
   private Disk() {}
 
   /** Renames in one step, over any file of that name. */
   public static void rename(Path from, Path to) throws IOException {
-    Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    whenFree(PATIENCE, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
     syncFolder(Objects.requireNonNull(to.toAbsolutePath().getParent()));
   }
 
@@ -69,7 +78,36 @@ public final class Disk {
         deleteTree(child);
       }
     }
-    Files.deleteIfExists(root);
+    delete(root);
+  }
+
+  /** Deletes a file or an empty folder, if it exists. */
+  static void delete(Path file) throws IOException {
+    whenFree(PATIENCE, () -> Files.deleteIfExists(file));
+  }
+
+  interface Change {
+    void make() throws IOException;
+  }
+
+  /** Tries again for as long as the change is refused in the way that a file in use causes. */
+  static void whenFree(Duration patience, Change change) throws IOException {
+    long start = System.nanoTime();
+    while (true) {
+      try {
+        change.make();
+        return;
+      } catch (FileSystemException e) {
+        boolean inUse =
+            e instanceof AccessDeniedException || e.getClass() == FileSystemException.class;
+        if (!inUse
+            || System.nanoTime() - start >= patience.toNanos()
+            || Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
+        LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+      }
+    }
   }
 
   public static List<Path> list(Path folder) throws IOException {
