@@ -22,7 +22,7 @@ class JvmFlagsTest {
     String doctor =
         "\"$JAVA_HOME/bin/java\" \"${JVM_FLAGS[@]}\" -XX:TieredStopAtLevel=1 "
             + Main.class.getName()
-            + " doctor";
+            + " doctor --precision fp32";
     Map<String, String> environment =
         Map.of(
             "JAVA_HOME", System.getProperty("java.home"),

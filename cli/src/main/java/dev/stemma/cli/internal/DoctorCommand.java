@@ -32,8 +32,11 @@ final class DoctorCommand implements Runnable {
       streams.printLine(row(provider.name(), condition(provider)));
     }
     device.use(streams, opened -> streams.printLine(row("in use", opened.name())));
+    Precision named = device.options().precision();
     for (Precision precision : List.of(Precision.FP32, Precision.BF16, Precision.INT8)) {
-      streams.printLine(row(precision.toString(), trial(precision)));
+      if (named == Precision.AUTO || named == precision) {
+        streams.printLine(row(precision.toString(), trial(precision)));
+      }
     }
   }
 

@@ -19,7 +19,11 @@ record ProductTrial(double error, double operationsPerSecond) {
   private static final int CHECKED_ROWS = 6;
   private static final int MOST_ROWS = CHECKED_ROWS << 10;
   private static final long LONG_CALL_NANOS = 10_000_000;
-  private static final long NANOS = 200_000_000;
+  private static final long STEADY_NANOS = 150_000_000;
+  private static final long MOST_NANOS = 2_000_000_000;
+
+  /** Kernels in the Vector API stay below this until the JVM has compiled them. */
+  private static final double UNCOMPILED_RATE = 1e9;
 
   static ProductTrial on(Device device) {
     try (Scope scope = device.scope()) {
@@ -31,12 +35,16 @@ record ProductTrial(double error, double operationsPerSecond) {
       try (Step step = Step.inference(device)) {
         error = error(weight.linear(step, x, null, Activation.NONE).toArray(), first, w);
       }
-      // The rows grow until they keep the device busy, so a slow one is not kept for long.
+      // The rows grow until they keep the device busy, and the calls go on until it gains no more.
       double fastest = 0;
-      for (long spent = 0; spent < NANOS; ) {
+      for (long spent = 0, end = STEADY_NANOS; spent < Math.min(end, MOST_NANOS); ) {
         long nanos = time(device, weight, x);
+        double rate = 2e9 * x.rows() * WIDTH * WIDTH / nanos;
         spent += nanos;
-        fastest = Math.max(fastest, 2e9 * x.rows() * WIDTH * WIDTH / nanos);
+        if (rate > 1.1 * fastest || fastest < UNCOMPILED_RATE) {
+          end = spent + STEADY_NANOS;
+        }
+        fastest = Math.max(fastest, rate);
         if (nanos < LONG_CALL_NANOS && x.rows() < MOST_ROWS) {
           x = scope.of(random(2 * x.rows() * WIDTH), 2 * x.rows(), WIDTH);
         }
