@@ -1,6 +1,6 @@
 package dev.stemma.train;
 
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,7 +27,7 @@ public interface Batches<T> {
 
   /** So many examples a batch, in an order that the seed and the epoch fix. None is left out. */
   static <T> Batches<T> shuffled(List<T> examples, int size, long seed) {
-    Spelling.requirePositive("A batch's size", size);
+    SettingNames.requirePositive("A batch's size", size);
     List<T> all = List.copyOf(examples);
     return (epoch, taker) -> {
       List<T> order = new ArrayList<>(all);

@@ -1,6 +1,6 @@
 package dev.stemma.train;
 
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -48,7 +48,7 @@ public class ProgressPrinter implements TrainingListener {
     startedNanos = printedNanos = System.nanoTime();
     boolean parser = !start.tasks().isEmpty();
     unit = parser ? "words" : start.words() == start.sentences() ? "examples" : "terms";
-    String tasks = start.tasks().stream().map(Spelling::of).collect(Collectors.joining(", "));
+    String tasks = start.tasks().stream().map(SettingNames::of).collect(Collectors.joining(", "));
     lines.accept(
         String.format(
             Locale.ROOT,

@@ -18,7 +18,7 @@ import dev.stemma.train.internal.Transfer;
 import dev.stemma.train.internal.loop.Cancellation;
 import dev.stemma.train.internal.loop.Destination;
 import dev.stemma.train.internal.loop.Ranks;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -199,13 +199,13 @@ public final class Training {
 
     /** Stage one's decoder: {@code bilinear}, the default, or another name of {@link #decoder}. */
     public Builder pretrainDecoder(String name) {
-      pretrainDecoder = Spelling.parse(Decoder.class, name);
+      pretrainDecoder = SettingNames.parse(Decoder.class, name);
       return this;
     }
 
     /** What stage two keeps: {@code encoder} or {@code all}. Or {@code union}, for one stage. */
     public Builder transfer(String name) {
-      transfer = Spelling.parse(Transfer.class, name);
+      transfer = SettingNames.parse(Transfer.class, name);
       return this;
     }
 
@@ -223,7 +223,7 @@ public final class Training {
 
     /** {@code biaffine}, {@code bilinear} or {@code attentive}. */
     public Builder decoder(String name) {
-      decoder = Spelling.parse(Decoder.class, name);
+      decoder = SettingNames.parse(Decoder.class, name);
       return this;
     }
 
@@ -235,7 +235,7 @@ public final class Training {
 
     /** {@code default}, {@code two-stage} or {@code diaparser}. */
     public Builder recipe(String name) {
-      recipe = Spelling.parse(Recipe.class, name);
+      recipe = SettingNames.parse(Recipe.class, name);
       return this;
     }
 
@@ -305,7 +305,7 @@ public final class Training {
 
     /** Steps between checkpoints. The default is one every three minutes. */
     public Builder checkpointSteps(long steps) {
-      checkpointSteps = Spelling.requirePositive("`checkpointSteps`", steps);
+      checkpointSteps = SettingNames.requirePositive("`checkpointSteps`", steps);
       return this;
     }
 

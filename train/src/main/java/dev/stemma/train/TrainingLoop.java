@@ -12,12 +12,12 @@ import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.train.internal.loop.Cancellation;
 import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.EpochLoop;
 import dev.stemma.train.internal.loop.Epochs;
 import dev.stemma.train.internal.loop.Fingerprint;
-import dev.stemma.train.internal.loop.Loop;
 import dev.stemma.train.internal.loop.Ranks;
 import dev.stemma.train.internal.loop.RunFolder;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import dev.stemma.train.internal.loop.TrainStep;
 import dev.stemma.train.internal.loop.WeightFiles;
 import java.nio.file.Path;
@@ -116,7 +116,7 @@ public final class TrainingLoop {
                 epochs.count(),
                 epochs.total(),
                 0);
-        new Loop<>(step, epochs, start, b::takeScores, listener).run(folder, weights::write);
+        new EpochLoop<>(step, epochs, start, b::takeScores, listener).run(folder, weights::write);
         Ranks.onFirst(
             () -> {
               folder.drawCurves();
@@ -167,13 +167,13 @@ public final class TrainingLoop {
 
     /** Passes over the data. The default is 3, or as many as {@link #maxSteps} needs. */
     public Builder<T> epochs(int epochs) {
-      this.epochs = (int) Spelling.requirePositive("`epochs`", epochs);
+      this.epochs = (int) SettingNames.requirePositive("`epochs`", epochs);
       return this;
     }
 
     /** Updates, unless {@link #epochs} ends the run sooner. */
     public Builder<T> maxSteps(int steps) {
-      maxSteps = Spelling.requirePositive("`maxSteps`", steps);
+      maxSteps = SettingNames.requirePositive("`maxSteps`", steps);
       return this;
     }
 
@@ -215,7 +215,7 @@ public final class TrainingLoop {
      * would change the loss.
      */
     public Builder<T> passSize(int most) {
-      passSize = (int) Spelling.requirePositive("`passSize`", most);
+      passSize = (int) SettingNames.requirePositive("`passSize`", most);
       return this;
     }
 
@@ -239,7 +239,7 @@ public final class TrainingLoop {
 
     /** Steps between checkpoints. The default is one every three minutes. */
     public Builder<T> checkpointSteps(long steps) {
-      checkpointSteps = Spelling.requirePositive("`checkpointSteps`", steps);
+      checkpointSteps = SettingNames.requirePositive("`checkpointSteps`", steps);
       return this;
     }
 
@@ -301,8 +301,8 @@ public final class TrainingLoop {
               .mapToObj(sixteenth -> (float) factors.factor(run.total() * sixteenth / 16))
               .toList()
               .toString());
-      all.put("clip-norm", Spelling.of(rates.clipNorm()));
-      all.put("weight-decay", Spelling.of(rates.weightDecay()));
+      all.put("clip-norm", SettingNames.of(rates.clipNorm()));
+      all.put("weight-decay", SettingNames.of(rates.weightDecay()));
       all.put("seed", Long.toString(seed));
       all.put("score", scores.isEmpty() ? "none" : scores.firstEntry().getKey());
       settings.forEach((name, value) -> all.merge(name, value, (a, b) -> a + "; " + b));

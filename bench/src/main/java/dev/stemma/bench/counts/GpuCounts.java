@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.bench.whole.Models;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
-import dev.stemma.bench.whole.Training;
+import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.kernels.internal.cuda.CountingCuda;
 import dev.stemma.kernels.internal.cuda.Counts;
 import dev.stemma.parser.Sentence;
@@ -47,7 +47,8 @@ public record GpuCounts(Counts step, Counts parse) {
           Runs.of(drawn, Example::pieces, stepPieces).getFirst().stream()
               .map(Example::sentence)
               .toList();
-      Training training = new Training(cuda.device(), folder.toString(), sample.labels(), false);
+      TrainingSteps training =
+          new TrainingSteps(cuda.device(), folder.toString(), sample.labels(), false);
       for (int i = 0; i < WARM_STEPS; i++) {
         training.queue(batch);
       }

@@ -14,7 +14,7 @@ import dev.stemma.bench.suites.Shapes;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
-import dev.stemma.bench.whole.Training;
+import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.Device;
@@ -92,8 +92,8 @@ public final class PeerComparisons implements AutoCloseable {
     List<List<Sentence>> batches =
         sample.sortedBatches(count, settings.batchWords(), input::length);
     try (Device device = settings.open()) {
-      Training dense = new Training(device, encoder.toString(), input.labels(), false);
-      Training lazy = new Training(device, encoder.toString(), input.labels(), true);
+      TrainingSteps dense = new TrainingSteps(device, encoder.toString(), input.labels(), false);
+      TrainingSteps lazy = new TrainingSteps(device, encoder.toString(), input.labels(), true);
       List<Candidate> ours =
           List.of(
               Candidate.local("Stemma", measurement, () -> dense.pass(batches)),

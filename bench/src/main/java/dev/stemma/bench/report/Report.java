@@ -5,9 +5,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.train.internal.report.Axis;
+import dev.stemma.train.internal.report.Chart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,7 +32,7 @@ public record Report(String title, Machine machine, List<Row> rows, List<String>
     Files.createDirectories(folder);
     Json.write(folder.resolve(name + ".json"), json());
     Files.writeString(folder.resolve(name + ".md"), markdown());
-    Files.writeString(folder.resolve(name + ".svg"), new Chart(this).svg());
+    Files.writeString(folder.resolve(name + ".svg"), Chart.svg(List.of(chart())));
   }
 
   public String markdown() {
@@ -71,5 +74,36 @@ public record Report(String title, Machine machine, List<Row> rows, List<String>
       }
     }
     return json.set("notes", mapper.valueToTree(notes));
+  }
+
+  /** A share is drawn as it is, and any other figure beside the largest of its unit. */
+  private Chart chart() {
+    List<String> names = new ArrayList<>();
+    List<Chart.Point> bars = new ArrayList<>();
+    for (Row row : rows) {
+      double largest =
+          rows.stream()
+              .map(Row::figure)
+              .filter(other -> other.unit().equals(row.figure().unit()))
+              .mapToDouble(Series::median)
+              .reduce(Double.MIN_NORMAL, Math::max);
+      double percent =
+          100 * Math.min(1, row.share() ? row.ratio() : row.figure().median() / largest);
+      bars.add(new Chart.Point("", percent, names.size(), 0, percent));
+      Series against = row.against();
+      names.add(
+          row.figure().name()
+              + ": "
+              + row.figureText()
+              + (against == null
+                  ? ""
+                  : ", " + row.ratioText() + (row.share() ? " of " : " ") + against.name()));
+    }
+    String heading = String.join("\n", title, machine.summary(), machine.device());
+    return new Chart(
+        heading,
+        Axis.fromZero("% of its limit, or else of the largest", 100),
+        Axis.rows(names),
+        bars);
   }
 }

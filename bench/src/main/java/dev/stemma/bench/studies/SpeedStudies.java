@@ -11,7 +11,7 @@ import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
-import dev.stemma.bench.whole.Training;
+import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.tensor.Device;
@@ -37,7 +37,7 @@ public record SpeedStudies(Settings settings, MeasurementOptions measurement, Ma
       List<Candidate> candidates = new ArrayList<>();
       for (Device device : List.of(all, one)) {
         String threads = device.equals(one) ? "1 thread" : settings.threads() + " threads";
-        Training training = new Training(device, settings.encoder(), labels, true);
+        TrainingSteps training = new TrainingSteps(device, settings.encoder(), labels, true);
         Parsing parsing = new Parsing(device, settings.encoder(), labels);
         candidates.add(
             Candidate.local("training, " + threads, measurement, () -> training.pass(batches)));

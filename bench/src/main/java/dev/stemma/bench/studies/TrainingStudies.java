@@ -7,7 +7,7 @@ import dev.stemma.bench.report.Series;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
-import dev.stemma.bench.whole.Training;
+import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.spi.Backend;
@@ -40,7 +40,7 @@ public record TrainingStudies(Settings settings, Machine machine) {
     Sample sample = Sample.of(settings.treebank());
     List<List<Sentence>> batches = sample.randomBatches(2 * steps, settings.batchWords());
     try (Backend device = settings.open()) {
-      Training training = new Training(device, settings.encoder(), sample.labels(), true);
+      TrainingSteps training = new TrainingSteps(device, settings.encoder(), sample.labels(), true);
       List<Row> rows = new ArrayList<>();
       for (int first : List.of(0, steps)) {
         long before = device.pool().allocations();
@@ -73,7 +73,7 @@ public record TrainingStudies(Settings settings, Machine machine) {
   private static List<Float> losses(Settings settings, int steps) {
     Sample sample = Sample.of(settings.treebank());
     try (Device device = settings.open()) {
-      Training training = new Training(device, settings.encoder(), sample.labels(), true);
+      TrainingSteps training = new TrainingSteps(device, settings.encoder(), sample.labels(), true);
       return sample.randomBatches(steps, settings.batchWords()).stream()
           .map(training::step)
           .toList();

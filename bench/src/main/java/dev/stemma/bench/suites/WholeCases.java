@@ -3,7 +3,7 @@ package dev.stemma.bench.suites;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
-import dev.stemma.bench.whole.Training;
+import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +24,8 @@ final class WholeCases {
   private static DoubleSupplier training(Fixture f, boolean lazy) {
     Sample sample = Sample.of(f.settings.treebank());
     List<List<Sentence>> batch = sample.randomBatches(1, f.settings.batchWords());
-    Training training = new Training(f.device, f.settings.encoder(), sample.labels(), lazy);
+    TrainingSteps training =
+        new TrainingSteps(f.device, f.settings.encoder(), sample.labels(), lazy);
     f.checkWith(() -> training.requireLearns(batch.getFirst()));
     return () -> training.pass(batch);
   }

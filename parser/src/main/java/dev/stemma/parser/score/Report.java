@@ -37,14 +37,15 @@ public final class Report {
 
   /** The page of one system. */
   public static Report of(Evaluation system) {
-    return new Report(List.of(system), Charts.scores(system.scores()));
+    return new Report(List.of(system), ReportTables.scores(system.scores()));
   }
 
   /** The page of two systems, with the sentences on which they differ most. */
   public static Report of(Comparison comparison) {
     String method = String.join(" ", comparison.method());
     return new Report(
-        comparison.systems(), Html.of("<p>%s</p>\n%s", method, Charts.comparison(comparison)));
+        comparison.systems(),
+        Html.of("<p>%s</p>\n%s", method, ReportTables.comparison(comparison)));
   }
 
   /** Returns the page. */
@@ -110,13 +111,14 @@ public final class Report {
         "<section><h2>%s%s</h2>\n%s</section>",
         title,
         copied ? " (copied)" : "",
-        Charts.breakdown(grouping, systems.stream().map(system -> system.by(grouping)).toList()));
+        ReportTables.breakdown(
+            grouping, systems.stream().map(system -> system.by(grouping)).toList()));
   }
 
   private static Html confusions(Evaluation system, boolean single) {
     return Html.of(
         "<section><h2>The commonest confusions%s</h2>\n%s</section>",
-        single ? "" : " of " + system.name(), Charts.confusions(system.confusions()));
+        single ? "" : " of " + system.name(), ReportTables.confusions(system.confusions()));
   }
 
   private static String resource(String name) {

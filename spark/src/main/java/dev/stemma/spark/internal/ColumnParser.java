@@ -63,18 +63,18 @@ public record ColumnParser(ParserSpec spec, String column, int index, Content co
     Parser parser = ExecutorParser.of(spec);
     Stream<Row> input =
         StreamSupport.stream(Spliterators.spliteratorUnknownSize(rows, Spliterator.ORDERED), false);
-    return Item.parse(parser, input.flatMap(row -> items(row, parser)))
+    return KeyedEntry.parse(parser, input.flatMap(row -> items(row, parser)))
         .map(SentenceRows::rowWithError)
         .iterator();
   }
 
-  private Stream<Item> items(Row row, Parser parser) {
+  private Stream<KeyedEntry> items(Row row, Parser parser) {
     List<?> origin =
         IntStream.range(0, row.size()).filter(i -> i != index).mapToObj(row::get).toList();
     AtomicLong position = new AtomicLong();
     return entries(row, parser)
         .filter(entry -> !(entry instanceof Rejected part && part.continuation()))
-        .map(entry -> new Item(origin, position.incrementAndGet(), entry));
+        .map(entry -> new KeyedEntry(origin, position.incrementAndGet(), entry));
   }
 
   private Stream<Entry> entries(Row row, Parser parser) {

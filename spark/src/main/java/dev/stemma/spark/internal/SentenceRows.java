@@ -47,17 +47,17 @@ public final class SentenceRows {
     return schema(origin).add("error", StringType);
   }
 
-  public static Row row(Item item) {
+  public static Row row(KeyedEntry item) {
     return RowFactory.create(values(item).toArray());
   }
 
-  static Row rowWithError(Item item) {
+  static Row rowWithError(KeyedEntry item) {
     List<@Nullable Object> values = values(item);
     values.add(item.entry() instanceof Rejected rejected ? rejected.message() : null);
     return RowFactory.create(values.toArray());
   }
 
-  private static List<@Nullable Object> values(Item item) {
+  private static List<@Nullable Object> values(KeyedEntry item) {
     Optional<Sentence> sentence =
         item.entry() instanceof Sentence good ? Optional.of(good) : Optional.empty();
     List<@Nullable Object> values = new ArrayList<>(item.origin());

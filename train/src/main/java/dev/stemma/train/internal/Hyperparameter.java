@@ -1,7 +1,7 @@
 package dev.stemma.train.internal;
 
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 
 /** A number of the method that the user may set, and the recipe sets otherwise. */
 public enum Hyperparameter {
@@ -50,7 +50,9 @@ public enum Hyperparameter {
       throw new InvalidInputException(
           "%s is %s. Give %s."
               .formatted(
-                  Spelling.method(Spelling.of(this)), Spelling.of(value), range.description));
+                  SettingNames.method(SettingNames.of(this)),
+                  SettingNames.of(value),
+                  range.description));
     }
     return value;
   }

@@ -57,7 +57,7 @@ sealed interface InitialWeights {
     SHARED,
     /** All those of the heads that are trained. */
     CLASSES,
-    /** The same, for a model that is adapted. */
+    /** As {@link #CLASSES}, for a model that is adapted. */
     ADAPTED_CLASSES,
     /** Also the heads and columns that the new data lacks, for a model that is adapted. */
     ADAPTED_HEADS

@@ -6,7 +6,7 @@ import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.internal.Json;
 import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.loop.Destination;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import dev.stemma.train.internal.report.Markup;
 import dev.stemma.transformer.internal.hub.Hub;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A finished parser's data, settings and scores, as the hub shows them. It names no full path. */
-record ModelCard(Stage stage, Path folder, List<JsonNode> log) {
+record ModelCard(ParserStage stage, Path folder, List<JsonNode> log) {
   /** {@code curves} names the picture, where there is one. */
   String markdown(@Nullable String curves) {
     Map<String, String> settings = new LinkedHashMap<>(stage.settings());
@@ -82,7 +82,10 @@ record ModelCard(Stage stage, Path folder, List<JsonNode> log) {
   private String tasks() {
     List<String> tasks = new ArrayList<>();
     if (ModelFolder.hasParser(folder)) {
-      ModelFolder.settings(folder).tasks().stream().sorted().map(Spelling::of).forEach(tasks::add);
+      ModelFolder.settings(folder).tasks().stream()
+          .sorted()
+          .map(SettingNames::of)
+          .forEach(tasks::add);
     }
     if (SegmenterFiles.areIn(folder)) {
       tasks.add("segment");
@@ -94,7 +97,7 @@ record ModelCard(Stage stage, Path folder, List<JsonNode> log) {
     Map<String, String> scores = new LinkedHashMap<>();
     for (JsonNode line : log) {
       if (line.path("best").asBoolean()
-          && line.path("phase").asText().equals(Spelling.of(stage.phase()))) {
+          && line.path("phase").asText().equals(SettingNames.of(stage.phase()))) {
         line.forEachEntry(
             (key, value) -> {
               if (key.startsWith("dev_")) {

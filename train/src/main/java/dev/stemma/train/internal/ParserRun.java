@@ -16,8 +16,8 @@ import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Start;
 import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.loop.Destination;
+import dev.stemma.train.internal.loop.EpochLoop;
 import dev.stemma.train.internal.loop.Epochs;
-import dev.stemma.train.internal.loop.Loop;
 import dev.stemma.train.internal.loop.MetricsLog;
 import dev.stemma.train.internal.loop.Ranks;
 import dev.stemma.train.internal.loop.RunFolder;
@@ -52,7 +52,7 @@ record ParserRun(
   private static final double WORDS_COUNTED_IN_SILENCE = 2e7;
 
   /** Puts a parser through the loop, from its first weights or from its last checkpoint. */
-  void run(Stage stage, RunFolder folder, EncoderCache encoders) {
+  void run(ParserStage stage, RunFolder folder, EncoderCache encoders) {
     RunState saved = folder.checkpoint();
     if (saved != null) {
       encoders.close(); // The checkpoint has its own.
@@ -73,7 +73,7 @@ record ParserRun(
     finish(stage, folder);
   }
 
-  private void train(ParserModel model, Stage stage, RunFolder folder, boolean adapting) {
+  private void train(ParserModel model, ParserStage stage, RunFolder folder, boolean adapting) {
     CorpusStats data = stage.corpus().stats();
     var sizes =
         Recipe.Sizes.of(model.encoder().layerCount(), model.encoder().hiddenSize(), data.words());
@@ -111,12 +111,12 @@ record ParserRun(
             model.parseIn(step.arithmetic());
             return DevScores.of(model, stage.dev());
           };
-      new Loop<>(step, epochs, start, dev, listener)
+      new EpochLoop<>(step, epochs, start, dev, listener)
           .run(folder, SegmenterRun.beside(files -> ModelFolder.write(model, files), folder));
     }
   }
 
-  void finish(Stage stage, RunFolder folder) {
+  void finish(ParserStage stage, RunFolder folder) {
     Ranks.onFirst(
         () -> {
           calibrate(stage, folder.path());
@@ -129,7 +129,7 @@ record ParserRun(
   }
 
   /** All that a resumed run must repeat. */
-  Map<String, String> identity(Stage stage) {
+  Map<String, String> identity(ParserStage stage) {
     return optimizer == null
         ? stage.settings()
         : stage.from(stage.initial(), Map.of("optimizer", "your own")).settings();
@@ -158,7 +158,7 @@ record ParserRun(
   }
 
   /** Tries the finished model in int8, on dev sentences or else on training ones. */
-  private void calibrate(Stage stage, Path model) {
+  private void calibrate(ParserStage stage, Path model) {
     List<Sentence> gold = new ArrayList<>(stage.dev());
     if (gold.isEmpty()) {
       AtomicInteger words = new AtomicInteger();

@@ -2,7 +2,7 @@ package dev.stemma.train.internal;
 
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.tensor.InvalidInputException;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +20,7 @@ public record Pretraining(
 
   public Pretraining {
     files = List.copyOf(files);
-    Spelling.requirePositive("`pretrainSentences`", sentences);
+    SettingNames.requirePositive("`pretrainSentences`", sentences);
   }
 
   /** Stage one's decoder, given stage two's. */
@@ -31,7 +31,7 @@ public record Pretraining(
     if (decoder != null && decoder != stageTwo) {
       throw new InvalidInputException(
           "`transfer(%s)` has one decoder for both sets of trees. Drop `pretrainDecoder`, or set `decoder(%s)`."
-              .formatted(Spelling.of(transfer), Spelling.of(decoder)));
+              .formatted(SettingNames.of(transfer), SettingNames.of(decoder)));
     }
     return stageTwo;
   }

@@ -14,8 +14,8 @@ import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Start;
 import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.data.GoldCorpus;
+import dev.stemma.train.internal.loop.EpochLoop;
 import dev.stemma.train.internal.loop.Epochs;
-import dev.stemma.train.internal.loop.Loop;
 import dev.stemma.train.internal.loop.RunFolder;
 import dev.stemma.train.internal.loop.TrainStep;
 import dev.stemma.train.internal.segment.SegmenterLearner;
@@ -81,7 +81,8 @@ record SegmenterRun(
               1,
               epochs.total(),
               0);
-      new Loop<>(step, epochs, start, () -> DevScores.of(learner.segmenter(), dev), listener).run();
+      new EpochLoop<>(step, epochs, start, () -> DevScores.of(learner.segmenter(), dev), listener)
+          .run();
       AtomicFolder.replace(folder, files -> SegmenterFiles.write(learner.segmenter(), files));
     }
   }

@@ -20,7 +20,7 @@ import dev.stemma.train.internal.data.UnionCorpus;
 import dev.stemma.train.internal.loop.Destination;
 import dev.stemma.train.internal.loop.Ranks;
 import dev.stemma.train.internal.loop.RunFolder;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import dev.stemma.train.internal.loop.TrainStep;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ public final class Trainer {
                     ? InitialWeights.Keeps.ADAPTED_HEADS
                     : InitialWeights.Keeps.ADAPTED_CLASSES;
           }
-          Stage stage =
+          ParserStage stage =
               plain.from(new InitialWeights.Trained(folder, keeps), Map.of("from", job.encoder()));
           stage.settings().keySet().removeAll(Set.of("encoder", "decoder"));
           return stage;
@@ -98,7 +98,7 @@ public final class Trainer {
   }
 
   /** The old model is tried whole, also where the new one keeps fewer of its layers. */
-  private boolean suitsAdapting(Path files, Stage stage, EncoderCache encoders) {
+  private boolean suitsAdapting(Path files, ParserStage stage, EncoderCache encoders) {
     try (EncoderCache whole = new EncoderCache(device, EncoderOptions.defaults())) {
       boolean cut = stage.config().sets(Hyperparameter.LAYERS);
       return Adaptation.suits(cut ? whole : encoders, files, stage.corpus());
@@ -113,13 +113,13 @@ public final class Trainer {
         (plain, _) ->
             plain.from(
                 new InitialWeights.StageOne(stageOne, transfer),
-                Map.of("transfer", Spelling.of(transfer))));
+                Map.of("transfer", SettingNames.of(transfer))));
   }
 
   /** Runs stage one alone, on the first so many of the job's training trees. */
   public boolean pretrain(TrainingJob job, long sentences, Destination out) {
     out.requireFree();
-    Stage stage =
+    ParserStage stage =
         stage(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.config().tasks()));
     try (EncoderCache encoders = encodersFor(job)) {
       return inFolder(stage, out, encoders, folder -> parser.run(stage, folder, encoders));
@@ -132,19 +132,19 @@ public final class Trainer {
         job.config().forStageOne(first.decoderBefore(job.config().decoder()));
     out.requireFree();
     GoldCorpus gold = gold(job);
-    Stage plain = stage(Phase.TRAIN, job, gold);
+    ParserStage plain = stage(Phase.TRAIN, job, gold);
     if (!plain.hasParser()) {
       throw new InvalidInputException(
           "A segmenter has no first stage. Drop `pretrain`, or add a task.");
     }
     Corpus autoParsed = stream(first.files(), job, first.sentences(), gold.stats().tasks());
-    Stage whole =
+    ParserStage whole =
         plain.from(
             plain.initial(),
             Map.of(
                 "pretrain", autoParsed.stats().summary(),
-                "pretrain-decoder", Spelling.of(firstConfig.decoder()),
-                "transfer", Spelling.of(first.transfer())));
+                "pretrain-decoder", SettingNames.of(firstConfig.decoder()),
+                "transfer", SettingNames.of(first.transfer())));
     var firstJob =
         new TrainingJob(
             plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
@@ -161,7 +161,7 @@ public final class Trainer {
             }
             Path kept = folder.inside(ParserRun.STAGE_ONE);
             if (folder.checkpoint() == null && !Destination.isFinished(kept)) {
-              Stage stage = Stage.of(Phase.PRETRAIN, firstJob, autoParsed);
+              ParserStage stage = ParserStage.of(Phase.PRETRAIN, firstJob, autoParsed);
               var to = new Destination(kept, Destination.Mode.RESUME, out.checkpointSteps());
               try (RunFolder inner = RunFolder.claim(to, stage.settings())) {
                 parser.run(stage, inner, encoders);
@@ -176,11 +176,11 @@ public final class Trainer {
   }
 
   private boolean onGold(
-      TrainingJob job, Destination out, BiFunction<Stage, EncoderCache, Stage> start) {
+      TrainingJob job, Destination out, BiFunction<ParserStage, EncoderCache, ParserStage> start) {
     out.requireFree();
     GoldCorpus gold = gold(job);
     try (EncoderCache encoders = encodersFor(job)) {
-      Stage stage = start.apply(stage(Phase.TRAIN, job, gold), encoders);
+      ParserStage stage = start.apply(stage(Phase.TRAIN, job, gold), encoders);
       return inFolder(
           stage,
           out,
@@ -201,7 +201,7 @@ public final class Trainer {
   }
 
   /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */
-  private void trainSegmenter(Stage stage, GoldCorpus gold, RunFolder folder) {
+  private void trainSegmenter(ParserStage stage, GoldCorpus gold, RunFolder folder) {
     Optional<Path> from = earlierModel(stage);
     if (gold.stats().tasks().contains(Task.SEGMENT)) {
       new SegmenterRun(gold, stage.dev(), stage.config(), from.orElse(null))
@@ -216,7 +216,7 @@ public final class Trainer {
     }
   }
 
-  private static Optional<Path> earlierModel(Stage stage) {
+  private static Optional<Path> earlierModel(ParserStage stage) {
     return stage.initial() instanceof InitialWeights.Trained(Path folder, _)
         ? Optional.of(folder)
         : Optional.empty();
@@ -224,7 +224,7 @@ public final class Trainer {
 
   /** The heads are built on trial, since a mistake must not cost what overwriting would drop. */
   private boolean inFolder(
-      Stage stage, Destination out, EncoderCache encoders, Consumer<RunFolder> training) {
+      ParserStage stage, Destination out, EncoderCache encoders, Consumer<RunFolder> training) {
     if (out.isDone(parser.identity(stage))) {
       return false;
     }
@@ -247,12 +247,12 @@ public final class Trainer {
   }
 
   /** A segmenter alone needs no encoder. */
-  private Stage stage(Phase phase, TrainingJob job, Corpus corpus) {
+  private ParserStage stage(Phase phase, TrainingJob job, Corpus corpus) {
     if (!job.encoder().equals(EncoderChoice.OPEN)) {
-      return Stage.of(phase, job, corpus);
+      return ParserStage.of(phase, job, corpus);
     }
     boolean needed = !corpus.stats().tasks().equals(Set.of(Task.SEGMENT));
-    return Stage.of(
+    return ParserStage.of(
         phase, job.withEncoder(needed ? EncoderChoice.choose(corpus, listener) : "none"), corpus);
   }
 

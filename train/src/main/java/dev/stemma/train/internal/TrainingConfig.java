@@ -14,7 +14,7 @@ import dev.stemma.train.internal.data.Corpus;
 import dev.stemma.train.internal.data.CorpusBatches;
 import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.loop.Epochs;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import dev.stemma.transformer.EncoderOptions;
 import java.util.HashMap;
 import java.util.Map;
@@ -167,15 +167,16 @@ public record TrainingConfig(
   /** Each setting under its name. */
   public Map<String, String> describe() {
     Map<String, String> flags = new TreeMap<>();
-    flags.put("recipe", Spelling.of(recipe));
-    flags.put("decoder", Spelling.of(decoder));
+    flags.put("recipe", SettingNames.of(recipe));
+    flags.put("decoder", SettingNames.of(decoder));
     flags.put("seed", Long.toString(seed));
     if (!tasks.isEmpty()) {
       flags.put(
-          "tasks", tasks.stream().sorted().map(Spelling::of).collect(Collectors.joining(",")));
+          "tasks", tasks.stream().sorted().map(SettingNames::of).collect(Collectors.joining(",")));
     }
     overrides.forEach(
-        (hyperparameter, value) -> flags.put(Spelling.of(hyperparameter), Spelling.of(value)));
+        (hyperparameter, value) ->
+            flags.put(SettingNames.of(hyperparameter), SettingNames.of(value)));
     return flags;
   }
 }

@@ -26,7 +26,7 @@ import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.experiment.Spec;
 import dev.stemma.train.internal.loop.Destination;
 import dev.stemma.train.internal.loop.Destination.Mode;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -161,7 +161,7 @@ class TasksTest extends TrainingFixture {
     Toy.treebank(train, 5, 1);
     for (Task task : List.of(Task.GRAPH, Task.TAGS, Task.SEGMENT)) {
       assertThatThrownBy(() -> train(only(Toy.ENCODER, task), Mode.CREATE, SILENT))
-          .hasMessageContaining("Leave '" + Spelling.of(task) + "' out");
+          .hasMessageContaining("Leave '" + SettingNames.of(task) + "' out");
     }
     assertThat(out).doesNotExist();
   }

@@ -149,7 +149,7 @@ public final class JobCommand implements Callable<Integer> {
 
     folder.create();
     Totals totals = new Totals(context.sc());
-    Report report = new Report(err, corpus, totals);
+    JobReport report = new JobReport(err, corpus, totals);
     ShardParser parser = new ShardParser(spec, corpus.shards(), folder, gzip, totals);
     context.sc().addSparkListener(report);
     try {

@@ -3,7 +3,7 @@ package dev.stemma.spark.internal.job;
 import dev.stemma.parser.ParseOptions;
 import dev.stemma.parser.Parser;
 import dev.stemma.spark.internal.ExecutorParser;
-import dev.stemma.spark.internal.Item;
+import dev.stemma.spark.internal.KeyedEntry;
 import dev.stemma.spark.internal.ParserSpec;
 import dev.stemma.spark.internal.SentenceRows;
 import java.io.IOException;
@@ -50,12 +50,12 @@ record ShardParser(
         .parquet(output.sentences().toString());
   }
 
-  private <T> Iterator<T> parse(Iterator<byte[]> blocks, Function<Item, T> result)
+  private <T> Iterator<T> parse(Iterator<byte[]> blocks, Function<KeyedEntry, T> result)
       throws IOException {
     output.requireShared();
     Parser parser = ExecutorParser.of(spec).with(ParseOptions.defaults().withOffsets(false));
     boolean oneOfSeveral = shards.stream().filter(shard -> shard.firstLine() == 1).count() > 1;
-    return Item.parse(
+    return KeyedEntry.parse(
             parser, new ShardReader(shard(), output, totals).items(parser, blocks, oneOfSeveral))
         .map(result)
         .iterator();

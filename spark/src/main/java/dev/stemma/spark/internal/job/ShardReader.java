@@ -5,7 +5,7 @@ import dev.stemma.parser.Input;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
-import dev.stemma.spark.internal.Item;
+import dev.stemma.spark.internal.KeyedEntry;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +34,7 @@ final class ShardReader {
   }
 
   /** The rejects are committed when the stream has run out. */
-  Stream<Item> items(Parser parser, Iterator<byte[]> blocks, boolean oneOfSeveral) {
+  Stream<KeyedEntry> items(Parser parser, Iterator<byte[]> blocks, boolean oneOfSeveral) {
     CorpusFile file = shard.file();
     Input.Content content = new Input.Content(joined(blocks), file.charset());
     Input input =
@@ -49,7 +49,7 @@ final class ShardReader {
         .map(Optional::orElseThrow);
   }
 
-  private Optional<Item> next(Iterator<Entry> entries) {
+  private Optional<KeyedEntry> next(Iterator<Entry> entries) {
     try {
       while (entries.hasNext()) {
         switch (entries.next()) {
@@ -57,7 +57,7 @@ final class ShardReader {
           case Sentence sentence -> {
             totals.sentences().add(1);
             totals.words().add(sentence.words().size());
-            return Optional.of(new Item(List.of(shard.file().name()), position++, sentence));
+            return Optional.of(new KeyedEntry(List.of(shard.file().name()), position++, sentence));
           }
         }
       }

@@ -93,7 +93,7 @@ public final class GridRuns {
         }
       }
     }
-    new Report(spec, outcomes).write(out);
+    new ExperimentReport(spec, outcomes).write(out);
   }
 
   private List<Run> unfinished() {

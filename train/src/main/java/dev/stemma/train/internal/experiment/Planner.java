@@ -12,8 +12,8 @@ import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.TrainingJob;
 import dev.stemma.train.internal.Transfer;
 import dev.stemma.train.internal.data.CorpusStats;
-import dev.stemma.train.internal.experiment.Inputs.EncoderFacts;
-import dev.stemma.train.internal.experiment.Inputs.Sample;
+import dev.stemma.train.internal.experiment.SpecInputs.EncoderFacts;
+import dev.stemma.train.internal.experiment.SpecInputs.Sample;
 import dev.stemma.train.internal.loop.Destination;
 import dev.stemma.train.internal.loop.Ranks;
 import java.nio.file.Path;
@@ -29,13 +29,13 @@ final class Planner {
   /** In English, with the special pieces. */
   private static final double PIECES_PER_WORD = 1.3;
 
-  private final Inputs inputs;
+  private final SpecInputs inputs;
   private final Path out;
   private final List<Spec.Treebank> treebanks;
 
   Planner(Device device, Path out, List<Spec.Treebank> treebanks) {
     this.treebanks = treebanks;
-    this.inputs = new Inputs(device);
+    this.inputs = new SpecInputs(device);
     this.out = out;
   }
 

@@ -70,7 +70,7 @@ public record Spec(
 
   /** Reads a spec, and refuses any mistake in it by its key. */
   public static Spec read(Path file, Map<String, String> environment) {
-    Field spec = Field.root(file).withKeys(KEYS);
+    SpecValue spec = SpecValue.root(file).withKeys(KEYS);
     List<Treebank> treebanks = new ArrayList<>();
     spec.get("treebanks")
         .members()
@@ -78,9 +78,9 @@ public record Spec(
     if (treebanks.isEmpty()) {
       throw spec.get("treebanks").refusal("name at least one.");
     }
-    List<Variant> variants = new Grid(spec, environment).variants();
+    List<Variant> variants = new SettingsGrid(spec, environment).variants();
     List<Long> seeds = spec.get("seeds").items().stream().map(seed -> seed.wholeNumber(0)).toList();
-    Field scoring =
+    SpecValue scoring =
         spec.get("scoring")
             .withKeys(List.of("no-punct", "subtypes", "collapse", "raw-text", "metric"));
     boolean rawText = scoring.get("raw-text").truth(false);
@@ -109,7 +109,7 @@ public record Spec(
         plotted(spec.get("plot"), variants));
   }
 
-  private static Treebank treebank(String name, Field data, Map<String, String> environment) {
+  private static Treebank treebank(String name, SpecValue data, Map<String, String> environment) {
     data.withKeys(List.of("encoder", "train", "dev", "tests", "sample", "allow-unknown-words"));
     Map<String, List<Path>> tests = new LinkedHashMap<>();
     data.get("tests").members().forEach((test, files) -> tests.put(test, files.files(environment)));
@@ -131,7 +131,7 @@ public record Spec(
     return treebank;
   }
 
-  private static @Nullable String plotted(Field name, List<Variant> variants) {
+  private static @Nullable String plotted(SpecValue name, List<Variant> variants) {
     if (!name.isPresent()) {
       return null;
     }

@@ -123,7 +123,7 @@ public record Destination(Path folder, Mode mode, long checkpointSteps) {
                 name ->
                     "%s was %s and is %s"
                         .formatted(
-                            Spelling.method(name),
+                            SettingNames.method(name),
                             saved.getOrDefault(name, "not given"),
                             settings.getOrDefault(name, "not given")))
             .toList();

@@ -98,7 +98,7 @@ public record MetricsLog(Path folder) {
   }
 
   private static ObjectNode line(Phase phase, int epoch, long step) {
-    return Json.object().put("phase", Spelling.of(phase)).put("epoch", epoch).put("step", step);
+    return Json.object().put("phase", SettingNames.of(phase)).put("epoch", epoch).put("step", step);
   }
 
   private String text() {

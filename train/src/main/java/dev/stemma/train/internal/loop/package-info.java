@@ -1,4 +1,4 @@
-/** The training loop and its folder, for any model. Start with {@link Loop}. */
+/** The training loop and its folder, for any model. Start with {@link EpochLoop}. */
 @NullMarked
 package dev.stemma.train.internal.loop;
 

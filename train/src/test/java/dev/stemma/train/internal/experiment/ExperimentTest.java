@@ -256,7 +256,7 @@ class ExperimentTest {
         List.of(
             new Outcome("toy", spec.variants().getFirst(), "dev", outcome(70, 80).scores(), models),
             new Outcome("toy", spec.variants().getLast(), "dev", outcome(72, 82).scores(), models));
-    new Report(spec, outcomes).write(temp);
+    new ExperimentReport(spec, outcomes).write(temp);
     assertThat(temp.resolve("plot.svg"))
         .content()
         .contains("LAS gained", ">2.00<")

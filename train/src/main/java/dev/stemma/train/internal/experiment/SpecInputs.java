@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The data and the encoders that a spec names. Each is read once, however many runs use it. */
-final class Inputs {
+final class SpecInputs {
   private static final long SAMPLE_SEED = 0;
 
   private final Device device;
@@ -37,7 +37,7 @@ final class Inputs {
 
   record Sample(List<Sentence> trees, CorpusStats stats) {}
 
-  Inputs(Device device) {
+  SpecInputs(Device device) {
     this.device = device;
   }
 

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Training steps. The model lives until its device is closed. */
-public final class Training {
+public final class TrainingSteps {
   /** More than any benchmark takes, so the rates rise for 50 steps and then hardly fall. */
   private static final int STEPS = 1_000_000;
 
@@ -23,7 +23,7 @@ public final class Training {
   private @Nullable Supplier<TrainStep.Result> unread;
 
   /** With {@code lazy}, AdamW updates only the word embeddings that a batch has used. */
-  public Training(Device device, String encoder, Labels labels, boolean lazy) {
+  public TrainingSteps(Device device, String encoder, Labels labels, boolean lazy) {
 
     ParserLoss loss = new ParserLoss(Models.untrained(device, encoder, labels));
     OptimizerSettings rates =

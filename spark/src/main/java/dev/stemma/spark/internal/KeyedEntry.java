@@ -13,16 +13,16 @@ import java.util.stream.Stream;
  * @param origin the values of the columns that go with it, which may be null
  * @param position its place in the order of the input
  */
-public record Item(List<?> origin, long position, Entry entry) {
+public record KeyedEntry(List<?> origin, long position, Entry entry) {
   /** Parses a task's items in order and in bounded memory, as Spark pulls them. */
-  public static Stream<Item> parse(Parser parser, Stream<Item> items) {
-    Queue<Item> waiting = new ArrayDeque<>();
+  public static Stream<KeyedEntry> parse(Parser parser, Stream<KeyedEntry> items) {
+    Queue<KeyedEntry> waiting = new ArrayDeque<>();
     return parser
-        .parseEntries(items.peek(waiting::add).map(Item::entry))
+        .parseEntries(items.peek(waiting::add).map(KeyedEntry::entry))
         .map(
             parsed -> {
-              Item item = waiting.remove();
-              return new Item(item.origin, item.position, parsed);
+              KeyedEntry item = waiting.remove();
+              return new KeyedEntry(item.origin, item.position, parsed);
             });
   }
 }

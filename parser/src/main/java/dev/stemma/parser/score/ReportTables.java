@@ -6,8 +6,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The report's tables. Their bars are HTML, so they fit any width and can be read as figures. */
-final class Charts {
-  private Charts() {}
+final class ReportTables {
+  private ReportTables() {}
 
   static Html scores(Scores scores) {
     return Html.table(

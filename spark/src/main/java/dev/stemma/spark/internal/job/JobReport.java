@@ -7,7 +7,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
 /** Tells on standard error what the job is about to do, how far it is, and what it has done. */
-final class Report extends SparkListener {
+final class JobReport extends SparkListener {
   private static final long NANOS_BETWEEN_LINES = TimeUnit.SECONDS.toNanos(30);
 
   /** A shard that is this many times its size holds the job up. */
@@ -19,7 +19,7 @@ final class Report extends SparkListener {
   private final long started = System.nanoTime();
   private long lastLine = started;
 
-  Report(PrintStream err, ShardedCorpus corpus, Totals totals) {
+  JobReport(PrintStream err, ShardedCorpus corpus, Totals totals) {
     this.err = err;
     this.totals = totals;
     this.shards = corpus.shards().size();

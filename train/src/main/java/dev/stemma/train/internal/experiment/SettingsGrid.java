@@ -7,7 +7,7 @@ import dev.stemma.train.internal.Pretraining;
 import dev.stemma.train.internal.Recipe;
 import dev.stemma.train.internal.TrainingConfig;
 import dev.stemma.train.internal.Transfer;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -23,11 +23,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Unfolds a spec's settings, where a list means each of its values, into variants. */
-final class Grid {
+final class SettingsGrid {
   static final String NO_TEACHER = "none";
   private static final int MOST_VARIANTS = 10_000;
   private static final List<String> HYPERPARAMETERS =
-      Stream.of(Hyperparameter.values()).map(Spelling::of).toList();
+      Stream.of(Hyperparameter.values()).map(SettingNames::of).toList();
   private static final List<String> KEYS =
       Stream.of(
               List.of("encoder", "recipe", "decoder", "tasks", "apart", "multilingual"),
@@ -38,11 +38,11 @@ final class Grid {
   private static final List<String> FIXED_STAGE_ONE_KEYS =
       List.of("seed", "lr", "head-lr", "warmup", "dropout", "batch-words", "batch-sentences");
 
-  private final Field spec;
+  private final SpecValue spec;
   private final Map<String, String> environment;
   private final Map<String, List<Path>> teachers = new LinkedHashMap<>();
 
-  Grid(Field spec, Map<String, String> environment) {
+  SettingsGrid(SpecValue spec, Map<String, String> environment) {
     this.spec = spec;
     this.environment = environment;
     spec.get("teachers")
@@ -52,25 +52,25 @@ final class Grid {
   }
 
   List<Variant> variants() {
-    Map<String, Field> common = spec.get("settings").withKeys(KEYS).members();
-    Map<String, Field> systems = spec.get("systems").members();
+    Map<String, SpecValue> common = spec.get("settings").withKeys(KEYS).members();
+    Map<String, SpecValue> systems = spec.get("systems").members();
     Set<Variant> variants = new LinkedHashSet<>();
     (systems.isEmpty() ? Map.of("", spec.get("settings")) : systems)
         .forEach(
             (system, own) -> {
-              Map<String, Field> settings = new LinkedHashMap<>(common);
+              Map<String, SpecValue> settings = new LinkedHashMap<>(common);
               settings.putAll(own.withKeys(KEYS).members());
               combinations(settings).forEach(point -> variants.add(variant(system, point)));
             });
     return List.copyOf(variants);
   }
 
-  private static List<Map<String, Field>> combinations(Map<String, Field> settings) {
-    List<Map<String, Field>> points = List.of(Map.of());
-    for (Map.Entry<String, Field> setting : settings.entrySet()) {
-      List<Map<String, Field>> longer = new ArrayList<>();
-      for (Map<String, Field> point : points) {
-        for (Field value : setting.getValue().items()) {
+  private static List<Map<String, SpecValue>> combinations(Map<String, SpecValue> settings) {
+    List<Map<String, SpecValue>> points = List.of(Map.of());
+    for (Map.Entry<String, SpecValue> setting : settings.entrySet()) {
+      List<Map<String, SpecValue>> longer = new ArrayList<>();
+      for (Map<String, SpecValue> point : points) {
+        for (SpecValue value : setting.getValue().items()) {
           longer.add(new LinkedHashMap<>(point));
           longer.getLast().put(setting.getKey(), value);
         }
@@ -83,7 +83,7 @@ final class Grid {
     return points;
   }
 
-  private Variant variant(String system, Map<String, Field> point) {
+  private Variant variant(String system, Map<String, SpecValue> point) {
     Recipe recipe = choice(point, "recipe", Recipe.class).orElse(Recipe.DEFAULT);
     TrainingConfig config =
         new TrainingConfig(
@@ -98,7 +98,7 @@ final class Grid {
     if (stageOne == null) {
       Variant.STAGE_ONE_KEYS.forEach(spelt::remove);
     }
-    Field encoder = point.getOrDefault("encoder", spec.get("settings").get("encoder"));
+    SpecValue encoder = point.getOrDefault("encoder", spec.get("settings").get("encoder"));
     boolean apart =
         isOn(
             point,
@@ -123,8 +123,8 @@ final class Grid {
   }
 
   private static boolean isOn(
-      Map<String, Field> point, String key, boolean allowed, String otherwise) {
-    Field field = point.get(key);
+      Map<String, SpecValue> point, String key, boolean allowed, String otherwise) {
+    SpecValue field = point.get(key);
     if (field == null || !field.truth(false)) {
       return false;
     }
@@ -134,7 +134,7 @@ final class Grid {
     return true;
   }
 
-  private static Set<Task> tasks(@Nullable Field names) {
+  private static Set<Task> tasks(@Nullable SpecValue names) {
     if (names == null) {
       return Set.of(Task.TREE);
     }
@@ -143,7 +143,7 @@ final class Grid {
         names.checked(
             () ->
                 spelt.stream()
-                    .map(name -> Spelling.parse(Task.class, name))
+                    .map(name -> SettingNames.parse(Task.class, name))
                     .collect(Collectors.toSet()));
     if (tasks.equals(Set.of(Task.SEGMENT))) {
       throw names.refusal("an experiment trains an encoder. Add another task.");
@@ -151,14 +151,14 @@ final class Grid {
     return tasks;
   }
 
-  private Variant.@Nullable StageOne stageOne(Map<String, Field> point, TrainingConfig second) {
-    Field size = point.get("pretrain-sentences");
+  private Variant.@Nullable StageOne stageOne(Map<String, SpecValue> point, TrainingConfig second) {
+    SpecValue size = point.get("pretrain-sentences");
     long sentences = size == null ? Pretraining.ALL_SENTENCES : size.wholeNumber(1);
     Decoder decoder = choice(point, "pretrain-decoder", Decoder.class).orElse(null);
     Transfer transfer = choice(point, "transfer", Transfer.class).orElse(Transfer.ENCODER);
-    Field stageTwo = point.get("stage-two");
+    SpecValue stageTwo = point.get("stage-two");
     boolean isLast = stageTwo != null && !stageTwo.truth(true);
-    Field teacher = point.get("teacher");
+    SpecValue teacher = point.get("teacher");
     if (teacher == null || teacher.text().equals(NO_TEACHER)) {
       return null;
     }
@@ -174,7 +174,7 @@ final class Grid {
     TrainingConfig config =
         second.forStageOne(teacher.checked(() -> data.decoderBefore(second.decoder())));
 
-    Field fixed = spec.get("stage-one");
+    SpecValue fixed = spec.get("stage-one");
     Map<Hyperparameter, Double> overrides = new HashMap<>(config.overrides());
     overrides.putAll(overrides(fixed.members()));
     boolean hasOwnSeed = fixed.get("seed").isPresent();
@@ -186,10 +186,10 @@ final class Grid {
         isLast);
   }
 
-  private static Map<Hyperparameter, Double> overrides(Map<String, Field> point) {
+  private static Map<Hyperparameter, Double> overrides(Map<String, SpecValue> point) {
     Map<Hyperparameter, Double> overrides = new EnumMap<>(Hyperparameter.class);
     for (Hyperparameter hyperparameter : Hyperparameter.values()) {
-      Field field = point.get(Spelling.of(hyperparameter));
+      SpecValue field = point.get(SettingNames.of(hyperparameter));
       if (field != null) {
         double value = field.number();
         overrides.put(hyperparameter, field.checked(() -> hyperparameter.check(value)));
@@ -199,7 +199,7 @@ final class Grid {
   }
 
   private static <E extends Enum<E>> Optional<E> choice(
-      Map<String, Field> point, String key, Class<E> type) {
+      Map<String, SpecValue> point, String key, Class<E> type) {
     return Optional.ofNullable(point.get(key)).map(field -> field.choice(type));
   }
 }

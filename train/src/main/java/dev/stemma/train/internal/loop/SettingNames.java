@@ -7,10 +7,10 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Spells settings as specs, messages and {@code training.json} do, and refuses wrong ones. */
-public final class Spelling {
+public final class SettingNames {
   private static final Pattern HYPHEN = Pattern.compile("-([a-z])");
 
-  private Spelling() {}
+  private SettingNames() {}
 
   /** {@code HEAD_LR} is {@code head-lr}. */
   public static String of(Enum<?> constant) {
@@ -35,7 +35,7 @@ public final class Spelling {
 
   /** The constant that is spelt so. */
   public static <E extends Enum<E>> E parse(Class<E> type, String spelling) {
-    List<String> choices = EnumSet.allOf(type).stream().map(Spelling::of).toList();
+    List<String> choices = EnumSet.allOf(type).stream().map(SettingNames::of).toList();
     int place = choices.indexOf(spelling.toLowerCase(Locale.ROOT));
     if (place < 0) {
       throw new InvalidInputException(

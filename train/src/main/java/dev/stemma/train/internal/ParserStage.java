@@ -20,7 +20,7 @@ import java.util.TreeMap;
  * @param dev empty to keep the last weights instead of the best
  * @param settings all that decides the result, by name
  */
-record Stage(
+record ParserStage(
     Phase phase,
     InitialWeights initial,
     TrainingJob job,
@@ -28,7 +28,7 @@ record Stage(
     List<Sentence> dev,
     Map<String, String> settings) {
   /** Describes a job on this corpus. */
-  static Stage of(Phase phase, TrainingJob job, Corpus corpus) {
+  static ParserStage of(Phase phase, TrainingJob job, Corpus corpus) {
     Map<String, String> settings = job.config().describe();
     settings.put("encoder", job.encoder());
     settings.put("train", corpus.stats().summary());
@@ -57,7 +57,7 @@ record Stage(
       }
       settings.put("dev", found.summary());
     }
-    return new Stage(
+    return new ParserStage(
         phase, new InitialWeights.Published(job.encoder()), job, corpus, dev, settings);
   }
 
@@ -75,13 +75,13 @@ record Stage(
     return initial.model(encoders, config(), corpus.stats(), corpus.lexicon());
   }
 
-  Stage from(InitialWeights other, Map<String, String> moreSettings) {
+  ParserStage from(InitialWeights other, Map<String, String> moreSettings) {
     Map<String, String> all = new TreeMap<>(settings);
     all.putAll(moreSettings);
-    return new Stage(phase, other, job, corpus, dev, all);
+    return new ParserStage(phase, other, job, corpus, dev, all);
   }
 
-  Stage on(Corpus other) {
-    return new Stage(phase, initial, job, other, dev, settings);
+  ParserStage on(Corpus other) {
+    return new ParserStage(phase, initial, job, other, dev, settings);
   }
 }

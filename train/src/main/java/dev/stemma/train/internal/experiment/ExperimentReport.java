@@ -1,7 +1,10 @@
 package dev.stemma.train.internal.experiment;
 
+import dev.stemma.parser.internal.output.CsvTable;
 import dev.stemma.parser.score.Metric;
 import dev.stemma.tensor.internal.files.Disk;
+import dev.stemma.train.internal.report.Axis;
+import dev.stemma.train.internal.report.Chart;
 import dev.stemma.train.internal.report.Markup;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,10 +14,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** The outcomes as Markdown, as CSV, and as a plot. */
-final class Report {
+final class ExperimentReport {
   private static final String SYSTEM = "system";
   private static final String TEACHER = "teacher";
 
@@ -24,7 +28,7 @@ final class Report {
   /** The settings in which the rows differ. */
   private final List<String> columns = new ArrayList<>();
 
-  Report(Spec spec, List<Outcome> outcomes) {
+  ExperimentReport(Spec spec, List<Outcome> outcomes) {
     this.spec = spec;
     this.outcomes = outcomes;
     Stream.concat(
@@ -38,7 +42,7 @@ final class Report {
   void write(Path folder) {
     Disk.write(folder.resolve("results.csv"), resultsCsv());
     Disk.write(folder.resolve("runs.csv"), runsCsv(folder));
-    Disk.write(folder.resolve("plot.svg"), plot().svg());
+    Disk.write(folder.resolve("plot.svg"), Chart.svg(List.of(plot())));
     Disk.write(folder.resolve("report.md"), markdown());
   }
 
@@ -91,7 +95,8 @@ final class Report {
   private String resultsCsv() {
     List<String> heading =
         List.of("treebank", "set", "metric", "seeds", "mean", "deviation", "gain", "p");
-    StringBuilder csv = new StringBuilder(Markup.csvRow(joined(columns, heading)));
+    StringBuilder csv = new StringBuilder();
+    CsvTable table = new CsvTable(csv::append, joined(columns, heading));
     for (Outcome outcome : outcomes) {
       Optional<Outcome> reference = outcome.referenceAmong(outcomes);
       for (Metric metric : metrics()) {
@@ -109,17 +114,18 @@ final class Report {
                 reference
                     .map(other -> number("%.6f", outcome.significance(other, metric)))
                     .orElse(""));
-        csv.append(Markup.csvRow(joined(settings(outcome.variant()), cells)));
+        table.write(joined(settings(outcome.variant()), cells));
       }
     }
-    return csv.toString();
+    return csv.substring(1); // Scripts read this, so it has no byte order mark.
   }
 
   private String runsCsv(Path folder) {
     List<String> heading = new ArrayList<>(List.of("treebank", "set", "seed"));
     metrics().forEach(metric -> heading.add(metric.officialName()));
     heading.add("model");
-    StringBuilder csv = new StringBuilder(Markup.csvRow(joined(columns, heading)));
+    StringBuilder csv = new StringBuilder();
+    CsvTable table = new CsvTable(csv::append, joined(columns, heading));
     for (Outcome outcome : outcomes) {
       for (int i = 0; i < spec.seeds().size(); i++) {
         List<String> cells =
@@ -132,10 +138,10 @@ final class Report {
             outcome.models().get(i).stream()
                 .map(model -> folder.relativize(model).toString())
                 .collect(Collectors.joining(" ")));
-        csv.append(Markup.csvRow(joined(settings(outcome.variant()), cells)));
+        table.write(joined(settings(outcome.variant()), cells));
       }
     }
-    return csv.toString();
+    return csv.substring(1); // Scripts read this, so it has no byte order mark.
   }
 
   /** The report's own, and those of every task that some variant has. */
@@ -148,7 +154,7 @@ final class Report {
   }
 
   /** Along one setting, as gains if every point has a baseline; or else each row's score. */
-  private Plot plot() {
+  private Chart plot() {
     String axis = spec.plotted();
     Metric metric = spec.metric();
     List<Outcome> shown =
@@ -156,7 +162,8 @@ final class Report {
             .filter(o -> axis == null || o.variant().settings().containsKey(axis))
             .toList();
     boolean gains = shown.stream().allMatch(o -> o.baselineAmong(outcomes).isPresent());
-    List<Plot.Point> points = new ArrayList<>();
+    List<Chart.Point> points = new ArrayList<>();
+    List<String> places = new ArrayList<>();
     for (Outcome outcome : shown) {
       String others =
           columns.stream()
@@ -169,21 +176,36 @@ final class Report {
       String set = (spec.treebanks().size() > 1 ? outcome.treebank() + " " : "") + outcome.set();
       Outcome drawn =
           gains ? outcome.minus(outcome.baselineAmong(outcomes).orElseThrow()) : outcome;
+      String name = axis == null ? others : setting(outcome.variant(), axis);
+      if (!places.contains(name)) {
+        places.add(name);
+      }
+      double mean = drawn.mean(metric);
+      double reach = Double.isNaN(drawn.deviation(metric)) ? 0 : drawn.deviation(metric);
+      int place = places.indexOf(name);
       points.add(
-          new Plot.Point(
-              axis == null || others.isEmpty() ? set : set + ": " + others,
-              axis == null ? others : setting(outcome.variant(), axis),
-              drawn.mean(metric),
-              drawn.deviation(metric)));
+          axis == null
+              ? new Chart.Point(set, mean, place, mean - reach, mean + reach)
+              : new Chart.Point(
+                  others.isEmpty() ? set : set + ": " + others,
+                  place,
+                  mean,
+                  mean - reach,
+                  mean + reach));
     }
     String quantity = metric.officialName() + (gains ? " gained by stage one" : "");
-    return new Plot(spec.title(), quantity, axis, points);
+    Axis values =
+        Axis.around(
+            quantity, points.stream().flatMapToDouble(p -> DoubleStream.of(p.low(), p.high())));
+    return axis == null
+        ? new Chart(spec.title(), values, Axis.rows(places), points)
+        : new Chart(spec.title(), Axis.columns(axis, places), values, points);
   }
 
   /** A number or a truth value means little without its setting's name. */
   private static String label(Variant variant, String key) {
     String value = setting(variant, key);
-    if (key.equals(TEACHER) && value.equals(Grid.NO_TEACHER)) {
+    if (key.equals(TEACHER) && value.equals(SettingsGrid.NO_TEACHER)) {
       return "no stage one";
     }
     return value.matches("[\\d.E-]+|true|false") && !key.equals(SYSTEM) ? key + " " + value : value;
@@ -196,7 +218,7 @@ final class Report {
   private static String setting(Variant variant, String key) {
     return switch (key) {
       case SYSTEM -> variant.system();
-      case TEACHER -> variant.settings().getOrDefault(key, Grid.NO_TEACHER);
+      case TEACHER -> variant.settings().getOrDefault(key, SettingsGrid.NO_TEACHER);
       default -> variant.settings().getOrDefault(key, "");
     };
   }

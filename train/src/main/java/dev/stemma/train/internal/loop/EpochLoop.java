@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Takes a model through its epochs: a step for each batch, dev scores after each epoch, and a
  * checkpoint every few minutes. Every rank runs it, and rank 0 scores and writes.
  */
-public final class Loop<T, E> {
+public final class EpochLoop<T, E> {
   private static final Duration BETWEEN_CHECKPOINTS = Duration.ofMinutes(3);
 
   /** A longer run logs every second step, every third and so on. */
@@ -44,7 +44,7 @@ public final class Loop<T, E> {
   private long lastCheckpointNanos;
 
   /** The first score of {@code dev} chooses the best epoch. With no dev data it gives none. */
-  public Loop(
+  public EpochLoop(
       TrainStep<T, E> step,
       Epochs<T> epochs,
       Start start,

@@ -3,7 +3,7 @@ package dev.stemma.train.internal.experiment;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
-import dev.stemma.train.internal.loop.Spelling;
+import dev.stemma.train.internal.loop.SettingNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -12,16 +12,17 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A value in a spec, which knows its place so that it can be refused by name. */
-record Field(Path file, String place, JsonNode value) {
+record SpecValue(Path file, String place, JsonNode value) {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
-  static Field root(Path file) {
-    return new Field(file, "", Json.read(file, Json.SMALL));
+  static SpecValue root(Path file) {
+    return new SpecValue(file, "", Json.read(file, Json.SMALL));
   }
 
   InvalidInputException refusal(String problem) {
@@ -41,22 +42,23 @@ record Field(Path file, String place, JsonNode value) {
     return !value.isMissingNode();
   }
 
-  Field get(String key) {
-    return new Field(file, place.isEmpty() ? key : place + "." + key, value.path(key));
+  SpecValue get(String key) {
+    return new SpecValue(file, place.isEmpty() ? key : place + "." + key, value.path(key));
   }
 
   /** An object's members in order, or none if it is absent. */
-  Map<String, Field> members() {
-    if (isPresent() && !value.isObject()) {
-      throw refusal("give an object, in braces.");
+  Map<String, SpecValue> members() {
+
+    Map<String, SpecValue> members = new LinkedHashMap<>();
+    if (isPresent()) {
+      only(JsonNode::isObject, "an object, in braces")
+          .forEachEntry((key, _) -> members.put(key, get(key)));
     }
-    Map<String, Field> members = new LinkedHashMap<>();
-    value.properties().forEach(member -> members.put(member.getKey(), get(member.getKey())));
     return members;
   }
 
   /** Refuses any other key. */
-  Field withKeys(List<String> known) {
+  SpecValue withKeys(List<String> known) {
     members()
         .forEach(
             (key, member) -> {
@@ -68,17 +70,17 @@ record Field(Path file, String place, JsonNode value) {
   }
 
   /** A list's items, a single value as one item, or none if it is absent. */
-  List<Field> items() {
+  List<SpecValue> items() {
     if (!value.isArray()) {
       return isPresent() ? List.of(this) : List.of();
     }
     if (value.isEmpty() || value.valueStream().distinct().count() < value.size()) {
       throw refusal("give at least one value, and none twice.");
     }
-    return value.valueStream().map(item -> new Field(file, place, item)).toList();
+    return value.valueStream().map(item -> new SpecValue(file, place, item)).toList();
   }
 
-  Field required() {
+  SpecValue required() {
     if (!isPresent()) {
       throw refusal("this is missing. Add it.");
     }
@@ -86,38 +88,27 @@ record Field(Path file, String place, JsonNode value) {
   }
 
   String text() {
-    if (!required().value.isTextual()) {
-      throw refusal("give a string, in quotes.");
-    }
-    return value.textValue();
+    return only(JsonNode::isTextual, "a string, in quotes").textValue();
   }
 
   double number() {
-    if (!required().value.isNumber()) {
-      throw refusal("give a number.");
-    }
-    return value.doubleValue();
+    return only(JsonNode::isNumber, "a number").doubleValue();
   }
 
   long wholeNumber(long least) {
-    if (!required().value.isIntegralNumber()
-        || !value.canConvertToLong()
-        || value.asLong() < least) {
-      throw refusal("give a whole number from " + least + ".");
-    }
-    return value.asLong();
+    return only(
+            it -> it.isIntegralNumber() && it.canConvertToLong() && it.asLong() >= least,
+            "a whole number from " + least)
+        .asLong();
   }
 
   boolean truth(boolean otherwise) {
-    if (isPresent() && !value.isBoolean()) {
-      throw refusal("give true or false.");
-    }
-    return value.asBoolean(otherwise);
+    return isPresent() ? only(JsonNode::isBoolean, "true or false").asBoolean() : otherwise;
   }
 
   <E extends Enum<E>> E choice(Class<E> type) {
     String spelling = text();
-    return checked(() -> Spelling.parse(type, spelling));
+    return checked(() -> SettingNames.parse(type, spelling));
   }
 
   /** The text, with each {@code ${NAME}} replaced. */
@@ -137,7 +128,7 @@ record Field(Path file, String place, JsonNode value) {
   /** Files that exist, relative to the spec's folder. */
   List<Path> files(Map<String, String> environment) {
     List<Path> files = new ArrayList<>();
-    for (Field item : items()) {
+    for (SpecValue item : items()) {
       files.add(item.path(environment));
       if (!Files.isRegularFile(files.getLast())) {
         throw refusal("there is no file " + files.getLast() + ". Check the path.");
@@ -154,6 +145,13 @@ record Field(Path file, String place, JsonNode value) {
     } catch (IOException e) {
       throw refusal("cannot read " + folder + ". Check the path.");
     }
+  }
+
+  private JsonNode only(Predicate<JsonNode> kind, String wanted) {
+    if (!kind.test(required().value)) {
+      throw refusal("give " + wanted + ".");
+    }
+    return value;
   }
 
   private Path path(Map<String, String> environment) {
