@@ -11,6 +11,7 @@ import dev.stemma.kernels.internal.cuda.EmulatedCuda;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Embedding;
 import dev.stemma.nn.Initializer;
+import dev.stemma.nn.Lora;
 import dev.stemma.nn.Parameters;
 import dev.stemma.nn.Schedule;
 import dev.stemma.nn.Sgd;
@@ -28,10 +29,13 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -299,6 +303,77 @@ class TrainingLoopTest {
     assertThatThrownBy(() -> loop.run(temp.resolve("contrastive")))
         .isInstanceOf(OutOfDeviceMemoryException.class)
         .hasMessageContaining("not the sum of its parts");
+  }
+
+  @Test
+  void aModelWithAdaptersTrainsAndResumesThemAndOneThatIsAllFrozenIsRefused() {
+    Function<Remainders, TrainingLoop> adapted =
+        it -> {
+          var _ = Lora.attach(it.parameters, name -> name.equals("output.weight"), 2, 4, 1);
+          return it.loop().epochs(12).resume().build();
+        };
+    double before = model.meanLoss();
+    float[] frozen = model.weights();
+    adapted.apply(model).run(temp.resolve("whole"));
+    assertThat(model.meanLoss()).isLessThan(0.9 * before);
+    assertThat(model.weights()).isEqualTo(frozen);
+
+    TrainingLoop cut = adapted.apply(new Remainders(device, 1));
+    assertThatThrownBy(() -> cut.run(temp.resolve("cut"), cancelAt(7)))
+        .isInstanceOf(CancellationException.class);
+    Remainders resumed = new Remainders(device, 1);
+    adapted.apply(resumed).run(temp.resolve("cut"));
+    assertThat(resumed.meanLoss()).isEqualTo(model.meanLoss());
+
+    Remainders constant = new Remainders(device, 1);
+    constant.parameters.freezeByName(_ -> true);
+    assertThatThrownBy(() -> constant.loop().build().run(temp.resolve("none")))
+        .hasMessageContaining("nothing to train");
+    assertThat(temp.resolve("none")).doesNotExist();
+  }
+
+  /**
+   * As {@code Future.cancel(true)} inside a try block does, at another point of a step each time.
+   */
+  @Test
+  void aRunThatIsInterruptedWhileItsDeviceClosesIsCancelledAndCanBeResumed() throws Exception {
+    model.loop().epochs(6).build().run(temp.resolve("whole"));
+    for (int round = 0; round < 12; round += 3) {
+      Path folder = temp.resolve("round " + round);
+      Semaphore steps = new Semaphore(0);
+      CountDownLatch closed = new CountDownLatch(1);
+      TrainingListener listener =
+          new TrainingListener() {
+            @Override
+            public void stepped(Progress progress) {
+              steps.release();
+              while (progress.step() == 30 && closed.getCount() > 0) {
+                Thread
+                    .onSpinWait(); // However the threads are scheduled, the run must not end first.
+              }
+            }
+          };
+      FutureTask<Void> run;
+      try (Device own =
+          Device.open(
+              DeviceOptions.defaults()
+                  .withName("cpu")
+                  .withThreads(2)
+                  .withPrecision(Precision.FP32))) {
+        TrainingLoop loop = new Remainders(own, 1).loop().epochs(6).checkpointSteps(5).build();
+        run = new FutureTask<>(() -> loop.run(folder, listener), null);
+        Thread thread = Thread.ofPlatform().start(run);
+        assertThat(steps.tryAcquire(1 + round, 1, TimeUnit.MINUTES)).isTrue();
+        thread.interrupt();
+      } finally {
+        closed.countDown();
+      }
+      assertThatThrownBy(run::get).cause().isInstanceOf(CancellationException.class);
+
+      Remainders resumed = new Remainders(device, 1);
+      resumed.loop().epochs(6).resume().build().run(folder);
+      assertThat(resumed.weights()).containsExactly(model.weights(), within(1e-5f));
+    }
   }
 
   private Parameters matrix(int in, int out, long seed) {

@@ -132,7 +132,8 @@ public final class Disk {
       return new InvalidInputException(
           "Cannot write " + where + ": " + mistake + ". Choose another place.", e);
     }
-    String cause = e instanceof FileSystemException other ? other.getReason() : e.getMessage();
+    String reason = e instanceof FileSystemException other ? other.getReason() : e.getMessage();
+    String cause = Objects.requireNonNullElse(reason, e.toString());
     return new UncheckedIOException("Cannot write " + where + ": " + cause + ".", e);
   }
 

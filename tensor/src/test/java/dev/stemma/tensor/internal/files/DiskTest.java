@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -61,5 +62,11 @@ class DiskTest {
 
     closed.join();
     assertThat(file).hasContent("new");
+  }
+
+  @Test
+  void aFailureWithNoReasonIsStillNamed() {
+    assertThat(Disk.cannotWrite("run", new DirectoryNotEmptyException("run/checkpoint")))
+        .hasMessageContainingAll("DirectoryNotEmpty", "run/checkpoint");
   }
 }
