@@ -1,22 +1,18 @@
 package dev.stemma.parser.internal.model;
 
 import dev.stemma.autograd.Activation;
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.PairScores;
-import dev.stemma.autograd.Rows;
-import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
-import dev.stemma.nn.Names;
 import dev.stemma.nn.Parameter;
 import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.Tensor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Deep biaffine attention (Dozat and Manning, 2017). */
-final class BiaffineScorer implements ArcScorer {
+final class BiaffineScorer extends ArcScorer {
   private final Linear arcDependent;
   private final Linear arcHead;
   private final Linear labelDependent;
@@ -26,58 +22,55 @@ final class BiaffineScorer implements ArcScorer {
   private final @Nullable Parameter hintWeight;
   private final float dropout;
 
-  BiaffineScorer(Names names, int hidden, ModelSettings settings, int labels) {
+  BiaffineScorer(int hidden, ModelSettings settings, int labels) {
     int arc = settings.arcSize();
     int label = settings.labelSize();
     Initializer orthogonal = Initializer.orthogonal();
-    this.arcDependent = new Linear(names.under("arc_dependent"), hidden, arc, orthogonal);
-    this.arcHead = new Linear(names.under("arc_head"), hidden, arc, orthogonal);
-    this.labelDependent = new Linear(names.under("label_dependent"), hidden, label, orthogonal);
-    this.labelHead = new Linear(names.under("label_head"), hidden, label, orthogonal);
-    this.arcProduct = new Linear(names.under("arcs"), arc, arc, Initializer.zeros());
-    int outputs = labels * (label + 1);
-    this.labelProducts = new Linear(names.under(PER_LABEL), label, outputs, Initializer.zeros());
-    this.hintWeight =
+    arcDependent = add("arc_dependent", new Linear(hidden, arc, orthogonal));
+    arcHead = add("arc_head", new Linear(hidden, arc, orthogonal));
+    labelDependent = add("label_dependent", new Linear(hidden, label, orthogonal));
+    labelHead = add("label_head", new Linear(hidden, label, orthogonal));
+    arcProduct = add("arcs", new Linear(arc, arc, Initializer.zeros()));
+    labelProducts = add(PER_LABEL, new Linear(label, labels * (label + 1), Initializer.zeros()));
+    hintWeight =
         settings.decoder() == Decoder.ATTENTIVE
-            ? names.bias("hint_weight", Initializer.constant(1), 1, 1)
+            ? bias("hint_weight", Initializer.constant(1), 1, 1)
             : null;
-    this.dropout = settings.dropout();
+    dropout = settings.dropout();
   }
 
   /** (W dependent + b) · head, and for the attentive decoder + α · attention. */
   @Override
-  public Tensor arcs(Step step, Words words) {
-    Tensor dependents = project(step, arcDependent, words); // [n, arcSize]
-    Tensor heads = project(step, arcHead, words); // [n, arcSize]
-    Tensor scores =
-        PairScores.allPairs(step, arcProduct.apply(step, dependents), heads, words.sentences());
-    Tensor attention = words.attention();
+  Var arcs(Words words) {
+    Var dependents = project(arcDependent, words); // [n, arcSize]
+    Var heads = project(arcHead, words); // [n, arcSize]
+    Var scores = words.allPairs(arcProduct.forward(dependents), heads);
+    Var attention = words.attention();
     return hintWeight == null || attention == null
         ? scores
-        : Elementwise.add(step, scores, Elementwise.multiply(step, attention, hintWeight.in(step)));
+        : scores.add(attention.mul(hintWeight.in(scores)));
   }
 
   /** (W dependent + b) · (head ⊕ 1), with a W and a b for each label. */
   @Override
-  public Tensor labels(Step step, Words words, int[] dependentRows, int[] headRows) {
-    Tensor dependents = Rows.gather(step, project(step, labelDependent, words), dependentRows);
-    Tensor heads =
-        Rows.gather(step, project(step, labelHead, words), headRows); // [arcs, labelSize]
-    Tensor ones = step.scope().filled(1, headRows.length, 1);
-    return PairScores.allLabels(
-        step, labelProducts.apply(step, dependents), Shapes.concatenate(step, heads, ones));
+  Var labels(Words words, int[] dependentRows, int[] headRows) {
+    Var dependents = project(labelDependent, words).rows(dependentRows); // [arcs, labelSize]
+    Var heads = project(labelHead, words).rows(headRows);
+    Var left = labelProducts.forward(dependents);
+    Var right = Var.cat(1, heads, Var.full(words.step(), 1, headRows.length, 1));
+    return left.with(PairScores.allLabels(words.step(), left.tensor(), right.tensor()));
   }
 
   /** An MLP of one layer, whose dropout has one mask for all words of a sentence. */
-  private Tensor project(Step step, Linear layer, Words words) {
-    Tensor features = layer.apply(step, words.vectors(), Activation.LEAKY_RELU);
+  private Var project(Linear layer, Words words) {
+    Step step = words.step();
+    Var features = layer.forward(words.vectors()).activate(Activation.LEAKY_RELU);
     if (!step.isTraining() || dropout == 0) {
       return features;
     }
     int count = words.sentences().count();
     Offsets rowEach = Offsets.of(step.scope(), IntStream.range(0, count).map(_ -> 1).toArray());
-    Tensor ones = step.scope().filled(1, count, features.columns());
-    Tensor masks = Elementwise.dropout(step.over(rowEach), ones, dropout);
-    return Elementwise.multiply(step, features, Rows.gather(step, masks, words.sentenceOfRow()));
+    Var masks = Var.full(step, 1, count, features.size(1)).over(rowEach).dropout(dropout);
+    return features.mul(masks.rows(words.sentenceOfRow()));
   }
 }

@@ -1,37 +1,29 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.PairScores;
-import dev.stemma.autograd.Rows;
-import dev.stemma.autograd.Shapes;
-import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
-import dev.stemma.nn.Names;
-import dev.stemma.tensor.Tensor;
 
 /** The plain decoder of Tian, Song and Xia, which leaves the learning to the encoder. */
-final class BilinearScorer implements ArcScorer {
+final class BilinearScorer extends ArcScorer {
   private final Linear arcProduct;
   private final Linear labels;
 
-  BilinearScorer(Names names, int hidden, int labels) {
-    Initializer zeros = Initializer.zeros();
-    this.arcProduct = Linear.withoutBias(names.under("arcs"), hidden, hidden, zeros);
-    this.labels = new Linear(names.under(PER_LABEL), 2 * hidden, labels, zeros);
+  BilinearScorer(int hidden, int labels) {
+    this.arcProduct = add("arcs", Linear.withoutBias(hidden, hidden, Initializer.zeros()));
+    this.labels = add(PER_LABEL, new Linear(2 * hidden, labels, Initializer.zeros()));
   }
 
   /** (W dependent) · head. */
   @Override
-  public Tensor arcs(Step step, Words words) {
-    Tensor left = arcProduct.apply(step, words.vectors());
-    return PairScores.allPairs(step, left, words.vectors(), words.sentences());
+  Var arcs(Words words) {
+    return words.allPairs(arcProduct.forward(words.vectors()), words.vectors());
   }
 
   /** W (dependent ⊕ head) + b. */
   @Override
-  public Tensor labels(Step step, Words words, int[] dependentRows, int[] headRows) {
-    Tensor dependents = Rows.gather(step, words.vectors(), dependentRows);
-    Tensor heads = Rows.gather(step, words.vectors(), headRows);
-    return labels.apply(step, Shapes.concatenate(step, dependents, heads));
+  Var labels(Words words, int[] dependentRows, int[] headRows) {
+    Var x = words.vectors();
+    return labels.forward(Var.cat(1, x.rows(dependentRows), x.rows(headRows)));
   }
 }

@@ -1,18 +1,16 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +36,9 @@ final class FittingRules {
    * What hides the other rules' scores: 0 for a rule that fits a row's form, and else {@link
    * Backend#MASKED}. Many forms have the same rules, and share a row on the way to the device.
    */
-  Supplier<Tensor> mask(Step step, Offsets rows, List<Sentence> sentences) {
+  Var mask(Words words, List<Sentence> sentences) {
+    Step step = words.step();
+    Offsets rows = words.sentences();
     IntArrayList[] ofRow = new IntArrayList[rows.total()];
     Arrays.fill(ofRow, new IntArrayList());
     HostWork.over(step, IntStream.range(0, sentences.size()))
@@ -55,7 +55,7 @@ final class FittingRules {
     Arrays.fill(masks, Backend.MASKED);
     distinct.forEach(
         (fitting, i) -> fitting.intStream().forEach(rule -> masks[i * rules.size() + rule] = 0));
-    return () -> Rows.gather(step, step.scope().of(masks, distinct.size(), rules.size()), chosen);
+    return Var.of(step, masks, distinct.size(), rules.size()).rows(chosen);
   }
 
   /** Their numbers. */

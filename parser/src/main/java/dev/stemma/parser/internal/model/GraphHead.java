@@ -1,10 +1,9 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
-import dev.stemma.nn.Names;
 import dev.stemma.nn.Parameter;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
@@ -29,7 +28,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The task of finding enhanced graphs: a sigmoid on every pair (Dozat and Manning, 2018). */
-final class GraphHead implements Head {
+final class GraphHead extends Head {
   static final String NAME = "graph";
 
   /** The labels' share of the loss. The edges have the rest. */
@@ -62,39 +61,44 @@ final class GraphHead implements Head {
   /** An edge by the rows of its words, and whether its own score chose it or only the tree did. */
   record Candidate(int head, int dependent, boolean chosen) {}
 
-  GraphHead(Names names, int hidden, ModelSettings settings, GraphLabels known) {
-    this.scorer = ArcScorer.of(names, hidden, settings, known.labels().size());
-    this.bias = names.bias("bias", Initializer.constant(FIRST_LOGIT), 1, 1);
+  GraphHead(int hidden, ModelSettings settings, GraphLabels known) {
+    this.scorer = add("", ArcScorer.of(hidden, settings, known.labels().size()));
+    this.bias = bias("bias", Initializer.constant(FIRST_LOGIT), 1, 1);
     this.known = known;
     this.rootLabels = known.labels().candidates(true);
     this.otherLabels = known.labels().candidates(false);
     known.labels().names().forEach(label -> indices.put(label, indices.size()));
   }
 
-  static @Nullable Head of(Names names, int hidden, ModelSettings settings, Lexicon lexicon) {
+  static @Nullable Head of(int hidden, ModelSettings settings, Lexicon lexicon) {
     GraphLabels known = settings.graph();
-    return known == null ? null : new GraphHead(names.under(NAME), hidden, settings, known);
+    return known == null ? null : new GraphHead(hidden, settings, known);
   }
 
   @Override
-  public Task task() {
+  String name() {
+    return NAME;
+  }
+
+  @Override
+  Task task() {
     return Task.GRAPH;
   }
 
   @Override
-  public Set<Column> columns() {
+  Set<Column> columns() {
     return Set.of(Column.DEPS);
   }
 
   /** It joins the tree, and fills its labels from the tags. */
   @Override
-  public boolean readsOthers() {
+  boolean readsOthers() {
     return true;
   }
 
   /** Summed over the words that have an edge. */
   @Override
-  public Tensor loss(Step step, Words words, List<Sentence> gold) {
+  Var loss(Words words, List<Sentence> gold) {
     Offsets sentences = words.sentences();
     int columns = sentences.longest();
     float[] isEdge = new float[sentences.total() * columns];
@@ -118,20 +122,17 @@ final class GraphHead implements Head {
       }
     }
     if (edges.isEmpty()) {
-      return step.scope().filled(0, 1, 1);
+      return Var.full(words.step(), 0, 1, 1);
     }
-    Tensor edgeLoss =
-        Losses.binaryCrossEntropy(
-            step, edges(step, words), step.scope().of(isEdge, sentences.total(), columns));
-    Tensor labelLoss = Losses.crossEntropy(step, labels(step, words, edges), labels.toIntArray());
-    return Elementwise.add(
-        step,
-        Elementwise.scale(step, edgeLoss, 1 - LABEL_SHARE),
-        Elementwise.scale(step, labelLoss, LABEL_SHARE));
+    Var logits = edges(words);
+    Tensor targets = words.step().scope().of(isEdge, sentences.total(), columns);
+    Var edgeLoss = logits.with(Losses.binaryCrossEntropy(words.step(), logits.tensor(), targets));
+    Var labelLoss = labelsAtOnce(words, edges).crossEntropySum(labels.toIntArray());
+    return edgeLoss.mul(1 - LABEL_SHARE).add(labelLoss.mul(LABEL_SHARE));
   }
 
   @Override
-  public Runnable draft(Prediction batch) {
+  Runnable draft(Prediction batch) {
     return batch.wants(this) ? () -> write(batch) : () -> {};
   }
 
@@ -154,13 +155,13 @@ final class GraphHead implements Head {
   }
 
   /** The logit of every pair: [n, the longest sentence]. */
-  Tensor edges(Step step, Words words) {
-    return Elementwise.add(step, scorer.arcs(step, words), bias.in(step));
+  Var edges(Words words) {
+    return scorer.arcs(words).add(bias.in(words.vectors()));
   }
 
-  /** The same as short lists, which hold every logit of 0 or more. */
+  /** Those logits as short lists, which hold every logit of 0 or more. */
   ShortLists listEdges(Step step, Words words) {
-    ShortLists logits = ShortLists.of(step, EDGES_LISTED, edges(step, words));
+    ShortLists logits = ShortLists.of(step, EDGES_LISTED, edges(words).tensor());
     logits.fetch(words.wordRows().filter(row -> !(logits.ceiling(row) < 0)));
     return logits;
   }
@@ -213,14 +214,14 @@ final class GraphHead implements Head {
   /** [edges, labels]. */
   Tensor labels(Step step, Words words, List<Candidate> edges) {
     int atOnce = Math.max(EDGES_AT_ONCE, words.sentences().total());
-    if (step.isTraining() || edges.size() <= atOnce) {
-      return labelsAtOnce(step, words, edges);
+    if (edges.size() <= atOnce) {
+      return labelsAtOnce(words, edges).tensor();
     }
     Tensor scores = step.scope().empty(edges.size(), known.labels().size());
     long done = 0;
     for (List<Candidate> some : Runs.of(edges, _ -> 1, atOnce)) {
       try (Step inner = Step.inference(step.scope().device())) {
-        Tensor part = labelsAtOnce(inner, words, some);
+        Tensor part = labelsAtOnce(words.in(inner), some).tensor();
         scores.region(done, part.shape()).copyFrom(part);
         done += part.size();
       }
@@ -228,9 +229,8 @@ final class GraphHead implements Head {
     return scores;
   }
 
-  private Tensor labelsAtOnce(Step step, Words words, List<Candidate> edges) {
+  private Var labelsAtOnce(Words words, List<Candidate> edges) {
     return scorer.labels(
-        step,
         words,
         edges.stream().mapToInt(Candidate::dependent).toArray(),
         edges.stream().mapToInt(Candidate::head).toArray());

@@ -1,7 +1,7 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
@@ -53,14 +53,12 @@ public final class ParserModel implements AutoCloseable {
     this.settings = settings;
     this.windows = new Windows(encoder, settings.pooling());
     this.heads = new Parameters(device);
-    this.wordEncoder = new WordEncoder(heads.names(), encoder, settings);
+    this.wordEncoder = heads.names().add(new WordEncoder(encoder, settings));
     this.tasks =
         KINDS.stream()
-            .flatMap(
-                kind ->
-                    Stream.ofNullable(
-                        kind.of(heads.names(), encoder.hiddenSize(), settings, lexicon)))
+            .flatMap(kind -> Stream.ofNullable(kind.of(encoder.hiddenSize(), settings, lexicon)))
             .toList();
+    tasks.forEach(head -> heads.names().under(head.name()).add(head));
   }
 
   /** That of a parse. A GPU's attention follows it. On the CPU, each frozen weight has its own. */
@@ -122,8 +120,11 @@ public final class ParserModel implements AutoCloseable {
   public Tensor loss(Step step, List<Example> batch) {
     Words words = wordEncoder.encode(step, batch, piecesPerPass());
     List<Sentence> gold = batch.stream().map(Example::seen).toList();
-    List<Tensor> losses = tasks.stream().map(head -> head.loss(step, words, gold)).toList();
-    return losses.stream().reduce((sum, loss) -> Elementwise.add(step, sum, loss)).orElseThrow();
+    return tasks.stream()
+        .map(head -> head.loss(words, gold))
+        .reduce(Var::add)
+        .orElseThrow()
+        .tensor();
   }
 
   /** Parses a batch of a {@link dev.stemma.tensor.Runner}, which halves one that has no room. */

@@ -1,34 +1,30 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Embedding;
 import dev.stemma.nn.Initializer;
-import dev.stemma.nn.Names;
+import dev.stemma.nn.Layer;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.tags.WordShape;
 import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.Tensor;
 import java.util.List;
 import java.util.Locale;
 
 /** A vector of a word's shape and endings, which pieces hide and an uncased encoder never sees. */
-final class Spelling {
+final class Spelling extends Layer {
   private static final int BUCKETS = 8_191;
   private static final int FEATURE_WIDTH = 16;
   private static final int LONGEST_ENDING = 4;
   private static final int FEATURES = 1 + LONGEST_ENDING;
   static final int WIDTH = FEATURES * FEATURE_WIDTH;
 
-  private final Embedding table;
-
-  Spelling(Names names) {
-    this.table = new Embedding(names, BUCKETS, FEATURE_WIDTH, Initializer.normal(0.3));
-  }
+  private final Embedding table =
+      add("", new Embedding(BUCKETS, FEATURE_WIDTH, Initializer.normal(0.3)));
 
   /** [n, WIDTH], with a row for each root too. */
-  Tensor apply(Step step, Offsets rows, List<Sentence> sentences) {
+  Var forward(Step step, Offsets rows, List<Sentence> sentences) {
     int[] ids = new int[rows.total() * FEATURES];
     for (int s = 0; s < sentences.size(); s++) {
       for (Word word : sentences.get(s).words()) {
@@ -41,6 +37,6 @@ final class Spelling {
         }
       }
     }
-    return Shapes.reshape(step, table.apply(step, ids), rows.total(), WIDTH);
+    return table.forward(step, ids).reshape(rows.total(), WIDTH);
   }
 }

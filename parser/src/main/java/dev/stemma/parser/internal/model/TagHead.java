@@ -1,13 +1,11 @@
 package dev.stemma.parser.internal.model;
 
 import dev.stemma.autograd.Activation;
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Losses;
-import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
-import dev.stemma.nn.Names;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
@@ -22,7 +20,6 @@ import dev.stemma.parser.internal.ud.Choice;
 import dev.stemma.parser.internal.ud.Draft;
 import dev.stemma.parser.internal.ud.UdRule;
 import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -40,7 +37,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The task of tagging: a classifier for each column, and one over lemma rules, on a shared MLP. */
-final class TagHead implements Head {
+final class TagHead extends Head {
   static final String NAME = "tags";
   static final String LEMMAS = "lemmas";
 
@@ -62,41 +59,45 @@ final class TagHead implements Head {
   private final FittingRules fitting;
   private final boolean bareGoeswith;
 
-  TagHead(Names names, int hidden, ModelSettings settings, Tagsets tags, Lexicon lexicon) {
+  TagHead(int hidden, ModelSettings settings, Tagsets tags, Lexicon lexicon) {
     this.decoder = new TagDecoder(tags);
     this.lemmatizer = new Lemmatizer(tags.lemmas(), lexicon);
     this.bareGoeswith = settings.rules().contains(UdRule.GOESWITH_IS_BARE);
     this.fitting = new FittingRules(tags.lemmas());
     this.tags = tags;
     this.dropout = settings.dropout();
-    this.spelling = new Spelling(names.under("spelling"));
+    this.spelling = add("spelling", new Spelling());
     int inputs = hidden + Spelling.WIDTH;
-    this.mlp =
-        new Linear(names.under("mlp"), inputs, WIDTH, Initializer.normal(Math.sqrt(2.0 / inputs)));
+    this.mlp = add("mlp", new Linear(inputs, WIDTH, Initializer.normal(Math.sqrt(2.0 / inputs))));
     for (TagColumn column : TagColumn.values()) {
       if (!tags.of(column).isEmpty()) {
-        columns.put(column, classifier(names.under(nameOf(column)), tags.of(column)));
+        columns.put(column, classifier(nameOf(column), tags.of(column)));
       }
     }
-    this.lemmas = tags.lemmas().isEmpty() ? null : classifier(names.under(LEMMAS), tags.lemmas());
+    this.lemmas = tags.lemmas().isEmpty() ? null : classifier(LEMMAS, tags.lemmas());
   }
 
   static String nameOf(TagColumn column) {
     return column.name().toLowerCase(Locale.ROOT);
   }
 
-  static @Nullable Head of(Names names, int hidden, ModelSettings settings, Lexicon lexicon) {
+  static @Nullable Head of(int hidden, ModelSettings settings, Lexicon lexicon) {
     Tagsets known = settings.tags();
-    return known == null ? null : new TagHead(names.under(NAME), hidden, settings, known, lexicon);
+    return known == null ? null : new TagHead(hidden, settings, known, lexicon);
   }
 
   @Override
-  public Task task() {
+  String name() {
+    return NAME;
+  }
+
+  @Override
+  Task task() {
     return Task.TAGS;
   }
 
   @Override
-  public Set<Column> columns() {
+  Set<Column> columns() {
     Set<Column> filled = EnumSet.of(Column.LEMMA, Column.UPOS, Column.XPOS, Column.FEATS);
     filled.removeIf(
         column ->
@@ -111,28 +112,24 @@ final class TagHead implements Head {
 
   /** The cross-entropies of all columns, summed over the words that have them. */
   @Override
-  public Tensor loss(Step step, Words words, List<Sentence> gold) {
-    Tensor features = features(step, words, gold);
-    Tensor loss =
+  Var loss(Words words, List<Sentence> gold) {
+    Var features = features(words, gold);
+    Var loss =
         lemmas == null
-            ? step.scope().filled(0, 1, 1)
-            : lemmaLoss(step, lemmas.apply(step, features), words, gold);
+            ? Var.full(words.step(), 0, 1, 1)
+            : lemmaLoss(lemmas.forward(features), words, gold);
     for (Map.Entry<TagColumn, Linear> entry : columns.entrySet()) {
       TagColumn column = entry.getKey();
       int[] targets =
           targets(words, gold, column::annotated, word -> tags.of(column).indexOf(column.of(word)));
-      loss =
-          Elementwise.add(
-              step,
-              loss,
-              Losses.crossEntropy(step, entry.getValue().apply(step, features), targets));
+      loss = loss.add(entry.getValue().forward(features).crossEntropySum(targets));
     }
-    return Elementwise.scale(step, loss, WEIGHT);
+    return loss.mul(WEIGHT);
   }
 
   @Override
-  public Runnable draft(Prediction batch) {
-    Scored scored = score(batch.step, batch.words, batch.seen);
+  Runnable draft(Prediction batch) {
+    Scored scored = score(batch.words, batch.seen);
     batch.tagChoices = scored;
     batch.revise((node, row, _) -> new Draft.Node(node.head(), node.label(), scored.best(row)));
     return () -> {
@@ -150,31 +147,23 @@ final class TagHead implements Head {
     };
   }
 
-  Scored score(Step step, Words words, List<Sentence> sentences) {
-    Supplier<Tensor> mask =
-        lemmas == null ? null : fitting.mask(step, words.sentences(), sentences);
-    return scoreLater(step, words, sentences, mask).get();
-  }
-
-  private Supplier<Scored> scoreLater(
-      Step step, Words words, List<Sentence> sentences, @Nullable Supplier<Tensor> mask) {
-    Tensor features = features(step, words, sentences);
+  /** It asks for all scores before it waits for any. */
+  private Scored score(Words words, List<Sentence> sentences) {
+    Step step = words.step();
+    Var features = features(words, sentences);
     Map<TagColumn, Supplier<ShortLists>> coming = new EnumMap<>(TagColumn.class);
     columns.forEach(
         (column, layer) ->
-            coming.put(column, ShortLists.later(step, TAGS_LISTED, layer.apply(step, features))));
-    Supplier<ShortLists> rules =
-        lemmas == null || mask == null
-            ? null
-            : ShortLists.later(
-                step,
-                RULES_LISTED,
-                Elementwise.add(step, lemmas.apply(step, features), mask.get()));
-    return () -> {
-      Map<TagColumn, ShortLists> lists = new EnumMap<>(TagColumn.class);
-      coming.forEach((column, later) -> lists.put(column, later.get()));
-      return new Scored(step, words, lists, rules == null ? null : rules.get());
-    };
+            coming.put(
+                column, ShortLists.later(step, TAGS_LISTED, layer.forward(features).tensor())));
+    ShortLists rules = null;
+    if (lemmas != null) {
+      Var scores = lemmas.forward(features).add(fitting.mask(words, sentences));
+      rules = ShortLists.of(step, RULES_LISTED, scores.tensor());
+    }
+    Map<TagColumn, ShortLists> lists = new EnumMap<>(TagColumn.class);
+    coming.forEach((column, later) -> lists.put(column, later.get()));
+    return new Scored(step, words, lists, rules);
   }
 
   /** What the device gave for a batch. */
@@ -288,24 +277,22 @@ final class TagHead implements Head {
   }
 
   /** The softmax is over the rules that fit the form, which are few. */
-  private Tensor lemmaLoss(Step step, Tensor scores, Words words, List<Sentence> gold) {
+  private Var lemmaLoss(Var scores, Words words, List<Sentence> gold) {
     List<LemmaRule> rules = tags.lemmas();
-    Tensor mask = fitting.mask(step, words.sentences(), gold).get();
+    Var mask = fitting.mask(words, gold);
     int[] targets =
         targets(
             words,
             gold,
             TagColumn::withLemmas,
             word -> rules.indexOf(LemmaRule.of(word.form(), word.lemma())));
-    return Losses.crossEntropy(step, Elementwise.add(step, scores, mask), targets);
+    return scores.add(mask).crossEntropySum(targets);
   }
 
-  private Tensor features(Step step, Words words, List<Sentence> sentences) {
-    Tensor input =
-        Shapes.concatenate(
-            step, words.vectors(), spelling.apply(step, words.sentences(), sentences));
-    return Elementwise.dropout(
-        step.over(words.sentences()), mlp.apply(step, input, Activation.LEAKY_RELU), dropout);
+  private Var features(Words words, List<Sentence> sentences) {
+    Var spelled = spelling.forward(words.step(), words.sentences(), sentences);
+    Var input = Var.cat(1, words.vectors(), spelled).over(words.sentences());
+    return mlp.forward(input).activate(Activation.LEAKY_RELU).dropout(dropout);
   }
 
   /** A class that the model lacks is -1, which is {@link Losses#SKIP}. */
@@ -324,7 +311,7 @@ final class TagHead implements Head {
     return targets;
   }
 
-  private static Linear classifier(Names names, List<?> classes) {
-    return new Linear(names, WIDTH, classes.size(), Initializer.zeros());
+  private Linear classifier(String name, List<?> classes) {
+    return add(name, new Linear(WIDTH, classes.size(), Initializer.zeros()));
   }
 }

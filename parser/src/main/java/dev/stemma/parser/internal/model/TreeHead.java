@@ -1,9 +1,8 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
-import dev.stemma.nn.Names;
+import dev.stemma.autograd.Var;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.TreeAlgorithm;
@@ -12,7 +11,6 @@ import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.parser.internal.ud.Choice;
 import dev.stemma.parser.internal.ud.Draft;
-import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -23,7 +21,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The task of finding labelled trees: its scores, its loss and its decoding. */
-final class TreeHead implements Head {
+final class TreeHead extends Head {
   static final String NAME = "tree";
 
   private static final int LABELS_TRIED = 8;
@@ -35,31 +33,36 @@ final class TreeHead implements Head {
   private final int[] rootLabels;
   private final int[] otherLabels;
 
-  TreeHead(Names names, int hidden, ModelSettings settings, Labels known) {
-    this.scorer = ArcScorer.of(names, hidden, settings, known.size());
+  TreeHead(int hidden, ModelSettings settings, Labels known) {
+    this.scorer = add("", ArcScorer.of(hidden, settings, known.size()));
     this.labels = known.names();
     this.rootLabels = known.candidates(true);
     this.otherLabels = known.candidates(false);
   }
 
-  static @Nullable Head of(Names names, int hidden, ModelSettings settings, Lexicon lexicon) {
+  static @Nullable Head of(int hidden, ModelSettings settings, Lexicon lexicon) {
     Labels known = settings.labels();
-    return known == null ? null : new TreeHead(names.under(NAME), hidden, settings, known);
+    return known == null ? null : new TreeHead(hidden, settings, known);
   }
 
   @Override
-  public Task task() {
+  String name() {
+    return NAME;
+  }
+
+  @Override
+  Task task() {
     return Task.TREE;
   }
 
   @Override
-  public Set<Column> columns() {
+  Set<Column> columns() {
     return Set.of(Column.HEAD, Column.DEPREL);
   }
 
   /** The cross-entropy of the gold heads plus that of the gold labels, summed over words. */
   @Override
-  public Tensor loss(Step step, Words words, List<Sentence> gold) {
+  Var loss(Words words, List<Sentence> gold) {
     int rows = words.sentences().total();
     int[] heads = new int[rows];
     int[] relations = new int[rows];
@@ -76,19 +79,16 @@ final class TreeHead implements Head {
         }
       }
     }
-    return Elementwise.add(
-        step,
-        Losses.crossEntropy(step, scorer.arcs(step, words), heads),
-        Losses.crossEntropy(
-            step, scorer.labels(step, words, words.allRows(), headRows), relations));
+    Var headLoss = scorer.arcs(words).crossEntropySum(heads);
+    return headLoss.add(scorer.labels(words, words.allRows(), headRows).crossEntropySum(relations));
   }
 
   @Override
-  public Runnable draft(Prediction batch) {
+  Runnable draft(Prediction batch) {
     if (batch.decoding.overGivenTree()) {
       return () -> {};
     }
-    Scored tree = score(batch.step, batch.words, batch.algorithm);
+    Scored tree = new Scored(batch.words, batch.algorithm);
     batch.revise(tree::bestArc);
     batch.hasTree = true;
     return () -> {
@@ -117,26 +117,21 @@ final class TreeHead implements Head {
                         withScores)));
   }
 
-  /** The best trees of a batch, and the scores of their labels. */
-  Scored score(Step step, Words words, TreeAlgorithm algorithm) {
-    return new Scored(step, words, algorithm);
-  }
-
   /** What the device gave for a batch. {@code root} is always a sentence's first row. */
   final class Scored {
-    private final Step step;
     private final Words words;
     private final ShortLists arcs;
     private final int[] headRows;
     private final ShortLists scores;
 
-    private Scored(Step step, Words words, TreeAlgorithm algorithm) {
-      this.step = step;
+    private Scored(Words words, TreeAlgorithm algorithm) {
+      Step step = words.step();
       this.words = words;
-      this.arcs = ShortLists.of(step, HEADS_LISTED, scorer.arcs(step, words));
+      this.arcs = ShortLists.of(step, HEADS_LISTED, scorer.arcs(words).tensor());
       this.headRows = arcs.bestTrees(words.sentences(), algorithm);
       this.scores =
-          ShortLists.of(step, LABELS_LISTED, scorer.labels(step, words, words.allRows(), headRows));
+          ShortLists.of(
+              step, LABELS_LISTED, scorer.labels(words, words.allRows(), headRows).tensor());
       scores.settle(
           words.wordRows(),
           row -> headRows[headRows[row]] == headRows[row] ? rootLabels : otherLabels);
@@ -204,7 +199,7 @@ final class TreeHead implements Head {
 
     private ScoreTable scoreLabels(int[] rows) {
       int[] heads = IntStream.of(rows).map(row -> headRows[row]).toArray();
-      return ScoreTable.of(scorer.labels(step, words, rows, heads));
+      return ScoreTable.of(scorer.labels(words, rows, heads).tensor());
     }
   }
 

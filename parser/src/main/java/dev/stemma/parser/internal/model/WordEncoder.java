@@ -1,11 +1,9 @@
 package dev.stemma.parser.internal.model;
 
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Indexing;
-import dev.stemma.autograd.Rows;
-import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
-import dev.stemma.nn.Names;
+import dev.stemma.autograd.Var;
+import dev.stemma.nn.Layer;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Runs;
@@ -18,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the encoder on a batch, and turns what it says of pieces into {@link Words}. */
-final class WordEncoder {
+final class WordEncoder extends Layer {
   private static final int HINT_HEAD = 0;
   private static final int[] NO_ROWS = {};
 
@@ -26,12 +24,10 @@ final class WordEncoder {
   private final @Nullable LayerMix mix;
   private final boolean withAttention;
 
-  WordEncoder(Names names, Encoder encoder, ModelSettings settings) {
+  WordEncoder(Encoder encoder, ModelSettings settings) {
     this.encoder = encoder;
     this.mix =
-        settings.pooling() == Pooling.MIX
-            ? new LayerMix(names.under("mix"), encoder.layerCount())
-            : null;
+        settings.pooling() == Pooling.MIX ? add("mix", new LayerMix(encoder.layerCount())) : null;
     this.withAttention = settings.decoder() == Decoder.ATTENTIVE;
   }
 
@@ -42,27 +38,24 @@ final class WordEncoder {
     List<Window> windows = batch.stream().flatMap(example -> example.windows().stream()).toList();
     List<List<Window>> runs = Runs.of(windows, window -> window.ids().length, mostPieces);
     int hidden = encoder.hiddenSize();
-    Tensor features =
+    Var features =
         step.isTraining() || runs.size() == 1
             ? features(
                 step, step.withPlaces(windowPlaces(step, batch)), sentences, windows, windows)
-            : step.through(
-                runs,
-                step.scope().filled(0, 1, 1),
-                (run, soFar) -> {
-                  try (Step inner =
-                      Step.inference(step.scope().device()).withArithmetic(step.arithmetic())) {
-                    return Elementwise.add(
-                        step, features(step, inner, sentences, windows, run), soFar);
-                  }
-                });
+            : Var.full(step, 0, 1, 1)
+                .through(
+                    runs,
+                    (run, soFar) -> {
+                      try (Step inner =
+                          Step.inference(step.scope().device()).withArithmetic(step.arithmetic())) {
+                        return features(step, inner, sentences, windows, run).add(soFar);
+                      }
+                    });
     if (!withAttention) {
       return new Words(features, sentences, null);
     }
     return new Words(
-        Shapes.slice(step, features, 0, hidden),
-        sentences,
-        Shapes.slice(step, features, hidden, sentences.longest()));
+        features.narrow(1, 0, hidden), sentences, features.narrow(1, hidden, sentences.longest()));
   }
 
   /**
@@ -71,26 +64,25 @@ final class WordEncoder {
    *
    * @param inner owns the encoder's tensors, while the result is the step's
    */
-  private Tensor features(
+  private Var features(
       Step step, Step inner, Offsets sentences, List<Window> all, List<Window> run) {
     int[][] groups = groups(all, run);
     EncoderPass pass = encoder.begin(inner, run.stream().map(Window::ids).toArray(int[][]::new));
     int layers = encoder.layerCount();
     int firstRead = layers + 1 - (mix == null ? 1 : mix.layers());
-    List<Tensor> states = new ArrayList<>();
-    Tensor attention = null;
+    List<Var> states = new ArrayList<>();
+    Var attention = null;
     for (int depth = 0; depth <= layers; depth++) {
-
       if (withAttention && depth == layers / 2) {
         pass.advanceTo(depth);
         attention = betweenWords(step, pass, groups, sentences);
       }
       if (depth >= firstRead) {
-        states.add(Rows.pool(step, pass.advanceTo(depth), groups));
+        states.add(Var.of(step, pass.advanceTo(depth)).poolRows(groups));
       }
     }
-    Tensor vectors = mix == null ? states.getFirst() : mix.apply(step, states);
-    return attention == null ? vectors : Shapes.concatenate(step, vectors, attention);
+    Var vectors = mix == null ? states.getFirst() : mix.forward(states);
+    return attention == null ? vectors : Var.cat(1, vectors, attention);
   }
 
   /** A window's dropout follows its sentence's place in the whole batch, and its own in that. */
@@ -104,8 +96,7 @@ final class WordEncoder {
   }
 
   /** [words, the longest sentence]: the attention between first pieces that share a window. */
-  private static Tensor betweenWords(
-      Step step, EncoderPass pass, int[][] groups, Offsets sentences) {
+  private static Var betweenWords(Step step, EncoderPass pass, int[][] groups, Offsets sentences) {
     Tensor weights = pass.attentionWeights(HINT_HEAD);
     int[] positions = pass.sequences().positions();
     int[] offsets = new int[Math.multiplyExact(sentences.total(), sentences.longest())];
@@ -122,7 +113,8 @@ final class WordEncoder {
         }
       }
     }
-    return Indexing.take(step, weights, offsets, sentences.total(), sentences.longest());
+    return Var.of(
+        step, Indexing.take(step, weights, offsets, sentences.total(), sentences.longest()));
   }
 
   /** For each word, its rows among the pieces of a run: none if another run has the word. */

@@ -1,7 +1,9 @@
 package dev.stemma.parser.internal.model;
 
+import dev.stemma.autograd.PairScores;
+import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.Tensor;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +15,21 @@ import org.jspecify.annotations.Nullable;
  * @param attention for the attentive decoder, how much each word attends to each other: [n, the
  *     longest sentence]
  */
-record Words(Tensor vectors, Offsets sentences, @Nullable Tensor attention) {
+record Words(Var vectors, Offsets sentences, @Nullable Var attention) {
+  Step step() {
+    return vectors.step();
+  }
+
+  /** These vectors as constants of another step, with no attention. */
+  Words in(Step other) {
+    return new Words(Var.of(other, vectors.tensor()), sentences, null);
+  }
+
+  /** Each row of x times each row of y in the same sentence: [n, the longest sentence]. */
+  Var allPairs(Var x, Var y) {
+    return x.with(PairScores.allPairs(step(), x.tensor(), y.tensor(), sentences));
+  }
+
   /** The sentence of each row. */
   int[] sentenceOfRow() {
     int[] owners = new int[sentences.total()];

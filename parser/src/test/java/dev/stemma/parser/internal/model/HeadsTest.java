@@ -186,8 +186,7 @@ class HeadsTest {
       IntStream.range(0, 5).forEach(i -> identity[6 * i] = 1);
       float[] p = pass.attend(0, step.scope().of(identity, 5, 5)).toArray();
       Words words =
-          new WordEncoder(model.heads().names(), model.encoder(), model.settings())
-              .encode(step, List.of(example), 99);
+          new WordEncoder(model.encoder(), model.settings()).encode(step, List.of(example), 99);
       assertThat(words.attention().toArray())
           .containsExactly(
               new float[] {p[0], p[1], p[3], p[5], p[6], p[8], p[15], p[16], p[18]}, within(1e-6f));

@@ -135,12 +135,12 @@ class ParserModelTest {
 
     try (Step step = Step.inference(device)) {
       float[] whole =
-          new WordEncoder(model.heads().names(), model.encoder(), model.settings())
+          new WordEncoder(model.encoder(), model.settings())
               .encode(step, batch, 10_000)
               .vectors()
               .toArray();
       assertThat(
-              new WordEncoder(model.heads().names(), model.encoder(), model.settings())
+              new WordEncoder(model.encoder(), model.settings())
                   .encode(step, batch, 50)
                   .vectors()
                   .toArray())
