@@ -74,12 +74,8 @@ record TaggedPassage(Passage passage, List<String> labels, List<float[]> logits)
 
   private Prediction predict(Word word, int window) {
     int from = passage.row(word, window) * labels.size();
-    double[] probabilities =
-        Scoring.SOFTMAX.apply(Arrays.copyOfRange(logits.get(window), from, from + labels.size()));
-    int best = 0;
-    for (int i = 1; i < probabilities.length; i++) {
-      best = probabilities[i] > probabilities[best] ? i : best;
-    }
-    return new Prediction(labels.get(best), probabilities[best]);
+    float[] own = Arrays.copyOfRange(logits.get(window), from, from + labels.size());
+    int best = Scoring.best(own);
+    return new Prediction(labels.get(best), Scoring.SOFTMAX.apply(own)[best]);
   }
 }

@@ -2,24 +2,24 @@ package dev.stemma.transformer.task;
 
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
-import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.transformer.Tokenizer.Encoding;
-import dev.stemma.transformer.internal.model.Head;
-import dev.stemma.transformer.internal.task.ClassifierModel;
+import dev.stemma.transformer.EncoderOptions;
+import dev.stemma.transformer.TaskHead;
+import dev.stemma.transformer.internal.task.CheckpointHead;
+import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
+import dev.stemma.transformer.internal.task.Input;
 import dev.stemma.transformer.internal.task.Scoring;
-import dev.stemma.transformer.internal.task.TaskModel;
-import java.nio.file.Path;
-import java.util.Comparator;
+import dev.stemma.transformer.internal.task.Top;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Labels for a text or a pair of texts, as transformers' {@code AutoModelForSequenceClassification}
- * gives them, with truncation. It batches for itself, and threads may share it.
+ * gives them, with truncation.
  *
  * {@snippet :
  * String name = "distilbert/distilbert-base-uncased-finetuned-sst-2-english";
@@ -28,23 +28,24 @@ import java.util.stream.Stream;
  * }
  * }
  */
-public final class TextClassifier implements AutoCloseable {
-  private final ClassifierModel classifier;
-  private final TaskModel model;
+public final class TextClassifier extends TaskModel {
+  private final CheckpointHead head;
 
-  private TextClassifier(ClassifierModel classifier) {
-    this.classifier = classifier;
-    this.model = classifier.model;
+  private TextClassifier(
+      Device device, String name, EncoderOptions options, @Nullable Fresh fresh) {
+    super(device, name, options);
+    head = new CheckpointHead(backbone, parameters, TaskHead.Kind.SEQUENCE, fresh);
+    loadWeights(fresh != null);
   }
 
-  /**
-   * Loads a folder, or else a name on the Hugging Face hub, for inference.
-   *
-   * @throws InvalidInputException if there is no such model, if it has no head for this task, or if
-   *     it is damaged or not implemented
-   */
+  /** Loads a model for inference. */
   public static TextClassifier load(Device device, String nameOrFolder) {
-    return new TextClassifier(ClassifierModel.load(device, nameOrFolder, Head.Kind.SEQUENCE));
+    return load(device, nameOrFolder, EncoderOptions.defaults());
+  }
+
+  /** Loads a model for inference, with options such as a maximum length. */
+  public static TextClassifier load(Device device, String nameOrFolder, EncoderOptions options) {
+    return new TextClassifier(device, nameOrFolder, options, null);
   }
 
   /**
@@ -53,18 +54,18 @@ public final class TextClassifier implements AutoCloseable {
    */
   public static TextClassifier forTraining(
       Device device, String nameOrFolder, List<String> labels, long seed) {
-    return new TextClassifier(
-        ClassifierModel.forTraining(device, nameOrFolder, Head.Kind.SEQUENCE, labels, seed));
+    return forTraining(device, nameOrFolder, labels, seed, EncoderOptions.defaults());
+  }
+
+  /** Loads an encoder for fine-tuning, with options such as a maximum length. */
+  public static TextClassifier forTraining(
+      Device device, String nameOrFolder, List<String> labels, long seed, EncoderOptions options) {
+    return new TextClassifier(device, nameOrFolder, options, new Fresh(labels, seed));
   }
 
   /** The labels, in the order of the logits. */
   public List<String> labels() {
-    return classifier.labels.names();
-  }
-
-  /** The pieces that are read of a text or a pair, special ones included. */
-  public int maxPieces() {
-    return model.inputs.limit();
+    return head.labels.names();
   }
 
   /** A logit for each label. */
@@ -72,7 +73,7 @@ public final class TextClassifier implements AutoCloseable {
     return logits(text, "");
   }
 
-  /** The same for a pair. If it is too long, the longer text loses its end first. */
+  /** A logit for each label of a pair. If it is too long, the longer text loses its end first. */
   public float[] logits(String first, String second) {
     return pairLogits(List.of(new TextPair(first, second)))[0];
   }
@@ -89,14 +90,12 @@ public final class TextClassifier implements AutoCloseable {
 
   /** Each pair's logits. */
   public float[][] pairLogits(List<TextPair> pairs) {
-    return model
-        .infer(pairs.stream().map(this::encode), classifier.head::apply)
-        .toArray(float[][]::new);
+    return outputs(pairs.stream().map(this::encode));
   }
 
   /** [pairs, labels], in one pass of the caller's step, for a loss of one's own. */
   public Tensor pairLogits(Step step, List<TextPair> pairs) {
-    return model.forward(step, pairs.stream().map(this::encode).toList(), classifier.head::apply);
+    return forward(step, pairs.stream().map(this::encode).toList()).tensor();
   }
 
   /**
@@ -107,17 +106,17 @@ public final class TextClassifier implements AutoCloseable {
     return rank(logits(text));
   }
 
-  /** The same for a pair. */
+  /** A pair's labels, the most probable first. */
   public List<Prediction> classify(String first, String second) {
     return rank(logits(first, second));
   }
 
-  /** The same for each text. */
+  /** Each text's labels, the most probable first. */
   public List<List<Prediction>> classify(List<String> texts) {
     return classifyPairs(alone(texts));
   }
 
-  /** The same for each pair. */
+  /** Each pair's labels, the most probable first. */
   public List<List<Prediction>> classifyPairs(List<TextPair> pairs) {
     return Stream.of(pairLogits(pairs)).map(this::rank).toList();
   }
@@ -129,11 +128,11 @@ public final class TextClassifier implements AutoCloseable {
    * @throws IllegalStateException if the model does not choose one label among several
    */
   public Tensor loss(Step step, List<LabeledText> examples) {
-    if (classifier.scoring != Scoring.SOFTMAX) {
+    if (head.scoring != Scoring.SOFTMAX) {
       throw new IllegalStateException(
           "This model does not choose one label among several. Build its loss on `logits`.");
     }
-    int[] targets = examples.stream().mapToInt(e -> classifier.labels.indexOf(e.label())).toArray();
+    int[] targets = examples.stream().mapToInt(e -> head.labels.indexOf(e.label())).toArray();
     return Losses.crossEntropy(step, pairLogits(step, texts(examples)), targets);
   }
 
@@ -143,7 +142,7 @@ public final class TextClassifier implements AutoCloseable {
    * @throws InvalidInputException if an example's label is none of the model's
    */
   public double accuracy(List<LabeledText> examples) {
-    examples.forEach(example -> classifier.labels.indexOf(example.label()));
+    examples.forEach(example -> head.labels.indexOf(example.label()));
     List<List<Prediction>> ranked = classifyPairs(texts(examples));
     return IntStream.range(0, examples.size())
         .map(i -> ranked.get(i).getFirst().label().equals(examples.get(i).label()) ? 1 : 0)
@@ -151,36 +150,17 @@ public final class TextClassifier implements AutoCloseable {
         .orElse(0);
   }
 
-  /**
-   * The weights of the encoder and the head, for an optimiser.
-   *
-   * @throws IllegalStateException unless the model came from {@link #forTraining}
-   */
-  public Parameters parameters() {
-    return model.parameters();
-  }
-
-  /** Writes a folder that {@link #load} and transformers load. */
-  public void save(Path folder) {
-    classifier.save(folder);
-  }
-
-  /** Frees the weights. The device stays open. */
   @Override
-  public void close() {
-    model.close();
+  Top top() {
+    return head;
   }
 
-  private Encoding encode(TextPair pair) {
-    return model.inputs.of(pair.first(), pair.second());
+  private Input encode(TextPair pair) {
+    return inputs.of(pair.first(), pair.second());
   }
 
   private List<Prediction> rank(float[] logits) {
-    double[] probabilities = classifier.scoring.apply(logits);
-    return IntStream.range(0, logits.length)
-        .mapToObj(i -> new Prediction(labels().get(i), probabilities[i]))
-        .sorted(Comparator.comparingDouble(Prediction::probability).reversed())
-        .toList();
+    return Prediction.ranked(labels(), head.scoring.apply(logits));
   }
 
   private static List<TextPair> alone(List<String> texts) {

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
+import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
@@ -61,12 +64,18 @@ record Fixture(JsonNode json) {
   }
 
   void assertVectors(TextEmbedder embedder) {
-    float[][] vectors = embedder.embed(strings("texts"));
+    List<String> texts = strings("texts");
+    assertVectors(embedder, embedder.embed(texts), json.get("vectors"));
+    json.path("prompted")
+        .forEachEntry((name, all) -> assertVectors(embedder, embedder.embed(texts, name), all));
+  }
+
+  private void assertVectors(TextEmbedder embedder, float[][] vectors, JsonNode expected) {
     int stride = json.get("stride").asInt();
-    assertThat(vectors.length).isEqualTo(json.get("vectors").size());
+    assertThat(vectors.length).isEqualTo(expected.size());
     for (int i = 0; i < vectors.length; i++) {
       assertThat(vectors[i]).hasSize(embedder.dimension());
-      assertClose(vectors[i], stride, json.get("vectors").get(i), 1e-5f);
+      assertClose(vectors[i], stride, expected.get(i), 1e-5f);
     }
   }
 
@@ -101,16 +110,73 @@ record Fixture(JsonNode json) {
     List<List<Entity>> found = tagger.entities(texts);
     for (int i = 0; i < texts.size(); i++) {
       String text = texts.get(i);
-      assertThat(found.get(i))
-          .usingRecursiveComparison()
-          .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-4, Double.class)
-          .isEqualTo(
-              json.get("cases")
-                  .get(i)
-                  .get("entities")
-                  .valueStream()
-                  .map(e -> entity(text, e))
-                  .toList());
+      assertAlike(
+          found.get(i),
+          json.get("cases")
+              .get(i)
+              .get("entities")
+              .valueStream()
+              .map(e -> entity(text, e))
+              .toList());
+    }
+  }
+
+  void assertFillings(MaskedLanguageModel model) {
+    var found = model.fillAll(json.get("cases").findValuesAsText("text"), 5);
+    for (int i = 0; i < json.get("cases").size(); i++) {
+      JsonNode gaps = json.get("cases").get(i).get("masks");
+      assertAlike(found.get(i), gaps.valueStream().map(Fixture::predictions).toList());
+    }
+  }
+
+  /** Each step's mean loss, on the batches that transformers masked. */
+  void assertPretraining(Device device, MaskedLanguageModel model) {
+    double rate = json.get("rate").asDouble();
+    try (AdamW optimizer =
+        AdamW.builder().train(model.parameters(), rate).weightDecay(0).build(device)) {
+      for (JsonNode recorded : json.get("steps")) {
+        List<MaskedText> batch =
+            recorded
+                .get("batch")
+                .valueStream()
+                .filter(both -> IntStream.of(ids(both.get(1))).anyMatch(id -> id >= 0))
+                .map(both -> new MaskedText(ids(both.get(0)), ids(both.get(1))))
+                .toList();
+        try (Step step = Step.training(device, 1, 0)) {
+          int count = batch.stream().mapToInt(MaskedText::count).sum();
+          Var loss = Var.of(step, model.loss(step, batch)).div(count);
+          assertThat(loss.item()).isCloseTo(recorded.get("loss").floatValue(), within(1e-4f));
+          loss.backward();
+        }
+        optimizer.update();
+      }
+    }
+  }
+
+  void assertAnswers(QuestionAnswerer model) {
+    List<Answer> found = model.answer(pairs());
+    for (int i = 0; i < pairs().size(); i++) {
+      JsonNode best = json.get("cases").get(i);
+      TextPair pair = pairs().get(i);
+      int start = best.get("start").asInt();
+      int end = best.get("end").asInt();
+      double probability = Math.min(1, best.get("score").asDouble());
+      assertAlike(
+          found.get(i), new Answer(pair.second().substring(start, end), start, end, probability));
+      assertThat(model.answerIfAny(pair.first(), pair.second()).isEmpty())
+          .isEqualTo(best.get("none").asBoolean());
+    }
+  }
+
+  void assertZeroShot(ZeroShotClassifier model) {
+    for (JsonNode one : json.get("cases")) {
+      List<Prediction> ranked = predictions(one.get("ranked"));
+      var candidates =
+          new Candidates(
+              ranked.stream().map(Prediction::label).sorted().toList(),
+              one.get("template").asText(),
+              one.get("multiLabel").asBoolean());
+      assertAlike(model.classify(one.get("text").asText(), candidates), ranked);
     }
   }
 
@@ -131,10 +197,33 @@ record Fixture(JsonNode json) {
   /** The weights' names, the class and the labels are those that transformers saved. */
   static void assertSavedAlike(Path saved, Path original) {
     assertThat(weightNames(saved)).isEqualTo(weightNames(original));
-    for (String key : List.of("architectures", "id2label")) {
+    boolean hasLabels = original.getFileName().toString().matches(".*(classifier|tagger).*");
+    for (String key : hasLabels ? List.of("architectures", "id2label") : List.of("architectures")) {
       assertThat(Json.read(saved.resolve("config.json")).get(key))
           .isEqualTo(Json.read(original.resolve("config.json")).get(key));
     }
+  }
+
+  private static void assertAlike(Object actual, Object expected) {
+    assertThat(actual)
+        .usingRecursiveComparison()
+        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-4, Double.class)
+        .isEqualTo(expected);
+  }
+
+  /** From pairs of a label and its probability. */
+  private static List<Prediction> predictions(JsonNode ranked) {
+    return ranked
+        .valueStream()
+        .map(
+            p ->
+                new Prediction(
+                    p.get(0).asText().replaceFirst("^ (?=\\S)", ""), p.get(1).asDouble()))
+        .toList();
+  }
+
+  private static int[] ids(JsonNode list) {
+    return list.valueStream().mapToInt(id -> id.asInt() < 0 ? Losses.SKIP : id.asInt()).toArray();
   }
 
   private static Set<String> weightNames(Path folder) {

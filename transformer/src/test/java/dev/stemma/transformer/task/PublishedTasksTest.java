@@ -1,9 +1,11 @@
 package dev.stemma.transformer.task;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.transformer.EncoderOptions;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
@@ -13,6 +15,7 @@ class PublishedTasksTest {
   static final List<Fixture> EMBEDDERS = Fixture.all("embedders");
   static final List<Fixture> CLASSIFIERS = Fixture.all("classifiers");
   static final List<Fixture> TAGGERS = Fixture.all("taggers");
+  static final List<Fixture> FILLERS = Fixture.all("fillers");
 
   @AutoClose final Device device = Device.open();
 
@@ -38,6 +41,39 @@ class PublishedTasksTest {
   void givesTheEntitiesOfTransformers(Fixture fixture) {
     try (var tagger = TokenClassifier.load(device, fixture.toString())) {
       fixture.assertEntities(tagger);
+    }
+  }
+
+  @ParameterizedTest
+  @FieldSource("FILLERS")
+  void fillsTheGapsAsTransformersDoes(Fixture fixture) {
+    try (var model = MaskedLanguageModel.load(device, fixture.toString())) {
+      fixture.assertFillings(model);
+    }
+  }
+
+  @Test
+  void pretrainingFollowsTheLossOfTransformers() {
+    Fixture fixture = FILLERS.getFirst();
+    EncoderOptions exact = EncoderOptions.defaults().withDropout(0);
+    try (var model = MaskedLanguageModel.forTraining(device, fixture.toString(), 1, exact)) {
+      fixture.assertPretraining(device, model);
+    }
+  }
+
+  @Test
+  void givesTheAnswersOfTransformers() {
+    Fixture fixture = Fixture.all("answers").getFirst();
+    try (var model = QuestionAnswerer.load(device, fixture.toString())) {
+      fixture.assertAnswers(model);
+    }
+  }
+
+  @Test
+  void ranksNewLabelsAsTransformersDoes() {
+    Fixture fixture = Fixture.all("zero-shot").getFirst();
+    try (var model = ZeroShotClassifier.load(device, fixture.toString())) {
+      fixture.assertZeroShot(model);
     }
   }
 }

@@ -2,7 +2,11 @@ package dev.stemma.transformer.task;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.stemma.autograd.Step;
+import dev.stemma.nn.AdamW;
+import dev.stemma.nn.Lora;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
@@ -35,7 +39,7 @@ class SavingTest {
           config.json | port = 8080
           config.json | {"model_type": "bert", "architectures": ["BertForMaskedLM"]}
           config.json | {"model_type": "bert"}
-          stemma.json | {"format_version": 2}
+          parser.json | {}
           vocab.txt | a list of my own
           model.safetensors | weights with no configuration
           """)
@@ -77,6 +81,36 @@ class SavingTest {
         .hasMessageContaining("No space");
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder(files);
     assertThat(folder.resolve("model.safetensors")).hasBinaryContent(weights);
+  }
+
+  @Test
+  void adaptersAreSavedAndANewHeadLearnsBesideThem() {
+    var examples = List.of(new LabeledText("a b", "a"), new LabeledText("v w", "b"));
+    float[] head = weight("classifier");
+    float[] query = weight("encoder.layer.0.attention.self.query");
+    try (Lora lora = Lora.attach(model.parameters(), name -> name.contains("query"), 2, 16, 1);
+        AdamW optimizer = AdamW.builder().train(model.parameters(), 0.05).build(device)) {
+      for (int i = 0; i < 5; i++) {
+        try (Step step = Step.training(device, 1, i)) {
+          step.backward(model.loss(step, examples));
+        }
+        optimizer.update();
+      }
+      float[] adapted = model.logits("a b");
+      model.save(folder);
+
+      assertThat(weight("classifier")).isNotEqualTo(head);
+      assertThat(weight("encoder.layer.0.attention.self.query")).isEqualTo(query);
+      try (var loaded = TextClassifier.load(device, folder.toString())) {
+        assertThat(loaded.logits("a b")).containsExactly(adapted, within(1e-4f));
+      }
+      lora.close();
+      assertThat(model.logits("a b")[0]).isNotCloseTo(adapted[0], within(1e-3f));
+    }
+  }
+
+  private float[] weight(String layer) {
+    return model.parameters().valuesByName().get(layer + ".weight").toArray();
   }
 
   private TextClassifier classifier(String... labels) {

@@ -10,18 +10,18 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
-import dev.stemma.transformer.Checkpoint;
-import dev.stemma.transformer.internal.task.SentenceModules;
-import dev.stemma.transformer.internal.task.TaskModel;
+import dev.stemma.transformer.EncoderOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executors;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -107,7 +107,6 @@ class TextEmbedderTest {
           modules.json | [{"type": "sentence_transformers.models.Dense"}] | [Dense]
           modules.json | {} | the modules are []
           1_Pooling/config.json | {"pooling_mode": "median"} | pooling_mode is "median"
-          1_Pooling/config.json | {"include_prompt": false} | include_prompt
           sentence_bert_config.json | {"max_seq_length": -1} | max_seq_length is -1
           sentence_bert_config.json | {"model_kwargs": {"dtype": "float16"}} | model_kwargs
           sentence_bert_config.json | {"processor_kwargs": {"do_lower_case": true}} | processor_kwargs
@@ -125,22 +124,63 @@ class TextEmbedderTest {
         .hasMessageContainingAll(file, message);
   }
 
-  /** A mirror leaves no note of an absent file, so asking again would fail without a network. */
   @Test
-  void thePoolingIsFetchedLastAndThenNothingIsAskedAgain() throws IOException {
-    Path folder = Path.of(assemble(VARIANTS.get(1)));
-    List<String> asked = new ArrayList<>();
-    Predicate<String> fetch = file -> asked.add(file) && Files.exists(folder.resolve(file));
-    try (var model = new TaskModel(device, Checkpoint.open(folder))) {
-      assertThat(new SentenceModules(model, fetch).maxPieces()).isEqualTo(40);
-      assertThat(asked).containsExactly("modules.json");
+  void aMissingSubfolderOrAResidualDenseIsRefused() throws IOException {
+    Fixture dense = VARIANTS.get(3);
+    for (String file : List.of("1_Pooling/config.json", "4_Dense/model.safetensors")) {
+      String folder = assemble(dense);
+      Files.delete(Path.of(folder, file));
+      assertThatThrownBy(() -> TextEmbedder.load(device, folder))
+          .hasMessageContaining("is missing. Copy the model with its subfolders");
+    }
+    String folder = assemble(dense);
+    Fixture.edit(folder, "2_Dense/config.json", config -> config.put("use_residual", true));
+    assertThatThrownBy(() -> TextEmbedder.load(device, folder))
+        .hasMessageContaining("use_residual");
+  }
 
-      Files.delete(folder.resolve("1_Pooling/config.json"));
-      assertThatThrownBy(() -> new SentenceModules(model, fetch))
-          .hasMessageContaining("subfolders");
-      assertThat(asked)
-          .contains("sentence_bert_config.json", "config_sentence_transformers.json")
-          .endsWith("1_Pooling/config.json");
+  @Test
+  void aPromptOfOnesOwnIsUsedAndSaved() throws IOException {
+    String folder = assemble(VARIANTS.getFirst());
+    Path saved = scratch.resolve("saved");
+    try (var embedder =
+        TextEmbedder.load(device, folder, EncoderOptions.defaults(), Map.of("query", "She: "))) {
+      embedder.save(saved);
+    }
+    try (var embedder = TextEmbedder.load(device, saved.toString())) {
+      assertThat(embedder.embed(List.of("a"), "query")[0]).isEqualTo(embedder.embed("She: a"));
+      assertThat(embedder.embedQueries(List.of("a"))[0]).isEqualTo(embedder.embed("She: a"));
+      assertThat(embedder.embedDocuments(List.of("a"))[0]).isEqualTo(embedder.embed("a"));
+      assertThatThrownBy(() -> embedder.embed(List.of("a"), "passage"))
+          .hasMessageContaining("no prompt 'passage', only [query]");
+    }
+  }
+
+  @Test
+  void aMaximumLengthOverrulesTheCheckpointsButNotTheEncoders() throws IOException {
+    String folder = assemble(VARIANTS.getLast()); // It reads 24 pieces, and has 40 positions.
+    for (int asked : new int[] {12, 30, 99}) {
+      var options = EncoderOptions.defaults().withMaxPieces(asked);
+      try (var embedder = TextEmbedder.load(device, folder, options);
+          var classifier = TextClassifier.load(device, folder, options)) {
+        int most = Math.min(asked, 40);
+        assertThat(embedder.maxPieces()).isEqualTo(classifier.maxPieces()).isEqualTo(most);
+        assertThat(embedder.embed("a ".repeat(most))).isEqualTo(embedder.embed("a ".repeat(99)));
+        assertThat(classifier.logits("a ".repeat(99)))
+            .isEqualTo(classifier.logits("a ".repeat(most - 2)))
+            .isNotEqualTo(classifier.logits("a ".repeat(most - 3)));
+      }
+    }
+  }
+
+  @Test
+  void anInterruptEndsALongCall() throws IOException {
+    try (var embedder = TextEmbedder.load(device, assemble(VARIANTS.getFirst()))) {
+      Thread.currentThread().interrupt();
+      assertThatThrownBy(() -> embedder.embed(Collections.nCopies(1_000_000, "a word")))
+          .isInstanceOf(CancellationException.class);
+      assertThat(Thread.interrupted()).isTrue();
+      assertThat(embedder.embed("a word")).hasSize(embedder.dimension());
     }
   }
 
@@ -166,6 +206,8 @@ class TextEmbedderTest {
   private String assemble(Fixture fixture) throws IOException {
     String folder = Fixture.assemble(scratch, "bert-classifier", "bert-cased");
     Files.createDirectory(Path.of(folder, "1_Pooling"));
+    FileUtils.copyDirectory(
+        Fixture.RESOURCES.resolve("tasks/dense").toFile(), Path.of(folder).toFile());
     fixture
         .json()
         .get("files")

@@ -99,7 +99,8 @@ public final class CheckpointWriter {
 
   /** Only the checkpoint that was loaded may be replaced, or one for the same task. */
   private void refuseLoss(Path folder, JsonNode config, Set<String> names) throws IOException {
-    if (Files.exists(folder.resolve("stemma.json"))) {
+    if (Files.exists(folder.resolve("parser.json"))
+        || Files.exists(folder.resolve("segmenter.json"))) {
       throw new InvalidInputException(folder + " holds a parser. Save to another folder.");
     }
     Optional<Path> taken = names.stream().map(folder::resolve).filter(Files::exists).findFirst();

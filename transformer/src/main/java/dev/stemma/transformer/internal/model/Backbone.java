@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -122,6 +123,17 @@ public final class Backbone {
    * checkpoint first, under the declared names.
    */
   public void load(UnaryOperator<NamedTensors> amend) {
+    load(amend, _ -> false, 0);
+  }
+
+  /**
+   * As {@link #load(UnaryOperator)}, but the seed initialises what the checkpoint lacks of a head.
+   */
+  public void load(UnaryOperator<NamedTensors> amend, long seed) {
+    load(amend, name -> !encoderNames.contains(name), seed);
+  }
+
+  private void load(UnaryOperator<NamedTensors> amend, Predicate<String> mayBeMissing, long seed) {
     if (options.randomWeights().isPresent()) {
       parameters.initialize(options.randomWeights().get());
       return;
@@ -132,8 +144,9 @@ public final class Backbone {
           amend.apply(network.fromCheckpoint(weights.renamed())),
           name ->
               network.ignores(name)
-                  || weights.isSpare(
-                      name, network.dimensions().layers(), config.publishedLayers()));
+                  || weights.isSpare(name, network.dimensions().layers(), config.publishedLayers()),
+          mayBeMissing,
+          seed);
     }
   }
 

@@ -1,142 +1,121 @@
 package dev.stemma.transformer.internal.model;
 
 import dev.stemma.autograd.Activation;
-import dev.stemma.autograd.Elementwise;
-import dev.stemma.autograd.Step;
 import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
-import dev.stemma.nn.Names;
-import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.Tensor;
+import dev.stemma.nn.Parameter;
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.transformer.TaskHead;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
 /** The layers that transformers puts on each kind of encoder, from hidden states to logits. */
-public final class Head {
-  /** What gets a label. */
-  public enum Kind {
-    SEQUENCE("ForSequenceClassification"),
-    TOKEN("ForTokenClassification");
-
-    /** What the name of its class in transformers ends with. */
-    public final String suffix;
-
-    Kind(String suffix) {
-      this.suffix = suffix;
-    }
-  }
-
+public final class Head extends TaskHead {
   private final Config config;
-  private final Names names;
+  private final BuiltIn architecture;
   private final int width;
-  private final Initializer initializer;
-  private final List<BiFunction<Step, Tensor, Tensor>> layers = new ArrayList<>();
-  private final @Nullable Pooling pooling;
+  private final List<UnaryOperator<Var>> layers = new ArrayList<>();
+  private final String output;
 
-  /** The name of the last layer, which has a row for each label. */
-  public final String output;
-
-  /** The name of the whole model's class in transformers. */
-  public final String className;
-
-  public Head(Kind kind, Backbone backbone, Names names, int labels) {
-    this.names = names;
+  private Head(Kind kind, Backbone backbone, BuiltIn architecture, int outputs) {
+    this.architecture = architecture;
     config = backbone.config;
     width = backbone.width();
-    initializer = Initializer.normal(config.positive("initializer_range", 0.02));
-    className = backbone.architecture.className() + kind.suffix;
-    if (!(backbone.architecture instanceof BuiltIn architecture)) {
-      TaskHead own = names.add(backbone.network.head(TaskHead.Kind.valueOf(kind.name()), labels));
-      boolean first = backbone.network.classificationPosition(2) == 0;
-      pooling = kind != Kind.SEQUENCE ? null : first ? Pooling.CLS : Pooling.LAST;
-      output = own.output();
-      layers.add((step, x) -> own.forward(Var.of(step, x)).tensor());
-      return;
-    }
-    pooling = kind == Kind.SEQUENCE ? pooling(architecture) : null;
-    output = kind == Kind.SEQUENCE ? addSequenceLayers(architecture) : addTokenLayers(architecture);
-    layers.add(new Linear(names.under(output), width, labels, initializer)::apply);
+    output =
+        switch (kind) {
+          case SEQUENCE -> addLinear(addSequenceLayers(), outputs);
+          case TOKEN -> addLinear(addTokenLayers(), outputs);
+          case ANSWER -> addLinear(addAnswerLayers(), outputs);
+          case MASKED_WORD -> addDecoder(backbone.network.wordEmbeddings());
+        };
   }
 
-  /** From [all pieces, width] to [sequences, labels], or for tokens to [all pieces, labels]. */
-  public Tensor apply(Step step, Tensor states, Offsets sequences) {
-    Tensor x = states;
-    Offsets rows = sequences;
-    if (pooling != null) {
-      x = pooling.apply(step, states, sequences);
-      rows = Offsets.of(step.scope(), IntStream.range(0, sequences.count()).map(_ -> 1).toArray());
-    }
-    Step bySequence = step.over(rows);
-    for (BiFunction<Step, Tensor, Tensor> layer : layers) {
-      x = layer.apply(bySequence, x);
+  /** Of any encoder. One that is not Stemma's brings its own. */
+  public static TaskHead of(Kind kind, Backbone backbone, int outputs) {
+    return backbone.architecture instanceof BuiltIn builtIn
+        ? new Head(kind, backbone, builtIn, outputs)
+        : backbone.network.head(kind, outputs);
+  }
+
+  /** How a classifier makes one row of a sequence's. */
+  public static Pooling pooling(Backbone backbone) {
+    Map<String, Pooling> known =
+        Map.of(
+            "cls", Pooling.CLS, "first", Pooling.CLS, "last", Pooling.LAST, "mean", Pooling.MEAN);
+    return switch (backbone.architecture) {
+      case BuiltIn.MODERNBERT -> backbone.config.choice("classifier_pooling", "cls", known);
+      case BuiltIn.XLNET -> backbone.config.choice("summary_type", "last", known);
+      default -> backbone.network.classificationPosition(2) == 0 ? Pooling.CLS : Pooling.LAST;
+    };
+  }
+
+  /** What the name of the whole model's class in transformers ends with. */
+  public static String classSuffix(Kind kind, Backbone backbone) {
+    return switch (kind) {
+      case SEQUENCE -> "ForSequenceClassification";
+      case TOKEN -> "ForTokenClassification";
+      case MASKED_WORD -> "ForMaskedLM";
+      case ANSWER ->
+          "ForQuestionAnswering" + (backbone.architecture == BuiltIn.XLNET ? "Simple" : "");
+    };
+  }
+
+  @Override
+  public String output() {
+    return output;
+  }
+
+  @Override
+  public Var forward(Var rows) {
+    Var x = rows;
+    for (UnaryOperator<Var> layer : layers) {
+      x = layer.apply(x);
     }
     return x;
   }
 
-  private Pooling pooling(BuiltIn architecture) {
-    Map<String, Pooling> known =
-        Map.of(
-            "cls", Pooling.CLS, "first", Pooling.CLS, "last", Pooling.LAST, "mean", Pooling.MEAN);
-    return switch (architecture) {
-      case MODERNBERT -> config.choice("classifier_pooling", "cls", known);
-      case XLNET -> config.choice("summary_type", "last", known);
-      default -> Pooling.CLS;
-    };
-  }
-
   /** Adds all layers but the last, and gives that one's name. */
-  private String addSequenceLayers(BuiltIn architecture) {
+  private String addSequenceLayers() {
     return switch (architecture) {
       case BERT -> {
-        addDense("pooler.dense", Activation.TANH);
+        addDense("pooler.dense", width, Activation.TANH);
         addDropout(classifierDropout());
         yield "classifier";
       }
       case DISTILBERT -> {
-        addDense("pre_classifier", Activation.RELU);
+        addDense("pre_classifier", width, Activation.RELU);
         addDropout(config.dropout("seq_classif_dropout", 0.2f));
         yield "classifier";
       }
       case ELECTRA, MPNET, ROBERTA, XLM_ROBERTA -> {
+        boolean electra = architecture == BuiltIn.ELECTRA;
         addDropout(classifierDropout());
-        addDense(
-            "classifier.dense",
-            architecture == BuiltIn.ELECTRA ? Activation.GELU : Activation.TANH);
+        addDense("classifier.dense", width, electra ? Activation.GELU : Activation.TANH);
         addDropout(classifierDropout());
         yield "classifier.out_proj";
       }
-      case MODERNBERT -> addTokenLayers(architecture);
+      case MODERNBERT -> addTokenLayers();
       case XLNET -> {
         config.require("summary_use_proj", true);
         config.require("summary_proj_to_labels", false);
         config.require("summary_activation", "tanh");
-        addDense("sequence_summary.summary", Activation.TANH);
-        addDropout(config.dropout("summary_last_dropout"));
+        addDense("sequence_summary.summary", width, Activation.TANH);
+        addDropout(config.dropout("summary_last_dropout", 0.1f));
         yield "logits_proj";
       }
     };
   }
 
-  private String addTokenLayers(BuiltIn architecture) {
+  private String addTokenLayers() {
     switch (architecture) {
       case BERT, ELECTRA, MPNET, ROBERTA, XLM_ROBERTA -> addDropout(classifierDropout());
-      case DISTILBERT -> addDropout(config.dropout("dropout"));
+      case DISTILBERT -> addDropout(config.dropout("dropout", 0.1f));
       case MODERNBERT -> {
-        Activation activation = config.activation("classifier_activation");
-        Linear dense =
-            config.flag("classifier_bias", false)
-                ? new Linear(names.under("head.dense"), width, width, initializer)
-                : Linear.withoutBias(names.under("head.dense"), width, width, initializer);
-        float epsilon = config.fraction("norm_eps", 1e-5f);
-        layers.add((step, x) -> dense.apply(step, x, activation));
-        layers.add(LayerNorm.withoutBias(names.under("head.norm"), width, epsilon)::apply);
+        addModernTransform();
         addDropout(config.dropout("classifier_dropout", 0));
       }
       case XLNET -> {}
@@ -144,16 +123,84 @@ public final class Head {
     return "classifier";
   }
 
-  private float classifierDropout() {
-    return config.dropout("classifier_dropout", config.dropout("hidden_dropout_prob"));
+  private String addAnswerLayers() {
+    if (architecture == BuiltIn.DISTILBERT) {
+      addDropout(config.dropout("qa_dropout", 0.1f));
+    }
+    return architecture == BuiltIn.MODERNBERT ? addTokenLayers() : "qa_outputs";
   }
 
-  private void addDense(String name, Activation activation) {
-    Linear dense = new Linear(names.under(name), width, width, initializer);
-    layers.add((step, x) -> dense.apply(step, x, activation));
+  /** The last layer's weight is the table of word embeddings, and only its bias is stored. */
+  private String addDecoder(Parameter table) {
+    config.require("tie_word_embeddings", true);
+    String name =
+        switch (architecture) {
+          case BERT -> {
+            addDense("cls.predictions.transform.dense", width, config.activation("hidden_act"));
+            addNorm("cls.predictions.transform.LayerNorm", width);
+            yield "cls.predictions";
+          }
+          case DISTILBERT -> {
+            addDense("vocab_transform", width, config.activation("activation"));
+            addNorm("vocab_layer_norm", width);
+            yield "vocab_projector";
+          }
+          case ELECTRA -> {
+            int narrow = config.size("embedding_size", 128);
+            addDense("generator_predictions.dense", narrow, Activation.GELU);
+            addNorm("generator_predictions.LayerNorm", narrow);
+            yield "generator_lm_head";
+          }
+          case MPNET, ROBERTA, XLM_ROBERTA -> {
+            addDense("lm_head.dense", width, Activation.GELU);
+            addNorm("lm_head.layer_norm", width);
+            yield "lm_head";
+          }
+          case MODERNBERT -> {
+            addModernTransform();
+            yield "decoder";
+          }
+          case XLNET ->
+              throw new InvalidInputException(
+                  "XLNet does not predict masked words. Choose another encoder.");
+        };
+    boolean shifts = config.flag("decoder_bias", true);
+    layers.add(add(name, shifts ? Linear.tiedWithBias(table) : Linear.tiedTo(table))::forward);
+    return name;
+  }
+
+  private void addModernTransform() {
+    Activation activation = config.activation("classifier_activation");
+    Initializer initializer = config.initializer();
+    Linear dense =
+        config.flag("classifier_bias", false)
+            ? new Linear(width, width, initializer)
+            : Linear.withoutBias(width, width, initializer);
+    layers.add(add("head.dense", dense)::forward);
+    layers.add(x -> x.activate(activation));
+    float epsilon = config.fraction("norm_eps", 1e-5f);
+    layers.add(add("head.norm", LayerNorm.withoutBias(width, epsilon))::forward);
+  }
+
+  private float classifierDropout() {
+    return config.dropout("classifier_dropout", config.dropout("hidden_dropout_prob", 0.1f));
+  }
+
+  private String addLinear(String name, int outputs) {
+    layers.add(add(name, new Linear(width, outputs, config.initializer()))::forward);
+    return name;
+  }
+
+  private void addDense(String name, int outputs, Activation activation) {
+    addLinear(name, outputs);
+    layers.add(x -> x.activate(activation));
+  }
+
+  private void addNorm(String name, int size) {
+    layers.add(add(name, new LayerNorm(size, config.fraction("layer_norm_eps", 1e-12f)))::forward);
   }
 
   private void addDropout(float rate) {
-    layers.add((step, x) -> Elementwise.dropout(step, x, rate));
+    layers.add(x -> x.dropout(rate));
   }
 }

@@ -1,12 +1,7 @@
 package dev.stemma.transformer.internal.model;
 
-import dev.stemma.autograd.Elementwise;
-import dev.stemma.autograd.Reductions;
-import dev.stemma.autograd.Rows;
-import dev.stemma.autograd.Shapes;
-import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Offsets;
-import dev.stemma.tensor.Tensor;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,39 +17,29 @@ public enum Pooling {
   WEIGHTED_MEAN,
   LAST;
 
-  /** From [all pieces, width] to [sequences, width]. */
-  public Tensor apply(Step step, Tensor states, Offsets sequences) {
-    int[][] rows =
-        IntStream.range(0, sequences.count())
-            .mapToObj(s -> IntStream.range(sequences.start(s), sequences.start(s + 1)).toArray())
-            .toArray(int[][]::new);
+  /** From [all pieces, width] to [sequences, width], over these rows of each sequence. */
+  public Var apply(Var states, Offsets sequences, int[][] rows) {
     return switch (this) {
-      case CLS -> Rows.gather(step, states, Stream.of(rows).mapToInt(r -> r[0]).toArray());
-      case LAST ->
-          Rows.gather(step, states, Stream.of(rows).mapToInt(r -> r[r.length - 1]).toArray());
-      case MAX ->
-          Shapes.concatenate(
-              step,
-              Stream.of(rows)
-                  .map(r -> Reductions.max(step, Rows.gather(step, states, r), 0))
-                  .toList(),
-              0);
-      case MEAN -> Rows.pool(step, states, rows);
-      case MEAN_SQRT_LENGTH ->
-          scaleRows(step, Rows.pool(step, states, rows), s -> Math.sqrt(rows[s].length));
+      case CLS -> states.rows(Stream.of(rows).mapToInt(r -> r[0]).toArray());
+      case LAST -> states.rows(Stream.of(rows).mapToInt(r -> r[r.length - 1]).toArray());
+      case MAX -> Var.stack(0, Stream.of(rows).map(r -> states.rows(r).amax(0)).toList());
+      case MEAN -> states.poolRows(rows);
+      case MEAN_SQRT_LENGTH -> scaleRows(states.poolRows(rows), s -> Math.sqrt(rows[s].length));
       case WEIGHTED_MEAN -> {
         int[] positions = sequences.positions();
-        Tensor means = Rows.pool(step, scaleRows(step, states, i -> positions[i] + 1), rows);
-        yield scaleRows(step, means, s -> 2.0 / (rows[s].length + 1));
+        IntToDoubleFunction weight = row -> positions[row] + 1;
+        yield scaleRows(
+            scaleRows(states, weight).poolRows(rows),
+            s -> rows[s].length / IntStream.of(rows[s]).mapToDouble(weight).sum());
       }
     };
   }
 
-  private static Tensor scaleRows(Step step, Tensor x, IntToDoubleFunction factorOfRow) {
-    float[] factors = new float[x.rows()];
+  private static Var scaleRows(Var x, IntToDoubleFunction factorOfRow) {
+    float[] factors = new float[x.size(0)];
     for (int row = 0; row < factors.length; row++) {
       factors[row] = (float) factorOfRow.applyAsDouble(row);
     }
-    return Elementwise.multiply(step, x, step.scope().of(factors, factors.length, 1));
+    return x.mul(Var.of(x.step(), factors, factors.length, 1));
   }
 }

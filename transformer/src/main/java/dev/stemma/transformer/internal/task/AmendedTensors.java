@@ -4,58 +4,58 @@ import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 
-/** A checkpoint, with fresh tensors for the names that it lacks and for those that are stale. */
+/** A checkpoint without some of its tensors, and with those of further files. It closes none. */
 final class AmendedTensors implements NamedTensors {
-  private final NamedTensors checkpoint;
-  private final Map<String, Tensor> fresh;
-  private final Set<String> names;
+  private record Source(NamedTensors file, String name) {}
 
-  AmendedTensors(NamedTensors checkpoint, Map<String, Tensor> offered, Predicate<String> isStale) {
-    this.checkpoint = checkpoint;
-    fresh = new LinkedHashMap<>(offered);
-    fresh.keySet().removeIf(name -> checkpoint.names().contains(name) && !isStale.test(name));
-    names = new LinkedHashSet<>(checkpoint.names());
-    names.addAll(fresh.keySet());
+  private final String origin;
+  private final Map<String, Source> sources = new LinkedHashMap<>();
+
+  /** Each of the {@code further} files has its key put before its names. */
+  AmendedTensors(NamedTensors checkpoint, Set<String> leftOut, Map<String, NamedTensors> further) {
+    origin = checkpoint.origin();
+    add("", checkpoint);
+    sources.keySet().removeAll(leftOut);
+    further.forEach(this::add);
   }
 
   @Override
   public String origin() {
-    return checkpoint.origin();
+    return origin;
   }
 
   @Override
   public Set<String> names() {
-    return names;
+    return sources.keySet();
   }
 
   @Override
   public int[] shape(String name) {
-    Tensor tensor = fresh.get(name);
-    return tensor == null ? checkpoint.shape(name) : tensor.shape();
+    return source(name).file().shape(source(name).name());
   }
 
   @Override
   public ElementType type(String name) {
-    return fresh.containsKey(name) ? ElementType.F32 : checkpoint.type(name);
+    return source(name).file().type(source(name).name());
   }
 
   @Override
   public void read(String name, Tensor into) {
-    Tensor tensor = fresh.get(name);
-    if (tensor == null) {
-      checkpoint.read(name, into);
-    } else {
-      into.copyFrom(tensor);
-    }
+    source(name).file().read(source(name).name(), into);
   }
 
   @Override
-  public void close() {
-    checkpoint.close();
+  public void close() {}
+
+  private void add(String prefix, NamedTensors file) {
+    file.names().forEach(name -> sources.put(prefix + name, new Source(file, name)));
+  }
+
+  private Source source(String name) {
+    return Objects.requireNonNull(sources.get(name), name);
   }
 }

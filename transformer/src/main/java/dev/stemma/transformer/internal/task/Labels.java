@@ -62,7 +62,6 @@ public final class Labels {
   }
 
   void writeTo(ObjectNode config) {
-    config.remove(List.of("num_labels", "_num_labels"));
     ObjectNode byId = config.putObject("id2label");
     ObjectNode byName = config.putObject("label2id");
     for (int i = 0; i < names.size(); i++) {

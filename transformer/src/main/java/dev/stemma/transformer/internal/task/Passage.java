@@ -6,11 +6,14 @@ import dev.stemma.transformer.Tokenizer.Piece;
 import dev.stemma.transformer.internal.tokenizer.WordBoundaries;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A text as a tagger reads it: words, each tagged at its first piece, in windows that overlap as
- * those of transformers do with a {@code stride}.
+ * A text of any length: words, each read at its first piece, in windows that overlap as those of
+ * transformers do with a {@code stride}.
  */
 public final class Passage {
   /** The first piece of a word that has none. */
@@ -29,26 +32,48 @@ public final class Passage {
   private final int room;
   private final int overlap;
 
-  private Passage(TaskModel model, String text) {
+  private Passage(Inputs inputs, String text, int mostOverlap) {
     this.text = text;
-    tokenizer = model.backbone.tokenizer;
+    tokenizer = inputs.tokenizer;
     prefixLength = tokenizer.prefix().length;
     int suffixLength = tokenizer.suffix().length;
     List<Piece> all = tokenizer.encodeWithOffsets(text);
     pieces = all.subList(prefixLength, all.size() - suffixLength);
-    int limit = model.inputs.limit();
+    int limit = inputs.limit();
     int window = limit == Integer.MAX_VALUE ? WINDOW_WITHOUT_LIMIT : limit;
     room = Math.max(1, window - prefixLength - suffixLength);
-    overlap = Math.min(Math.min(MOST_OVERLAP, window / 4), room - 1);
+    overlap = Math.min(Math.min(mostOverlap, window / 4), room - 1);
   }
 
   /** Finds the words. */
-  public static Passage ofText(TaskModel model, String text) {
-    Passage passage = new Passage(model, text);
-    List<Word> words = passage.words;
+  public static Passage ofText(Inputs inputs, String text) {
+    Passage passage = new Passage(inputs, text, MOST_OVERLAP);
+    passage.words.addAll(wordsOf(text, passage.pieces));
+    return passage;
+  }
+
+  /** Takes each piece that has this id for a word. */
+  public static Passage ofPieces(Inputs inputs, String text, int id) {
+    Passage passage = new Passage(inputs, text, MOST_OVERLAP);
     for (int i = 0; i < passage.pieces.size(); i++) {
-      int start = passage.visibleStart(i);
-      int end = passage.pieces.get(i).end();
+      Piece piece = passage.pieces.get(i);
+      if (piece.id() == id) {
+        passage.words.add(new Word(piece.start(), piece.end(), i));
+      }
+    }
+    return passage;
+  }
+
+  /** Has each piece in one window, and no words. */
+  public static Passage withoutOverlap(Inputs inputs, String text) {
+    return new Passage(inputs, text, 0);
+  }
+
+  static List<Word> wordsOf(String text, List<Piece> pieces) {
+    List<Word> words = new ArrayList<>();
+    for (int i = 0; i < pieces.size(); i++) {
+      int end = pieces.get(i).end();
+      int start = WordBoundaries.skipSpace(text, pieces.get(i).start(), end);
       if (start == end) {
         continue;
       }
@@ -59,12 +84,12 @@ public final class Passage {
         words.add(new Word(begun.start(), Math.max(begun.end(), end), begun.firstPiece()));
       }
     }
-    return passage;
+    return words;
   }
 
   /** The given words, with a space between each two. */
-  public static Passage ofWords(TaskModel model, List<String> forms) {
-    Passage passage = new Passage(model, String.join(" ", List.copyOf(forms)));
+  public static Passage ofWords(Inputs inputs, List<String> forms) {
+    Passage passage = new Passage(inputs, String.join(" ", List.copyOf(forms)), MOST_OVERLAP);
     List<Piece> pieces = passage.pieces;
     int start = 0;
     int i = 0;
@@ -91,6 +116,24 @@ public final class Passage {
   /** At least one. */
   public int windowCount() {
     return 1 + Math.ceilDiv(Math.max(0, pieces.size() - room), step());
+  }
+
+  /** All windows, with all their pieces read. */
+  public List<Input> windows() {
+    return IntStream.range(0, windowCount()).mapToObj(w -> new Input(window(w))).toList();
+  }
+
+  /** The windows that are best for some word, with only those words' first pieces read. */
+  public List<Input> windowsWithWords() {
+    Map<Integer, List<Word>> byWindow =
+        words.stream()
+            .collect(Collectors.groupingBy(this::bestWindow, TreeMap::new, Collectors.toList()));
+    List<Input> windows = new ArrayList<>();
+    byWindow.forEach(
+        (w, own) ->
+            windows.add(
+                new Input(window(w), own.stream().mapToInt(word -> row(word, w)).toArray())));
+    return windows;
   }
 
   public Encoding window(int window) {

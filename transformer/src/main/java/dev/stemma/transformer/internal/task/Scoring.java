@@ -2,7 +2,9 @@ package dev.stemma.transformer.internal.task;
 
 import dev.stemma.transformer.internal.model.Config;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.stream.IntStream;
 
 /** From logits to probabilities, chosen as transformers' text-classification pipeline chooses. */
@@ -21,6 +23,32 @@ public enum Scoring {
 
   static Scoring usual(int labels) {
     return labels == 1 ? SIGMOID : SOFTMAX;
+  }
+
+  /** The place of the highest, or of the first of several. */
+  public static int best(float[] logits) {
+    int best = 0;
+    for (int i = 1; i < logits.length; i++) {
+      best = logits[i] > logits[best] ? i : best;
+    }
+    return best;
+  }
+
+  /** The places of so many of the highest among the first {@code size}, the highest first. */
+  public static int[] highest(double[] scores, int size, int count) {
+    Comparator<Integer> rising =
+        Comparator.<Integer>comparingDouble(i -> scores[i])
+            .thenComparing(Comparator.reverseOrder());
+    PriorityQueue<Integer> kept = new PriorityQueue<>(rising);
+    for (int i = 0; i < size; i++) {
+      if (kept.size() < count || scores[i] > scores[kept.element()]) {
+        kept.add(i);
+        if (kept.size() > count) {
+          kept.remove();
+        }
+      }
+    }
+    return kept.stream().sorted(rising.reversed()).mapToInt(i -> i).toArray();
   }
 
   public double[] apply(float[] logits) {
