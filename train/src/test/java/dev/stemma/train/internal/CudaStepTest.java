@@ -1,5 +1,8 @@
 package dev.stemma.train.internal;
 
+import dev.stemma.tensor.DeviceOptions;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -64,14 +67,20 @@ class CudaStepTest extends TrainingFixture {
     }
   }
 
+  /** The model is trained until it is sure, since rounding may settle a near tie either way. */
   @Test
   void aSavedModelParsesAsOnTheCpu() {
-    train(job(), Mode.CREATE, SILENT);
-    List<Sentence> sentences = Treebanks.read(List.of(dev), null).subList(0, 3);
+    var longer = Map.of(Hyperparameter.EPOCHS, 30.0, Hyperparameter.LR, 3e-3, Hyperparameter.HEAD_LR, 1e-2, Hyperparameter.DROPOUT, 0.0);
+    train(job(Decoder.BILINEAR, longer), Mode.CREATE, SILENT);
+    List<Sentence> sentences = Treebanks.read(List.of(train), null).subList(0, 3);
     Decoding decoding = new Decoding(TreeAlgorithm.MST, false);
     try (EmulatedCuda cuda = new EmulatedCuda(Precision.BF16);
-        ParserModel onCpu = ModelFolder.load(device, out);
+        Device fp32 = Device.open(DeviceOptions.defaults().withName("cpu").withPrecision(Precision.FP32));
+ ParserModel onCpu = ModelFolder.load(fp32, out);
         ParserModel onCard = ModelFolder.load(cuda.device(), out)) {
+      double[] exact = probabilities(onCpu, sentences);
+      assertThat(DoubleStream.of(exact)).allMatch(probability -> probability > 0.6);
+      assertThat(probabilities(onCard, sentences)).containsExactly(exact, within(0.02));
       assertThat(ParsingPipeline.parseAll(onCard, decoding, sentences))
           .isEqualTo(ParsingPipeline.parseAll(onCpu, decoding, sentences));
       List<CompletableFuture<Sentence>> together =
@@ -86,6 +95,15 @@ class CudaStepTest extends TrainingFixture {
           .as("from threads that share the card")
           .isEqualTo(ParsingPipeline.parseAll(onCpu, decoding, sentences));
     }
+  }
+
+  /** Of each word's head and label. */
+  private static double[] probabilities(ParserModel model, List<Sentence> sentences) {
+    return ParsingPipeline.parseAll(model, new Decoding(TreeAlgorithm.MST, true), sentences).stream()
+        .flatMap(sentence -> sentence.words().stream())
+        .flatMap(word -> Stream.of(word.misc().split("\\|")))
+        .mapToDouble(item -> Double.parseDouble(item.split("=")[1]))
+        .toArray();
   }
 
   private static void assertAgree(
