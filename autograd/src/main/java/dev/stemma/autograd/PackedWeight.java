@@ -5,13 +5,19 @@ import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.PackedMatrix;
+import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Unary;
 import org.jspecify.annotations.Nullable;
 
 /** A weight that no longer changes, in the layout that its device multiplies by fastest. */
 public final class PackedWeight {
+  private static final int UNPACKED_AT_ONCE = 256;
+
   private final int outputs;
   private final int inputs;
-  private final Tensor packed;
+  private final PackedMatrix packed;
+  private final boolean isExact;
 
   /** Packs a weight [outputs, inputs] into memory of the scope. */
   public PackedWeight(Scope scope, Tensor weight) {
@@ -20,12 +26,63 @@ public final class PackedWeight {
 
   /** Packs it for products in this arithmetic, which it keeps in any step. */
   public PackedWeight(Scope scope, Tensor weight, Precision arithmetic) {
-    boolean stored = weight.type() == ElementType.I8 && Backend.of(scope.device()).hasInt8();
+    Backend device = Backend.of(scope.device()).withArithmetic(arithmetic);
+    ElementType type = weight.type();
     new Check("PackedWeight", scope.device())
-        .typed(weight, stored ? ElementType.I8 : ElementType.F32);
+        .typed(weight, type)
+        .require(type != ElementType.I32, "takes no indices");
     this.outputs = weight.rows();
     this.inputs = weight.columns();
-    this.packed = Backend.of(scope.device()).withArithmetic(arithmetic).pack(scope, weight);
+    if (type == ElementType.F32 || (type == ElementType.I8 && device.hasInt8())) {
+      this.packed = device.pack(scope, weight);
+    } else {
+      Tensor wide = scope.empty(weight.shape());
+      device.dequantize(weight, null, wide);
+      this.packed = device.pack(scope, wide);
+      if (!packed.memory().equals(wide)) {
+        scope.release(wide);
+      }
+    }
+    this.isExact =
+        !packed.memory().equals(weight)
+            && (packed.format() == Precision.FP32
+                || (packed.format() == Precision.BF16 && type == ElementType.BF16));
+  }
+
+  /** That of its elements and its products: FP32, BF16 or INT8. */
+  public Precision format() {
+    return packed.format();
+  }
+
+  /** Whether this holds all that the weight did, in memory of its own. The weight may then go. */
+  public boolean isExact() {
+    return isExact;
+  }
+
+  /** Writes the weight to an fp32 tensor [outputs, inputs], by multiplying unit vectors with it. */
+  public void unpack(Tensor weight) {
+    new Check("unpack", packed.memory().device())
+        .floats(weight)
+        .matrix(weight, outputs, inputs, packed.format());
+    Backend device = Backend.of(weight.device()).withArithmetic(Precision.FP32);
+    for (int first = 0; first < inputs; first += UNPACKED_AT_ONCE) {
+      try (Scope scope = device.scope()) {
+        int count = Math.min(UNPACKED_AT_ONCE, inputs - first);
+        Tensor units = scope.filled(0, count, inputs);
+        Tensor columns = scope.empty(count, outputs);
+        device.copy(
+            new Strided(scope.filled(1, 1), 0, 0, 0),
+            new Strided(units, first, inputs + 1, 0),
+            count,
+            1);
+        device.packedLinear(units, packed, null, Unary.IDENTITY, columns);
+        device.copy(
+            Strided.columnsOf(columns, 0),
+            Strided.columnsOf(weight, first).transposed(),
+            count,
+            outputs);
+      }
+    }
   }
 
   /** As {@link Products#linear}, for inference only. */
@@ -50,10 +107,10 @@ public final class PackedWeight {
   private Tensor linear(
       Step step, Tensor x, @Nullable Tensor bias, Activation activation, ElementType type) {
     step.check("linear")
-        .typed(packed, packed.type())
+        .typed(packed.memory(), packed.memory().type())
         .require(!step.isTraining(), "has no backward pass with a packed weight");
     Tensor y = Products.linearOutput(step, x, outputs, inputs, bias, type);
-    step.backend().linear(x, packed, bias, activation.fused, null, y);
+    step.backend().packedLinear(x, packed, bias, activation.fused, y);
     return activation.afterFused(step, y);
   }
 }

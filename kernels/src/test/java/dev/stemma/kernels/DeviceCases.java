@@ -477,13 +477,12 @@ public final class DeviceCases {
         (d, t) -> {
           Tensor x = t.between(positive ? 0 : -1, 1, m, depth);
           Tensor weight = t.between(positive ? 0 : -high, high, n, depth);
-          d.linear(
-              x,
-              packed ? d.pack(t.scope(), weight) : weight,
-              bias ? t.between(0.1, 1, n) : null,
-              f,
-              keep ? t.output(m, n) : null,
-              t.output(m, n));
+          Tensor shift = bias ? t.between(0.1, 1, n) : null;
+          if (packed) {
+            d.packedLinear(x, d.pack(t.scope(), weight), shift, f, t.output(m, n));
+          } else {
+            d.linear(x, weight, shift, f, keep ? t.output(m, n) : null, t.output(m, n));
+          }
         });
   }
 

@@ -117,7 +117,8 @@ public final class Profile {
   /** Each element of the left matrix is multiplied and added once for each column of the result. */
   private static double flops(Method method, Object[] arguments) {
     return switch (method.getName()) {
-      case "matmul" -> 2.0 * ((Tensor) arguments[0]).size() * ((Tensor) arguments[4]).columns();
+      case "matmul", "packedLinear" ->
+          2.0 * ((Tensor) arguments[0]).size() * ((Tensor) arguments[4]).columns();
       case "linear" -> 2.0 * ((Tensor) arguments[0]).size() * ((Tensor) arguments[5]).columns();
       default -> 0;
     };

@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Owns tensors. Closing it hands their memory back to the device's pool, where the next scope finds
@@ -93,14 +94,16 @@ public final class Scope implements AutoCloseable {
     return tensor;
   }
 
-  /** Ends a tensor's life, and that of its regions, before the scope's. */
+  /**
+   * Ends a tensor's life, and that of its regions, before the scope's. A lasting scope frees it.
+   */
   public void release(Tensor tensor) {
     lock.atOnce(
         () -> {
           if (!liveBlocks.reversed().remove(tensor.block())) {
             throw new IllegalArgumentException(tensor + " is not a live tensor of this scope");
           }
-          recycle(tensor.block());
+          tensor.block().recycle();
         });
   }
 
@@ -116,7 +119,7 @@ public final class Scope implements AutoCloseable {
           for (int i = liveBlocks.size() - 1; i >= 0 && liveBlocks.get(i).serial >= mark; i--) {
             Block block = liveBlocks.get(i);
             if (keep.stream().noneMatch(tensor -> tensor.block() == block)) {
-              recycle(liveBlocks.remove(i));
+              liveBlocks.remove(i).recycle();
             }
           }
         });
@@ -137,12 +140,11 @@ public final class Scope implements AutoCloseable {
     return Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
   }
 
-  private void recycle(Block block) {
-    block.released = true;
-    releasedBySize.computeIfAbsent(block.bytes, _ -> new ArrayDeque<>()).push(block);
-  }
-
   private Block reserve(long bytes) {
+    if (!pooled) {
+      chunks.add(pool.allocate(bytes));
+      return new Block(chunks.getLast(), 0, bytes);
+    }
     ArrayDeque<Block> released = releasedBySize.get(bytes);
     if (released != null && !released.isEmpty()) {
       Block previous = released.pop();
@@ -153,7 +155,7 @@ public final class Scope implements AutoCloseable {
       chunk++;
     }
     if (chunk == chunks.size()) {
-      chunks.add(pooled ? pool.borrow(bytes) : pool.allocate(bytes));
+      chunks.add(pool.borrow(bytes));
       if (chunk == usedBytes.length) {
         usedBytes = Arrays.copyOf(usedBytes, 2 * chunk);
       }
@@ -169,6 +171,7 @@ public final class Scope implements AutoCloseable {
     private final long bytes;
     private final long serial = allocations++;
     private boolean released;
+    private @Nullable RoundedCopies copies;
     boolean readOnly;
 
     private Block(Memory memory, long offset, long bytes) {
@@ -183,6 +186,32 @@ public final class Scope implements AutoCloseable {
 
     Backend backend() {
       return backend;
+    }
+
+    RoundedCopies copies() {
+      if (copies == null) {
+        copies = new RoundedCopies();
+      }
+      return copies;
+    }
+
+    /** A BF16 tensor for the {@link #copies}, which alone release it. */
+    Tensor companion(int... shape) {
+      Tensor tensor = place(ElementType.BF16, shape);
+      liveBlocks.removeLast();
+      return tensor;
+    }
+
+    void recycle() {
+      if (copies != null) {
+        copies.recycle();
+      }
+      released = true;
+      if (pooled) {
+        releasedBySize.computeIfAbsent(bytes, _ -> new ArrayDeque<>()).push(this);
+      } else if (chunks.remove(memory)) {
+        pool.free(memory);
+      }
     }
 
     void requireWritable() {

@@ -84,7 +84,7 @@ record ProductCases(Shapes shapes) {
     Tensor plain = f.input(out, in);
     // Keeps GELU's argument near 1, as in a real layer.
     f.device.binary(Binary.MULTIPLY, plain, f.scope.filled(4f / in, 1), plain);
-    Tensor weight = packed ? f.device.pack(f.scope, plain) : plain;
+    var weight = packed ? f.device.pack(f.scope, plain) : null;
     Tensor bias = f.input(out);
     Tensor y = f.output(x.rows(), out);
     Tensor preactivation = packed ? null : f.output(y.shape());
@@ -99,7 +99,9 @@ record ProductCases(Shapes shapes) {
               y.toArray(),
               i -> ScalarFunctions.apply(activation, biases[i % out] + factors.product(i)));
         });
-    return () -> f.device.linear(x, weight, bias, activation, preactivation, y);
+    return weight == null
+        ? () -> f.device.linear(x, plain, bias, activation, preactivation, y)
+        : () -> f.device.packedLinear(x, weight, bias, activation, y);
   }
 
   static void requireSample(Fixture f, float[] actual, IntToDoubleFunction expected) {

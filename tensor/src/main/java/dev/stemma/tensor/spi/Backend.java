@@ -148,7 +148,7 @@ public interface Backend extends Device {
   /**
    * y [n, out] = f(x [n, in] · weightᵀ + bias [out]).
    *
-   * @param weight [out, in], or what {@link #pack} made of that
+   * @param weight [out, in]
    * @param preactivation if given, receives the argument of f
    */
   default void linear(
@@ -209,11 +209,17 @@ public interface Backend extends Device {
   }
 
   /**
-   * A weight [out, in] that will not change, in the form that {@link #linear} reads fastest. Its
-   * shape and type are the device's own affair.
+   * A weight [out, in] that will not change, in the form that multiplies fastest in this
+   * arithmetic. It is F32, or I8 if the device {@link #hasInt8}.
    */
-  default Tensor pack(Scope scope, Tensor weight) {
-    return weight;
+  default PackedMatrix pack(Scope scope, Tensor weight) {
+    return new PackedMatrix(Precision.FP32, weight.rows(), weight.columns(), weight);
+  }
+
+  /** As {@link #linear}, with a weight that this device has packed. */
+  default void packedLinear(
+      Tensor x, PackedMatrix weight, @Nullable Tensor bias, Unary f, Tensor y) {
+    linear(x, weight.memory(), bias, f, null, y);
   }
 
   /**

@@ -1,8 +1,5 @@
 package dev.stemma.train.internal;
 
-import dev.stemma.tensor.DeviceOptions;
-import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -19,6 +16,7 @@ import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.train.Toy;
@@ -32,7 +30,9 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,13 +70,23 @@ class CudaStepTest extends TrainingFixture {
   /** The model is trained until it is sure, since rounding may settle a near tie either way. */
   @Test
   void aSavedModelParsesAsOnTheCpu() {
-    var longer = Map.of(Hyperparameter.EPOCHS, 30.0, Hyperparameter.LR, 3e-3, Hyperparameter.HEAD_LR, 1e-2, Hyperparameter.DROPOUT, 0.0);
+    var longer =
+        Map.of(
+            Hyperparameter.EPOCHS,
+            30.0,
+            Hyperparameter.LR,
+            3e-3,
+            Hyperparameter.HEAD_LR,
+            1e-2,
+            Hyperparameter.DROPOUT,
+            0.0);
     train(job(Decoder.BILINEAR, longer), Mode.CREATE, SILENT);
     List<Sentence> sentences = Treebanks.read(List.of(train), null).subList(0, 3);
     Decoding decoding = new Decoding(TreeAlgorithm.MST, false);
     try (EmulatedCuda cuda = new EmulatedCuda(Precision.BF16);
-        Device fp32 = Device.open(DeviceOptions.defaults().withName("cpu").withPrecision(Precision.FP32));
- ParserModel onCpu = ModelFolder.load(fp32, out);
+        Device fp32 =
+            Device.open(DeviceOptions.defaults().withName("cpu").withPrecision(Precision.FP32));
+        ParserModel onCpu = ModelFolder.load(fp32, out);
         ParserModel onCard = ModelFolder.load(cuda.device(), out)) {
       double[] exact = probabilities(onCpu, sentences);
       assertThat(DoubleStream.of(exact)).allMatch(probability -> probability > 0.6);
@@ -99,10 +109,11 @@ class CudaStepTest extends TrainingFixture {
 
   /** Of each word's head and label. */
   private static double[] probabilities(ParserModel model, List<Sentence> sentences) {
-    return ParsingPipeline.parseAll(model, new Decoding(TreeAlgorithm.MST, true), sentences).stream()
+    return ParsingPipeline.parseAll(model, new Decoding(TreeAlgorithm.MST, true), sentences)
+        .stream()
         .flatMap(sentence -> sentence.words().stream())
         .flatMap(word -> Stream.of(word.misc().split("\\|")))
-        .mapToDouble(item -> Double.parseDouble(item.split("=")[1]))
+        .mapToDouble(item -> Double.parseDouble(item.substring(item.indexOf('=') + 1)))
         .toArray();
   }
 

@@ -1,6 +1,7 @@
 package dev.stemma.kernels.internal.cpu;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -10,6 +11,7 @@ import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.HostBackend;
 import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.PackedMatrix;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
 import dev.stemma.tensor.spi.Strided;
@@ -192,7 +194,7 @@ final class CpuDevice extends HostBackend implements Cloneable {
 
   @Override
   public void dequantize(Tensor x, @Nullable Tensor rows, Tensor y) {
-    if (hasInt8()) {
+    if (x.type() == ElementType.I8 && hasInt8()) {
       gemm.dequantize(x, rows, y);
     } else {
       super.dequantize(x, rows, y);
@@ -200,8 +202,14 @@ final class CpuDevice extends HostBackend implements Cloneable {
   }
 
   @Override
-  public Tensor pack(Scope scope, Tensor weight) {
+  public PackedMatrix pack(Scope scope, Tensor weight) {
     return gemm.pack(arithmetic, scope, weight);
+  }
+
+  @Override
+  public void packedLinear(
+      Tensor x, PackedMatrix weight, @Nullable Tensor bias, Unary f, Tensor y) {
+    gemm.linear(x, weight, bias, f, y);
   }
 
   @Override

@@ -8,8 +8,8 @@ import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.MemoryPool;
+import dev.stemma.tensor.spi.PackedMatrix;
 import dev.stemma.tensor.spi.Unary;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -22,12 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Gemm {
   /** Fewer multiply-adds than this are not worth handing to another thread. */
   private static final long GRAIN = 1 << 18;
-
-  /** A packed weight begins with a cache line that holds its precision, as a place in this list. */
-  private static final List<Precision> PACKED =
-      List.of(Precision.FP32, Precision.BF16, Precision.INT8);
-
-  private static final int HEADER = 16;
 
   private final Kernels kernels;
   private final WorkerPool workers;
@@ -75,7 +69,6 @@ final class Gemm {
         .run();
   }
 
-  /** A packed weight brings its own precision. */
   void linear(
       Precision precision,
       Tensor x,
@@ -84,23 +77,32 @@ final class Gemm {
       Unary f,
       @Nullable Tensor preactivation,
       Tensor y) {
-    boolean packed = weight.type() != ElementType.F32;
-    Packer packer = packer(packed ? PACKED.get(NativeMemory.getInt(weight.address())) : precision);
+    linear(packer(precision), x, Matrix.of(weight).transposed(), null, bias, f, preactivation, y);
+  }
+
+  void linear(Tensor x, PackedMatrix weight, @Nullable Tensor bias, Unary f, Tensor y) {
+    Packer packer = packer(weight.format());
+    Panels panels = panelsOf(weight.memory().address(), packer, weight.rows(), weight.columns());
+    linear(packer, x, Matrix.of(weight.memory()), panels, bias, f, null, y);
+  }
+
+  private void linear(
+      Packer packer,
+      Tensor x,
+      Matrix weight,
+      @Nullable Panels packed,
+      @Nullable Tensor bias,
+      Unary f,
+      @Nullable Tensor preactivation,
+      Tensor y) {
     Matrix sums = Matrix.of(preactivation == null ? y : preactivation);
-    new Plan(
-            packer,
-            Matrix.of(x),
-            Matrix.of(weight).transposed(),
-            packed ? panelsOf(weight.address(), packer, y.columns(), x.columns()) : null,
-            y.rows(),
-            y.columns(),
-            x.columns(),
-            new Result(sums, false, bias == null ? 0 : bias.address(), f, Matrix.of(y)))
+    Result result = new Result(sums, false, bias == null ? 0 : bias.address(), f, Matrix.of(y));
+    new Plan(packer, Matrix.of(x), weight, packed, y.rows(), y.columns(), x.columns(), result)
         .run();
   }
 
-  /** A weight [out, in] as a header, a scale for each column, and panels [steps, panel]. */
-  Tensor pack(Precision wanted, Scope scope, Tensor weight) {
+  /** A weight [out, in] as a scale for each column, and then panels [steps, panel]. */
+  PackedMatrix pack(Precision wanted, Scope scope, Tensor weight) {
     int columns = weight.rows();
     int depth = weight.columns();
     Precision precision =
@@ -110,12 +112,12 @@ final class Gemm {
     Tensor packed =
         scope.allocate(
             ElementType.I32, count * (1 + Packing.grouped(packer.steps(depth))) + 1, panel);
-    NativeMemory.setInt(packed.address(), PACKED.indexOf(precision));
+
     Panels panels = panelsOf(packed.address(), packer, columns, depth);
     workers.run(
         count,
         (worker, i) -> packPanel(worker, packer, weight, i * panel, from(panels, 0, i * panel)));
-    return packed;
+    return new PackedMatrix(precision, columns, depth, packed);
   }
 
   private void packPanel(Worker worker, Packer packer, Tensor weight, int first, Panels to) {
@@ -155,8 +157,8 @@ final class Gemm {
         .dequantize(x.address() + (long) row * x.columns(), scale, to, x.columns());
   }
 
-  private Panels panelsOf(long packed, Packer packer, int columns, int depth) {
-    long scales = packed + HEADER * FLOAT;
+  private Panels panelsOf(long scales, Packer packer, int columns, int depth) {
+
     return new Panels(
         scales + Math.ceilDiv(columns, panel) * packer.panelRow(),
         Packing.grouped(packer.steps(depth)) * packer.panelRow(),

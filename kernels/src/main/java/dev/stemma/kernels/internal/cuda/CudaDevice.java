@@ -5,7 +5,9 @@ import dev.stemma.kernels.internal.collective.Nccl;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
+import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.ProcessGroup;
+import dev.stemma.tensor.RoundedCopies;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
@@ -16,6 +18,7 @@ import dev.stemma.tensor.spi.Communicator;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.MemoryPool;
 import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.PackedMatrix;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
 import dev.stemma.tensor.spi.Strided;
@@ -338,7 +341,7 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public Tensor pack(Scope scope, Tensor weight) {
+  public PackedMatrix pack(Scope scope, Tensor weight) {
     return products.pack(scope, weight);
   }
 
@@ -571,23 +574,29 @@ final class CudaDevice implements Backend, EventTimer {
   public void adamW(
       AdamStep step, AdamStep.State state, @Nullable Tensor rows, Tensor squaredNorm) {
     Walk walk = Walk.chosen(state.weights(), rows);
-    Bf16Weights rounded = gpu.copies().weights();
-    boolean rounds = rows == null && walk.rows == 1;
-    if (rounds && gpu.copies().hasCopyWithin(state.weights())) {
-      rounded.reserve(state.weights());
-    }
     gpu.launch(Kernel.ADAM_W)
         .updates(state.weights(), walk.elements())
         .updates(state.gradients(), walk.elements())
         .updates(state.firstMoments(), walk.elements())
         .updates(state.secondMoments(), walk.elements())
-        .bf16Copy(rounds ? rounded.refresh(state.weights()) : 0, walk.elements())
+        .writes(rows == null && walk.rows == 1 ? roundedOrNull(state.weights()) : null)
         .reads(rows)
         .reads(squaredNorm)
         .ints(walk.rows, walk.columns)
         .floats(step.beta1(), step.beta2(), step.epsilon(), step.maxNorm())
         .floats(step.shrink(), step.stepSize(), step.secondCorrection())
         .run(walk.quads());
+  }
+
+  /** Where an update rounds the weights that products read, so that no step need do it. */
+  private static @Nullable Tensor roundedOrNull(Tensor weights) {
+    try {
+      return RoundedCopies.isWanted(weights)
+          ? RoundedCopies.renew(weights.region(0, (int) weights.size()))
+          : null;
+    } catch (OutOfDeviceMemoryException _) {
+      return null;
+    }
   }
 
   @SuppressWarnings(

@@ -3,6 +3,7 @@ package dev.stemma.kernels.internal.cuda;
 import dev.stemma.kernels.internal.collective.Nccl;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.RoundedCopies;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Memory;
 import dev.stemma.tensor.spi.MemoryPool;
@@ -26,8 +27,6 @@ final class Gpu implements AutoCloseable {
   /** Left free for the driver and cuBLAS, which load their kernels on first use. */
   static final long HEADROOM = 128 << 20;
 
-  private static final long MOST_FOR_COPIES = 2L << 30;
-
   private final Driver driver;
   private final Map<Ptx.Variant, Map<Kernel, Driver.Entry>> entries =
       new EnumMap<>(Ptx.Variant.class);
@@ -35,7 +34,7 @@ final class Gpu implements AutoCloseable {
 
   private final MemoryPool pool = new MemoryPool(this::allocate);
   private final CommandQueue queue;
-  private final Bf16Copies copies;
+
   private final Driver.Event started;
   private final Driver.Event ended;
 
@@ -54,7 +53,6 @@ final class Gpu implements AutoCloseable {
       }
     }
 
-    copies = new Bf16Copies(pool, Math.min(driver.freeBytes() / 16, MOST_FOR_COPIES));
     started = driver.createEvent();
     ended = driver.createEvent();
     queue =
@@ -98,10 +96,6 @@ final class Gpu implements AutoCloseable {
     return pool;
   }
 
-  Bf16Copies copies() {
-    return copies;
-  }
-
   CommandQueue queue() {
     return queue;
   }
@@ -118,7 +112,7 @@ final class Gpu implements AutoCloseable {
 
   Launch launch(Ptx.Variant variant, Kernel kernel) {
     enter();
-    return new Launch(entry(variant, kernel), queue, copies);
+    return new Launch(entry(variant, kernel), queue);
   }
 
   /** Begins the launch of a kernel of another module, which is compiled on its first use. */
@@ -128,13 +122,13 @@ final class Gpu implements AutoCloseable {
         usersEntries.computeIfAbsent(
             List.of(ptx, name), _ -> driver.loadModule(ptx).entry(name, 0));
     queue.touch(0, Long.MAX_VALUE); // It may follow any address.
-    return new Launch(entry, queue, copies);
+    return new Launch(entry, queue);
   }
 
   void upload(MemorySegment from, Tensor to) {
     enter();
     Objects.checkFromIndexSize(0, from.byteSize(), to.size() * to.type().bytes());
-    copies.forget(to);
+    RoundedCopies.forget(to);
     queue.upload(from, to.address());
   }
 
@@ -159,7 +153,7 @@ final class Gpu implements AutoCloseable {
           enter();
           queue.flush();
         };
-    return new Nccl.Card(driver.streamHandle(), handOver, copies::forget);
+    return new Nccl.Card(driver.streamHandle(), handOver, RoundedCopies::forget);
   }
 
   void synchronize() {
@@ -242,7 +236,6 @@ final class Gpu implements AutoCloseable {
     public void free() {
       synchronize(); // Queued kernels may still use it.
       driver.free(address);
-      copies.weights().drop(address, address + bytes);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.RoundedCopies;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Dropout;
 import org.jspecify.annotations.Nullable;
@@ -8,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 final class Launch {
   private final Driver.Entry entry;
   private final CommandQueue queue;
-  private final Bf16Copies copies;
+
   private final Arguments arguments;
 
-  Launch(Driver.Entry entry, CommandQueue queue, Bf16Copies copies) {
+  Launch(Driver.Entry entry, CommandQueue queue) {
     this.entry = entry;
     this.queue = queue;
-    this.copies = copies;
+
     this.arguments = queue.arguments();
   }
 
@@ -35,7 +36,7 @@ final class Launch {
   }
 
   Launch writes(Tensor tensor, long firstElement, long elements) {
-    copies.forget(tensor);
+    RoundedCopies.forget(tensor);
     return reads(tensor, firstElement, elements);
   }
 
@@ -54,15 +55,8 @@ final class Launch {
     if (tensor == null) {
       return address(0);
     }
-    copies.forget(tensor);
-    copies.makeRoom(tensor);
-    return bf16Copy(copies.addressOf(tensor, _ -> {}), tensor.size());
-  }
-
-  /** Memory of the device's own, into which nothing is uploaded. It may be absent. */
-  Launch bf16Copy(long address, long elements) {
-    arguments.countBytes(address == 0 ? 0 : 2 * elements);
-    return address(address);
+    RoundedCopies.forget(tensor);
+    return writes(RoundedCopies.renew(tensor), 0, tensor.size());
   }
 
   /** An address that is no tensor's, or whose tensor the queue has been told of. */

@@ -60,8 +60,8 @@ class CpuDeviceTest {
       Tensor batch = scope.empty(11, 70);
       Tensor alone = scope.empty(1, 70);
       device.linear(x, weight, null, Unary.GELU, null, batch);
-      device.linear(
-          x.region(4 * 801, 1, 801), device.pack(scope, weight), null, Unary.GELU, null, alone);
+      device.packedLinear(
+          x.region(4 * 801, 1, 801), device.pack(scope, weight), null, Unary.GELU, alone);
       assertThat(alone.toArray()).isEqualTo(batch.region(4 * 70, 70).toArray());
     }
   }

@@ -138,8 +138,8 @@ class PrecisionTest {
     try (Backend device = new CpuDevice(kernels, threads, precision);
         Scope scope = device.scope()) {
       Tensor y = scope.empty(x.length / depth, weight.length / depth);
-      Tensor packed = device.pack(scope, scope.of(weight, y.columns(), depth));
-      device.linear(scope.of(x, y.rows(), depth), packed, null, Unary.IDENTITY, null, y);
+      var packed = device.pack(scope, scope.of(weight, y.columns(), depth));
+      device.packedLinear(scope.of(x, y.rows(), depth), packed, null, Unary.IDENTITY, y);
       return y.toArray();
     }
   }

@@ -7,13 +7,13 @@ import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
+import dev.stemma.tensor.RoundedCopies;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Unary;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,11 +47,11 @@ class CudaDeviceTest {
       Tensor y = own.empty(1, 1);
       Backend fastest = card.withArithmetic(Precision.AUTO);
       fastest.matmul(x, false, one, false, y, false);
-      Tensor packed = fastest.pack(own, one);
+      var packed = fastest.pack(own, one);
       assertThat(y.item()).isEqualTo(1);
       card.matmul(x, false, one, false, y, false);
       assertThat(y.item()).isEqualTo(x.item());
-      card.linear(x, packed, null, Unary.IDENTITY, null, y);
+      card.packedLinear(x, packed, null, Unary.IDENTITY, y);
       assertThat(y.item()).isEqualTo(1);
     }
   }
@@ -216,22 +216,18 @@ class CudaDeviceTest {
   }
 
   @Test
-  void copiesThatOverflowTheirBlockAreMadeAgain() {
-    Bf16Copies copies = new Bf16Copies(device.pool(), 1024);
-    List<Long> rounded = new ArrayList<>();
-    Tensor a = scope.empty(1, 8);
-    Tensor large = scope.empty(8, 100);
+  void aCopyIsMadeOnceAndItsMemoryEndsWithItsSource() {
+    Tensor x = scope.filled(1, 1, 8);
+    device.synchronize();
+    driver.launched.clear();
+    squaredLength(x);
+    squaredLength(x);
+    assertThat(driver.launched).containsOnlyOnce("round_to_bf16");
 
-    for (Tensor x : List.of(a, a, scope.empty(1, 8), scope.empty(1, 8), a, large, a)) {
-      copies.makeRoom(x, x);
-      copies.addressOf(x, rounded::add);
-    }
-
-    long first = rounded.getFirst();
-    long grown = rounded.get(4);
-    assertThat(grown).isNotEqualTo(first);
-    assertThat(rounded)
-        .containsExactly(first, first + 256, first + 512, first, grown, grown + 1792);
+    Tensor copy = RoundedCopies.find(x);
+    scope.release(x);
+    assertThatThrownBy(copy::toArray).hasMessageContaining("released");
+    assertThat(squaredLength(scope.filled(2, 1, 8))).isEqualTo(32);
   }
 
   @Test
