@@ -1,6 +1,6 @@
 package dev.stemma.bench;
 
-import dev.stemma.bench.counts.BlankBert;
+import dev.stemma.bench.counts.BlankEncoder;
 import dev.stemma.bench.counts.Downloads;
 import dev.stemma.bench.counts.GpuCounts;
 import dev.stemma.bench.whole.Sample;
@@ -11,10 +11,11 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "gpu-counts",
-    description = "Launches and bytes of BERT-base on a GPU. It needs no card.")
+    description = "Launches and bytes of a base encoder on a GPU. It needs no card.")
 final class GpuCountsCommand implements Callable<Integer> {
   private static final int STEP_PIECES = 2_600;
   private static final int PARSE_PIECES = 16_384;
@@ -22,10 +23,13 @@ final class GpuCountsCommand implements Callable<Integer> {
 
   @Mixin Options options;
 
+  @Option(names = "--family", description = "bert (default), xlnet or modernbert.")
+  String family = "bert";
+
   @Override
   public Integer call() throws IOException {
     Sample sample = Sample.of(options.treebank);
-    GpuCounts counts = GpuCounts.of(BlankBert.BASE, sample, STEP_PIECES, PARSE_PIECES);
+    GpuCounts counts = GpuCounts.of(BlankEncoder.base(family), sample, STEP_PIECES, PARSE_PIECES);
     int words = options.choose(null, PARSED_WORDS, 100);
     double download = Downloads.bytesPerWord(sample.randomBatches(1, words).getFirst());
     String table =

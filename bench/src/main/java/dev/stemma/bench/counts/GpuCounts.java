@@ -6,15 +6,15 @@ import dev.stemma.bench.whole.Models;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
 import dev.stemma.bench.whole.TrainingSteps;
-import dev.stemma.kernels.internal.cuda.CountingCuda;
-import dev.stemma.kernels.internal.cuda.Counts;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.internal.Json;
 import dev.stemma.tensor.internal.Runs;
+import dev.stemma.transformer.task.TextEmbedder;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -25,17 +25,20 @@ import java.util.Locale;
  *
  * @param step a warm training step with dense AdamW
  * @param parse a warm parsing pass
+ * @param embed a warm call of a {@link TextEmbedder} on the texts of the step
  */
-public record GpuCounts(Counts step, Counts parse) {
+public record GpuCounts(Counts step, Counts parse, Counts embed) {
   private static final int WARM_STEPS = 2;
 
   /** Counts on batches of at most so many pieces, drawn from the sample. */
-  public static GpuCounts of(BlankBert encoder, Sample sample, int stepPieces, int parsePieces) {
+  public static GpuCounts of(BlankEncoder encoder, Sample sample, int stepPieces, int parsePieces) {
+    CountingDriver cuda = new CountingDriver();
     try (Scratch scratch = new Scratch();
-        CountingCuda cuda = new CountingCuda()) {
+        Device device = cuda.device()) {
       Path folder = scratch.resolve("");
       encoder.write(folder, sample);
-      ParserModel model = Models.untrained(cuda.device(), folder.toString(), sample.labels());
+      ParserModel model =
+          Models.untrained(device, folder.toString(), BlankEncoder.OPTIONS, sample.labels());
       model.freeze(_ -> Precision.BF16);
       List<Example> drawn =
           sample.randomBatches(1, parsePieces).getFirst().stream().map(model::prepare).toList();
@@ -48,11 +51,19 @@ public record GpuCounts(Counts step, Counts parse) {
               .map(Example::sentence)
               .toList();
       TrainingSteps training =
-          new TrainingSteps(cuda.device(), folder.toString(), sample.labels(), false);
+          new TrainingSteps(
+              Models.untrained(device, folder.toString(), BlankEncoder.OPTIONS, sample.labels()),
+              false);
       for (int i = 0; i < WARM_STEPS; i++) {
         training.queue(batch);
       }
-      return new GpuCounts(cuda.count(() -> training.queue(batch)), cuda.count(parsing));
+      TextEmbedder embedder = TextEmbedder.load(device, folder.toString(), BlankEncoder.OPTIONS);
+      List<String> texts = batch.stream().map(each -> String.join(" ", each.forms())).toList();
+      embedder.embed(texts);
+      return new GpuCounts(
+          cuda.count(() -> training.queue(batch)),
+          cuda.count(parsing),
+          cuda.count(() -> embedder.embed(texts)));
     }
   }
 
@@ -65,13 +76,19 @@ public record GpuCounts(Counts step, Counts parse) {
             .put("step_gigabytes", (double) step.others().bytes() / 1e9)
             .put("parse_launches", parse.total().launches())
             .put("parse_uploads", parse.uploads())
-            .put("parse_gigabytes", (double) parse.others().bytes() / 1e9);
+            .put("parse_gigabytes", (double) parse.others().bytes() / 1e9)
+            .put("embed_launches", embed.total().launches())
+            .put("embed_gigabytes", (double) embed.others().bytes() / 1e9);
     json.set("step_kernels", new ObjectMapper().valueToTree(step.kernels()));
     return json.set("parse_kernels", new ObjectMapper().valueToTree(parse.kernels()));
   }
 
   public String markdown() {
-    return table("A training step", step) + "\n" + table("A parsing pass", parse);
+    return table("A training step", step)
+        + "\n"
+        + table("A parsing pass", parse)
+        + "\n"
+        + table("Embedding the step's texts", embed);
   }
 
   private static String table(String title, Counts counts) {

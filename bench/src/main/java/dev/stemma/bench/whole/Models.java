@@ -15,11 +15,15 @@ public final class Models {
   private Models() {}
 
   public static ParserModel untrained(Device device, String encoder, Labels labels) {
+    return untrained(device, encoder, EncoderOptions.defaults(), labels);
+  }
+
+  public static ParserModel untrained(
+      Device device, String encoder, EncoderOptions options, Labels labels) {
     ModelSettings settings =
         new ModelSettings(
             Decoder.BIAFFINE, Pooling.MEAN, 500, 100, 0.33f, TreeAlgorithm.MST, labels, null, null);
-    ParserModel model =
-        new ParserModel(device, Encoder.load(device, encoder, EncoderOptions.defaults()), settings);
+    ParserModel model = new ParserModel(device, Encoder.load(device, encoder, options), settings);
     model.heads().initialize(1);
     return model;
   }

@@ -4,6 +4,7 @@ import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.Schedule;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
+import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.spi.Backend;
@@ -24,14 +25,18 @@ public final class TrainingSteps {
 
   /** With {@code lazy}, AdamW updates only the word embeddings that a batch has used. */
   public TrainingSteps(Device device, String encoder, Labels labels, boolean lazy) {
+    this(Models.untrained(device, encoder, labels), lazy);
+  }
 
-    ParserLoss loss = new ParserLoss(Models.untrained(device, encoder, labels));
+  public TrainingSteps(ParserModel model, boolean lazy) {
+
+    ParserLoss loss = new ParserLoss(model);
     OptimizerSettings rates =
         loss.rates(5e-5, 1e-3)
             .withSchedule(Schedule.warmUpThenDecay(STEPS, 50.0 / STEPS))
             .withClipNorm(5);
     learner = loss.step(ProcessGroup.alone(), rates, TrainStep.adamW(lazy), 1);
-    learner.computeIn(Backend.of(device).precision());
+    learner.computeIn(Backend.of(model.device()).precision());
   }
 
   /** Tokenizes, runs forward and backward, clips and updates. Returns the loss. */

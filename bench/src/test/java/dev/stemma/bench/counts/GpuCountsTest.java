@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.bench.whole.Models;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.kernels.internal.cuda.CountingCuda;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.tensor.Device;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The counts of a small model, so that they cannot creep back. */
 class GpuCountsTest {
-  private static final BlankBert SMALL = new BlankBert(2, 64);
+  private static final BlankEncoder SMALL = new BlankEncoder("bert", 2, 64);
   private static final String TREE =
       """
       1\tDogs\t_\t_\t_\t_\t2\tnsubj\t_\t_
@@ -71,8 +71,9 @@ class GpuCountsTest {
         IntStream.range(0, 20_000)
             .mapToObj(i -> Sentence.of(List.of("Dogs", "bark", "x" + i)))
             .toList();
-    try (CountingCuda cuda = new CountingCuda();
-        ParserModel model = Models.untrained(cuda.device(), folder.toString(), sample.labels())) {
+    try (Device cuda = new CountingDriver().device();
+        ParserModel model =
+            Models.untrained(cuda, folder.toString(), BlankEncoder.OPTIONS, sample.labels())) {
       assertThat(
               ParsingPipeline.parseAll(model, Decoding.DEFAULT, input).stream()
                   .map(Sentence::forms)

@@ -14,7 +14,7 @@ import java.util.List;
  * A kernel's arguments as the driver wants them: a table with a pointer to each value. The table is
  * built once, so a launch only overwrites the values and allocates no native memory.
  */
-final class Arguments {
+public final class Arguments {
   /** The types of PTX parameters that are in use. */
   enum Type {
     U64,
@@ -46,8 +46,8 @@ final class Arguments {
     bytesMoved += bytes;
   }
 
-  /** What the kernel reads and writes of its operands. Only {@link CountingDriver} asks. */
-  long bytesMoved() {
+  /** What the kernel reads and writes of its operands. Only a benchmark asks. */
+  public long bytesMoved() {
     return bytesMoved;
   }
 

@@ -1,7 +1,7 @@
 package dev.stemma.kernels.internal.cuda;
 
 /** A cuBLAS handle that works on the device's stream. */
-interface Cublas extends AutoCloseable {
+public interface Cublas extends AutoCloseable {
   // From cublas_api.h and library_types.h.
   int OP_N = 0;
   int OP_T = 1;

@@ -1,6 +1,8 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.internal.Launcher;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider;
@@ -91,5 +93,12 @@ public final class CudaProvider implements DeviceProvider {
             new Gemm.Provider("cuBLAS 13", version13),
             PtxGemm.PROVIDER);
     return new Startup(driver, options.precision(), Ptx::module, providers).open();
+  }
+
+  /** The device in bf16 on a stand-in for the card, with no PTX and no trial. */
+  public static Device simulated(Driver driver, Cublas cublas) {
+    Gpu gpu = new Gpu(driver, List.of(Precision.BF16), _ -> "");
+    return new CudaDevice(
+        gpu, Precision.BF16, Precision.BF16, new CublasGemm(gpu, cublas), driver.findCard().name());
   }
 }

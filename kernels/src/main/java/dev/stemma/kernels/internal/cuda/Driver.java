@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
  * #makeCurrent} on the same thread first. Copies, launches and events join the stream, and happen
  * in order but later.
  */
-interface Driver extends AutoCloseable {
+public interface Driver extends AutoCloseable {
   /** {@code major} and {@code minor} are the compute capability: 9 and 0 for sm_90. */
   record Card(String name, int major, int minor) {
     @Override

@@ -1,7 +1,7 @@
 package dev.stemma.kernels.internal.cuda;
 
 /** The shape of a launch: x · y · z blocks, each of {@code width} · {@code height} threads. */
-record Grid(int x, int y, int z, int width, int height) {
+public record Grid(int x, int y, int z, int width, int height) {
   static final int BLOCK = 256;
   static final int TILE = 16;
 

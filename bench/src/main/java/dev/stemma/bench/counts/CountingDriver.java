@@ -1,5 +1,10 @@
-package dev.stemma.kernels.internal.cuda;
+package dev.stemma.bench.counts;
 
+import dev.stemma.kernels.internal.cuda.Cublas;
+import dev.stemma.kernels.internal.cuda.CudaProvider;
+import dev.stemma.kernels.internal.cuda.Driver;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.spi.Backend;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,15 +24,24 @@ final class CountingDriver implements Driver, Cublas {
   private long queued;
   private long awaited;
 
-  /** All since the last call. */
-  synchronized Counts take() {
-    Counts counts = new Counts(new TreeMap<>(work), uploads, uploadBytes, downloadBytes, drains);
+  private final Device device = CudaProvider.simulated(this, this);
+
+  /** The CUDA device as it ships, on this driver. */
+  Device device() {
+    return device;
+  }
+
+  Counts count(Runnable job) {
+    Backend.of(device).synchronize();
     work.clear();
     uploads = 0;
     uploadBytes = 0;
     downloadBytes = 0;
     drains = 0;
-    return counts;
+    job.run();
+    long drained = drains;
+    Backend.of(device).synchronize(); // It sends the launches that are held.
+    return new Counts(new TreeMap<>(work), uploads, uploadBytes, downloadBytes, drained);
   }
 
   @Override

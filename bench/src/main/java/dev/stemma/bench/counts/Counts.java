@@ -1,4 +1,4 @@
-package dev.stemma.kernels.internal.cuda;
+package dev.stemma.bench.counts;
 
 import java.util.Map;
 import java.util.Set;
@@ -14,8 +14,7 @@ public record Counts(
     Map<String, Work> kernels, long uploads, long uploadBytes, long downloadBytes, long drains) {
   public static final String PRODUCTS = "matrix products";
 
-  private static final Set<String> OPTIMIZER =
-      Set.of(Kernel.ADD_SQUARES.entryName(), Kernel.ADAM_W.entryName());
+  private static final Set<String> OPTIMIZER = Set.of("add_squares", "adam_w");
 
   // As measured on an H100 SXM: bf16 products by cuBLAS, and a copy.
   private static final double FLOPS_PER_MILLI = 798e9;
