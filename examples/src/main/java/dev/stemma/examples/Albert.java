@@ -57,7 +57,7 @@ public final class Albert implements Architecture {
           config.size("hidden_size", 4096),
           config.fraction("layer_norm_eps", 1e-12f),
           config.dropout("hidden_dropout_prob", 0),
-          config.has("hidden_act") ? config.activation("hidden_act") : Activation.GELU_TANH);
+          config.activation("hidden_act", "gelu_new"));
     }
   }
 

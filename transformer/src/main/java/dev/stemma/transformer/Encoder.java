@@ -120,12 +120,12 @@ public final class Encoder implements AutoCloseable {
 
   /** As {@link #encode}, but stops after the embeddings, for the caller to go on layer by layer. */
   public EncoderPass begin(Step step, int[][] sequences) {
-    return new EncoderPass(network, backbone.batch(step, sequences, null));
+    return new EncoderPass(backbone, backbone.batch(step, sequences, null));
   }
 
   /** Stops after the embeddings of sentences or pairs, each with its own segment ids. */
   public EncoderPass begin(Step step, List<Tokenizer.Encoding> inputs) {
-    return new EncoderPass(network, backbone.batch(step, inputs));
+    return new EncoderPass(backbone, backbone.batch(step, inputs));
   }
 
   /** As {@link #encode}, but as transformers runs with no segment ids. Only XLNet differs. */

@@ -3,6 +3,7 @@ package dev.stemma.transformer;
 import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.transformer.internal.model.Backbone;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,10 +16,10 @@ public final class EncoderPass {
   private Var states;
   private int depth;
 
-  EncoderPass(Network network, EncoderInput input) {
+  EncoderPass(Backbone backbone, EncoderInput input) {
     sequences = input.sequences();
-    layers = network.blocks(input);
-    states = network.embed(input);
+    layers = backbone.blocks(input);
+    states = backbone.network.embed(input);
   }
 
   /**

@@ -27,6 +27,9 @@ public interface ModelConfig {
   /** A dimension of some weight: at least 1. */
   int size(String key, int fallback);
 
+  /** Any number. */
+  double number(String key, double fallback);
+
   /** A number above 0. */
   double positive(String key, double fallback);
 
@@ -51,8 +54,8 @@ public interface ModelConfig {
   /** A rate of dropout: the checkpoint's, or that of {@link EncoderOptions#withDropout}. */
   float dropout(String key, float fallback);
 
-  /** An activation by transformers' name for it, or else GELU. */
-  Activation activation(String key);
+  /** An activation by transformers' name for it, such as {@code gelu_new}. */
+  Activation activation(String key, String fallback);
 
   /** How transformers starts weights: normal, with {@code initializer_range} as the deviation. */
   Initializer initializer();

@@ -69,8 +69,8 @@ public abstract class Network extends Layer {
    */
   public TaskHead head(TaskHead.Kind kind, int outputs) {
     throw new InvalidInputException(
-        "%s has no head of the kind %s. Choose another encoder, or override its method head."
-            .formatted(getClass().getSimpleName(), kind));
+        "This encoder has no head of the kind %s. Choose another, or override head in %s."
+            .formatted(kind, getClass().getName()));
   }
 
   /** Whether a checkpoint may hold a weight of this name that nothing uses, such as a buffer. */

@@ -106,5 +106,6 @@ enum FileKind {
       Objects.checkIndex(id, tokenizer.vocabularySize());
     }
     Objects.checkIndex(tokenizer.unknownId(), tokenizer.vocabularySize());
+    tokenizer.decode(tokenizer.encode(TEXT));
   }
 }

@@ -52,6 +52,12 @@ public final class Backbone {
     config.requireAbsent("pruned_heads");
     architecture = Architectures.of(config);
     network = parameters.names().add(architecture.build(config));
+    int layers = network.dimensions().layers();
+    if (options.layers().orElse(layers) != layers) {
+      throw new InvalidInputException(
+          "%s always has %d layers. Leave `layers` unset."
+              .formatted(architecture.className(), layers));
+    }
     encoderNames = Set.copyOf(parameters.declaredNames());
     tokenizer = Tokenizer.load(folder, options.tokenizerRules());
     if (tokenizer.vocabularySize() > network.dimensions().vocabulary()) {
@@ -114,8 +120,19 @@ public final class Backbone {
 
   /** The last layer's states, [all pieces, width]. */
   public Var encode(EncoderInput input) {
-    List<Network.Block> blocks = network.blocks(input);
+    List<Network.Block> blocks = blocks(input);
     return network.embed(input).through(blocks, Network.Block::forward);
+  }
+
+  /** Ask for these before the embeddings: XLNet's dropout masks depend on the order. */
+  public List<Network.Block> blocks(EncoderInput input) {
+    List<Network.Block> blocks = network.blocks(input);
+    if (blocks.size() != network.dimensions().layers()) {
+      throw new IllegalStateException(
+          "%s gives %d blocks, but has %s"
+              .formatted(architecture.className(), blocks.size(), network.dimensions()));
+    }
+    return blocks;
   }
 
   /**

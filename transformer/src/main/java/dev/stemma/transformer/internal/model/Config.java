@@ -133,6 +133,14 @@ public final class Config implements ModelConfig {
   }
 
   @Override
+  public double number(String key, double fallback) {
+    if (has(key) && !json.get(key).isNumber()) {
+      throw mistaken(key, "a number");
+    }
+    return has(key) ? json.get(key).doubleValue() : fallback;
+  }
+
+  @Override
   public double positive(String key, double fallback) {
     if (has(key) && !(json.path(key).doubleValue() > 0)) {
       throw mistaken(key, "a number above 0");
@@ -192,9 +200,13 @@ public final class Config implements ModelConfig {
     return options.dropout().orElse(published);
   }
 
+  Activation activation(String key) {
+    return activation(key, "gelu");
+  }
+
   @Override
-  public Activation activation(String key) {
-    return choice(key, "gelu", ACTIVATIONS);
+  public Activation activation(String key, String fallback) {
+    return choice(key, fallback, ACTIVATIONS);
   }
 
   @Override

@@ -99,7 +99,7 @@ final class ModernBert extends Network {
   }
 
   private final class PreNormLayer extends Layer {
-    private final Activation activation = config.activation("hidden_activation");
+    private final Activation activation = config.activation("hidden_activation", "gelu");
     private final float attentionDropout = config.dropout("attention_dropout", 0);
     private final float innerDropout = config.dropout("mlp_dropout", 0);
     private final boolean isGlobal;

@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 
 /** Finds the encoder in a checkpoint, among heads, prefixes and the names of older versions. */
 final class PublishedWeights {
-  private static final Pattern LAYER = Pattern.compile("(?:\\w+\\.)?layers?\\.(\\d{1,9})\\.");
+  /** The first number in a name is its layer's. */
+  private static final Pattern LAYER = Pattern.compile("\\.(\\d{1,9})\\.");
 
   // Heads that can stand beside an encoder's weights with no prefix to tell them apart.
   private static final Pattern HEAD =
@@ -53,7 +54,7 @@ final class PublishedWeights {
   /** Whether a model that keeps only so many of the published layers may leave a weight unused. */
   boolean isSpare(String name, int keptLayers, int publishedLayers) {
     Matcher layer = LAYER.matcher(name);
-    int index = layer.lookingAt() ? Integer.parseInt(layer.group(1)) : -1;
+    int index = layer.find() ? Integer.parseInt(layer.group(1)) : -1;
     return (index >= keptLayers && index < publishedLayers)
         || outsideEncoder.contains(name)
         || HEAD.matcher(name).matches()

@@ -57,7 +57,7 @@ final class XlNet extends Network {
         width,
         heads,
         config.size("d_inner", 4096),
-        config.activation("ff_activation"),
+        config.activation("ff_activation", "gelu"),
         config.fraction("layer_norm_eps", 1e-12f),
         dropout,
         dropout,

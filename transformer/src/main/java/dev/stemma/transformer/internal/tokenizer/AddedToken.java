@@ -21,7 +21,7 @@ record AddedToken(
 
   AddedToken {
     if (content.length() > Vocabulary.MAX_PIECE_LENGTH) {
-      throw Refusal.tooLarge("an added token", Vocabulary.MAX_PIECE_LENGTH, "characters");
+      throw FileFault.tooLarge("an added token", Vocabulary.MAX_PIECE_LENGTH, "characters");
     }
   }
 
@@ -35,7 +35,7 @@ record AddedToken(
 
   /** Reads an object with the content and its flags. */
   static AddedToken read(JsonNode token, boolean specialByDefault) {
-    Refusal.unless(token.path("content").isTextual(), "each added token must have its content");
+    FileFault.unless(token.path("content").isTextual(), "each added token must have its content");
     boolean special = JsonFile.flag(token, "special", specialByDefault);
     return new AddedToken(
         token.get("content").textValue(),

@@ -22,7 +22,7 @@ final class AddedTokenFinder {
   void put(String spelling, int id, AddedToken token) {
     characters += spelling.length();
     if (characters > MAX_CHARACTERS) {
-      throw Refusal.tooLarge("the text of the added tokens", MAX_CHARACTERS, "characters");
+      throw FileFault.tooLarge("the text of the added tokens", MAX_CHARACTERS, "characters");
     }
     spellings.put(spelling, id);
     tokens.put(id, token);

@@ -38,17 +38,18 @@ final class Binding {
           e.getPath().stream()
               .map(
                   step ->
-                      Refusal.shorten(Objects.toString(step.getFieldName(), "" + step.getIndex())))
+                      FileFault.shorten(
+                          Objects.toString(step.getFieldName(), "" + step.getIndex())))
               .collect(Collectors.joining("."));
       throw switch (e) {
         case InvalidTypeIdException unknown when unknown.getTypeId() != null ->
-            Refusal.unsupported(
-                place + " " + Refusal.quote(unknown.getTypeId()), "another type there");
+            FileFault.unsupported(
+                place + " " + FileFault.quote(unknown.getTypeId()), "another type there");
         case UnrecognizedPropertyException _ ->
-            Refusal.unsupported("the option " + place, "no such option");
+            FileFault.unsupported("the option " + place, "no such option");
         case MismatchedInputException wrong when wrong.getTargetType() == Boolean.class ->
-            Refusal.damaged(place + " must be true or false");
-        default -> Refusal.damaged(place + " is missing or has the wrong type");
+            FileFault.damaged(place + " must be true or false");
+        default -> FileFault.damaged(place + " is missing or has the wrong type");
       };
     }
   }

@@ -26,7 +26,7 @@ final class BytePairEncoding implements Model {
     static Merge parse(String line) {
       int space = line.indexOf(' ');
       if (space < 0 || space != line.lastIndexOf(' ')) {
-        throw Refusal.damaged("the merge " + Refusal.quote(line) + " is not two pieces");
+        throw FileFault.damaged("the merge " + FileFault.quote(line) + " is not two pieces");
       }
       return new Merge(line.substring(0, space), line.substring(space + 1));
     }
@@ -49,8 +49,8 @@ final class BytePairEncoding implements Model {
   private int idInMerge(String piece) {
     int id = vocabulary.id(piece);
     if (id == NONE) {
-      throw Refusal.damaged(
-          "the merges use " + Refusal.quote(piece) + ", which the vocabulary lacks");
+      throw FileFault.damaged(
+          "the merges use " + FileFault.quote(piece) + ", which the vocabulary lacks");
     }
     return id;
   }

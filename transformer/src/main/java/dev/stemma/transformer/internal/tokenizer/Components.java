@@ -130,7 +130,7 @@ final class Components {
   private static Normalizer replace(Map<String, String> pattern, String content) {
     String literal = pattern.getOrDefault("String", "");
     if (Math.max(literal.length(), content.length()) > Normalizer.MAX_REPLACEMENT) {
-      throw Refusal.tooLarge("a string of Replace", Normalizer.MAX_REPLACEMENT, "characters");
+      throw FileFault.tooLarge("a string of Replace", Normalizer.MAX_REPLACEMENT, "characters");
     }
     if (!literal.isEmpty()) {
       return new Normalizer.Replace(literal, content);
@@ -139,8 +139,8 @@ final class Components {
     String regex = pattern.getOrDefault("Regex", "");
     Matcher run = Pattern.compile("( |\\\\s)(?:\\+|\\{([1-9]),})").matcher(regex);
     if (!run.matches()) {
-      throw Refusal.unsupported(
-          "the pattern " + Refusal.quote(regex),
+      throw FileFault.unsupported(
+          "the pattern " + FileFault.quote(regex),
           "a plain string, or a run of spaces like \" {2,}\" or \"\\s+\"");
     }
     IntPredicate space = run.group(1).equals(" ") ? c -> c == ' ' : CharClass::isWhitespace;
@@ -161,14 +161,15 @@ final class Components {
         };
     // These two lengthen the text, so a chain of them would do so exponentially.
     if (steps.stream().filter(s -> s instanceof ByteLevel || s instanceof Metaspace).count() > 1) {
-      throw Refusal.unsupported("a second ByteLevel or Metaspace in pre_tokenizer", "at most one");
+      throw FileFault.unsupported(
+          "a second ByteLevel or Metaspace in pre_tokenizer", "at most one");
     }
     return steps;
   }
 
   private static Metaspace metaspace(PreTokenizerSpec.Metaspace spec) {
     String marker = spec.replacement();
-    Refusal.unless(marker.codePoints().count() == 1, "replacement must be one character");
+    FileFault.unless(marker.codePoints().count() == 1, "replacement must be one character");
     String scheme = Objects.requireNonNullElse(spec.prependScheme(), "always");
     Metaspace.Prepend prepend =
         switch (on(spec.addPrefixSpace()) ? scheme : "never") {
@@ -176,8 +177,8 @@ final class Components {
           case "first" -> Metaspace.Prepend.FIRST;
           case "never" -> Metaspace.Prepend.NEVER;
           default ->
-              throw Refusal.unsupported(
-                  "prepend_scheme " + Refusal.quote(scheme), "always, first or never");
+              throw FileFault.unsupported(
+                  "prepend_scheme " + FileFault.quote(scheme), "always, first or never");
         };
     return new Metaspace(marker.codePointAt(0), prepend, on(spec.split()));
   }
@@ -219,13 +220,13 @@ final class Components {
         continue;
       }
       JsonNode ids = specialTokens.path(item.at("/SpecialToken/id").asText()).path("ids");
-      Refusal.unless(ids.isArray(), "each special token of the template must have ids");
+      FileFault.unless(ids.isArray(), "each special token of the template must have ids");
       ids.forEach(id -> slots.add(new Slot(JsonFile.id(id), segment)));
       if (slots.size() > MAX_STEPS + texts) {
-        throw Refusal.tooLarge("the template", MAX_STEPS, "special pieces");
+        throw FileFault.tooLarge("the template", MAX_STEPS, "special pieces");
       }
     }
-    Refusal.unless(
+    FileFault.unless(
         slots.stream().filter(slot -> slot.id() < 0).count() == texts,
         "the template must have one Sequence for each text");
     return slots;
@@ -239,7 +240,7 @@ final class Components {
   private static <S, T> List<T> all(List<S> specs, Function<S, List<T>> build) {
     List<T> steps = specs.stream().flatMap(spec -> build.apply(spec).stream()).toList();
     if (steps.size() > MAX_STEPS) {
-      throw Refusal.tooLarge("a Sequence", MAX_STEPS, "steps");
+      throw FileFault.tooLarge("a Sequence", MAX_STEPS, "steps");
     }
     return steps;
   }

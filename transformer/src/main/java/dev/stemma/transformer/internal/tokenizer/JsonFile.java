@@ -64,21 +64,22 @@ final class JsonFile {
         return new JsonFile(parser, tables, MAX_TREE_VALUES).value("");
       }
     } catch (StreamConstraintsException e) {
-      throw Refusal.damaged("a string, a name or a number is far too long for a tokenizer");
+      throw FileFault.damaged("a string, a name or a number is far too long for a tokenizer");
     } catch (JsonProcessingException e) {
-      Refusal refusal = Refusal.damaged("the file is cut short or is not JSON");
-      throw e.getLocation() == null ? refusal : refusal.at(e.getLocation().getLineNr());
+      FileFault fault = FileFault.damaged("the file is cut short or is not JSON");
+      throw e.getLocation() == null ? fault : fault.at(e.getLocation().getLineNr());
     }
   }
 
   static boolean flag(JsonNode object, String key, boolean byDefault) {
-    Refusal.unless(!object.has(key) || object.get(key).isBoolean(), key + " must be true or false");
+    FileFault.unless(
+        !object.has(key) || object.get(key).isBoolean(), key + " must be true or false");
     return object.path(key).asBoolean(byDefault);
   }
 
   static int id(JsonNode id) {
     if (!id.isInt() || id.intValue() < 0 || id.intValue() >= Vocabulary.MAX_PIECES) {
-      throw Refusal.damaged("each piece must have an id below " + Vocabulary.MAX_PIECES);
+      throw FileFault.damaged("each piece must have an id below " + Vocabulary.MAX_PIECES);
     }
     return id.intValue();
   }
@@ -88,14 +89,14 @@ final class JsonFile {
     for (String option : options) {
       JsonNode value = object.path(option);
       if (!value.isEmpty() || !Set.of("", "false", "0", "0.0").contains(value.asText())) {
-        throw Refusal.unsupported("the option " + prefix + option, "that option off");
+        throw FileFault.unsupported("the option " + prefix + option, "that option off");
       }
     }
   }
 
   private static void checkLimits(JsonParser parser) throws IOException {
     if (parser.nextToken() != JsonToken.START_OBJECT) {
-      throw Refusal.damaged("the file is not a JSON object");
+      throw FileFault.damaged("the file is not a JSON object");
     }
     long characters = 0;
     while (!parser.getParsingContext().inRoot()) {
@@ -105,24 +106,24 @@ final class JsonFile {
       }
       TokenizerFile.checkTable(parser.getParsingContext().getEntryCount(), characters);
       if (parser.getParsingContext().getNestingDepth() > MAX_DEPTH) {
-        throw Refusal.tooLarge("the nesting", MAX_DEPTH, "levels").at(line(parser));
+        throw FileFault.tooLarge("the nesting", MAX_DEPTH, "levels").at(line(parser));
       }
     }
     if (parser.nextToken() != null) {
-      throw Refusal.damaged("more text follows the JSON object").at(line(parser));
+      throw FileFault.damaged("more text follows the JSON object").at(line(parser));
     }
   }
 
   private JsonNode value(String place) throws IOException {
     if (++values > maxValues) {
-      throw Refusal.tooLarge("the JSON at " + Refusal.quote(place), maxValues, "values");
+      throw FileFault.tooLarge("the JSON at " + FileFault.quote(place), maxValues, "values");
     }
     return switch (parser.currentToken()) {
       case START_OBJECT -> {
         ObjectNode object = NODES.objectNode();
         for (String key; (key = parser.nextFieldName()) != null; ) {
           if (parser.nextToken() != JsonToken.VALUE_NULL && !addToTable(place, key)) {
-            object.set(key, value((place.isEmpty() ? "" : place + ".") + Refusal.shorten(key)));
+            object.set(key, value((place.isEmpty() ? "" : place + ".") + FileFault.shorten(key)));
           }
         }
         yield object;
@@ -154,8 +155,8 @@ final class JsonFile {
     try {
       table.add(key, new JsonFile(parser, Map.of(), MAX_ENTRY_VALUES).value(place));
       return true;
-    } catch (Refusal refusal) {
-      throw refusal.at(line(parser));
+    } catch (FileFault fault) {
+      throw fault.at(line(parser));
     }
   }
 

@@ -34,11 +34,11 @@ final class LineFile {
           line.setLength(0);
           number++;
         } else if (line.append((char) c).length() > MAX_LINE) {
-          throw Refusal.tooLarge("the line", MAX_LINE, "characters");
+          throw FileFault.tooLarge("the line", MAX_LINE, "characters");
         }
       }
-    } catch (Refusal refusal) {
-      throw refusal.at(number);
+    } catch (FileFault fault) {
+      throw fault.at(number);
     }
   }
 

@@ -1,9 +1,10 @@
 package dev.stemma.transformer.internal.tokenizer;
 
+import dev.stemma.transformer.Tokenizer.Piece;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 
 /** The pieces of one input as they are found: ids, and offsets in UTF-16 units. */
-public final class Pieces {
+final class Pieces {
   private final String input;
   private final Template.Trim trim;
   private final IntArrayList ids = new IntArrayList();
@@ -15,33 +16,20 @@ public final class Pieces {
     this.trim = trim;
   }
 
-  public int size() {
+  int size() {
     return ids.size();
   }
 
-  public int[] ids() {
+  int[] ids() {
     return ids.toIntArray();
   }
 
-  public int id(int index) {
+  int id(int index) {
     return ids.getInt(index);
   }
 
-  public int start(int index) {
-    return starts.getInt(index);
-  }
-
-  public int end(int index) {
-    return ends.getInt(index);
-  }
-
-  /** Up to so many pieces, from an index on. */
-  Pieces slice(int from, int most) {
-    Pieces part = new Pieces(input, trim);
-    for (int i = from; i < size() && i - from < most; i++) {
-      part.add(id(i), start(i), end(i));
-    }
-    return part;
+  Piece get(int index) {
+    return new Piece(id(index), starts.getInt(index), ends.getInt(index));
   }
 
   /** Adds the piece that spells {@code text} from {@code from} to {@code to}. */

@@ -3,6 +3,7 @@ package dev.stemma.transformer.internal.tokenizer;
 import static dev.stemma.transformer.internal.tokenizer.Vocabulary.NONE;
 
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.transformer.internal.tokenizer.Sequence.Range;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -33,7 +34,7 @@ public final class Pipeline {
   private final Model model;
   private final Template template;
   private final AddedVocabulary added;
-  private final Decoder decoder;
+  private final Detokenizer decoder;
   private final List<Integer> prefix;
   private final List<Integer> suffix;
   private final AddedTokenFinder rawTokens = new AddedTokenFinder();
@@ -53,7 +54,7 @@ public final class Pipeline {
       Model model,
       AddedVocabulary added,
       Template template,
-      Decoder decoder) {
+      Detokenizer decoder) {
     this.files = List.copyOf(files);
     this.normalizers = List.copyOf(normalizers);
     this.wordNormalizers = normalizers.stream().map(Normalizer::insideSentence).toList();
@@ -80,7 +81,7 @@ public final class Pipeline {
             .orElse(0);
     vocabularySize = Math.max(added.size(), specialIds.length());
     if (model.vocabulary().size() == 0) {
-      throw Refusal.damaged("the vocabulary is empty");
+      throw FileFault.damaged("the vocabulary is empty");
     }
   }
 
@@ -97,7 +98,7 @@ public final class Pipeline {
   }
 
   /** A text's pieces, with no special ones round them. */
-  public Pieces pieces(String text) {
+  private Pieces pieces(String text) {
     Pieces out = new Pieces(text, template.trim());
     tokenize(text, normalizers, id -> !splitsSpecials || !specialIds.get(id), out);
     return out;
@@ -107,7 +108,7 @@ public final class Pipeline {
   private Pieces atLeast(int count, String text) {
     for (long read = FIRST_READ; read < text.length(); read *= 2) {
       Pieces start = pieces(text.substring(0, (int) read));
-      if (start.size() > count && start.end(count) <= read / 2) {
+      if (start.size() > count && start.get(count).end() <= read / 2) {
         return start;
       }
     }
@@ -127,7 +128,8 @@ public final class Pipeline {
     // The shorter keeps up to half the room, and the longer gets the rest.
     int shorter = Math.min(Math.min(first.size(), second.size()), room / 2);
     int firstRoom = first.size() > second.size() ? room - shorter : shorter;
-    return new Sequence(slots, first.slice(0, firstRoom), second.slice(0, room - firstRoom));
+    return new Sequence(
+        slots, new Range(first, 0, firstRoom), new Range(second, 0, room - firstRoom));
   }
 
   /** The whole first text beside each window of the second, as transformers' only_second. */
@@ -135,14 +137,16 @@ public final class Pipeline {
     Pieces first = atLeast(maxPieces, firstText);
     int room = maxPieces - (template.pair().size() - 2) - first.size();
     Pieces second = pieces(secondText);
-    if (room < second.size() && room <= overlap) {
+    if (room < 0 || (room < second.size() && room <= overlap)) {
       throw new InvalidInputException(
           "The first text leaves no room in %d pieces for windows that overlap by %d. Shorten it."
               .formatted(maxPieces, overlap));
     }
     List<Sequence> windows = new ArrayList<>();
     for (int from = 0; ; from += room - overlap) {
-      windows.add(new Sequence(template.pair(), first, second.slice(from, room)));
+      windows.add(
+          new Sequence(
+              template.pair(), new Range(first, 0, maxPieces), new Range(second, from, room)));
       if (second.size() - from <= room) {
         return windows;
       }
@@ -152,8 +156,8 @@ public final class Pipeline {
   public String decode(IntStream ids) {
     try {
       return decoder.decode(ids.mapToObj(this::piece).toList());
-    } catch (Refusal refusal) {
-      throw refusal.in(files.getFirst());
+    } catch (FileFault fault) {
+      throw fault.in(files.getFirst());
     }
   }
 
@@ -194,8 +198,8 @@ public final class Pipeline {
         text -> normalizedTokens.split(normalize(text, steps), allowed, out, toWords);
     try {
       rawTokens.split(AlignedText.of(input), allowed, out, toNormalizer);
-    } catch (Refusal refusal) {
-      throw refusal.in(files.getFirst());
+    } catch (FileFault fault) {
+      throw fault.in(files.getFirst());
     }
   }
 
@@ -204,7 +208,7 @@ public final class Pipeline {
     for (Normalizer step : steps) {
       result = step.normalize(result);
       if (result.length() > (long) MAX_GROWTH * text.length()) {
-        throw Refusal.tooLarge("the normalizer's output", MAX_GROWTH, "times its input");
+        throw FileFault.tooLarge("the normalizer's output", MAX_GROWTH, "times its input");
       }
     }
     return result;

@@ -30,7 +30,7 @@ final class Precompiled implements Normalizer {
     ByteBuffer buffer = ByteBuffer.wrap(charsMap).order(ByteOrder.LITTLE_ENDIAN);
     int trieBytes = charsMap.length < Integer.BYTES ? 0 : buffer.getInt();
     if (trieBytes <= 0 || trieBytes % Integer.BYTES != 0 || trieBytes > buffer.remaining()) {
-      throw Refusal.damaged("the precompiled_charsmap is cut short or is not one");
+      throw FileFault.damaged("the precompiled_charsmap is cut short or is not one");
     }
     units = new int[trieBytes / Integer.BYTES];
     buffer.asIntBuffer().get(units);
@@ -39,7 +39,7 @@ final class Precompiled implements Normalizer {
     for (byte b : replacements) {
       length = b == 0 ? 0 : length + 1;
       if (length > MAX_REPLACEMENT) {
-        throw Refusal.tooLarge(
+        throw FileFault.tooLarge(
             "a replacement in the precompiled_charsmap", MAX_REPLACEMENT, "bytes");
       }
     }
@@ -49,7 +49,7 @@ final class Precompiled implements Normalizer {
     try {
       return new Precompiled(Base64.getDecoder().decode(charsMap));
     } catch (IllegalArgumentException e) {
-      throw Refusal.damaged("precompiled_charsmap is not Base64");
+      throw FileFault.damaged("precompiled_charsmap is not Base64");
     }
   }
 
@@ -116,7 +116,7 @@ final class Precompiled implements Normalizer {
 
   private String replacementAt(int start) {
     if (start >= replacements.length) {
-      throw Refusal.damaged("the precompiled_charsmap points beyond its end");
+      throw FileFault.damaged("the precompiled_charsmap points beyond its end");
     }
     int end = start;
     while (end < replacements.length && replacements[end] != 0) {

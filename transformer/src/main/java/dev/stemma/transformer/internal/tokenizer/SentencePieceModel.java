@@ -77,16 +77,16 @@ final class SentencePieceModel {
         }
       }
     } catch (InvalidProtocolBufferException e) {
-      throw Refusal.damaged(DAMAGED);
+      throw FileFault.damaged(DAMAGED);
     }
     // A file that is cut between two pieces is well formed, but lacks the specs that follow them.
-    Refusal.unless(pieces > 0 && trainerSpecs == 1 && normalizerSpecs == 1, DAMAGED);
+    FileFault.unless(pieces > 0 && trainerSpecs == 1 && normalizerSpecs == 1, DAMAGED);
     return this;
   }
 
   private static CodedInputStream message(CodedInputStream in) throws IOException {
     int size = in.readRawVarint32();
-    Refusal.unless(size <= MAX_MESSAGE_BYTES, DAMAGED);
+    FileFault.unless(size <= MAX_MESSAGE_BYTES, DAMAGED);
     return CodedInputStream.newInstance(in.readRawBytes(size));
   }
 
@@ -106,7 +106,7 @@ final class SentencePieceModel {
       }
     }
     if (text.length() > Vocabulary.MAX_PIECE_LENGTH) {
-      throw Refusal.tooLarge("a piece", Vocabulary.MAX_PIECE_LENGTH, "characters");
+      throw FileFault.tooLarge("a piece", Vocabulary.MAX_PIECE_LENGTH, "characters");
     }
     if (keep) {
       entries.add(new Unigram.Entry(text, score));
@@ -147,7 +147,7 @@ final class SentencePieceModel {
   private static void require(CodedInputStream option, int value, String otherwise)
       throws IOException {
     if (option.readInt32() != value) {
-      throw Refusal.unsupported(otherwise, "a unigram model and SentencePiece's default there");
+      throw FileFault.unsupported(otherwise, "a unigram model and SentencePiece's default there");
     }
   }
 

@@ -99,7 +99,7 @@ final class TokenizerConfig {
       JsonFile.requireOff(config, "", "never_split", "keep_accents", "sp_model_kwargs");
       for (String option : List.of("do_basic_tokenize", "remove_space")) {
         if (!JsonFile.flag(config, option, true)) {
-          throw Refusal.unsupported(option + "=false", "that option on");
+          throw FileFault.unsupported(option + "=false", "that option on");
         }
       }
     }
@@ -109,7 +109,7 @@ final class TokenizerConfig {
     readSpecials(config);
     listsAddedTokens = config.has("added_tokens_decoder");
     for (var token : config.path("added_tokens_decoder").properties()) {
-      Refusal.unless(
+      FileFault.unless(
           token.getKey().matches("[0-9]{1,9}"), "added_tokens_decoder's keys must be ids");
       byId.put(Integer.valueOf(token.getKey()), AddedToken.read(token.getValue(), false));
     }
@@ -123,8 +123,8 @@ final class TokenizerConfig {
             .findFirst()
             .orElse(null);
     if (bare && familyName != null && family() == null) {
-      throw Refusal.unsupported(
-          "the family " + Refusal.quote(familyName),
+      throw FileFault.unsupported(
+          "the family " + FileFault.quote(familyName),
           "a tokenizer.json, or the conventions of BERT, DistilBERT, ELECTRA, MPNet, RoBERTa, XLM-R or XLNet");
     }
   }
@@ -147,7 +147,7 @@ final class TokenizerConfig {
         value.isTextual()
             ? AddedToken.plain(value.textValue(), true)
             : AddedToken.read(value, true);
-    Refusal.unless(!token.content().isEmpty(), "a special token must not be empty");
+    FileFault.unless(!token.content().isEmpty(), "a special token must not be empty");
     return token.asSpecial();
   }
 
@@ -189,7 +189,7 @@ final class TokenizerConfig {
   }
 
   /** transformers tidies spaces if the settings say so, but never after BPE. */
-  Decoder finish(Decoder decoder, Model model) {
+  Detokenizer finish(Detokenizer decoder, Model model) {
     boolean tidies = flag("clean_up_tokenization_spaces", false);
     return tidies && !(model instanceof BytePairEncoding) ? decoder.tidied() : decoder;
   }

@@ -9,7 +9,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Reads one of a tokenizer's files within limits on its size, and puts its name on any refusal. */
+/** Reads one of a tokenizer's files within limits on its size, and puts its name on any fault. */
 final class TokenizerFile {
   private static final int MAX_MEBIBYTES = 64;
   private static final int MAX_CHARACTERS = 12_000_000;
@@ -23,17 +23,17 @@ final class TokenizerFile {
   static <T> T read(Path file, Reading<T> reading) {
     try {
       if (!Files.isRegularFile(file)) {
-        throw Refusal.damaged("the file is missing");
+        throw FileFault.damaged("the file is missing");
       }
       if (Files.size(file) > MAX_MEBIBYTES << 20) {
-        throw Refusal.tooLarge("the file", MAX_MEBIBYTES, "MiB");
+        throw FileFault.tooLarge("the file", MAX_MEBIBYTES, "MiB");
       }
       GitLfs.refusePointer(file);
       return reading.run();
-    } catch (Refusal refusal) {
-      throw refusal.in(file);
+    } catch (FileFault fault) {
+      throw fault.in(file);
     } catch (CharacterCodingException e) {
-      throw Refusal.damaged("the file is not UTF-8 text").in(file);
+      throw FileFault.damaged("the file is not UTF-8 text").in(file);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + file + ": " + e, e);
     }
@@ -57,10 +57,10 @@ final class TokenizerFile {
   /** Each reader calls this as it counts, before it keeps anything. */
   static void checkTable(int entries, long characters) {
     if (entries > Vocabulary.MAX_PIECES) {
-      throw Refusal.tooLarge("a table", Vocabulary.MAX_PIECES, "entries");
+      throw FileFault.tooLarge("a table", Vocabulary.MAX_PIECES, "entries");
     }
     if (characters > MAX_CHARACTERS) {
-      throw Refusal.tooLarge("the text in the file", MAX_CHARACTERS, "characters");
+      throw FileFault.tooLarge("the text in the file", MAX_CHARACTERS, "characters");
     }
   }
 }

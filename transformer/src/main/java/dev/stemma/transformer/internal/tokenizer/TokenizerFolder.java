@@ -118,7 +118,7 @@ public final class TokenizerFolder {
   private Pipeline bert(Vocabulary vocabulary) {
     String unknown = config.special("unk_token");
     if (vocabulary.id(unknown) == Vocabulary.NONE) {
-      throw Refusal.damaged("the vocabulary lacks its unk_token " + Refusal.quote(unknown));
+      throw FileFault.damaged("the vocabulary lacks its unk_token " + FileFault.quote(unknown));
     }
     Model model =
         new WordPiece(
@@ -163,7 +163,7 @@ public final class TokenizerFolder {
           }
         });
     if (merges.isEmpty()) {
-      throw Refusal.damaged("the file has no merges");
+      throw FileFault.damaged("the file has no merges");
     }
     return merges;
   }
@@ -215,12 +215,12 @@ public final class TokenizerFolder {
       Template.Trim trim) {
     var added = config.addTo(new AddedVocabulary(model.vocabulary()), controls);
     Template template = family.template(role -> added.id(config.special(role)), trim);
-    Decoder decoder =
+    Detokenizer decoder =
         switch (family) {
-          case BERT, MPNET -> Decoder.wordPiece(WordPiece.CONTINUATION, true);
-          case ROBERTA -> Decoder.BYTE_LEVEL;
-          case XLM_ROBERTA -> Decoder.metaspace("▁", config.flag("add_prefix_space", true));
-          case XLNET -> Decoder.metaspace("▁", true);
+          case BERT, MPNET -> Detokenizer.wordPiece(WordPiece.CONTINUATION, true);
+          case ROBERTA -> Detokenizer.BYTE_LEVEL;
+          case XLM_ROBERTA -> Detokenizer.metaspace("▁", config.flag("add_prefix_space", true));
+          case XLNET -> Detokenizer.metaspace("▁", true);
         };
     return new Pipeline(
         files, normalizers, preTokenizers, model, added, template, config.finish(decoder, model));

@@ -58,7 +58,7 @@ final class TokenizerJson {
                 "model.vocab", this::addPiece,
                 "model.merges", (_, merge) -> addMerge(merge),
                 "added_tokens", (_, token) -> addToken(token)));
-    Refusal.unless(
+    FileFault.unless(
         numbered.size() > 0 || !scored.isEmpty(), "model.vocab must be a table of pieces");
   }
 
@@ -67,7 +67,7 @@ final class TokenizerJson {
       numbered.put(key, JsonFile.id(value));
       return;
     }
-    Refusal.unless(
+    FileFault.unless(
         value.path(0).isTextual() && value.path(1).isNumber(), "a piece must have a score");
     scored.add(new Unigram.Entry(value.get(0).textValue(), value.get(1).doubleValue()));
   }
@@ -77,14 +77,14 @@ final class TokenizerJson {
       merges.add(Merge.parse(merge.textValue()));
       return;
     }
-    Refusal.unless(
+    FileFault.unless(
         merge.path(0).isTextual() && merge.path(1).isTextual(), "a merge must be two pieces");
     merges.add(new Merge(merge.get(0).textValue(), merge.get(1).textValue()));
   }
 
   private void addToken(JsonNode token) {
     if (addedTokens.size() == MAX_ADDED_TOKENS) {
-      throw Refusal.tooLarge("added_tokens", MAX_ADDED_TOKENS, "entries");
+      throw FileFault.tooLarge("added_tokens", MAX_ADDED_TOKENS, "entries");
     }
     addedTokens.put(JsonFile.id(token.path("id")), AddedToken.read(token, false));
   }
@@ -114,7 +114,7 @@ final class TokenizerJson {
   Pipeline pipeline(TokenizerConfig config) throws IOException {
     Spec spec = Binding.bind(root, Spec.class);
     if (spec.version() != null && !spec.version().equals("1.0")) {
-      throw Refusal.unsupported("version " + Refusal.quote(spec.version()), "version 1.0");
+      throw FileFault.unsupported("version " + FileFault.quote(spec.version()), "version 1.0");
     }
     Model model = model(spec.model());
     var added = new AddedVocabulary(model.vocabulary());
@@ -126,7 +126,7 @@ final class TokenizerJson {
         model,
         config.addTo(added, List.of()),
         Components.template(spec.postProcessor()),
-        config.finish(Decoder.of(root.path("decoder")), model));
+        config.finish(Detokenizer.of(root.path("decoder")), model));
   }
 
   private Model model(ModelSpec spec) {
@@ -147,14 +147,14 @@ final class TokenizerJson {
       }
       case "Unigram" -> new Unigram(scored, JsonFile.id(options.path("unk_id")));
       default ->
-          throw Refusal.unsupported(
-              "the model " + Refusal.quote(modelType()), "WordPiece, BPE or Unigram");
+          throw FileFault.unsupported(
+              "the model " + FileFault.quote(modelType()), "WordPiece, BPE or Unigram");
     };
   }
 
   private int unknownId(@Nullable String piece) {
     int id = piece == null ? Vocabulary.NONE : numbered.id(piece);
-    Refusal.unless(id != Vocabulary.NONE, "model.unk_token must be a piece of the vocabulary");
+    FileFault.unless(id != Vocabulary.NONE, "model.unk_token must be a piece of the vocabulary");
     return id;
   }
 }

@@ -22,12 +22,12 @@ final class Unigram implements Model {
 
   Unigram(List<Entry> entries, int unknownId) {
     if (unknownId < 0 || unknownId >= entries.size()) {
-      throw Refusal.damaged("the unknown piece's id " + unknownId + " is not in the vocabulary");
+      throw FileFault.damaged("the unknown piece's id " + unknownId + " is not in the vocabulary");
     }
     this.vocabulary = Vocabulary.of(entries.stream().map(Entry::piece).toList());
     this.scores = entries.stream().mapToDouble(Entry::score).toArray();
     if (!Arrays.stream(scores).allMatch(Double::isFinite)) {
-      throw Refusal.damaged("a piece's score is not a finite number");
+      throw FileFault.damaged("a piece's score is not a finite number");
     }
     this.unknownId = unknownId;
     this.unknownScore = Arrays.stream(scores).min().orElseThrow() - UNKNOWN_PENALTY;

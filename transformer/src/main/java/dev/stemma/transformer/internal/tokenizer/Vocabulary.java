@@ -39,10 +39,10 @@ final class Vocabulary {
   /** A piece that is put twice keeps its last id. */
   void put(String piece, int id) {
     if (id >= MAX_PIECES) {
-      throw Refusal.tooLarge("the vocabulary", MAX_PIECES, "pieces");
+      throw FileFault.tooLarge("the vocabulary", MAX_PIECES, "pieces");
     }
     if (piece.length() > MAX_PIECE_LENGTH) {
-      throw Refusal.tooLarge("piece " + id, MAX_PIECE_LENGTH, "characters");
+      throw FileFault.tooLarge("piece " + id, MAX_PIECE_LENGTH, "characters");
     }
     int node = ROOT;
     for (int i = 0; i < piece.length(); i++) {

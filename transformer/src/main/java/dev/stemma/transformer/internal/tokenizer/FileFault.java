@@ -5,16 +5,16 @@ import java.nio.file.Path;
 import java.util.Locale;
 
 /** The cause and remedy of a fault in a tokenizer's file, on its way to where the file is known. */
-final class Refusal extends RuntimeException {
+final class FileFault extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final int LONGEST_QUOTE = 60;
 
-  private Refusal(String message) {
+  private FileFault(String message) {
     super(message);
   }
 
-  static Refusal damaged(String cause) {
-    return new Refusal(cause + ". Download or save the tokenizer again.");
+  static FileFault damaged(String cause) {
+    return new FileFault(cause + ". Download or save the tokenizer again.");
   }
 
   static void unless(boolean sound, String cause) {
@@ -23,16 +23,16 @@ final class Refusal extends RuntimeException {
     }
   }
 
-  static Refusal unsupported(String what, String supported) {
-    return new Refusal(
+  static FileFault unsupported(String what, String supported) {
+    return new FileFault(
         what
             + " is not implemented, and leaving it out would give wrong pieces. Use a tokenizer with "
             + supported
             + ".");
   }
 
-  static Refusal tooLarge(String what, long limit, String unit) {
-    return new Refusal(
+  static FileFault tooLarge(String what, long limit, String unit) {
+    return new FileFault(
         String.format(
             Locale.ROOT,
             "%s is over the limit of %,d %s. Check that this is the right file.",
@@ -51,9 +51,9 @@ final class Refusal extends RuntimeException {
     return '"' + shorten(text) + '"';
   }
 
-  /** The same refusal, with the line where it was found. */
-  Refusal at(int line) {
-    return new Refusal("line " + line + ": " + getMessage());
+  /** This fault, with the line where it was found. */
+  FileFault at(int line) {
+    return new FileFault("line " + line + ": " + getMessage());
   }
 
   InvalidInputException in(Path file) {

@@ -6,13 +6,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Joins pieces into text, as the decoders of the tokenizers library do. */
-interface Decoder {
-  Decoder BYTE_LEVEL = ByteLevel::decode;
+interface Detokenizer {
+  Detokenizer BYTE_LEVEL = ByteLevel::decode;
 
   String decode(List<String> pieces);
 
   /** A piece that does not continue a word gets a space before it. */
-  static Decoder wordPiece(String continuation, boolean tidies) {
+  static Detokenizer wordPiece(String continuation, boolean tidies) {
     return eachPiece(
         (piece, first) -> {
           String spaced =
@@ -23,12 +23,12 @@ interface Decoder {
   }
 
   /** Markers become spaces, but for those that the tokenizer put before the text. */
-  static Decoder metaspace(String marker, boolean prepends) {
+  static Detokenizer metaspace(String marker, boolean prepends) {
     return eachPiece((piece, first) -> piece.replace(marker, first && prepends ? "" : " "));
   }
 
   /** That of tokenizer.json. An unknown one is refused only when used, as encoding needs none. */
-  static Decoder of(JsonNode spec) {
+  static Detokenizer of(JsonNode spec) {
     String type = spec.path("type").asText();
     return switch (type) {
       case "" -> pieces -> String.join(" ", pieces);
@@ -44,14 +44,14 @@ interface Decoder {
                   && !spec.path("prepend_scheme").asText().equals("never"));
       default ->
           _ -> {
-            throw Refusal.unsupported(
-                "the decoder " + Refusal.quote(type), "ByteLevel, Metaspace or WordPiece there");
+            throw FileFault.unsupported(
+                "the decoder " + FileFault.quote(type), "ByteLevel, Metaspace or WordPiece there");
           };
     };
   }
 
   /** This decoder, and then transformers' {@code clean_up_tokenization_spaces}. */
-  default Decoder tidied() {
+  default Detokenizer tidied() {
     return pieces -> tidy(decode(pieces));
   }
 
@@ -69,7 +69,7 @@ interface Decoder {
     String of(String piece, boolean first);
   }
 
-  private static Decoder eachPiece(Spelling spelling) {
+  private static Detokenizer eachPiece(Spelling spelling) {
     return pieces ->
         IntStream.range(0, pieces.size())
             .mapToObj(i -> spelling.of(pieces.get(i), i == 0))
