@@ -197,6 +197,22 @@ def index_cases(case: Case) -> None:
     case("cast BF16", lambda x: x + (x.bfloat16().float() - x).detach(), distinct(2, 3) + 1.5001)
 
 
+def formula_cases(case: Case) -> None:
+    for p in [1.0, 2.0, 3.0, 4.0, 0.5, -0.5, -1.0, -2.0, 1.7, 0.0]:
+        case(f"pow {p}", partial(torch.pow, exponent=p), positive(2, 3) + 0.5)
+    case("apply softplus", F.softplus, torch.tensor([-9, -2, -0.1, 0, 0.9, 3, 9]))
+    case("apply gated", lambda a, b: a.tanh() * b.sigmoid() / 3, signed(2, 1, 3), signed(4, 1))
+    case("sin", torch.sin, signed(3, 4) * 9)
+    case("cos", torch.cos, signed(3, 4) * 9)
+    case("pow of negatives", lambda x: x**5, signed(2, 3))
+    case("pow by a tensor", torch.pow, positive(2, 3), signed(3))
+    case("clamp", lambda x: x.clamp(-0.1, 0.15), distinct(3, 4))
+    case("leakyRelu", lambda x: F.leaky_relu(x, 0.01), signed(2, 3))
+    case("maximum", torch.maximum, distinct(2, 3), distinct(3) + 1 / 64)
+    case("maximum of equals", lambda x: torch.maximum(x, x), signed(2, 3))
+    case("minimum", torch.minimum, distinct(2, 3), distinct(3) + 1 / 64)
+
+
 def loss_cases(case: Case) -> None:
     weight = torch.tensor([0.5, 1, 2])
     case("crossEntropy weighted", partial(cross_entropy, weight=weight), signed(4, 3))
@@ -297,7 +313,7 @@ def operations() -> dict[str, Tensor]:
     case("allLabels", all_labels, signed(3, 8), signed(3, 2))
     case("crossEntropy", cross_entropy, signed(4, 3) + torch.tensor([[0], [0], [120], [-120]]))
     case("binaryCrossEntropy", binary_cross_entropy, signed(2, 3) * torch.tensor([1, 4, 100]))
-    for cases in [axis_cases, index_cases, loss_cases, attention_cases]:
+    for cases in [axis_cases, index_cases, loss_cases, attention_cases, formula_cases]:
         cases(case)
     return tensors
 

@@ -1,6 +1,5 @@
 package dev.stemma.autograd;
 
-import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Unary;
 
 /** The function that ends a layer. */
@@ -18,23 +17,14 @@ public enum Activation {
   /** 1 / (1 + exp(-x)), between 0 and 1. */
   SIGMOID(Unary.SIGMOID),
   /** x · sigmoid(x), also called swish. */
-  SILU(Unary.IDENTITY),
+  SILU(Unary.SILU),
   /** GPT-2's approximation of GELU. */
-  GELU_TANH(Unary.IDENTITY);
+  GELU_TANH(Unary.GELU_TANH);
 
   /** What a device applies in the last pass of a product. */
   final Unary fused;
 
   Activation(Unary fused) {
     this.fused = fused;
-  }
-
-  /** Applies whatever {@link #fused} has left undone. */
-  Tensor afterFused(Step step, Tensor y) {
-    return isFused() ? y : Elementwise.activate(step, y, this);
-  }
-
-  boolean isFused() {
-    return this == NONE || fused != Unary.IDENTITY;
   }
 }

@@ -1,79 +1,96 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.util.Arrays;
-import java.util.Locale;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
-/** Operands of different shapes, and the gradients of those that were repeated. */
+/** Formulas on operands of different shapes, and their gradients. Nothing here is recorded. */
 final class Broadcast {
+  static final Formula SAME = Unary.IDENTITY.formula();
+
   private Broadcast() {}
 
-  static int[] shape(Check check, Tensor a, Tensor b) {
-    int[] shape = Axes.broadcast(a.shape(), b.shape());
-    if (shape != null) {
-      return shape;
+  static int[] shape(Check check, Tensor... operands) {
+    int[] shape = operands[0].shape();
+    for (int i = 1; i < operands.length; i++) {
+      int[] other = operands[i].shape();
+      int[] both = Axes.broadcast(shape, other);
+      if (both == null) {
+        // The rows of a matrix also stand for all the leading axes of another tensor.
+        int[] deeper = shape.length > other.length ? shape : other;
+        int[] matrix = shape.length > other.length ? other : shape;
+        int last = deeper.length - 1;
+        boolean fits =
+            matrix.length == 2
+                && matrix[0] == Axes.span(deeper, 0, last)
+                && (matrix[1] == deeper[last] || Math.min(matrix[1], deeper[last]) == 1);
+        check.require(
+            fits,
+            "cannot broadcast %s with %s",
+            Arrays.asList(operands).subList(0, i).stream()
+                .map(Tensor::toString)
+                .collect(Collectors.joining(" and ")),
+            operands[i]);
+        both = Axes.with(deeper, last, Math.max(matrix[1], deeper[last]));
+      }
+      shape = both;
     }
-    // The rows of a matrix also stand for all the leading axes of another tensor.
-    Tensor deeper = a.rank() > b.rank() ? a : b;
-    boolean fits =
-        Math.min(a.rank(), b.rank()) == 2
-            && a.rows() == b.rows()
-            && (a.columns() == b.columns() || Math.min(a.columns(), b.columns()) == 1);
-    check.require(fits, "cannot broadcast %s with %s", a, b);
-    return Axes.withColumns(deeper, Math.max(a.columns(), b.columns()));
+    return shape;
   }
 
-  /** The forward pass alone, which the tape does not see. */
-  static Tensor binary(Step step, Binary f, Tensor a, Tensor b) {
-    Tensor y = step.empty(shape(step.check(f.name().toLowerCase(Locale.ROOT), a, b), a, b));
-    step.backend().binary(f, suited(step, a, y), suited(step, b, y), y);
+  /** x, as it takes part in a result of the {@link #shape}. */
+  static View view(Tensor x, int[] shape) {
+    return x.rank() != 2 || Arrays.equals(Axes.broadcast(x.shape(), shape), shape)
+        ? View.of(x)
+        : View.of(x, Axes.with(shape, shape.length - 1, x.columns()));
+  }
+
+  static View[] views(Tensor... operands) {
+    View[] views = new View[operands.length];
+    for (int i = 0; i < views.length; i++) {
+      views[i] = View.of(operands[i]);
+    }
+    return views;
+  }
+
+  /** A new tensor of this shape, with f of the operands. */
+  static Tensor map(Step step, Formula f, int[] shape, View... x) {
+    Tensor y = step.empty(shape);
+    step.backend().map(f, View.of(y), x);
     return y;
   }
 
-  /** An element that was repeated gets the sum of its copies' gradients. */
-  static void addGradient(Step step, Tensor x, Supplier<Tensor> dRepeated) {
-    if (!step.tape().tracks(x)) {
-      return;
-    }
-    Tensor part = dRepeated.get();
-    int[] own = Axes.padded(x.shape(), part.rank());
-    for (int axis = 0; !deviceRepeats(x, part); axis++) {
-      if (own[axis] < part.size(axis)) {
-        part = Reductions.reduced(step, Reduction.SUM, part, axis);
+  /** As {@link #map}, reduced over the axes on which the shape has extent 1. */
+  static Tensor reduce(Step step, Reduction reduction, Formula f, int[] shape, View... x) {
+    Tensor y = step.empty(shape);
+    step.backend().reduce(reduction, f, View.of(y), false, x);
+    return y;
+  }
+
+  /**
+   * Adds f of the operands to the gradient of x, in one pass. An element that was repeated gets the
+   * sum of its copies' gradients.
+   */
+  static void addGradient(Step step, Tensor x, Formula f, View... operands) {
+    addGradient(step, x, UnaryOperator.identity(), f, operands);
+  }
+
+  /** As the other form, where x took part under other axes. They must cover all of it. */
+  static void addGradient(
+      Step step, Tensor x, UnaryOperator<View> axes, Formula f, View... operands) {
+    Tape tape = step.tape();
+    if (tape.tracks(x)) {
+      boolean adds = tape.hasGradient(x);
+      Tensor dX = adds ? tape.gradient(x) : step.empty(x.shape());
+      step.backend().reduce(Reduction.SUM, f, axes.apply(View.of(dX, x.shape())), adds, operands);
+      if (!adds) {
+        tape.accumulate(x, dX);
       }
     }
-    if (x.columns() < part.columns()) {
-      part = Reductions.reduced(step, Reduction.SUM, part, part.rank() - 1);
-    }
-    if (x.rows() < part.rows()) {
-      step.backend().addColumnSums(part, step.tape().gradient(x));
-    } else {
-      step.tape().addCopy(x, part);
-    }
-  }
-
-  /** The same for a gradient that the supplier has just made, which the tape may then keep. */
-  static void addNewGradient(Step step, Tensor x, Supplier<Tensor> dRepeated) {
-    if (step.tape().tracks(x)) {
-      Tensor part = dRepeated.get();
-      if (Arrays.equals(part.shape(), x.shape())) {
-        step.tape().accumulate(x, part);
-      } else {
-        addGradient(step, x, () -> part);
-      }
-    }
-  }
-
-  /** x as a device can repeat it to the shape of y. */
-  static Tensor suited(Step step, Tensor x, Tensor y) {
-    return deviceRepeats(x, y) ? x : Axes.expanded(step, x, y.shape());
-  }
-
-  /** A device repeats a single row or column by itself. */
-  private static boolean deviceRepeats(Tensor x, Tensor y) {
-    return x.rows() == 1 || x.rows() == y.rows();
   }
 }

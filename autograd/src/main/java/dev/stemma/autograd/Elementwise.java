@@ -1,10 +1,14 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.Unary;
-import java.util.Locale;
+import dev.stemma.tensor.spi.View;
+import java.util.Arrays;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -12,105 +16,172 @@ import java.util.function.Consumer;
  * one of extent 1 is repeated. A matrix also suits any tensor with as many rows.
  */
 public final class Elementwise {
+  private static final Formula SCALE = Formula.of("scale", (x, factor) -> x.mul(factor));
+  private static final Formula ABS = Formula.of("abs", Expression::abs);
+  private static final Formula SIN = Formula.of("sin", Expression::sin);
+  private static final Formula COS = Formula.of("cos", Expression::cos);
+  private static final Formula POW = Formula.of("pow", Expression::pow);
+  private static final Formula LEAKY_RELU = Formula.of("leakyRelu", Expression::leakyRelu);
+  private static final Formula MAXIMUM = Formula.of("maximum", (a, b) -> a.maximum(b));
+  private static final Formula MINIMUM = Formula.of("minimum", (a, b) -> a.minimum(b));
+  private static final Formula CLAMP =
+      Formula.of("clamp", 3, x -> x.get(0).clamp(x.get(1), x.get(2)));
+  private static final Formula WHERE =
+      Formula.of("where", 3, x -> Expression.where(x.get(0), x.get(1), x.get(2)));
+
+  /** The powers that need no logarithm, and so are as exact as a product. */
+  private static final Map<Float, Formula> SIMPLE_POWERS =
+      Map.of(
+          1f, Formula.of("pow", x -> x),
+          2f, Formula.of("pow", x -> x.mul(x)),
+          3f, Formula.of("pow", x -> x.mul(x).mul(x)),
+          4f, Formula.of("pow", x -> x.mul(x).mul(x.mul(x))),
+          0.5f, Formula.of("pow", Expression::sqrt),
+          -0.5f, Formula.of("pow", x -> x.sqrt().reciprocal()),
+          -1f, Formula.of("pow", Expression::reciprocal),
+          -2f, Formula.of("pow", x -> x.mul(x).reciprocal()));
+
   private Elementwise() {}
+
+  /**
+   * A formula of these operands, in one pass on any device. The gradient of each operand is one
+   * more pass.
+   */
+  public static Tensor apply(Step step, Formula f, Tensor... x) {
+    Check check =
+        step.check(f.toString(), x)
+            .require(
+                x.length == f.operands() && x.length > 0,
+                "takes %s tensors, not %s",
+                Math.max(1, f.operands()),
+                x.length);
+    int[] shape = Broadcast.shape(check, x);
+    View[] views = new View[x.length];
+    Arrays.setAll(views, i -> Broadcast.view(x[i], shape));
+    Tensor y = Broadcast.map(step, f, shape, views);
+    for (int i = 0; i < x.length; i++) {
+      if (step.tape().tracks(x[i]) && f.gradient(i) != null) {
+        return step.tape().record(y, dY -> addGradients(step, f, View.of(dY, shape), views), x);
+      }
+    }
+    return y;
+  }
+
+  private static void addGradients(Step step, Formula f, View dY, View[] x) {
+    View[] operands = View.broadcast(dY, x);
+    for (int i = 0; i < x.length; i++) {
+      int[] own = x[i].shape();
+      Formula gradient = step.tape().tracks(x[i].tensor()) ? f.gradient(i) : null;
+      if (gradient != null) {
+        Broadcast.addGradient(
+            step, x[i].tensor(), dX -> View.of(dX.tensor(), own), gradient, operands);
+      }
+    }
+  }
 
   /** a + b. */
   public static Tensor add(Step step, Tensor a, Tensor b) {
-    Tensor y = Broadcast.binary(step, Binary.ADD, a, b);
-    Consumer<Tensor> backward =
-        dY -> {
-          Broadcast.addGradient(step, a, () -> dY);
-          Broadcast.addGradient(step, b, () -> dY);
-        };
-    return step.tape().record(y, backward, a, b);
+    return apply(step, Binary.ADD.formula(), a, b);
   }
 
   /** x plus a constant. */
   public static Tensor add(Step step, Tensor x, float constant) {
-    return add(step, x, step.scope().filled(constant, 1));
+    return apply(step, Binary.ADD.formula().with(constant), x);
   }
 
   /** a - b. */
   public static Tensor subtract(Step step, Tensor a, Tensor b) {
-    Tensor y = Broadcast.binary(step, Binary.SUBTRACT, a, b);
-    Consumer<Tensor> backward =
-        dY -> {
-          Broadcast.addGradient(step, a, () -> dY);
-          Broadcast.addGradient(step, b, () -> scale(step, dY, -1));
-        };
-    return step.tape().record(y, backward, a, b);
+    return apply(step, Binary.SUBTRACT.formula(), a, b);
   }
 
   /** a · b, element by element. {@link Products#matmul} is the matrix product. */
   public static Tensor multiply(Step step, Tensor a, Tensor b) {
-    Tensor y = Broadcast.binary(step, Binary.MULTIPLY, a, b);
-    Consumer<Tensor> backward =
-        dY -> {
-          Broadcast.addNewGradient(step, a, () -> multiply(step, dY, b));
-          Broadcast.addNewGradient(step, b, () -> multiply(step, dY, a));
-        };
-    return step.tape().record(y, backward, a, b);
+    return apply(step, Binary.MULTIPLY.formula(), a, b);
   }
 
   /** a / b. */
   public static Tensor divide(Step step, Tensor a, Tensor b) {
-    Tensor y = Broadcast.binary(step, Binary.DIVIDE, a, b);
-    Consumer<Tensor> backward =
-        dY -> {
-          Tensor dA = divide(step, dY, b);
-
-          Broadcast.addGradient(step, a, () -> dA);
-          Broadcast.addGradient(step, b, () -> multiply(step, dA, scale(step, y, -1)));
-        };
-    return step.tape().record(y, backward, a, b);
+    return apply(step, Binary.DIVIDE.formula(), a, b);
   }
 
   /** x times a constant. */
   public static Tensor scale(Step step, Tensor x, float factor) {
-    step.check("scale", x);
-    return multiply(step, x, step.scope().filled(factor, 1));
+    return apply(step, SCALE.with(factor), x);
   }
 
   /** e to the power of x. */
   public static Tensor exp(Step step, Tensor x) {
-    return unary(step, Unary.EXP, x);
+    return apply(step, Unary.EXP.formula(), x);
   }
 
   /** The natural logarithm. */
   public static Tensor log(Step step, Tensor x) {
-    return unary(step, Unary.LOG, x);
+    return apply(step, Unary.LOG.formula(), x);
   }
 
   /** The square root. */
   public static Tensor sqrt(Step step, Tensor x) {
-    return unary(step, Unary.SQRT, x);
+    return apply(step, Unary.SQRT.formula(), x);
   }
 
   /** The magnitude. Its slope at zero is zero. */
   public static Tensor abs(Step step, Tensor x) {
-    step.check("abs", x);
-    Tensor zero = step.scope().filled(0, 1);
-    return multiply(step, x, subtract(step, greater(step, x, zero), greater(step, zero, x)));
+    return apply(step, ABS, x);
+  }
+
+  /** The sine. */
+  public static Tensor sin(Step step, Tensor x) {
+    return apply(step, SIN, x);
+  }
+
+  /** The cosine. */
+  public static Tensor cos(Step step, Tensor x) {
+    return apply(step, COS, x);
+  }
+
+  /** x to a power. A negative x needs a whole exponent, or the result is NaN. */
+  public static Tensor pow(Step step, Tensor x, float exponent) {
+    return apply(step, SIMPLE_POWERS.getOrDefault(exponent, POW.with(exponent)), x);
+  }
+
+  /** x to the power of the other's elements. */
+  public static Tensor pow(Step step, Tensor x, Tensor exponents) {
+    return apply(step, POW, x, exponents);
+  }
+
+  /** x held between the bounds, which may be infinite. The slope is 1 at the bounds too. */
+  public static Tensor clamp(Step step, Tensor x, float low, float high) {
+    return apply(step, CLAMP.with(low, high), x);
+  }
+
+  /** x above zero, and otherwise slope · x. */
+  public static Tensor leakyRelu(Step step, Tensor x, float slope) {
+    return apply(step, LEAKY_RELU.with(slope), x);
+  }
+
+  /** The greater of a and b, or NaN if either is. Equals share the gradient. */
+  public static Tensor maximum(Step step, Tensor a, Tensor b) {
+    return apply(step, MAXIMUM, a, b);
+  }
+
+  /** The lesser of a and b, or NaN if either is. Equals share the gradient. */
+  public static Tensor minimum(Step step, Tensor a, Tensor b) {
+    return apply(step, MINIMUM, a, b);
   }
 
   /** 1 where a &gt; b, and otherwise 0. It has no gradient. */
   public static Tensor greater(Step step, Tensor a, Tensor b) {
-    return Broadcast.binary(step, Binary.GREATER, a, b);
+    return apply(step, Binary.GREATER.formula(), a, b);
   }
 
   /** 1 where a = b, and otherwise 0. It has no gradient. */
   public static Tensor equal(Step step, Tensor a, Tensor b) {
-    return Broadcast.binary(step, Binary.EQUAL, a, b);
+    return apply(step, Binary.EQUAL.formula(), a, b);
   }
 
   /** b where the condition is 0, and otherwise a. What is not chosen may be infinite or NaN. */
   public static Tensor where(Step step, Tensor condition, Tensor a, Tensor b) {
-    Check check = step.check("where", condition, a, b);
-    Broadcast.shape(check, a, b);
-    Broadcast.shape(check, condition, a);
-    Broadcast.shape(check, condition, b);
-    Tensor otherwise = equal(step, condition, step.scope().filled(0, 1));
-    return add(step, masked(step, a, condition), masked(step, b, otherwise));
+    return apply(step, WHERE, condition, a, b);
   }
 
   /**
@@ -118,16 +189,7 @@ public final class Elementwise {
    */
   public static Tensor activate(Step step, Tensor x, Activation activation) {
     step.check("activate", x);
-    return switch (activation) {
-      case SILU -> multiply(step, x, unary(step, Unary.SIGMOID, x));
-      case GELU_TANH -> {
-        // (1 + tanh(u)) / 2 is sigmoid(2 u).
-        Tensor u = multiply(step, x, add(step, scale(step, multiply(step, x, x), 0.044715f), 1));
-        yield multiply(
-            step, x, unary(step, Unary.SIGMOID, scale(step, u, (float) Math.sqrt(8 / Math.PI))));
-      }
-      default -> unary(step, activation.fused, x);
-    };
+    return apply(step, activation.fused.formula(), x);
   }
 
   /**
@@ -149,25 +211,6 @@ public final class Elementwise {
         dY -> {
           Tensor dX = step.emptyLike(x);
           step.backend().dropout(dY, mask, dX);
-          step.tape().accumulate(x, dX);
-        };
-    return step.tape().record(y, backward, x);
-  }
-
-  private static Tensor masked(Step step, Tensor x, Tensor mask) {
-    Tensor y = Broadcast.binary(step, Binary.MASK, x, mask);
-    return step.tape()
-        .record(y, dY -> Broadcast.addGradient(step, x, () -> masked(step, dY, mask)), x);
-  }
-
-  private static Tensor unary(Step step, Unary f, Tensor x) {
-    step.check(f.name().toLowerCase(Locale.ROOT), x);
-    Tensor y = step.emptyLike(x);
-    step.backend().unary(f, x, y);
-    Consumer<Tensor> backward =
-        dY -> {
-          Tensor dX = step.emptyLike(x);
-          step.backend().unaryBackward(f, x, dY, dX);
           step.tape().accumulate(x, dX);
         };
     return step.tape().record(y, backward, x);

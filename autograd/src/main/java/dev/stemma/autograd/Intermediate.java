@@ -71,9 +71,7 @@ public final class Intermediate {
   Intermediate through(
       Step step, Layer layer, int outputs, @Nullable Tensor shift, Activation activation) {
     Tensor x = bias == null ? take(step) : toTensor(step);
-    if (step.backend().activationType() == ElementType.F32
-        || outputs % 8 != 0
-        || !activation.isFused()) {
+    if (step.backend().activationType() == ElementType.F32 || outputs % 8 != 0) {
       return new Intermediate(layer.apply(x, shift, activation, ElementType.F32), null);
     }
     step.check("linear", shift).matrix(shift, 1, outputs, new int[] {outputs, x.columns()});

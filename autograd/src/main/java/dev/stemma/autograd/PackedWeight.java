@@ -111,6 +111,6 @@ public final class PackedWeight {
         .require(!step.isTraining(), "has no backward pass with a packed weight");
     Tensor y = Products.linearOutput(step, x, outputs, inputs, bias, type);
     step.backend().packedLinear(x, packed, bias, activation.fused, y);
-    return activation.afterFused(step, y);
+    return y;
   }
 }

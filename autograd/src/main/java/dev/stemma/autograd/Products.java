@@ -78,7 +78,7 @@ public final class Products {
           addProduct(step, x, dY, false, weight, false);
           addProduct(step, weight, dY, true, x, false);
         };
-    return activation.afterFused(step, step.tape().record(y, backward, x, weight, bias));
+    return step.tape().record(y, backward, x, weight, bias);
   }
 
   static Tensor linearOutput(

@@ -1,15 +1,21 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Backend;
-import dev.stemma.tensor.spi.Binary;
-import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.View;
+import java.util.function.Consumer;
 
 /**
  * Rotary positions (Su et al., 2021): within each head, columns c and c + size / 2 are turned by
  * the angle {@code position / base^(2c / size)}. Make it once in a step, for all layers.
  */
 public final class Rotary {
+  /** Of an element, its cosine, the element that it turns with, its sine, and 1 or -1. */
+  private static final Formula TURN =
+      Formula.of(
+          "rotate", 5, x -> x.get(0).mul(x.get(1)).add(x.get(2).mul(x.get(3)).mul(x.get(4))));
+
+  private final int heads;
   private final int half;
   private final Tensor cosines;
   private final Tensor sines; // Negated in the first half of each head.
@@ -24,6 +30,7 @@ public final class Rotary {
             heads,
             headSize,
             base);
+    this.heads = heads;
     half = headSize / 2;
     float[] cos = new float[Math.multiplyExact(positions.length, headSize)];
     float[] sin = new float[cos.length];
@@ -38,9 +45,8 @@ public final class Rotary {
         sin[at] = -sin[at + half];
       }
     }
-    int[] shape = {positions.length, heads, headSize};
-    cosines = Axes.expanded(step, step.scope().of(cos, positions.length, 1, headSize), shape);
-    sines = Axes.expanded(step, step.scope().of(sin, positions.length, 1, headSize), shape);
+    cosines = step.scope().of(cos, positions.length, 1, 2, half);
+    sines = step.scope().of(sin, positions.length, 1, 2, half);
   }
 
   /** Turns queries or keys [positions, heads * headSize]. */
@@ -51,31 +57,21 @@ public final class Rotary {
   /** Turns queries or keys [positions, heads * headSize]. */
   public Tensor rotate(Step step, Tensor x) {
     step.check("rotate", x, cosines)
-        .matrix(x, cosines.size(0), cosines.size(1) * 2 * half, cosines.shape());
-    return step.tape()
-        .record(
-            turned(step, x, Binary.ADD),
-            dY -> step.tape().accumulate(x, turned(step, dY, Binary.SUBTRACT)),
-            x);
+        .matrix(x, cosines.size(0), heads * 2 * half, new int[] {cosines.size(0), heads, 2 * half});
+    Tensor y = step.emptyLike(x);
+    step.backend().map(TURN.with(1), halves(y), operands(x));
+    Consumer<Tensor> backward = // It turns the other way.
+        dY ->
+            Broadcast.addGradient(step, x, dX -> halves(dX.tensor()), TURN.with(-1), operands(dY));
+    return step.tape().record(y, backward, x);
   }
 
-  /**
-   * x · cos ± (x with each head's halves exchanged) · sin. The backward pass turns the other way.
-   */
-  private Tensor turned(Step step, Tensor x, Binary sign) {
-    Backend device = step.backend();
-    Tensor y = step.emptyLike(x);
-    Tensor exchanged = step.emptyLike(x);
-    device.copy(
-        new Strided(x, half, 2 * half, -half, 1),
-        new Strided(exchanged, 0, 2 * half, half, 1),
-        cosines.rows(),
-        2,
-        half);
-    device.binary(Binary.MULTIPLY, exchanged, sines.region(0, x.shape()), exchanged);
-    device.binary(Binary.MULTIPLY, x, cosines.region(0, x.shape()), y);
-    device.binary(sign, y, exchanged, y);
-    step.scope().release(exchanged);
-    return y;
+  private View[] operands(Tensor x) {
+    View exchanged = halves(x).along(2, 1, 2, -half);
+    return new View[] {halves(x), View.of(cosines), exchanged, View.of(sines)};
+  }
+
+  private View halves(Tensor x) {
+    return View.of(x, cosines.size(0), heads, 2, half);
   }
 }

@@ -18,7 +18,7 @@ public final class Rows {
     Check check = step.check("gather", x).require(rows.length > 0, "needs a row of %s", x);
     int count = x.rows();
     IntStream.of(rows).forEach(row -> check.index(row, count, x));
-    return SparseMatrix.picking(rows).times(step, x, x.columns(), true, rows.length, x.columns());
+    return pick(step, x, rows, rows.length, x.columns());
   }
 
   /** Row i of the result is the mean of the rows {@code groups[i]} of x, or zero if none. */
@@ -26,9 +26,7 @@ public final class Rows {
     Check check = step.check("pool", x).require(groups.length > 0, "needs a group of %s", x);
     int count = x.rows();
     Stream.of(groups).flatMapToInt(IntStream::of).forEach(row -> check.index(row, count, x));
-    boolean fillsAll = Stream.of(groups).allMatch(group -> group.length > 0);
-    return SparseMatrix.averaging(groups)
-        .times(step, x, x.columns(), fillsAll, groups.length, x.columns());
+    return Pooling.means(step, x, groups);
   }
 
   /**
@@ -43,12 +41,16 @@ public final class Rows {
     for (int s = 0; s < sequences.count(); s++) {
       for (int i = 0; i < sequences.length(s); i++) {
         for (int j = i - radius; j <= i + radius; j++) {
-          neighbours.add(j >= 0 && j < sequences.length(s) ? sequences.start(s) + j : -1);
+          neighbours.add(
+              j >= 0 && j < sequences.length(s) ? sequences.start(s) + j : Indexing.NOTHING);
         }
       }
     }
-    return SparseMatrix.picking(neighbours.build().toArray())
-        .times(step, x, x.columns(), false, x.rows(), (2 * radius + 1) * x.columns());
+    return pick(step, x, neighbours.build().toArray(), x.rows(), (2 * radius + 1) * x.columns());
+  }
+
+  private static Tensor pick(Step step, Tensor x, int[] rows, int... shape) {
+    return Indexing.select(step, x, new int[] {x.rows(), x.columns()}, 0, rows, shape);
   }
 
   /** An 8-bit table is a constant, and only the rows that are read become floats. */

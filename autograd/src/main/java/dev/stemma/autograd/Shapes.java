@@ -1,8 +1,11 @@
 package dev.stemma.autograd;
 
+import static dev.stemma.autograd.Broadcast.SAME;
+
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Strided;
+import dev.stemma.tensor.spi.Reduction;
+import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,12 +38,11 @@ public final class Shapes {
         "needs each axis of %s once, not %s",
         x,
         order);
-    int[] back = new int[axes.length];
-    IntStream.range(0, axes.length).forEach(i -> back[axes[i]] = i);
+    View permuted = View.of(x).permute(axes);
     return step.tape()
         .record(
-            Axes.permuted(step, x, axes),
-            dY -> step.tape().accumulate(x, Axes.permuted(step, dY, back)),
+            Broadcast.map(step, SAME, permuted.shape(), permuted),
+            dY -> Broadcast.addGradient(step, x, dX -> dX.permute(axes), SAME, View.of(dY)),
             x);
   }
 
@@ -56,7 +58,9 @@ public final class Shapes {
         ? x
         : step.tape()
             .record(
-                Axes.expanded(step, x, shape), dY -> Broadcast.addGradient(step, x, () -> dY), x);
+                Broadcast.map(step, SAME, shape, View.of(x)),
+                dY -> Broadcast.addGradient(step, x, SAME, View.of(dY)),
+                x);
   }
 
   /** Some consecutive columns. {@link Rows#gather} picks rows. */
@@ -73,11 +77,11 @@ public final class Shapes {
     check.index(first + count - 1L, x.size(along), x);
     Consumer<Tensor> backward =
         dY -> {
-          Tensor dX = step.scope().filled(0, x.shape());
-          copyInto(step, dY, dX, along, first);
-          step.tape().accumulate(x, dX);
+          View dX = View.of(step.tape().gradient(x), x.shape()).narrow(along, first, count);
+          step.backend().reduce(Reduction.SUM, SAME, dX, true, View.of(dY));
         };
-    return step.tape().record(partOf(step, x, along, first, count), backward, x);
+    View part = View.of(x).narrow(along, first, count);
+    return step.tape().record(Broadcast.map(step, SAME, part.shape(), part), backward, x);
   }
 
   /** Tensors with equally many rows, side by side. */
@@ -107,16 +111,15 @@ public final class Shapes {
     Tensor y = step.empty(shape);
     int filled = 0;
     for (Tensor part : inputs) {
-      copyInto(step, part, y, along, filled);
+      step.backend().map(SAME, View.of(y).narrow(along, filled, part.size(along)), View.of(part));
       filled += part.size(along);
     }
     Consumer<Tensor> backward =
         dY -> {
           int first = 0;
           for (Tensor part : inputs) {
-            if (step.tape().tracks(part)) {
-              step.tape().accumulate(part, partOf(step, dY, along, first, part.size(along)));
-            }
+            Broadcast.addGradient(
+                step, part, SAME, View.of(dY).narrow(along, first, part.size(along)));
             first += part.size(along);
           }
         };
@@ -152,27 +155,5 @@ public final class Shapes {
   /** A vector as a matrix of one row. */
   private static Tensor withRows(Step step, Tensor x) {
     return x.rank() < 2 ? reshape(step, x, 1, x.columns()) : x;
-  }
-
-  private static Tensor partOf(Step step, Tensor x, int axis, int first, int count) {
-    Tensor y = step.empty(Axes.with(x.shape(), axis, count));
-    copy(step, from(x, axis, first), from(y, axis, 0), y, axis);
-    return y;
-  }
-
-  private static void copyInto(Step step, Tensor part, Tensor whole, int axis, int first) {
-    copy(step, from(part, axis, 0), from(whole, axis, first), part, axis);
-  }
-
-  private static void copy(Step step, Strided from, Strided to, Tensor part, int axis) {
-    step.backend()
-        .copy(
-            from, to, Axes.span(part.shape(), 0, axis), Axes.span(part.shape(), axis, part.rank()));
-  }
-
-  /** As a matrix whose rows are the axes before this one. */
-  private static Strided from(Tensor x, int axis, long first) {
-    return new Strided(
-        x, first * Axes.stride(x.shape(), axis), Axes.span(x.shape(), axis, x.rank()), 1);
   }
 }

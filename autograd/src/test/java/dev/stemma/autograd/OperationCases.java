@@ -2,6 +2,7 @@ package dev.stemma.autograd;
 
 import dev.stemma.autograd.SelfAttention.RelativeTerms;
 import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.LinkedHashMap;
@@ -48,6 +49,7 @@ final class OperationCases {
             broadcasts("divide", Elementwise::divide),
             Stream.of(Activation.values()).flatMap(OperationCases::activated),
             general(),
+            formulas(),
             overAxes(),
             indexed(),
             losses(),
@@ -102,6 +104,27 @@ final class OperationCases {
         new Case("gather", (s, x) -> Rows.gather(s, x[0], 3, 0, 3, 1)),
         new Case("pool", (s, x) -> Rows.pool(s, x[0], groups)),
         new Case("windows", (s, x) -> Rows.windows(s, x[0], sequences(s), 2)));
+  }
+
+  private static Stream<Case> formulas() {
+    Formula softplus = Formula.of("softplus", x -> x.maximum(0).add(x.abs().neg().exp().log1p()));
+    Formula gated =
+        Formula.of("gated", 3, x -> x.get(0).tanh().mul(x.get(1).sigmoid()).div(x.get(2)));
+    return Stream.concat(
+        Stream.of(1f, 2f, 3f, 4f, 0.5f, -0.5f, -1f, -2f, 1.7f, 0f)
+            .map(p -> new Case("pow " + p, (s, x) -> Elementwise.pow(s, x[0], p))),
+        Stream.of(
+            new Case("apply softplus", (s, x) -> Elementwise.apply(s, softplus, x)),
+            new Case("apply gated", (s, x) -> Elementwise.apply(s, gated.with(3), x)),
+            new Case("sin", (s, x) -> Elementwise.sin(s, x[0])),
+            new Case("cos", (s, x) -> Elementwise.cos(s, x[0])),
+            new Case("pow of negatives", (s, x) -> Elementwise.pow(s, x[0], 5)),
+            new Case("pow by a tensor", (s, x) -> Elementwise.pow(s, x[0], x[1])),
+            new Case("clamp", (s, x) -> Elementwise.clamp(s, x[0], -0.1f, 0.15f)),
+            new Case("leakyRelu", (s, x) -> Elementwise.leakyRelu(s, x[0], 0.01f)),
+            new Case("maximum", (s, x) -> Elementwise.maximum(s, x[0], x[1])),
+            new Case("maximum of equals", (s, x) -> Elementwise.maximum(s, x[0], x[0])),
+            new Case("minimum", (s, x) -> Elementwise.minimum(s, x[0], x[1]))));
   }
 
   private static Stream<Case> overAxes() {

@@ -144,6 +144,8 @@ class OperationsTest {
             "gather",
             "mean",
             "mean",
+            "pow",
+            "pow",
             "slice",
             "slice",
             "softmax",

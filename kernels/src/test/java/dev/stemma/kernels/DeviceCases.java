@@ -56,6 +56,9 @@ public final class DeviceCases {
     list.betweenKernels(1, 8);
     list.betweenKernels(11, 136);
     list.biasAttention(2, 12, 18, 1, 3);
+    list.cases.addAll(StridedCases.of(1, 1));
+    list.cases.addAll(StridedCases.of(12, 3, 5, 19));
+    list.cases.addAll(StridedCases.of(12, 2, 3, 2, 3, 2, 4));
     list.extremes();
     list.nans();
     return List.copyOf(list.cases);
@@ -84,6 +87,9 @@ public final class DeviceCases {
     list.labels(45, 50, 100);
     list.betweenKernels(131, 384);
     list.biasAttention(3, 64, 33, 8);
+    list.cases.addAll(StridedCases.of(9, 3, 70, 131));
+    list.cases.addAll(StridedCases.of(4, 2, 17_001));
+    list.cases.addAll(StridedCases.of(4, 1_100, 9));
     return List.copyOf(list.cases);
   }
 

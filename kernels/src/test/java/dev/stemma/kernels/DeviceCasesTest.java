@@ -34,6 +34,7 @@ class DeviceCasesTest {
             "download",
             "downloadLater",
             "synchronize",
+            "verify",
             "communicator",
             "pack");
     List<String> operations =

@@ -2,8 +2,6 @@ package dev.stemma.tensor;
 
 import dev.stemma.tensor.spi.Instruction;
 import dev.stemma.tensor.spi.Primitive;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -22,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * an input, and give it through {@link #with}.
  */
 public final class Formula {
-  /** With a gradient, a sum to add it to and the result, that fills a kernel's arguments. */
-  private static final int MOST_INPUTS = 4;
+  /** With a gradient and the result, these fill a kernel's arguments. */
+  private static final int MOST_INPUTS = 5;
 
   private final Code code;
   private final float[] numbers;
@@ -43,7 +41,7 @@ public final class Formula {
     return of(name, 2, x -> f.apply(x.get(0), x.get(1)));
   }
 
-  /** A function of one to four elements. */
+  /** A function of one to five elements. */
   public static Formula of(String name, int inputs, Function<List<Expression>, Expression> f) {
     if (inputs < 1 || inputs > MOST_INPUTS) {
       throw new IllegalArgumentException(
@@ -95,11 +93,6 @@ public final class Formula {
     return gradient.reads(0) ? gradient : null;
   }
 
-  /** A formula with one more input in front, to which it adds this one's result. */
-  public Formula added() {
-    return new Formula(code.added(), numbers);
-  }
-
   /** Formulas with the same instructions and operands share their code, so numbers do not count. */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -128,7 +121,6 @@ public final class Formula {
     final int inputs;
     final Function<List<Expression>, Expression> function;
     private final @Nullable Code[] gradients;
-    private @Nullable Code added;
     private volatile @Nullable Listed listed;
 
     Code(String name, int inputs, Function<List<Expression>, Expression> function) {
@@ -146,10 +138,14 @@ public final class Formula {
           x[i] = Expression.primitive(Primitive.INPUT, i);
         }
         Expression.Listing listing = new Expression.Listing();
-        listing.add(function.apply(Arrays.asList(x)));
+        listing.add(function.apply(List.of(x)));
         List<Instruction> lines = listing.lines();
         int read = 0;
         for (Instruction line : lines) {
+          if (line.op() == Primitive.BF16_PAIR) {
+            throw new IllegalArgumentException(
+                name + " has " + line.op() + ", which few devices do");
+          }
           read |= line.op() == Primitive.INPUT ? 1 << line.number() : 0;
         }
         known = new Listed(lines, lines.hashCode(), read);
@@ -166,24 +162,13 @@ public final class Formula {
                 name + "'s gradient",
                 inputs + 1,
                 x -> {
-                  Expression change =
-                      new Expression.Changes(x.get(input + 1), x.getFirst()).of(ofRest(x));
+                  Expression y = function.apply(x.subList(1, x.size()));
+                  Expression change = new Expression.Changes(x.get(input + 1), x.getFirst()).of(y);
                   return change == null ? Expression.of(0) : change;
                 });
         gradients[input] = known;
       }
       return known;
-    }
-
-    synchronized Code added() {
-      if (added == null) {
-        added = new Code(name, inputs + 1, x -> ofRest(x).add(x.getFirst()));
-      }
-      return added;
-    }
-
-    private Expression ofRest(List<Expression> x) {
-      return function.apply(new ArrayList<>(x.subList(1, x.size())));
     }
   }
 }

@@ -1,8 +1,9 @@
 package dev.stemma.bench.suites;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.reference.ScalarFunctions;
+import dev.stemma.tensor.internal.reference.ReferenceDevice;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
@@ -95,13 +96,20 @@ record ProductCases(Shapes shapes) {
               new Factors(x.toArray(), false, plain.toArray(), true, x.rows(), in, out);
           float[] biases = bias.toArray();
           requireSample(
-              f,
-              y.toArray(),
-              i -> ScalarFunctions.apply(activation, biases[i % out] + factors.product(i)));
+              f, y.toArray(), i -> onReference(activation, biases[i % out] + factors.product(i)));
         });
     return weight == null
         ? () -> f.device.linear(x, plain, bias, activation, preactivation, y)
         : () -> f.device.packedLinear(x, weight, bias, activation, y);
+  }
+
+  private static double onReference(Unary f, double x) {
+    try (ReferenceDevice device = new ReferenceDevice();
+        Scope scope = device.lastingScope()) {
+      Tensor y = scope.filled((float) x, 1);
+      device.unary(f, y, y);
+      return y.item();
+    }
   }
 
   static void requireSample(Fixture f, float[] actual, IntToDoubleFunction expected) {

@@ -3,11 +3,13 @@ package dev.stemma.tensor.spi;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,39 +99,38 @@ public interface Backend extends Device {
   /** Waits for earlier operations. */
   void synchronize();
 
-  // General operations
-
-  /** Sets every element. */
-  void fill(Tensor x, float value);
-
-  /** Copies matrices of one shape. */
-  void copy(Strided from, Strided to, int matrices, int rows, int columns);
-
-  /** Copies one matrix. */
-  default void copy(Strided from, Strided to, int rows, int columns) {
-    copy(from, to, 1, rows, columns);
+  /**
+   * Hands a tensor's one element to a check, which throws if something is wrong. A device that
+   * would have to wait may put that off until the next download or {@link #synchronize}.
+   */
+  default void verify(Tensor number, DoubleConsumer check) {
+    check.accept(number.item());
   }
 
-  /** y = f(x), in place if wished. */
-  void unary(Unary f, Tensor x, Tensor y);
+  // General operations
 
-  /** dX = dY · f′(x), in place of dY if wished. */
-  void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX);
+  /** y = f(x), where the operands broadcast to y's shape. In place of one of them if wished. */
+  void map(Formula f, View y, View... x);
 
   /**
-   * y = f(a, b), where an input with one row or one column is repeated to fill y. In place of an
-   * input of y's shape if wished.
+   * Reduces f(x) over the axes along which y would have to be repeated, as all are broadcast.
+   *
+   * @param add whether a sum is added to y
    */
-  void binary(Binary f, Tensor a, Tensor b, Tensor y);
+  void reduce(Reduction reduction, Formula f, View y, boolean add, View... x);
 
-  /** Reduces each row of x [n, width] to one element of y [n]. */
-  void reduceRows(Reduction f, Tensor x, Tensor y);
+  /**
+   * Along axis 1, y[i, j, k] = x[i, indices[i, j, k], k]. An index outside x gives zero.
+   *
+   * @param indices I32, of y's shape
+   */
+  void gather(View x, int axis, View indices, View y);
+
+  /** The reverse: adds x[i, j, k] to y[i, indices[i, j, k], k], if that exists. */
+  void scatterAdd(View x, int axis, View indices, View y);
 
   /** Writes to y, I32 [n], each row's first column that holds a NaN, or else the maximum. */
   void argmaxRows(Tensor x, Tensor y);
-
-  /** Adds the rows of x [n, width] to y [width]. */
-  void addColumnSums(Tensor x, Tensor y);
 
   /** Multiplies each element by its dropout factor, in place if wished. */
   void dropout(Tensor x, Dropout dropout, Tensor y);
@@ -142,6 +143,51 @@ public interface Backend extends Device {
 
   /** Writes or adds a · b to c, with at most one of the two transposed first. */
   void matmul(Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add);
+
+  // Short forms of those
+
+  /** Sets every element. */
+  default void fill(Tensor x, float value) {
+    map(Unary.IDENTITY.formula().with(value), View.of(x));
+  }
+
+  /** Copies matrices of one shape. */
+  default void copy(Strided from, Strided to, int matrices, int rows, int columns) {
+    map(
+        Unary.IDENTITY.formula(),
+        to.view(matrices, rows, columns),
+        from.view(matrices, rows, columns));
+  }
+
+  /** Copies one matrix. */
+  default void copy(Strided from, Strided to, int rows, int columns) {
+    copy(from, to, 1, rows, columns);
+  }
+
+  /** y = f(x), for as many elements, in place if wished. */
+  default void unary(Unary f, Tensor x, Tensor y) {
+    map(f.formula(), View.of(y), View.of(x, y.shape()));
+  }
+
+  /** dX = dY · f′(x), in place of dY if wished. */
+  default void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
+    map(f.gradient(), View.of(dX), View.of(dY, dX.shape()), View.of(x, dX.shape()));
+  }
+
+  /** y = f(a, b), as matrices: an input with one row or one column is repeated to fill y. */
+  default void binary(Binary f, Tensor a, Tensor b, Tensor y) {
+    map(f.formula(), View.matrix(y), View.matrix(a), View.matrix(b));
+  }
+
+  /** Reduces each row of x [n, width] to one element of y [n]. */
+  default void reduceRows(Reduction f, Tensor x, Tensor y) {
+    reduce(f, Unary.IDENTITY.formula(), View.of(y, x.rows(), 1), false, View.matrix(x));
+  }
+
+  /** Adds the rows of x [n, width] to y [width]. */
+  default void addColumnSums(Tensor x, Tensor y) {
+    reduce(Reduction.SUM, Unary.IDENTITY.formula(), View.of(y, x.columns()), true, View.matrix(x));
+  }
 
   // Fused operations
 

@@ -18,6 +18,15 @@ public record Strided(
     return new Strided(tensor, firstColumn, tensor.columns(), 1);
   }
 
+  /** So many matrices, rows and columns. */
+  public View view(int matrices, int rows, int columns) {
+    return new View(
+        tensor,
+        first,
+        new int[] {matrices, rows, columns},
+        new long[] {matrixStride, rowStride, columnStride});
+  }
+
   /** Where an element lies in the tensor. */
   public long offset(int matrix, int row, int column) {
     return first

@@ -25,7 +25,11 @@ public enum Unary {
   /** The natural logarithm. */
   LOG,
   /** The square root. */
-  SQRT;
+  SQRT,
+  /** x · sigmoid(x). */
+  SILU,
+  /** GPT-2's approximation of GELU. */
+  GELU_TANH;
 
   /** The slope of {@link #LEAKY_RELU} below zero. */
   public static final float LEAK = 0.1f;
@@ -54,6 +58,9 @@ public enum Unary {
       case EXP -> x.exp();
       case LOG -> x.log();
       case SQRT -> x.sqrt();
+      case SILU -> x.mul(x.sigmoid());
+      // (1 + tanh(u)) / 2 is sigmoid(2 u), and 1.5957691 is 2 √(2 / π).
+      case GELU_TANH -> x.mul(x.mul(x).polynomial(0.07135481f, 1.5957692f).mul(x).sigmoid());
     };
   }
 }

@@ -2,26 +2,27 @@ package dev.stemma.kernels.internal.cpu;
 
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.AttentionInputs;
-import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.HostBackend;
 import dev.stemma.tensor.spi.Normalized;
 import dev.stemma.tensor.spi.PackedMatrix;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
-import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import org.jspecify.annotations.Nullable;
 
 /** The fast CPU device. Each operation is handed to the class that implements its family. */
 final class CpuDevice extends HostBackend implements Cloneable {
   private final WorkerPool workers;
   private final Elementwise elementwise;
+  private final CpuStrided strided;
   private final RowSums rowSums;
   private final Gemm gemm;
   private final Norms norms;
@@ -42,7 +43,8 @@ final class CpuDevice extends HostBackend implements Cloneable {
     this.precision = precision;
     arithmetic = precision == Precision.AUTO ? Precision.FP32 : nearest(precision);
     workers = new WorkerPool(threads, kernels, pool());
-    elementwise = new Elementwise(workers, kernels.loops());
+    elementwise = new Elementwise(workers);
+    strided = new CpuStrided(this, workers, kernels.loops());
     rowSums = new RowSums(workers);
     gemm = new Gemm(kernels, workers, pool());
     norms = new Norms(workers);
@@ -116,13 +118,23 @@ final class CpuDevice extends HostBackend implements Cloneable {
   }
 
   @Override
-  public void fill(Tensor x, float value) {
-    elementwise.fill(x, value);
+  public void map(Formula f, View y, View... x) {
+    strided.map(f, y, x);
   }
 
   @Override
-  public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
-    elementwise.copy(from, to, matrices, rows, columns);
+  public void reduce(Reduction reduction, Formula f, View y, boolean add, View... x) {
+    strided.reduce(reduction, f, y, add, x);
+  }
+
+  @Override
+  public void gather(View x, int axis, View indices, View y) {
+    strided.gather(x, axis, indices, y);
+  }
+
+  @Override
+  public void scatterAdd(View x, int axis, View indices, View y) {
+    strided.scatterAdd(x, axis, indices, y);
   }
 
   @Override
@@ -138,31 +150,6 @@ final class CpuDevice extends HostBackend implements Cloneable {
   @Override
   public void argmaxRows(Tensor x, Tensor y) {
     Comparisons.argmaxRows(workers, x, y);
-  }
-
-  @Override
-  public void unary(Unary f, Tensor x, Tensor y) {
-    elementwise.unary(f, x, y);
-  }
-
-  @Override
-  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
-    elementwise.unaryBackward(f, x, dY, dX);
-  }
-
-  @Override
-  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
-    elementwise.binary(f, a, b, y);
-  }
-
-  @Override
-  public void reduceRows(Reduction f, Tensor x, Tensor y) {
-    rowSums.reduceRows(f, x, y);
-  }
-
-  @Override
-  public void addColumnSums(Tensor x, Tensor y) {
-    rowSums.addColumnSums(x, y);
   }
 
   @Override

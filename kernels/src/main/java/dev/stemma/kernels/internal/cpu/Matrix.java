@@ -18,14 +18,6 @@ record Matrix(long address, long rowStride, long columnStride) {
         view.columnStride() * FLOAT);
   }
 
-  /** The tensor, with a single row or column standing for all. */
-  static Matrix repeating(Tensor tensor) {
-    return new Matrix(
-        tensor.address(),
-        tensor.rows() == 1 ? 0 : tensor.columns() * FLOAT,
-        tensor.columns() == 1 ? 0 : FLOAT);
-  }
-
   Matrix transposed() {
     return new Matrix(address, columnStride, rowStride);
   }

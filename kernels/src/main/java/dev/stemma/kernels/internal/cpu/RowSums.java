@@ -3,10 +3,9 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
 
-/** Sums along rows and of rows. */
+/** Sums of rows. */
 final class RowSums {
   /** Threads share out columns in groups of a cache line. */
   private static final int LINE = 16;
@@ -29,43 +28,6 @@ final class RowSums {
                 worker,
                 WorkerPool.share(lines, part, parts) * LINE,
                 Math.min(width, WorkerPool.share(lines, part + 1, parts) * LINE)));
-  }
-
-  void reduceRows(Reduction f, Tensor x, Tensor y) {
-    Matrix in = Matrix.of(x);
-    long out = y.address();
-    int width = x.columns();
-    workers.split(
-        x.rows(),
-        width,
-        (worker, from, to) -> {
-          for (int row = from; row < to; row++) {
-            float result =
-                switch (f) {
-                  case SUM -> worker.ops.sum(in.row(row), width);
-                  case MAX -> worker.ops.max(in.row(row), width);
-                };
-            NativeMemory.set(out + row * FLOAT, result);
-          }
-        });
-  }
-
-  void addColumnSums(Tensor x, Tensor y) {
-    Matrix in = Matrix.of(x);
-    long out = y.address();
-    int rows = x.rows();
-    forColumns(
-        workers,
-        x,
-        (worker, from, to) -> {
-          int n = to - from;
-          long sums = worker.scratch.reserve(n);
-          worker.ops.copy(out + from * FLOAT, sums, n);
-          for (int row = 0; row < rows; row++) {
-            worker.ops.add(sums, in.at(row, from), sums, n);
-          }
-          worker.ops.copy(sums, out + from * FLOAT, n);
-        });
   }
 
   void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add) {

@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
+import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.spi.MemoryPool;
 
 /** One thread's tools and working memory. */
@@ -15,6 +16,9 @@ final class Worker {
 
   /** For rows between their rounding and their transposition. */
   final Scratch staging;
+
+  /** For a call that has many. */
+  final long[] arguments = new long[Routine.ARGUMENTS];
 
   Worker(Kernels kernels, MemoryPool pool) {
     ops = kernels.loops().ops;

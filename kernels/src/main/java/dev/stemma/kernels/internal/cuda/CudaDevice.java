@@ -4,6 +4,7 @@ import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.kernels.internal.collective.Nccl;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.ProcessGroup;
@@ -13,7 +14,6 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
-import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Communicator;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.MemoryPool;
@@ -21,10 +21,10 @@ import dev.stemma.tensor.spi.Normalized;
 import dev.stemma.tensor.spi.PackedMatrix;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
-import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,12 +63,14 @@ final class CudaDevice implements Backend, EventTimer {
   private final Precision precision;
   private final Precision arithmetic;
   private final Products products;
+  private final CudaStrided strided;
   private final String description;
 
   CudaDevice(Gpu gpu, Precision precision, Precision arithmetic, Gemm gemm, String description) {
     this.gpu = gpu;
     this.products = new Products(gpu, gemm, arithmetic == Precision.BF16);
     this.arithmetic = arithmetic;
+    this.strided = new CudaStrided(this, gpu);
     this.precision = precision;
     this.description = description;
   }
@@ -129,17 +131,22 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void download(Tensor from, MemorySegment to) {
-    gpu.download(from, to).run();
+    downloadLater(from, to).run();
   }
 
   @Override
   public Runnable downloadLater(Tensor from, MemorySegment to) {
-    return gpu.download(from, to);
+    return gpu.checks().after(gpu.download(from, to));
   }
 
   @Override
   public void synchronize() {
-    gpu.synchronize();
+    gpu.checks().after(gpu::synchronize).run();
+  }
+
+  @Override
+  public void verify(Tensor number, DoubleConsumer check) {
+    gpu.checks().add(number, check);
   }
 
   @Override
@@ -162,25 +169,23 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void fill(Tensor x, float value) {
-    Walk walk = Walk.flat(x);
-    gpu.launch(Kernel.FILL).writes(x).ints(walk.rows, walk.columns).floats(value).run(walk.quads());
+  public void map(Formula f, View y, View... x) {
+    strided.map(f, y, x);
   }
 
   @Override
-  public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
-    long elements = (long) matrices * rows * columns;
-    gpu.launch(Kernel.COPY_STRIDED)
-        .reads(from.tensor(), from.first(), elements)
-        .ints(from.matrixStride(), from.rowStride(), from.columnStride())
-        .writes(to.tensor(), to.first(), elements)
-        .ints(to.matrixStride(), to.rowStride(), to.columnStride(), matrices, rows, columns)
-        .run(Grid.ofQuads(Math.multiplyExact(matrices, rows), columns));
+  public void reduce(Reduction reduction, Formula f, View y, boolean add, View... x) {
+    strided.reduce(reduction, f, y, add, x);
   }
 
   @Override
-  public void unary(Unary f, Tensor x, Tensor y) {
-    unary(f, x, null, null, y);
+  public void gather(View x, int axis, View indices, View y) {
+    strided.gather(x, axis, indices, y);
+  }
+
+  @Override
+  public void scatterAdd(View x, int axis, View indices, View y) {
+    strided.scatterAdd(x, axis, indices, y);
   }
 
   @Override
@@ -191,48 +196,15 @@ final class CudaDevice implements Backend, EventTimer {
   private void unary(
       Unary f, Tensor x, @Nullable Tensor bias, @Nullable Tensor preactivation, Tensor y) {
     Walk walk = bias == null ? Walk.flat(x) : Walk.byRows(x);
-    gpu.launch(Kernel.BIAS_ACTIVATION)
+    gpu.launch(Kernel.BIAS_ACTIVATION, f.formula())
         .reads(x)
         .typeOf(x)
         .reads(bias)
         .writes(preactivation)
         .writes(y)
         .typeOf(y)
-        .ints(walk.rows, walk.columns, code(f))
+        .ints(walk.rows, walk.columns)
         .run(walk.quads());
-  }
-
-  @Override
-  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
-    Walk walk = Walk.flat(x);
-    gpu.launch(Kernel.UNARY_BACKWARD)
-        .reads(x)
-        .reads(dY)
-        .writes(dX)
-        .ints(walk.rows, walk.columns, code(f))
-        .run(walk.quads());
-  }
-
-  @Override
-  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
-    boolean repeats = a.size() != y.size() || b.size() != y.size();
-    Walk walk = repeats ? Walk.byRows(y) : Walk.flat(y);
-    Launch launch = gpu.launch(Kernel.BINARY);
-    for (Tensor input : List.of(a, b)) {
-      Walk own = repeats ? Walk.byRows(input) : walk;
-      launch.reads(input).ints(own.rows == 1 ? 0 : own.columns).flag(own.columns > 1);
-    }
-    launch.writes(y).ints(walk.rows, walk.columns, code(f)).run(walk.quads());
-  }
-
-  @Override
-  public void reduceRows(Reduction f, Tensor x, Tensor y) {
-    gpu.launch(Kernel.REDUCE_ROWS)
-        .reads(x)
-        .writes(y)
-        .ints(x.rows(), x.columns())
-        .flag(f == Reduction.MAX)
-        .run(Grid.ofWarps(x.rows()));
   }
 
   @Override
@@ -265,7 +237,7 @@ final class CudaDevice implements Backend, EventTimer {
       @Nullable Tensor copied,
       @Nullable Tensor dBias) {
     boolean identity = f == Unary.IDENTITY;
-    gpu.launch(Kernel.BIAS_ACTIVATION_BACKWARD)
+    gpu.launch(Kernel.BIAS_ACTIVATION_BACKWARD, f.formula())
         .reads(identity ? null : x)
         .typeOf(x)
         .reads(bias)
@@ -275,7 +247,7 @@ final class CudaDevice implements Backend, EventTimer {
         .typeOf(dX)
         .writesCopyOf(copied)
         .writes(dBias)
-        .ints(dY.rows(), dY.columns(), code(f))
+        .ints(dY.rows(), dY.columns())
         .run(Grid.ofStrips(dY.rows(), dY.columns()));
   }
 
@@ -597,11 +569,5 @@ final class CudaDevice implements Backend, EventTimer {
     } catch (OutOfDeviceMemoryException _) {
       return null;
     }
-  }
-
-  @SuppressWarnings(
-      "EnumOrdinal") // The kernels number the functions in their order of declaration.
-  private static int code(Enum<?> function) {
-    return function.ordinal();
   }
 }

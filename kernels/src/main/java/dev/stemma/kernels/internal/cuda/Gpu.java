@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.kernels.internal.collective.Nccl;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.RoundedCopies;
 import dev.stemma.tensor.Tensor;
@@ -30,9 +31,10 @@ final class Gpu implements AutoCloseable {
   private final Driver driver;
   private final Map<Ptx.Variant, Map<Kernel, Driver.Entry>> entries =
       new EnumMap<>(Ptx.Variant.class);
-  private final Map<List<String>, Driver.Entry> usersEntries = new HashMap<>();
+  private final Map<List<Object>, Driver.Entry> lateEntries = new HashMap<>();
 
   private final MemoryPool pool = new MemoryPool(this::allocate);
+  private final LateChecks checks = new LateChecks(this);
   private final CommandQueue queue;
 
   private final Driver.Event started;
@@ -96,6 +98,10 @@ final class Gpu implements AutoCloseable {
     return pool;
   }
 
+  LateChecks checks() {
+    return checks;
+  }
+
   CommandQueue queue() {
     return queue;
   }
@@ -115,12 +121,22 @@ final class Gpu implements AutoCloseable {
     return new Launch(entry(variant, kernel), queue);
   }
 
+  /** Begins the launch of a kernel that is compiled when a formula first needs it. */
+  Launch launch(Kernel kernel, Formula f) {
+    enter();
+    Ptx.Variant variant = hasBf16() ? Ptx.Variant.BF16 : Ptx.Variant.FP32;
+    Driver.Entry entry =
+        lateEntries.computeIfAbsent(
+            List.of(kernel, f),
+            _ -> driver.loadModule(Ptx.module(variant, kernel, f)).entry(kernel.entryName(), 0));
+    return new Launch(entry, queue);
+  }
+
   /** Begins the launch of a kernel of another module, which is compiled on its first use. */
   Launch launch(String ptx, String name) {
     enter();
     Driver.Entry entry =
-        usersEntries.computeIfAbsent(
-            List.of(ptx, name), _ -> driver.loadModule(ptx).entry(name, 0));
+        lateEntries.computeIfAbsent(List.of(ptx, name), _ -> driver.loadModule(ptx).entry(name, 0));
     queue.touch(0, Long.MAX_VALUE); // It may follow any address.
     return new Launch(entry, queue);
   }

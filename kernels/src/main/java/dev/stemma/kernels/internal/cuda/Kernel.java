@@ -1,21 +1,21 @@
 package dev.stemma.kernels.internal.cuda;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The entries of the PTX files, where each has this name in lower case. */
 enum Kernel {
-  BIAS_ACTIVATION,
-  BIAS_ACTIVATION_BACKWARD,
-  UNARY_BACKWARD,
-  FILL,
+  MAP("map"),
+  REDUCE_ALONG("reduce"),
+  REDUCE_ACROSS("reduce"),
+  LOOKUP("lookup"),
+  BIAS_ACTIVATION("bias"),
+  BIAS_ACTIVATION_BACKWARD("bias"),
   DROPOUT,
-  BINARY,
-  COPY_STRIDED,
   PAD_ROWS,
   ROUND_TO_BF16,
   SEGMENT_SUM,
   SCATTER_UPLOADS,
-  REDUCE_ROWS,
   ARGMAX_ROWS,
   TOP_K,
   ADD_NORM,
@@ -36,6 +36,17 @@ enum Kernel {
   GROUPED_DOTS_BACKWARD,
   GEMM_FP32,
   GEMM_BF16;
+
+  /** Its file, if it is built for each formula. The others are built once, at the start. */
+  final @Nullable String template;
+
+  Kernel() {
+    this(null);
+  }
+
+  Kernel(@Nullable String template) {
+    this.template = template;
+  }
 
   String entryName() {
     return name().toLowerCase(Locale.ROOT);

@@ -1,17 +1,28 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.Formula;
+import dev.stemma.tensor.spi.Unary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /** The PTX files, and the modules that they make. */
 final class Ptx {
   /** A file's name and text. */
-  record Source(String name, String text) {}
+  record Source(String name, String text) {
+    /** The other lines keep their numbers. */
+    Source without(Pattern part) {
+      return new Source(
+          name, part.matcher(text).replaceAll(found -> found.group().replaceAll(".", "")));
+    }
+  }
 
   /** The same kernels, built on other products of tiles and other loads. */
   enum Variant {
@@ -22,18 +33,29 @@ final class Ptx {
     BF16_OPERANDS;
 
     boolean has(Kernel kernel) {
-      return switch (this) {
-        case FP32 -> kernel != Kernel.GEMM_BF16;
-        case BF16 -> true;
-        case BF16_OPERANDS -> kernel.entryName().startsWith("attention");
-      };
+      return kernel.template == null
+          && switch (this) {
+            case FP32 -> kernel != Kernel.GEMM_BF16;
+            case BF16 -> true;
+            case BF16_OPERANDS -> kernel.entryName().startsWith("attention");
+          };
     }
   }
+
+  private static final String OPERANDS = "$operands";
+
+  /** For the next device that needs them. */
+  private static final Map<List<Object>, String> BUILT = new ConcurrentHashMap<>();
 
   private Ptx() {}
 
   static String module(Variant variant) {
     return module(sources(variant));
+  }
+
+  static String module(Variant variant, Kernel kernel, Formula f) {
+    return BUILT.computeIfAbsent(
+        List.of(variant, kernel, f), _ -> module(sources(variant, kernel, f)));
   }
 
   /** Flat PTX, as the assembler is used to: scalar registers and no calls. */
@@ -48,8 +70,8 @@ final class Ptx {
     boolean whole = variant != Variant.BF16_OPERANDS;
     List<String> names = new ArrayList<>(List.of(fp32 ? "sm_70" : "sm_80", "common"));
     if (whole) {
-      names.addAll(List.of("elementwise", "activations", "copies", "reductions", "top_k"));
-      names.addAll(List.of("bias", "norm", "losses", "optimizer"));
+      names.addAll(List.of("dropout", "copies", "reductions", "top_k"));
+      names.addAll(List.of("norm", "losses", "optimizer"));
     }
     names.add(whole ? "operands_fp32" : "operands_bf16");
     names.addAll(List.of("tiles", fp32 ? "tiles_fp32" : "tiles_bf16"));
@@ -60,10 +82,37 @@ final class Ptx {
     if (variant == Variant.BF16) {
       names.add("gemm_bf16");
     }
-    return names.stream().map(name -> read(name + ".ptx")).toList();
+    List<Source> sources = new ArrayList<>(names.stream().map(Ptx::read).toList());
+    sources.add(2, emitted(PtxEmitter.functions("sigmoid", Unary.SIGMOID.formula())));
+    return sources;
   }
 
-  private static Source read(String name) {
+  /** The module of a kernel that is built for each formula. It has that entry alone. */
+  static List<Source> sources(Variant variant, Kernel kernel, Formula f) {
+    Source file = read(Objects.requireNonNull(kernel.template));
+    List<Source> sources =
+        new ArrayList<>(List.of(read(variant == Variant.FP32 ? "sm_70" : "sm_80"), read("common")));
+    if (file.text.contains(OPERANDS)) {
+      sources.addAll(List.of(read("strided"), emitted(PtxEmitter.evaluation(f))));
+    } else {
+      Formula gradient = Objects.requireNonNull(f.gradient(0));
+      sources.add(read("reductions"));
+      sources.add(
+          emitted(
+              PtxEmitter.functions("activation", f) + PtxEmitter.functions("gradient", gradient)));
+    }
+    String others = "(?s)\\.visible \\.entry (?!" + kernel.entryName() + "\\().*?\\n}";
+    sources.add(new Source(file.name, file.text.replace(OPERANDS, PtxEmitter.parameters(f))));
+    sources.replaceAll(each -> each.without(Pattern.compile(others)));
+    return sources;
+  }
+
+  private static Source emitted(String text) {
+    return new Source("PtxEmitter", text);
+  }
+
+  private static Source read(String stem) {
+    String name = stem + ".ptx";
     try (InputStream in = Objects.requireNonNull(Ptx.class.getResourceAsStream(name), name)) {
       return new Source(name, new String(in.readAllBytes(), StandardCharsets.US_ASCII));
     } catch (IOException e) {

@@ -42,7 +42,7 @@ class CpuDeviceTest {
     try (Backend one = TestKernels.fastest(1, Precision.FP32);
         Backend five = TestKernels.fastest(5, Precision.FP32)) {
       for (DeviceCase c : DeviceCases.large()) {
-        if (!c.name().matches("(map|combine|copy|fill).*|.* (3x20011|2003x3).*")) {
+        if (!c.name().matches("(copy|fill).*|.* (3x20011|2003x3).*")) {
           assertThat(Arrays.deepEquals(c.bits(five).toArray(), c.bits(one).toArray()))
               .as(c.name())
               .isTrue();

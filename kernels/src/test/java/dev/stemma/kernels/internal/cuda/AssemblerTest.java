@@ -2,7 +2,12 @@ package dev.stemma.kernels.internal.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Formula;
+import dev.stemma.tensor.spi.Primitive;
+import dev.stemma.tensor.spi.Unary;
 import java.nio.charset.StandardCharsets;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,8 +36,36 @@ class AssemblerTest {
   void everyKernelAssemblesWithNoSpill(Ptx.Variant variant, String target) {
     List<String> kernels =
         Stream.of(Kernel.values()).filter(variant::has).map(Kernel::entryName).toList();
-    Outcome outcome = assemble(EmulatedCuda.module(variant), target);
+    requireNoSpill(assemble(EmulatedCuda.module(variant), target), kernels);
+  }
 
+  /** The formula has every primitive. */
+  @ParameterizedTest
+  @CsvSource({"FP32, sm_70", "BF16, sm_90"})
+  void theKernelsOfAFormulaAssembleWithNoSpill(Ptx.Variant variant, String target) {
+    Formula everything =
+        Formula.of(
+            "everything",
+            5,
+            x -> {
+              Expression y =
+                  x.get(0).gelu().add(x.get(1)).mul(x.get(2)).sub(x.get(3)).div(x.get(4));
+              for (Primitive op : EnumSet.range(Primitive.SQRT, Primitive.TO_INT)) {
+                y = Expression.primitive(op, 1, y, x.get(1), Expression.of(2), x.get(2));
+              }
+              return y;
+            });
+    for (Kernel kernel : Kernel.values()) {
+      if (kernel.template != null) {
+        Formula f = kernel.template.equals("bias") ? Unary.GELU.formula() : everything.with(1);
+        requireNoSpill(
+            assemble(Ptx.module(Ptx.sources(variant, kernel, f)), target),
+            List.of(kernel.entryName()));
+      }
+    }
+  }
+
+  private static void requireNoSpill(Outcome outcome, List<String> kernels) {
     assertThat(outcome.errors).isEmpty();
     assertThat(outcome.status).isZero();
     // A function that was still called would be listed too.

@@ -41,6 +41,7 @@ final class EmulatedDriver implements Driver {
   private final List<MemorySegment> pinned = new ArrayList<>();
   private final ThreadLocal<Boolean> current = ThreadLocal.withInitial(() -> false);
   private final List<PtxModule> modules = new ArrayList<>();
+  private final List<String> texts = new ArrayList<>();
   private long queued;
   private int waits;
   private boolean open;
@@ -141,12 +142,13 @@ final class EmulatedDriver implements Driver {
     enter("loadModule");
     int module = modules.size();
     modules.add(new PtxModule(ptx));
+    texts.add(ptx);
     return (name, sharedBytes) -> entry(module, name, sharedBytes);
   }
 
-  /** Puts other code behind the kernels of a module. They count from 0, in order of loading. */
-  void replaceModule(int module, String ptx) {
-    modules.set(module, new PtxModule(ptx));
+  /** Puts other code behind the kernels of the module that was loaded with this text. */
+  void replaceModule(String original, String ptx) {
+    modules.set(texts.indexOf(original), new PtxModule(ptx));
   }
 
   private Entry entry(int module, String name, int sharedBytes) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.DeviceCases;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,8 @@ class MutationTest {
           Map.entry(" sub4,", " add4,"),
           Map.entry(" mul4,", " add4,"),
           Map.entry(" sum4,", " max4,"),
+          Map.entry("(%v), activation4, (%v)", "(%v), add4, (%v, %v)"),
+          Map.entry("gradient4, (%g, %v)", "gradient4, (%v, %g)"),
           Map.entry(" natural_exp,", " natural_log,"),
           Map.entry(" natural_log,", " natural_exp,"),
           Map.entry(" warp_sum,", " warp_max,"),
@@ -76,16 +79,11 @@ class MutationTest {
         new Object[] {"tiles_bf16.ptx", Ptx.Variant.BF16, ARCS},
         new Object[] {"operands_bf16.ptx", Ptx.Variant.BF16_OPERANDS, small("biasAttentionB.*")},
         new Object[] {
-          "sm_70.ptx", Ptx.Variant.FP32, small("biasActivation GELU bf16 11.*|topK 5.*")
+          "sm_70.ptx", Ptx.Variant.FP32, small("biasAddNormBackward bf16 11.*|topK 5.*")
         },
         new Object[] {"top_k.ptx", Ptx.Variant.FP32, small("topK 5.*")},
         new Object[] {
-          "reductions.ptx",
-          Ptx.Variant.FP32,
-          small("reduceRows SUM 5.*|biasAddNormBackward bf16 11.*")
-        },
-        new Object[] {
-          "bias.ptx", Ptx.Variant.BF16, withCopies(small("biasActivation\\w* GELU 5.*"))
+          "reductions.ptx", Ptx.Variant.FP32, small("argmaxRows 5.*|biasAddNormBackward bf16 11.*")
         },
         new Object[] {"norm.ptx", Ptx.Variant.BF16, withCopies(small("biasAddNorm\\w* 5.*"))},
         new Object[] {"optimizer.ptx", Ptx.Variant.BF16, withCopies(small("addSquares 5x37"))});
@@ -106,8 +104,30 @@ class MutationTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("files")
   void everyMutantFails(String file, Ptx.Variant variant, DeviceCase witness) {
+    requireFailures(file, variant, Ptx.sources(variant), witness);
+  }
+
+  @Test
+  void everyMutantOfAKernelForFormulasFails() {
+    requireFailures(Kernel.BIAS_ACTIVATION, Unary.GELU, small("biasActivation GELU 5.*"));
+    requireFailures(
+        Kernel.BIAS_ACTIVATION_BACKWARD,
+        Unary.GELU,
+        withCopies(small("biasActivationBackward GELU 5.*")));
+  }
+
+  private static void requireFailures(Kernel kernel, Unary f, DeviceCase witness) {
+    requireFailures(
+        kernel.template + ".ptx",
+        Ptx.Variant.BF16,
+        Ptx.sources(Ptx.Variant.BF16, kernel, f.formula()),
+        witness);
+  }
+
+  private static void requireFailures(
+      String file, Ptx.Variant variant, List<Ptx.Source> sources, DeviceCase witness) {
     Precision precision = variant == Ptx.Variant.FP32 ? Precision.FP32 : Precision.BF16;
-    List<Ptx.Source> sources = Ptx.sources(variant);
+    String original = Ptx.module(sources);
     int place = sources.stream().map(Ptx.Source::name).toList().indexOf(file);
     Map<String, String> mutants = mutants(sources.get(place).text());
     assertThat(mutants).hasSizeGreaterThan(1);
@@ -118,8 +138,7 @@ class MutationTest {
           (change, text) -> {
             List<Ptx.Source> mutated = new ArrayList<>(sources);
             mutated.set(place, new Ptx.Source(file, text));
-            cuda.driver.replaceModule(
-                variant == Ptx.Variant.BF16_OPERANDS ? 1 : 0, Ptx.module(mutated));
+            cuda.driver.replaceModule(original, Ptx.module(mutated));
             // Only wrong numbers count. A Fault would mean that the mutant did not even run.
             assertThatThrownBy(() -> cuda.check(witness, tolerance), "%s survives", change)
                 .isInstanceOf(AssertionError.class);

@@ -6,19 +6,13 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
-import dev.stemma.tensor.spi.Binary;
-import dev.stemma.tensor.spi.Dropout;
-import dev.stemma.tensor.spi.HostBackend;
-import dev.stemma.tensor.spi.Reduction;
-import dev.stemma.tensor.spi.RowSegments;
-import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
 
 /**
  * The reference device, but rounding to bf16 wherever the CUDA device does. So what is left between
  * the two is the order of sums, and now and then a value that falls on the other side of a tie.
  */
-public final class RoundingReference extends HostBackend {
+public final class RoundingReference extends ReferenceDevice {
   private final Backend exact = new ReferenceDevice();
 
   static float rounded(double value) {
@@ -88,56 +82,6 @@ public final class RoundingReference extends HostBackend {
       Tensor dY,
       AttentionInputs.Gradients gradients) {
     new RoundedAttention(inputs).backward(y, logSums, dY, gradients);
-  }
-
-  @Override
-  public void fill(Tensor x, float value) {
-    exact.fill(x, value);
-  }
-
-  @Override
-  public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
-    exact.copy(from, to, matrices, rows, columns);
-  }
-
-  @Override
-  public void unary(Unary f, Tensor x, Tensor y) {
-    exact.unary(f, x, y);
-  }
-
-  @Override
-  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
-    exact.unaryBackward(f, x, dY, dX);
-  }
-
-  @Override
-  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
-    exact.binary(f, a, b, y);
-  }
-
-  @Override
-  public void reduceRows(Reduction f, Tensor x, Tensor y) {
-    exact.reduceRows(f, x, y);
-  }
-
-  @Override
-  public void argmaxRows(Tensor x, Tensor y) {
-    exact.argmaxRows(x, y);
-  }
-
-  @Override
-  public void addColumnSums(Tensor x, Tensor y) {
-    exact.addColumnSums(x, y);
-  }
-
-  @Override
-  public void dropout(Tensor x, Dropout dropout, Tensor y) {
-    exact.dropout(x, dropout, y);
-  }
-
-  @Override
-  public void segmentSum(Tensor source, RowSegments segments, Tensor target, boolean add) {
-    exact.segmentSum(source, segments, target, add);
   }
 
   @Override

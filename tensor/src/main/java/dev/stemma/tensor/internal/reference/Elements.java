@@ -12,10 +12,6 @@ record Elements(MemorySegment segment, int rows, int columns) {
     return new Elements(tensor.segment(), tensor.rows(), tensor.columns());
   }
 
-  long size() {
-    return (long) rows * columns;
-  }
-
   int index(long element) {
     return segment.getAtIndex(JAVA_INT, element);
   }
@@ -26,11 +22,6 @@ record Elements(MemorySegment segment, int rows, int columns) {
 
   double get(int row, int column) {
     return get((long) row * columns + column);
-  }
-
-  /** As {@link #get(int, int)}, but a single row or column stands for all. */
-  double broadcast(int row, int column) {
-    return get(rows == 1 ? 0 : row, columns == 1 ? 0 : column);
   }
 
   void set(long element, double value) {

@@ -1,19 +1,19 @@
 package dev.stemma.tensor.internal.reference;
 
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.HostBackend;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
-import dev.stemma.tensor.spi.Strided;
-import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
+import java.util.Arrays;
 
 /**
  * The device that the fast ones are tested against, and the last resort when none of them works. It
  * has the general operations alone, and leaves the fused ones to their composed defaults.
  */
-public final class ReferenceDevice extends HostBackend {
+public class ReferenceDevice extends HostBackend {
   public static final String NAME = "reference";
 
   @Override
@@ -27,68 +27,54 @@ public final class ReferenceDevice extends HostBackend {
   }
 
   @Override
-  public void fill(Tensor x, float value) {
-    Elements elements = Elements.of(x);
-    for (long i = 0; i < elements.size(); i++) {
-      elements.set(i, value);
+  public void map(Formula f, View y, View... x) {
+    Cursor at = new Cursor(View.broadcast(y, x));
+    Cursor.Evaluation value = at.new Evaluation(f);
+    do {
+      at.set(0, value.here());
+    } while (at.next());
+  }
+
+  /** In double precision. */
+  @Override
+  public void reduce(Reduction reduction, Formula f, View y, boolean add, View... x) {
+    boolean sums = reduction == Reduction.SUM;
+    double[] totals = new double[Math.toIntExact(y.distinct())];
+    Arrays.fill(totals, sums ? 0 : Double.NEGATIVE_INFINITY);
+    Cursor at = new Cursor(View.broadcast(View.of(y.tensor(), y.shape()), x));
+    Cursor.Evaluation value = at.new Evaluation(f);
+    do {
+      int i = (int) at.offset(0);
+      totals[i] = sums ? totals[i] + value.here() : Math.max(totals[i], value.here());
+    } while (at.next());
+    Cursor out = new Cursor(y);
+    for (double total : totals) {
+      out.set(0, (float) (add ? out.get(0) + total : total));
+      out.next();
     }
   }
 
   @Override
-  public void copy(Strided from, Strided to, int matrices, int rows, int columns) {
-    Elements source = Elements.of(from.tensor());
-    Elements target = Elements.of(to.tensor());
-    for (int m = 0; m < matrices; m++) {
-      for (int r = 0; r < rows; r++) {
-        for (int c = 0; c < columns; c++) {
-          target.set(to.offset(m, r, c), source.get(from.offset(m, r, c)));
-        }
+  public void gather(View x, int axis, View indices, View y) {
+    Elements table = Elements.of(x.tensor());
+    Cursor at = new Cursor(View.broadcast(y, indices, x.narrow(axis, 0, 1)));
+    do {
+      int index = Float.floatToRawIntBits(at.get(1));
+      boolean exists = index >= 0 && index < x.size(axis);
+      at.set(0, exists ? (float) table.get(at.offset(2) + index * x.stride(axis)) : 0);
+    } while (at.next());
+  }
+
+  @Override
+  public void scatterAdd(View x, int axis, View indices, View y) {
+    Elements table = Elements.of(y.tensor());
+    Cursor at = new Cursor(View.broadcast(x, indices, y.narrow(axis, 0, 1)));
+    do {
+      int index = Float.floatToRawIntBits(at.get(1));
+      if (index >= 0 && index < y.size(axis)) {
+        table.add(at.offset(2) + index * y.stride(axis), at.get(0));
       }
-    }
-  }
-
-  @Override
-  public void unary(Unary f, Tensor x, Tensor y) {
-    Elements in = Elements.of(x);
-    Elements out = Elements.of(y);
-    for (long i = 0; i < in.size(); i++) {
-      out.set(i, ScalarFunctions.apply(f, in.get(i)));
-    }
-  }
-
-  @Override
-  public void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
-    Elements in = Elements.of(x);
-    Elements dOut = Elements.of(dY);
-    Elements dIn = Elements.of(dX);
-    for (long i = 0; i < in.size(); i++) {
-      dIn.set(i, dOut.get(i) * ScalarFunctions.derivative(f, in.get(i)));
-    }
-  }
-
-  @Override
-  public void binary(Binary f, Tensor a, Tensor b, Tensor y) {
-    Elements left = Elements.of(a);
-    Elements right = Elements.of(b);
-    Elements out = Elements.of(y);
-    for (int r = 0; r < out.rows(); r++) {
-      for (int c = 0; c < out.columns(); c++) {
-        out.set(r, c, ScalarFunctions.apply(f, left.broadcast(r, c), right.broadcast(r, c)));
-      }
-    }
-  }
-
-  @Override
-  public void reduceRows(Reduction f, Tensor x, Tensor y) {
-    Elements in = Elements.of(x);
-    Elements out = Elements.of(y);
-    for (int r = 0; r < in.rows(); r++) {
-      double result = in.get(r, 0);
-      for (int c = 1; c < in.columns(); c++) {
-        result = f == Reduction.SUM ? result + in.get(r, c) : Math.max(result, in.get(r, c));
-      }
-      out.set(r, result);
-    }
+    } while (at.next());
   }
 
   @Override
@@ -103,19 +89,6 @@ public final class ReferenceDevice extends HostBackend {
       }
     }
     y.setInts(best);
-  }
-
-  @Override
-  public void addColumnSums(Tensor x, Tensor y) {
-    Elements in = Elements.of(x);
-    Elements out = Elements.of(y);
-    for (int c = 0; c < in.columns(); c++) {
-      double sum = 0;
-      for (int r = 0; r < in.rows(); r++) {
-        sum += in.get(r, c);
-      }
-      out.add(c, sum);
-    }
   }
 
   @Override

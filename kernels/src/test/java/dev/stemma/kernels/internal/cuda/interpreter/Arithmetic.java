@@ -32,6 +32,7 @@ final class Arithmetic {
     comparison("eq", "u64", (a, b, _) -> bit(a == b));
     comparison("ne", "u64", (a, b, _) -> bit(a != b));
     comparison("lt", "f32", (a, b, _) -> bit(real(a) < real(b)));
+    comparison("le", "f32", (a, b, _) -> bit(real(a) <= real(b)));
     comparison("eq", "f32", (a, b, _) -> bit(real(a) == real(b)));
     comparison("nan", "f32", (a, b, _) -> bit(Float.isNaN(real(a)) || Float.isNaN(real(b))));
     comparison("gt", "f32", (a, b, _) -> bit(real(a) > real(b)));
@@ -78,6 +79,7 @@ final class Arithmetic {
     TABLE.put("xor.b32", (a, b, _) -> (int) (a ^ b));
     TABLE.put("shl.b32", (a, b, _) -> shiftsAllOut(b) ? 0 : (int) a << (int) b);
     TABLE.put("shr.u32", (a, b, _) -> shiftsAllOut(b) ? 0 : (int) a >>> (int) b);
+    TABLE.put("shr.s32", (a, b, _) -> (int) a >> (shiftsAllOut(b) ? 31 : (int) b));
     TABLE.put("cvt.s64.s32", (a, _, _) -> (int) a);
     TABLE.put("cvt.u64.u32", (a, _, _) -> Integer.toUnsignedLong((int) a));
     TABLE.put("cvt.u32.u64", (a, _, _) -> (int) a);
@@ -87,6 +89,11 @@ final class Arithmetic {
     TABLE.put("add.f32", (a, b, _) -> bits(real(a) + real(b)));
     TABLE.put("sub.f32", (a, b, _) -> bits(real(a) - real(b)));
     TABLE.put("mul.f32", (a, b, _) -> bits(real(a) * real(b)));
+    for (String name : List.of("add", "sub", "mul")) {
+      TABLE.put(name + ".rn.f32", TABLE.get(name + ".f32"));
+    }
+    TABLE.put("cvt.rni.f32.f32", (a, _, _) -> bits((float) Math.rint(real(a))));
+    TABLE.put("cvt.rni.s32.f32", (a, _, _) -> (int) Math.rint(real(a)));
     TABLE.put("fma.rn.f32", (a, b, c) -> bits(Math.fma(real(a), real(b), real(c))));
     TABLE.put("div.rn.f32", (a, b, _) -> bits(real(a) / real(b)));
     TABLE.put("rcp.rn.f32", (a, _, _) -> bits(1 / real(a)));

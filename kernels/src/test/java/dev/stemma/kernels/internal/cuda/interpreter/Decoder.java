@@ -17,7 +17,8 @@ final class Decoder {
   private static final Pattern PARAMETER = Pattern.compile("\\.param \\.(\\w+) (\\w+)");
   private static final Pattern SHARED =
       Pattern.compile("\\.shared \\.align 16 \\.f32 (\\w+)\\[(\\d+)\\];");
-  private static final Set<String> MOVES = Set.of("mov.b32", "mov.u32", "mov.b64", "mov.f32");
+  private static final Set<String> MOVES =
+      Set.of("mov.b32", "mov.u32", "mov.b64", "mov.f32", "mov.pred");
   private static final Map<String, Kind> KINDS =
       Map.ofEntries(
           Map.entry("bra", Kind.BRANCH),
