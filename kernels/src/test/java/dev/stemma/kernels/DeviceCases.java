@@ -166,10 +166,15 @@ public final class DeviceCases {
     }
   }
 
+  /** Every formula takes the same way through a tensor, so one stands for all in a large case. */
+  private static <F> List<F> allIfSmall(int n, int width, F[] all, F one) {
+    return n * width < 1_000 ? List.of(all) : List.of(one);
+  }
+
   private void maps(String shape, int n, int width) {
     for (boolean inPlace : NO_AND_YES) {
       String how = shape + (inPlace ? " in place" : "");
-      for (Unary f : Unary.values()) {
+      for (Unary f : allIfSmall(n, width, Unary.values(), Unary.GELU)) {
         double lowest = f == Unary.LOG || f == Unary.SQRT ? 0.01 : -5;
         add(
             "unary " + f + how,
@@ -206,7 +211,7 @@ public final class DeviceCases {
     int[] column = {n, 1};
     int[] element = {1};
     int[][][] pairs = {{whole, row}, {column, whole}, {whole, element}, {row, column}};
-    for (Binary f : Binary.values()) {
+    for (Binary f : allIfSmall(n, width, Binary.values(), Binary.DIVIDE)) {
       for (int[][] pair : pairs) {
         add(
             "binary " + f + shape + " of " + Arrays.deepToString(pair),

@@ -41,6 +41,9 @@ final class EmulatedDriver implements Driver {
   private final List<MemorySegment> pinned = new ArrayList<>();
   private final ThreadLocal<Boolean> current = ThreadLocal.withInitial(() -> false);
   private final List<PtxModule> modules = new ArrayList<>();
+  /** Other code that is loaded in the place of a module. */
+  final Map<String, String> miscompiled = new HashMap<>();
+
   private final List<String> texts = new ArrayList<>();
   private long queued;
   private int waits;
@@ -141,7 +144,7 @@ final class EmulatedDriver implements Driver {
   public LoadedModule loadModule(String ptx) {
     enter("loadModule");
     int module = modules.size();
-    modules.add(new PtxModule(ptx));
+    modules.add(new PtxModule(miscompiled.getOrDefault(ptx, ptx)));
     texts.add(ptx);
     return (name, sharedBytes) -> entry(module, name, sharedBytes);
   }

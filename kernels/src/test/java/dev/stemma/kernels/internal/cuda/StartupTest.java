@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
+import dev.stemma.tensor.spi.Unary;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -203,22 +204,27 @@ class StartupTest {
       })
   void kernelsThatTheDriverCompilesWrongly(
       String file, Ptx.Variant variant, String right, String wrong, String trial) {
-    String module =
+    List<Ptx.Source> sources =
+        file.equals("bias.ptx")
+            ? Ptx.sources(variant, Kernel.BIAS_ACTIVATION_BACKWARD, Unary.GELU.formula())
+            : Ptx.sources(variant);
+    driver.miscompiled.put(
+        Ptx.module(sources),
         Ptx.module(
-            Ptx.sources(variant).stream()
+            sources.stream()
                 .map(
                     source ->
                         source.name().equals(file)
                             ? new Ptx.Source(file, source.text().replace(right, wrong))
                             : source)
-                .toList());
+                .toList()));
     FakeCublas library = new FakeCublas(driver);
 
     refused(
         new Startup(
                 driver,
                 Precision.BF16,
-                each -> each == variant ? module : EmulatedCuda.module(each),
+                EmulatedCuda::module,
                 List.of(library.provider()))
             ::open,
         "a trial of " + trial + " came out wrong");

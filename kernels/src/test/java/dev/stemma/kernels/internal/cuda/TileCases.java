@@ -128,7 +128,7 @@ final class TileCases {
               t.random(n, width), DROPOUT, null, t.random(width), t.random(width), 1, null, y);
           d.matmul(y, false, other, true, t.output(n, 3), false);
           Tensor dY = t.random(n, width);
-          d.biasActivationBackward(Unary.TANH, y, null, dY, dY, null);
+          d.biasActivationBackward(Unary.GELU, y, null, dY, dY, null);
           d.matmul(dY, false, other, true, t.output(n, 3), false);
           d.adamW(
               new AdamStep(0.1f, 0.9f, 0.99f, 1e-3f, 0.2f, 1e-6f, 3),
