@@ -68,13 +68,27 @@ public final class Elementwise {
   }
 
   private static void addGradients(Step step, Formula f, View dY, View[] x) {
+    Tape tape = step.tape();
     View[] operands = View.broadcast(dY, x);
-    for (int i = 0; i < x.length; i++) {
+    int last = x.length - 1;
+    while (!tape.tracks(x[last].tensor()) || f.gradient(last) == null) {
+      last--;
+    }
+    for (int i = 0; i <= last; i++) {
+      Tensor input = x[i].tensor();
       int[] own = x[i].shape();
-      Formula gradient = step.tape().tracks(x[i].tensor()) ? f.gradient(i) : null;
-      if (gradient != null) {
-        Broadcast.addGradient(
-            step, x[i].tensor(), dX -> View.of(dX.tensor(), own), gradient, operands);
+      Formula gradient = tape.tracks(input) ? f.gradient(i) : null;
+      if (gradient == null) {
+        continue;
+      }
+      if (i == last && input.size() == dY.distinct() && !tape.hasGradient(input)) {
+        // Nothing else needs dY, so it becomes this gradient. That of a sum is dY as it is.
+        if (gradient.instructions().size() > 1) {
+          step.backend().map(gradient, dY, operands);
+        }
+        tape.handOver(input, dY.tensor());
+      } else {
+        Broadcast.addGradient(step, input, dX -> View.of(dX.tensor(), own), gradient, operands);
       }
     }
   }

@@ -18,18 +18,23 @@ public final class Shapes {
 
   /** The same elements, in the same order, under another shape. One extent may be -1: the rest. */
   public static Tensor reshape(Step step, Tensor x, int... shape) {
-    long known = IntStream.of(shape).filter(n -> n != -1).asLongStream().reduce(1, Math::multiplyExact);
+    long known =
+        IntStream.of(shape).filter(n -> n != -1).asLongStream().reduce(1, Math::multiplyExact);
     long rest = known > 0 ? x.size() / known : 0;
     long open = IntStream.of(shape).filter(n -> n == -1).count();
-    boolean fits = IntStream.of(shape).allMatch(n -> n >= -1) && open <= 1 && known * (open == 1 ? rest : 1) == x.size();
+    boolean fits =
+        IntStream.of(shape).allMatch(n -> n >= -1)
+            && open <= 1
+            && known * (open == 1 ? rest : 1) == x.size();
     step.check("reshape", x).require(fits, "cannot turn %s into %s", x, shape);
     int[] extents = IntStream.of(shape).map(n -> n == -1 ? Math.toIntExact(rest) : n).toArray();
-    return step.tape().record(x.region(0, extents), dY -> step.tape().addCopy(x, dY), x);
+    return step.tape().record(x.region(0, extents), dY -> step.tape().handOver(x, dY), x);
   }
 
   /** A matrix [rows, columns] to [columns, rows], as a copy. A vector is one row. */
   public static Tensor transpose(Step step, Tensor x) {
-    step.check("transpose", x).require(x.rank() <= 2, "takes a matrix, not %s. Name the axes with permute", x);
+    step.check("transpose", x)
+        .require(x.rank() <= 2, "takes a matrix, not %s. Name the axes with permute", x);
     return permute(step, x.rank() == 2 ? x : reshape(step, x, x.rows(), x.columns()), 1, 0);
   }
 

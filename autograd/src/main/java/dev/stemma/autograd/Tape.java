@@ -29,6 +29,7 @@ final class Tape {
   private final List<Integer> watchedFrom = new ArrayList<>();
 
   private boolean spent;
+  private boolean handedOver;
 
   Tape(Scope scope, boolean records) {
     this.records = records;
@@ -85,7 +86,7 @@ final class Tape {
 
   /**
    * Notes how to pass the gradient of {@code output} on to the inputs, and returns the output. The
-   * closure may overwrite the gradient that it is given, but not keep it.
+   * closure may overwrite the gradient that it is given, and keep it only by {@link #handOver}.
    */
   Tensor record(Tensor output, Consumer<Tensor> backward, @Nullable Tensor... inputs) {
     if (!spent && tracks(inputs)) { // Operations inside a closure are not recorded.
@@ -121,9 +122,12 @@ final class Tape {
       if (gradient != null) {
         long mark = scope.mark();
         newGradients.clear();
+        handedOver = false;
         entry.backward.accept(gradient);
         scope.releaseSince(mark, newGradients);
-        scope.release(gradient);
+        if (!handedOver) {
+          scope.release(gradient);
+        }
       }
     }
   }
@@ -137,6 +141,12 @@ final class Tape {
       gradients.put(x, dX);
       newGradients.add(dX);
     }
+  }
+
+  /** As {@link #accumulate}, for the gradient that the closure was given and is done with. */
+  void handOver(Tensor x, Tensor dY) {
+    handedOver = !hasGradient(x) && tracks(x);
+    accumulate(x, dY.region(0, x.shape()));
   }
 
   /** As {@link #accumulate}, for as many elements that are still someone else's. */

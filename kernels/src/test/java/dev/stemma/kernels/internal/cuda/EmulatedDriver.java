@@ -41,6 +41,7 @@ final class EmulatedDriver implements Driver {
   private final List<MemorySegment> pinned = new ArrayList<>();
   private final ThreadLocal<Boolean> current = ThreadLocal.withInitial(() -> false);
   private final List<PtxModule> modules = new ArrayList<>();
+
   /** Other code that is loaded in the place of a module. */
   final Map<String, String> miscompiled = new HashMap<>();
 

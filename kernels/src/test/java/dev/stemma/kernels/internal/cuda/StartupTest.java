@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cuda;
 
-import dev.stemma.tensor.spi.Unary;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import dev.stemma.tensor.internal.Devices;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
+import dev.stemma.tensor.spi.Unary;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -221,11 +221,7 @@ class StartupTest {
     FakeCublas library = new FakeCublas(driver);
 
     refused(
-        new Startup(
-                driver,
-                Precision.BF16,
-                EmulatedCuda::module,
-                List.of(library.provider()))
+        new Startup(driver, Precision.BF16, EmulatedCuda::module, List.of(library.provider()))
             ::open,
         "a trial of " + trial + " came out wrong");
     assertThat(library.alive).isFalse();
