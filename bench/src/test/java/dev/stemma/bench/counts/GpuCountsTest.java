@@ -49,8 +49,8 @@ class GpuCountsTest {
     assertThat(counts.parse().total().launches()).isBetween(16L, 52L);
     assertThat(counts.parse().others().bytes()).isBetween(1_000_000L, 3_350_000L);
     assertThat(counts.step().kernels().get("bias_activation").launches())
-        .as("a GELU a layer, and 9 in the heads")
-        .isEqualTo(11);
+        .as("a GELU a layer, and 6 in the heads")
+        .isEqualTo(8);
     assertThat(counts.step().kernels().get("round_to_bf16").launches())
         .as("none in the layers")
         .isEqualTo(6);

@@ -20,7 +20,7 @@ final class Ptx {
     /** The other lines keep their numbers. */
     Source without(Pattern part) {
       return new Source(
-          name, part.matcher(text).replaceAll(found -> found.group().replaceAll(".", "")));
+          name, part.matcher(text).replaceAll(found -> found.group().replaceAll("[^\n]", "")));
     }
   }
 
