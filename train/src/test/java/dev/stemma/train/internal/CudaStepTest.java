@@ -73,7 +73,7 @@ class CudaStepTest extends TrainingFixture {
     var longer =
         Map.of(
             Hyperparameter.EPOCHS,
-            30.0,
+            45.0,
             Hyperparameter.LR,
             3e-3,
             Hyperparameter.HEAD_LR,

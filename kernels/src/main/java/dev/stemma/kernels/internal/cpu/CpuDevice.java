@@ -122,6 +122,13 @@ final class CpuDevice extends HostBackend implements Cloneable {
     strided.map(f, y, x);
   }
 
+  /** The commonest small operation, so it is spared the work on strides. */
+  @Override
+  public void fill(Tensor x, float value) {
+    long first = x.address();
+    Elementwise.forRuns(workers, x, (worker, at, n) -> worker.ops.fill(value, first + at, n));
+  }
+
   @Override
   public void reduce(Reduction reduction, Formula f, View y, boolean add, View... x) {
     strided.reduce(reduction, f, y, add, x);

@@ -80,7 +80,8 @@ final class CpuStrided extends StridedKernels {
     blocks.forEach(
         views,
         (worker, block) -> {
-          long totals = bind(worker, blocks, views, block, numbers, along ? block.rows : block.columns);
+          long totals =
+              bind(worker, blocks, views, block, numbers, along ? block.rows : block.columns);
           if (!along) {
             worker.ops.fill(sums ? 0 : Float.NEGATIVE_INFINITY, totals, block.columns);
           }

@@ -14,7 +14,7 @@ final class PtxEmitter {
 
   private PtxEmitter() {}
 
-  /** {@code name} on elements, and {@code name4} on quads. */
+  /** A function on elements, and one on quads, whose name ends in 4. */
   static String functions(String name, Formula f) {
     int inputs = f.operands() + f.numbers().length;
     List<Instruction> lines = f.instructions();
