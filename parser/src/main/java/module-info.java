@@ -1,5 +1,8 @@
 /** The dependency parser. It is open because Jackson binds its settings to records. */
-@SuppressWarnings("module") // The modules that it shares with are compiled after it.
+@SuppressWarnings({
+  "module",
+  "requires-automatic"
+}) // The modules that it shares with are compiled after it.
 open module dev.stemma.parser {
   requires transitive dev.stemma.tensor;
   requires com.fasterxml.jackson.databind;
@@ -9,9 +12,11 @@ open module dev.stemma.parser {
   requires org.apache.commons.csv;
   requires org.apache.commons.io;
   requires org.tukaani.xz;
+  requires re2j;
 
   exports dev.stemma.parser;
   exports dev.stemma.parser.score;
+  exports dev.stemma.parser.search;
   exports dev.stemma.parser.internal to
       dev.stemma.train;
   exports dev.stemma.parser.internal.graph to

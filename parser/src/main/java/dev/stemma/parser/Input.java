@@ -9,8 +9,11 @@ import dev.stemma.parser.internal.io.LineReader;
 import dev.stemma.parser.internal.io.Rows;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.tensor.InvalidInputException;
+import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -24,6 +27,7 @@ import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -144,16 +148,6 @@ public final class Input {
     return with(input -> input.inCodePoints = inCodePoints);
   }
 
-  /** Returns a file that is read in the same way as this input. */
-  public Input at(Path file) {
-    Input other = of(file);
-    Input copy = copy(other.name, other.opener);
-    copy.text = null;
-    copy.part = null;
-    copy.mayWait = other.mayWait;
-    return copy;
-  }
-
   /** The listener hears the size of each block that is read from the file or the stream. */
   public Input withProgress(LongConsumer listener) {
     return with(input -> input.progress = listener);
@@ -201,9 +195,31 @@ public final class Input {
 
   /** Returns the format, with {@code AUTO} settled by a look at the first lines. */
   public InputFormat detectFormat() {
+    if (format != InputFormat.AUTO) {
+      return format;
+    }
     try (ItemReader reader = reader(() -> {})) {
       return reader.format();
     }
+  }
+
+  /**
+   * Returns this input with its format settled. Unlike {@link #detectFormat}, it spares a stream.
+   */
+  public Input withDetectedFormat() {
+    if (!mayWait || format != InputFormat.AUTO) {
+      return withFormat(detectFormat());
+    }
+    BufferedInputStream bytes = new BufferedInputStream(opener.get());
+    bytes.mark(Integer.MAX_VALUE);
+    InputFormat found = copy(name, () -> CloseShieldInputStream.wrap(bytes)).detectFormat();
+    try {
+      bytes.reset();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    bytes.mark(0);
+    return copy(name, () -> bytes).withFormat(found);
   }
 
   /** Opens the bytes, and unpacks them as they are read. */

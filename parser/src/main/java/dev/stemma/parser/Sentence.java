@@ -3,10 +3,15 @@ package dev.stemma.parser;
 import dev.stemma.parser.internal.io.ConlluFormat;
 import dev.stemma.parser.internal.segment.Misc;
 import dev.stemma.tensor.InvalidInputException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A sentence with all that CoNLL-U says of it. It is immutable and can always be written as
@@ -64,6 +69,44 @@ public record Sentence(
   /** Returns the comment {@code # text}, or else the tokens with their spaces. */
   public String text() {
     return comment("text").orElseGet(() -> SurfaceToken.text(this).stripTrailing());
+  }
+
+  /** Returns some of the words, in order, as they are written. A space stands for any gap. */
+  public String text(List<Word> some) {
+    BitSet wanted = new BitSet();
+    some.forEach(word -> wanted.set(word.id()));
+    StringBuilder text = new StringBuilder();
+    for (SurfaceToken token : SurfaceToken.of(this)) {
+      int last = token.words().getLast().id();
+      if (wanted.nextClearBit(token.words().getFirst().id()) > last) {
+        text.append(token.form()).append(token.hasSpaceAfter() || !wanted.get(last + 1) ? " " : "");
+      } else {
+        token.words().stream()
+            .filter(word -> wanted.get(word.id()))
+            .forEach(word -> text.append(word.form()).append(' '));
+      }
+    }
+    return text.toString().strip();
+  }
+
+  /** Returns the words whose head is this one, in order. */
+  public List<Word> children(Word head) {
+    return words.stream().filter(word -> word.head() == head.id()).toList();
+  }
+
+  /** Returns a word and all that depend on it, however far down, in order. */
+  public List<Word> subtree(Word head) {
+    Map<Integer, List<Word>> children = words.stream().collect(Collectors.groupingBy(Word::head));
+    BitSet found = new BitSet();
+    Queue<Word> open = new ArrayDeque<>(List.of(head));
+    while (!open.isEmpty()) {
+      int id = open.remove().id();
+      if (!found.get(id)) { // The heads may form a cycle.
+        found.set(id);
+        open.addAll(children.getOrDefault(id, List.of()));
+      }
+    }
+    return words.stream().filter(word -> found.get(word.id())).toList();
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.stemma.parser;
 
-import dev.stemma.parser.internal.io.TextOutput;
 import dev.stemma.parser.internal.output.Format;
 
 /** Writes a format's text. */

@@ -1,6 +1,5 @@
 package dev.stemma.parser;
 
-import dev.stemma.parser.internal.io.TextOutput;
 import dev.stemma.parser.internal.output.CsvTable;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.OutputStream;

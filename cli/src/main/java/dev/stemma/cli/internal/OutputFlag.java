@@ -5,11 +5,13 @@ import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.SentenceWriter;
 import dev.stemma.parser.TableWriter;
+import dev.stemma.parser.TextOutput;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -43,6 +45,11 @@ final class OutputFlag {
         : SentenceWriter.open(file, format);
   }
 
+  TextOutput text(Streams streams) {
+    requireNoTreebank();
+    return isStandard() ? TextOutput.of(streams.out(), Streams.OUT) : TextOutput.open(file);
+  }
+
   TableWriter table(Streams streams, List<String> columns) {
     requireNoTreebank();
     return isStandard()
@@ -68,19 +75,21 @@ final class OutputFlag {
     }
   }
 
-  /** For CoNLL-U with all the sentences of the inputs, which may replace only CoNLL-U. */
-  void requireApartUnlessConllu(List<Path> paths, List<Input> inputs) {
+  /**
+   * For CoNLL-U with all the sentences of the inputs, which may replace only CoNLL-U. Returns the
+   * inputs to read, as it may have to look at one.
+   */
+  List<Input> requireApartUnlessConllu(List<Path> paths, List<Input> inputs) {
+    List<Input> seen = new ArrayList<>(inputs);
     for (int i = 0; i < paths.size(); i++) {
       if (is(paths.get(i))) {
-        Input input = inputs.get(i);
-        if (paths.get(i).toString().equals("-")) { // A look at the stream would use it up.
-          input = input.at(file);
-        }
-        if (input.detectFormat() != InputFormat.CONLLU) {
+        seen.set(i, inputs.get(i).withDetectedFormat());
+        if (seen.get(i).detectFormat() != InputFormat.CONLLU) {
           requireApart(List.of(file));
         }
       }
     }
+    return seen;
   }
 
   /** A pipe does not tell which file it comes from. */

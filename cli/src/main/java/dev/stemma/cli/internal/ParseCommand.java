@@ -93,15 +93,14 @@ final class ParseCommand implements Runnable {
     boolean inCodePoints =
         offsetUnit == null ? format == OutputFormat.CSV : offsetUnit == OffsetUnit.CODE_POINTS;
     List<Path> paths = input.paths(files);
-    List<Input> inputs =
+    List<Input> given =
         input.inputs(streams, files).stream()
             .map(i -> i.withCodePointOffsets(inCodePoints))
             .toList();
-    if (format == OutputFormat.CONLLU) {
-      target.requireApartUnlessConllu(paths, inputs);
-    } else {
+    if (format != OutputFormat.CONLLU) {
       target.requireApart(paths);
     }
+    List<Input> inputs = target.requireApartUnlessConllu(paths, given);
     target.requireApart(model::files);
     device.use(
         streams,

@@ -81,12 +81,10 @@ final class ShowCommand implements Runnable {
   private void copy(Input input, Selection selection, SentenceWriter out, Set<String> missing) {
     try (Stream<Sentence> sentences = input.sentences()) {
       selection.startFile();
-      long number = 0;
       for (Iterator<Sentence> rest = sentences.iterator(); rest.hasNext(); ) {
         Sentence sentence = rest.next();
         selection.see(sentence);
-        number++;
-        String id = sentence.comment("sent_id").orElse(Long.toString(number));
+        String id = selection.id();
         if (ids.isEmpty() || ids.contains(id)) {
           missing.remove(id);
           out.write(selection.pick(sentence));

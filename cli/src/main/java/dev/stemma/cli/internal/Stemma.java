@@ -60,6 +60,8 @@ public final class Stemma {
     all.put("quantize", () -> new QuantizeCommand());
     all.put("parse", () -> new ParseCommand(streams));
     all.put("show", () -> new ShowCommand(streams));
+    all.put("search", () -> new SearchCommand(streams));
+    all.put("extract", () -> new ExtractCommand(streams));
     all.put("serve", () -> new ServeCommand(streams));
     all.put("eval", () -> new EvalCommand(streams));
     all.put("embed", () -> new EmbedCommand(streams));
@@ -80,7 +82,7 @@ public final class Stemma {
         .registerConverter(Path.class, Stemma::path);
     commands.getCommandSpec().version("stemma " + version());
     commands.getSubcommands().values().stream()
-        .flatMap(command -> command.getCommandSpec().options().stream())
+        .flatMap(command -> command.getCommandSpec().args().stream())
         .flatMap(flag -> Stream.of(flag.auxiliaryTypes()))
         .filter(Class::isEnum)
         .distinct()

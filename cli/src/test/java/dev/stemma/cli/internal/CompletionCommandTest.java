@@ -21,7 +21,7 @@ class CompletionCommandTest extends CommandFixture {
           p                            | pretrain parse
           --v                          | --version
           parse --model m --al         | --algorithm
-          parse --input t              | text tokens
+          parse --input t              | text tokens table
           train --recipe t             | two-stage
           train --tasks tree,graph,s   | tree,graph,segment
           embed --device c             | cpu cuda

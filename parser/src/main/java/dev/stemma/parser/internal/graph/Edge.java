@@ -7,7 +7,7 @@ public record Edge(int head, int dependent, String label) {
   }
 
   /** Whether the label is this relation or a subtype of it. */
-  boolean is(String relation) {
+  public boolean is(String relation) {
     return label.startsWith(relation)
         && (label.length() == relation.length() || label.charAt(relation.length()) == ':');
   }

@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +24,17 @@ record Diagram(String caption, List<Node> nodes, List<Arc> basic, List<Arc> enha
   /** The head of an arc from the root. */
   static final int ROOT = -1;
 
-  /** A tag with no value is empty. */
-  record Node(String id, String form, String tag, boolean isEmpty) {
+  private static final Pattern MARK = Pattern.compile("(?:^|\\|)Match=([^|]+)");
+
+  /** A tag with no value is empty, and so is the mark of a node that no search has found. */
+  record Node(String id, String form, String tag, boolean isEmpty, String mark) {
     static Node of(Word word) {
       return new Node(
-          Integer.toString(word.id()), Glyphs.visible(word.form()), shown(word.upos()), false);
+          Integer.toString(word.id()),
+          Glyphs.visible(word.form()),
+          shown(word.upos()),
+          false,
+          markIn(word.misc()));
     }
   }
 
@@ -84,7 +92,12 @@ record Diagram(String caption, List<Node> nodes, List<Arc> basic, List<Arc> enha
     }
     EmptyNode empty = graph.sentence().emptyNodes().get(number - graph.words() - 1);
     String form = empty.form().equals("_") ? "∅" : Glyphs.visible(empty.form());
-    return new Node(graph.id(number), form, shown(empty.upos()), true);
+    return new Node(graph.id(number), form, shown(empty.upos()), true, markIn(empty.misc()));
+  }
+
+  private static String markIn(String misc) {
+    Matcher mark = MARK.matcher(misc);
+    return mark.find() ? Glyphs.visible(mark.group(1)) : "";
   }
 
   private static String shown(String column) {

@@ -14,6 +14,7 @@ enum Stroke {
   static final String INK = "#1f2933";
   static final String MUTED = "#66727f";
   static final String BLUE = "#1660c0";
+  static final String YELLOW = "#ffe9a3";
   static final String ORANGE = "#b8480b";
 
   private final String classes;

@@ -88,6 +88,17 @@ final class SvgFigure {
     StringBuilder svg = new StringBuilder(line(caption, Stroke.MUTED));
     for (int i = 0; i < centres.length; i++) {
       Node node = nodes.get(i);
+      if (!node.mark().isEmpty()) {
+        svg.append(
+            "<rect class=\"match\" x=\"%s\" y=\"%s\" width=\"%s\" height=\"%s\" rx=\"5\" fill=\"%s\"><title>%s</title></rect>\n"
+                .formatted(
+                    centres[i] - nodeWidth(i) / 2 - HALF_STEP,
+                    wordsTop + 2,
+                    nodeWidth(i) + 2 * HALF_STEP,
+                    WORD_ROW - 4,
+                    Stroke.YELLOW,
+                    Xml.escaped(node.mark())));
+      }
       String form = " class=\"form\" data-id=\"" + node.id() + "\" font-size=\"15\"";
       String style = node.isEmpty() ? " font-style=\"italic\" fill=\"" + Stroke.BLUE + "\"" : "";
       svg.append(text(centres[i], wordsTop + 18, form + style, node.form()));

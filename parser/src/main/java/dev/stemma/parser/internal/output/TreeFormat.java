@@ -50,7 +50,7 @@ public final class TreeFormat implements Format {
             .collect(Collectors.joining("\n")));
   }
 
-  /** For each node: its id, form, tag, relation, probabilities and further arcs. */
+  /** For each node: its id, form, tag, relation, mark, probabilities and further arcs. */
   private static List<List<String>> table(Diagram diagram, Branches branches) {
     Map<Integer, Arc> tree =
         diagram.basic().stream().collect(Collectors.toMap(Arc::dependent, arc -> arc));
@@ -69,7 +69,8 @@ public final class TreeFormat implements Format {
               .map(
                   arc -> "+ " + describe(diagram, arc, basic == null || arc.head() != basic.head()))
               .collect(Collectors.joining("  "));
-      table.add(List.of(node.id(), node.form(), node.tag(), relation, scores, more));
+      String mark = node.mark().isEmpty() ? "" : "◀ " + node.mark().replaceFirst("^Yes$", "match");
+      table.add(List.of(node.id(), node.form(), node.tag(), relation, mark, scores, more));
     }
     return table;
   }

@@ -25,7 +25,7 @@ public final class TreePair {
 
   /** A word that only the system has. */
   public void addSystemWord(String form) {
-    nodes.add(new Node("+", Glyphs.visible(form), "", true));
+    nodes.add(new Node("+", Glyphs.visible(form), "", true, ""));
   }
 
   public void addGoldArc(int head, int dependent, String label, boolean isMissed) {

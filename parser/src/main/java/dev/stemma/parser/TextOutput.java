@@ -1,5 +1,7 @@
-package dev.stemma.parser.internal.io;
+package dev.stemma.parser;
 
+import dev.stemma.parser.internal.io.OutputFile;
+import dev.stemma.parser.internal.output.Glyphs;
 import dev.stemma.tensor.internal.files.Disk;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -8,11 +10,13 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
-/** Text on its way to a file or a stream as UTF-8. Its failures are unchecked, and name it. */
+/** Plain text on its way to a file or a stream, as UTF-8. Failures are unchecked, and name it. */
 public final class TextOutput implements Consumer<String>, AutoCloseable {
   private final OutputStream stream;
   private final Writer text;
@@ -25,12 +29,12 @@ public final class TextOutput implements Consumer<String>, AutoCloseable {
     this.name = name;
   }
 
-  /** The file is replaced only by {@link #commit}. */
+  /** Writes a file, as {@link SentenceWriter#open} does. Only {@link #commit} replaces it. */
   public static TextOutput open(Path file) {
     return new TextOutput(OutputFile.open(file), file.toString());
   }
 
-  /** The stream stays open. */
+  /** Writes to a stream, which stays open. Messages call it {@code name}. */
   public static TextOutput of(OutputStream out, String name) {
     return new TextOutput(CloseShieldOutputStream.wrap(out), name);
   }
@@ -40,10 +44,17 @@ public final class TextOutput implements Consumer<String>, AutoCloseable {
     attempt(() -> text.write(part));
   }
 
+  /** Writes a line for a terminal, with tabs between the cells and control characters spelt out. */
+  public void showLine(List<String> cells) {
+    accept(cells.stream().map(Glyphs::visible).collect(Collectors.joining("\t", "", "\n")));
+  }
+
+  /** Hands on what has been written so far. */
   public void flush() {
     attempt(text::flush);
   }
 
+  /** Declares the output complete. */
   public void commit() {
     flush();
     done = true;

@@ -1,0 +1,75 @@
+package dev.stemma.parser.search;
+
+import dev.stemma.parser.Input;
+import dev.stemma.parser.Sentence;
+import edu.stanford.nlp.semgraph.SemanticGraph;
+import edu.stanford.nlp.semgraph.semgrex.SemgrexMatcher;
+import edu.stanford.nlp.semgraph.semgrex.SemgrexPattern;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+
+/** Times Stemma and CoreNLP from a CoNLL-U file to its matches, in turns and on one thread. */
+public final class SemgrexRace {
+  private static final List<String> PATTERNS =
+      List.of(
+          "{}=verb >nsubj {}=subject >obj {}=object",
+          "{tag:/VB.*/}=verb >/nsubj:pass/ {} >/obl.*/ ({}=agent >case {lemma:by})",
+          "{cpos:VERB} >> {word:/.*ing/}=below !>obj {}");
+
+  private record Lap(long matches, double seconds, double cpuSeconds) {
+    static Lap of(Callable<Long> work) throws Exception {
+      System.gc();
+      long start = System.nanoTime();
+      long cpu = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      long matches = work.call();
+      cpu = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - cpu;
+      return new Lap(matches, (System.nanoTime() - start) / 1e9, cpu / 1e9);
+    }
+  }
+
+  private SemgrexRace() {}
+
+  /** The first round also warms the JVM. */
+  public static void main(String[] arguments) throws Exception {
+    Path file = Path.of(arguments[0]);
+    for (int round = 1; round <= 2; round++) {
+      for (String pattern : PATTERNS) {
+        Lap ours = Lap.of(() -> ours(pattern, file));
+        Lap theirs = Lap.of(() -> theirs(pattern, file));
+        if (ours.matches != theirs.matches) {
+          throw new AssertionError(pattern + ": " + ours + ", but " + theirs);
+        }
+        System.out.printf(
+            "round %d: Stemma %.3f s, CoreNLP %.3f s, %.1fx (%.1fx by the thread's CPU time), %d matches of %s%n",
+            round,
+            ours.seconds,
+            theirs.seconds,
+            theirs.seconds / ours.seconds,
+            theirs.cpuSeconds / ours.cpuSeconds,
+            ours.matches,
+            pattern);
+      }
+    }
+  }
+
+  private static long ours(String text, Path file) {
+    SearchPattern pattern = SearchPattern.compile(text);
+    try (Stream<Sentence> sentences = Input.of(file).sentences()) {
+      return sentences.mapToLong(sentence -> pattern.find(sentence).size()).sum();
+    }
+  }
+
+  private static long theirs(String text, Path file) throws Exception {
+    SemgrexPattern pattern = SemgrexPattern.compile(text);
+    long matches = 0;
+    for (SemanticGraph graph : CoreNlp.read(file, false)) {
+      for (SemgrexMatcher matcher = pattern.matcher(graph); matcher.find(); ) {
+        matches++;
+      }
+    }
+    return matches;
+  }
+}
