@@ -49,13 +49,14 @@ final class Clauses {
       boolean isVerb = isVerb(node) && (clause.copula == 0 || clause.passive);
       if (clause.passive) {
         List<Integer> agents = arguments(node, arc -> arc.is("obl:agent"));
-        List<Integer> patients = clause.objects.isEmpty() ? clause.subjects : clause.objects;
+        List<Integer> patients =
+            Stream.concat(clause.subjects.stream(), clause.objects.stream()).toList();
         add(triples, node, Kind.PASSIVE, agents, patients);
       } else if (isVerb || !clause.objects.isEmpty()) {
         add(triples, node, Kind.ACTIVE, clause.subjects, clause.objects);
       } else if (!clause.subjects.isEmpty() && !isVerb(node) && graph.isWord(node)) {
         // "Made him happy" does not say that he is.
-        if (clause.copula > 0 || head(node, "xcomp") == 0) {
+        if (clause.copula > 0 || (head(node, "xcomp") == 0 && head(node, "acl") == 0)) {
           add(triples, node, Kind.COPULA, clause.subjects, List.of(node));
         }
       }
@@ -117,7 +118,7 @@ final class Clauses {
       }
       if (sharesAuxiliary) {
         copula = shared.copula;
-        passive |= shared.passive && objects.isEmpty();
+        passive |= shared.passive && (objects.isEmpty() || has(node, "Voice", "Pass"));
         denied |= shared.denied && !has(first, "Polarity", "Neg") && !isContrast(node);
       }
       if (objects.isEmpty() && isVerb(node) && !hasOwnSubject && graph.isWord(node)) {

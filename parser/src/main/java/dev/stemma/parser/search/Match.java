@@ -123,7 +123,7 @@ public final class Match {
   static Function<Match, String> getter(SearchPattern pattern, String key) {
     Integer arc = pattern.arcNames.get(key);
     if (arc != null) {
-      return match -> match.arcs[arc] instanceof Edge edge ? edge.label() : "";
+      return match -> Optional.ofNullable(match.arcs[arc]).map(Edge::label).orElse("");
     }
     String[] parts = key.split("\\.", 2);
     int slot = slot(pattern, parts[0]);
