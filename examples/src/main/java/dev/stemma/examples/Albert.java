@@ -15,20 +15,19 @@ import dev.stemma.transformer.EncoderInput;
 import dev.stemma.transformer.ModelConfig;
 import dev.stemma.transformer.Network;
 import dev.stemma.transformer.TaskHead;
-import dev.stemma.transformer.task.TextEmbedder;
-import java.util.Arrays;
+import dev.stemma.transformer.task.MaskedLanguageModel;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Adds ALBERT (Lan et al., 2020): BERT with narrow embeddings, and one layer that is repeated. */
 public final class Albert implements Architecture {
-  /** Takes a checkpoint, such as albert/albert-base-v2, and a text. */
+  /** Takes a checkpoint, such as albert/albert-base-v2, and a text with a [MASK]. */
   public static void main(String[] args) {
     Architecture.register(new Albert());
     try (Device device = Device.open();
-        TextEmbedder embedder = TextEmbedder.load(device, args[0])) {
-      System.out.println(Arrays.toString(embedder.embed(args[1])));
+        var model = MaskedLanguageModel.load(device, args[0])) {
+      model.fill(args[1]).forEach(System.out::println);
     }
   }
 

@@ -11,10 +11,10 @@ import dev.stemma.transformer.Tokenizer;
 import dev.stemma.transformer.Tokenizer.Encoding;
 import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
-import dev.stemma.transformer.internal.task.Input;
-import dev.stemma.transformer.internal.task.Passage;
 import dev.stemma.transformer.internal.task.Scoring;
+import dev.stemma.transformer.internal.task.TaskInput;
 import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.WindowedText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -125,7 +125,7 @@ public final class MaskedLanguageModel extends TaskModel {
   public List<MaskedText> mask(String text, long seed) {
     RandomGenerator random = new SplittableRandom(seed);
     List<MaskedText> examples = new ArrayList<>();
-    Passage passage = Passage.withoutOverlap(inputs, text);
+    WindowedText passage = WindowedText.withoutOverlap(inputs, text);
     for (int w = 0; w < passage.windowCount(); w++) {
       int[] ids = passage.window(w).ids();
       int[] places = IntStream.range(0, ids.length).filter(i -> isOrdinary(ids[i])).toArray();
@@ -191,13 +191,13 @@ public final class MaskedLanguageModel extends TaskModel {
     return !tokenizer.isSpecial(id);
   }
 
-  private static Input input(MaskedText example) {
+  private static TaskInput input(MaskedText example) {
     int[] ids = example.ids();
-    return new Input(new Encoding(ids, new int[ids.length]), example.places());
+    return new TaskInput(new Encoding(ids, new int[ids.length]), example.places());
   }
 
-  private List<Input> gapsOf(String text) {
-    List<Input> windows = Passage.ofPieces(inputs, text, maskId).windowsWithWords();
+  private List<TaskInput> gapsOf(String text) {
+    List<TaskInput> windows = WindowedText.ofPieces(inputs, text, maskId).windowsWithWords();
     if (windows.isEmpty()) {
       throw new InvalidInputException("A text has no gap. Write one as " + maskToken() + ".");
     }

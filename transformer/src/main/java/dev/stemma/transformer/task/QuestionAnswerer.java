@@ -10,9 +10,9 @@ import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.Tokenizer.Pair;
 import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
-import dev.stemma.transformer.internal.task.Input;
 import dev.stemma.transformer.internal.task.SpanDecoder;
 import dev.stemma.transformer.internal.task.SpanDecoder.Span;
+import dev.stemma.transformer.internal.task.TaskInput;
 import dev.stemma.transformer.internal.task.Top;
 import java.util.ArrayList;
 import java.util.List;
@@ -168,7 +168,7 @@ public final class QuestionAnswerer extends TaskModel {
     return backbone.tokenizer.encodeWindows(question, context, window, overlap);
   }
 
-  private List<Input> inputsOf(List<Pair> windows) {
+  private List<TaskInput> inputsOf(List<Pair> windows) {
     return windows.stream().map(pair -> inputs.of(pair.encoding())).toList();
   }
 

@@ -1,9 +1,9 @@
 package dev.stemma.transformer.task;
 
 import dev.stemma.transformer.internal.task.Chunk;
-import dev.stemma.transformer.internal.task.Passage;
-import dev.stemma.transformer.internal.task.Passage.Word;
 import dev.stemma.transformer.internal.task.Scoring;
+import dev.stemma.transformer.internal.task.WindowedText;
+import dev.stemma.transformer.internal.task.WindowedText.Word;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  *
  * @param logits [pieces, labels] for each window
  */
-record TaggedPassage(Passage passage, List<String> labels, List<float[]> logits) {
+record TaggedPassage(WindowedText passage, List<String> labels, List<float[]> logits) {
   private static final Comparator<Entity> LONGER_THEN_LIKELIER =
       Comparator.comparingInt((Entity entity) -> entity.end() - entity.start())
           .thenComparingDouble(Entity::probability);
@@ -24,7 +24,7 @@ record TaggedPassage(Passage passage, List<String> labels, List<float[]> logits)
     return passage.words().stream()
         .map(
             word ->
-                word.firstPiece() == Passage.NO_PIECE
+                word.firstPiece() == WindowedText.NO_PIECE
                     ? Chunk.OUTSIDE
                     : predict(word, passage.bestWindow(word)).label())
         .toList();

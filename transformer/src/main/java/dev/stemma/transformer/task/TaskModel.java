@@ -13,8 +13,8 @@ import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.EncoderInput;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.internal.model.Backbone;
-import dev.stemma.transformer.internal.task.Input;
 import dev.stemma.transformer.internal.task.Inputs;
+import dev.stemma.transformer.internal.task.TaskInput;
 import dev.stemma.transformer.internal.task.Top;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ public abstract sealed class TaskModel implements AutoCloseable
         TokenClassifier,
         ZeroShotClassifier {
   /** At least one input, and what makes a result of the top's output for each. */
-  record Job<R>(List<Input> inputs, Function<List<float[]>, R> reading) {}
+  record Job<R>(List<TaskInput> inputs, Function<List<float[]>, R> reading) {}
 
   /** Sets the dropout masks of an example's later windows apart from other examples'. */
   private static final int PLACES_PER_WINDOW = 1 << 20;
@@ -55,7 +55,7 @@ public abstract sealed class TaskModel implements AutoCloseable
   final Backbone backbone;
   final Inputs inputs;
   private final Device device;
-  private final Runner<Input, float[]> runner;
+  private final Runner<TaskInput, float[]> runner;
   private boolean frozen;
   private volatile boolean closed;
 
@@ -65,7 +65,7 @@ public abstract sealed class TaskModel implements AutoCloseable
     parameters = new Parameters(device);
     backbone = new Backbone(Checkpoint.open(nameOrFolder), options, parameters);
     inputs = new Inputs(backbone, options);
-    runner = new Runner<>(device, Input::length, this::pass);
+    runner = new Runner<>(device, TaskInput::length, this::pass);
   }
 
   /** The pieces that the encoder reads at once, special ones included. */
@@ -127,9 +127,9 @@ public abstract sealed class TaskModel implements AutoCloseable
   }
 
   /** One pass, in the caller's step. */
-  final Var forward(Step step, List<Input> batch) {
+  final Var forward(Step step, List<TaskInput> batch) {
     requireOpen();
-    EncoderInput packed = backbone.batch(step, batch.stream().map(Input::encoding).toList());
+    EncoderInput packed = backbone.batch(step, batch.stream().map(TaskInput::encoding).toList());
     int[][] rows = new int[batch.size()][];
     for (int s = 0; s < rows.length; s++) {
       int first = packed.sequences().start(s);
@@ -139,19 +139,19 @@ public abstract sealed class TaskModel implements AutoCloseable
   }
 
   /** One pass over each example's windows, one after the other. */
-  final Var forwardWindows(Step step, List<List<Input>> examples) {
+  final Var forwardWindows(Step step, List<List<TaskInput>> examples) {
     IntStream.Builder places = IntStream.builder();
     for (int e = 0; e < examples.size(); e++) {
       for (int w = 0; w < examples.get(e).size(); w++) {
         places.add(step.place(e) + w * PLACES_PER_WINDOW);
       }
     }
-    List<Input> windows = examples.stream().flatMap(List::stream).toList();
+    List<TaskInput> windows = examples.stream().flatMap(List::stream).toList();
     return Var.of(step, forward(step.withPlaces(places.build().toArray()), windows).tensor());
   }
 
   /** The top's output for each input. */
-  final float[][] outputs(Stream<Input> all) {
+  final float[][] outputs(Stream<TaskInput> all) {
     requireOpen();
     return runner.run(all).toArray(float[][]::new);
   }
@@ -181,13 +181,13 @@ public abstract sealed class TaskModel implements AutoCloseable
     return List.copyOf(results);
   }
 
-  private List<float[]> pass(List<Input> batch) {
+  private List<float[]> pass(List<TaskInput> batch) {
     try (Step step = Step.inference(device)) {
       Var output = forward(step, batch);
       float[] elements = output.toArray();
       List<float[]> results = new ArrayList<>();
       int start = 0;
-      for (Input input : batch) {
+      for (TaskInput input : batch) {
         int size = output.size(1) * (output.size(0) == batch.size() ? 1 : input.rows().length);
         results.add(Arrays.copyOfRange(elements, start, start + size));
         start += size;

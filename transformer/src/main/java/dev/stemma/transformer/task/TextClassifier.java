@@ -9,8 +9,8 @@ import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
-import dev.stemma.transformer.internal.task.Input;
 import dev.stemma.transformer.internal.task.Scoring;
+import dev.stemma.transformer.internal.task.TaskInput;
 import dev.stemma.transformer.internal.task.Top;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Labels for a text or a pair of texts, as transformers' {@code AutoModelForSequenceClassification}
- * gives them, with truncation.
+ * ClassLabels for a text or a pair of texts, as transformers' {@code
+ * AutoModelForSequenceClassification} gives them, with truncation.
  *
  * {@snippet :
  * String name = "distilbert/distilbert-base-uncased-finetuned-sst-2-english";
@@ -155,7 +155,7 @@ public final class TextClassifier extends TaskModel {
     return head;
   }
 
-  private Input encode(TextPair pair) {
+  private TaskInput encode(TextPair pair) {
     return inputs.of(pair.first(), pair.second());
   }
 

@@ -10,10 +10,10 @@ import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
 import dev.stemma.transformer.internal.task.Chunk;
-import dev.stemma.transformer.internal.task.Input;
-import dev.stemma.transformer.internal.task.Passage;
-import dev.stemma.transformer.internal.task.Passage.Word;
+import dev.stemma.transformer.internal.task.TaskInput;
 import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.WindowedText;
+import dev.stemma.transformer.internal.task.WindowedText.Word;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -80,7 +80,8 @@ public final class TokenClassifier extends TaskModel {
 
   /** Each text's entities. */
   public List<List<Entity>> entities(List<String> texts) {
-    return tag(texts.stream().map(text -> Passage.ofText(inputs, text)), TaggedPassage::entities);
+    return tag(
+        texts.stream().map(text -> WindowedText.ofText(inputs, text)), TaggedPassage::entities);
   }
 
   /** A tag for each of the words. One that has no piece, such as an empty one, gets {@code O}. */
@@ -91,7 +92,7 @@ public final class TokenClassifier extends TaskModel {
   /** The {@link #tags} of each of many sentences, which is faster than a call for each. */
   public List<List<String>> tagAll(List<List<String>> sentences) {
     return tag(
-        sentences.stream().map(words -> Passage.ofWords(inputs, words)), TaggedPassage::tags);
+        sentences.stream().map(words -> WindowedText.ofWords(inputs, words)), TaggedPassage::tags);
   }
 
   /**
@@ -100,10 +101,10 @@ public final class TokenClassifier extends TaskModel {
    * @throws InvalidInputException if a tag is none of the model's
    */
   public Tensor loss(Step step, List<TaggedWords> examples) {
-    List<List<Input>> windows = new ArrayList<>();
+    List<List<TaskInput>> windows = new ArrayList<>();
     IntStream.Builder targets = IntStream.builder();
     for (TaggedWords example : examples) {
-      Passage passage = Passage.ofWords(inputs, example.words());
+      WindowedText passage = WindowedText.ofWords(inputs, example.words());
       int[] tags = example.tags().stream().mapToInt(head.labels::indexOf).toArray();
       windows.add(passage.windows());
       for (int w = 0; w < passage.windowCount(); w++) {
@@ -132,7 +133,7 @@ public final class TokenClassifier extends TaskModel {
     return head;
   }
 
-  private <T> List<T> tag(Stream<Passage> passages, Function<TaggedPassage, T> reading) {
+  private <T> List<T> tag(Stream<WindowedText> passages, Function<TaggedPassage, T> reading) {
     return results(
         passages.map(
             passage ->
@@ -142,12 +143,12 @@ public final class TokenClassifier extends TaskModel {
   }
 
   /** Each word counts once, in the window that {@link #tags} reads it in. */
-  private static int[] targets(Passage passage, int window, int length, int[] tags) {
+  private static int[] targets(WindowedText passage, int window, int length, int[] tags) {
     int[] targets = new int[length];
     Arrays.fill(targets, Losses.SKIP);
     for (int i = 0; i < tags.length; i++) {
       Word word = passage.words().get(i);
-      if (word.firstPiece() != Passage.NO_PIECE && passage.bestWindow(word) == window) {
+      if (word.firstPiece() != WindowedText.NO_PIECE && passage.bestWindow(word) == window) {
         targets[passage.row(word, window)] = tags[i];
       }
     }

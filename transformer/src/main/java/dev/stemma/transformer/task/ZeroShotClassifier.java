@@ -7,8 +7,8 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.internal.task.CheckpointHead;
-import dev.stemma.transformer.internal.task.Input;
 import dev.stemma.transformer.internal.task.Scoring;
+import dev.stemma.transformer.internal.task.TaskInput;
 import dev.stemma.transformer.internal.task.Top;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +16,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * Labels that a model was never taught, as transformers' zero-shot pipeline gives them: an
+ * ClassLabels that a model was never taught, as transformers' zero-shot pipeline gives them: an
  * entailment model judges whether a text implies a sentence that names the label.
  *
  * {@snippet :
@@ -108,7 +108,7 @@ public final class ZeroShotClassifier extends TaskModel {
     return head;
   }
 
-  private List<Input> pairs(String text, Candidates candidates) {
+  private List<TaskInput> pairs(String text, Candidates candidates) {
     return candidates.labels().stream()
         .map(label -> inputs.cutFirst(text, candidates.template().replace("{}", label)))
         .toList();

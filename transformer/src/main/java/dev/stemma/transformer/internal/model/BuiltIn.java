@@ -5,7 +5,9 @@ import dev.stemma.transformer.ModelConfig;
 import dev.stemma.transformer.Network;
 import java.util.function.Function;
 
-/** Stemma's own encoders. A new one is a {@link Network}, a line here and its {@link Head}. */
+/**
+ * Stemma's own encoders. A new one is a {@link Network}, a line here and its {@link BuiltInHead}.
+ */
 public enum BuiltIn implements Architecture {
   BERT("bert", "Bert", "bert.", Bert::original),
   DISTILBERT("distilbert", "DistilBert", "distilbert.", Bert::distilled),

@@ -11,8 +11,8 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.TaskHead.Kind;
 import dev.stemma.transformer.internal.model.Backbone;
-import dev.stemma.transformer.internal.model.Head;
-import dev.stemma.transformer.internal.model.Pooling;
+import dev.stemma.transformer.internal.model.BuiltInHead;
+import dev.stemma.transformer.internal.model.SequencePooling;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class CheckpointHead implements Top {
   /** What a new head is made from. Only a classifier's and a tagger's have labels. */
   public record Fresh(List<String> labels, long seed) {}
 
-  public final Labels labels;
+  public final ClassLabels labels;
   public final Scoring scoring;
   private final Backbone backbone;
   private final Parameters parameters;
@@ -40,7 +40,7 @@ public final class CheckpointHead implements Top {
   private final String className;
 
   /** Null where each piece has logits of its own. */
-  private final @Nullable Pooling pooling;
+  private final @Nullable SequencePooling pooling;
 
   private final boolean hasLabels;
   private final @Nullable Fresh fresh;
@@ -53,13 +53,13 @@ public final class CheckpointHead implements Top {
     this.parameters = parameters;
     this.fresh = fresh;
     hasLabels = kind == Kind.SEQUENCE || kind == Kind.TOKEN;
-    Labels published = Labels.read(backbone.config);
-    labels = hasLabels && fresh != null ? Labels.of(fresh.labels()) : published;
+    ClassLabels published = ClassLabels.read(backbone.config);
+    labels = hasLabels && fresh != null ? ClassLabels.of(fresh.labels()) : published;
     int outputs =
         hasLabels ? labels.names().size() : kind == Kind.ANSWER ? 2 : backbone.vocabulary();
-    head = parameters.names().add(Head.of(kind, backbone, outputs));
-    pooling = kind == Kind.SEQUENCE ? Head.pooling(backbone) : null;
-    String suffix = Head.classSuffix(kind, backbone);
+    head = parameters.names().add(BuiltInHead.of(kind, backbone, outputs));
+    pooling = kind == Kind.SEQUENCE ? BuiltInHead.pooling(backbone) : null;
+    String suffix = BuiltInHead.classSuffix(kind, backbone);
     className = backbone.architecture.className() + suffix;
     otherTask =
         backbone

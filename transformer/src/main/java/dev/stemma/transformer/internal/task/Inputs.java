@@ -55,7 +55,7 @@ public final class Inputs {
   }
 
   /** As in transformers, an empty second text is none. */
-  public Input of(String first, String second) {
+  public TaskInput of(String first, String second) {
     return of(
         second.isEmpty()
             ? tokenizer.encode(first, limit)
@@ -63,7 +63,7 @@ public final class Inputs {
   }
 
   /** A pair whose second text stays whole: transformers' {@code only_first}. */
-  public Input cutFirst(String first, String second) {
+  public TaskInput cutFirst(String first, String second) {
     // In twice the room, a second text that fits at all is not cut.
     Pair pair =
         tokenizer.encodePairWithOffsets(
@@ -87,9 +87,9 @@ public final class Inputs {
   }
 
   /** With no segments, unless transformers would give the model some. */
-  public Input of(Encoding encoding) {
+  public TaskInput of(Encoding encoding) {
     int[] ids = encoding.ids();
-    return new Input(hasSegments ? encoding : new Encoding(ids, new int[ids.length]));
+    return new TaskInput(hasSegments ? encoding : new Encoding(ids, new int[ids.length]));
   }
 
   /** Unless the settings ask for them, only BERT's tokenizer class gives token_type_ids. */

@@ -16,7 +16,7 @@ import dev.stemma.transformer.internal.checkpoint.CheckpointWriter.Content;
 import dev.stemma.transformer.internal.checkpoint.Checkpoints;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Config;
-import dev.stemma.transformer.internal.model.Pooling;
+import dev.stemma.transformer.internal.model.SequencePooling;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,22 +53,23 @@ public final class SentenceModules implements Top {
           "processing_kwargs");
 
   /** A pooling's name, and the switch that older files have for it. */
-  private record Mode(Pooling pooling, String name, String flag) {}
+  private record Mode(SequencePooling pooling, String name, String flag) {}
 
   private static final List<Mode> MODES =
       List.of(
-          new Mode(Pooling.CLS, "cls", "cls_token"),
-          new Mode(Pooling.MAX, "max", "max_tokens"),
-          new Mode(Pooling.MEAN, "mean", "mean_tokens"),
-          new Mode(Pooling.MEAN_SQRT_LENGTH, "mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
-          new Mode(Pooling.WEIGHTED_MEAN, "weightedmean", "weightedmean_tokens"),
-          new Mode(Pooling.LAST, "lasttoken", "lasttoken"));
+          new Mode(SequencePooling.CLS, "cls", "cls_token"),
+          new Mode(SequencePooling.MAX, "max", "max_tokens"),
+          new Mode(SequencePooling.MEAN, "mean", "mean_tokens"),
+          new Mode(
+              SequencePooling.MEAN_SQRT_LENGTH, "mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
+          new Mode(SequencePooling.WEIGHTED_MEAN, "weightedmean", "weightedmean_tokens"),
+          new Mode(SequencePooling.LAST, "lasttoken", "lasttoken"));
 
   private final Backbone backbone;
   private final Inputs inputs;
   private final ArrayNode savedModules = Json.object().arrayNode();
   private final Map<String, JsonNode> savedSettings = new LinkedHashMap<>();
-  private final List<Pooling> poolings;
+  private final List<SequencePooling> poolings;
   private final List<UnaryOperator<Var>> afterPooling = new ArrayList<>();
 
   /** By the subfolder that each is saved in, which its parameters' names start with. */
@@ -156,10 +157,10 @@ public final class SentenceModules implements Top {
               : pieces(words).ids().length - Math.min(1, inputs.tokenizer.suffix().length);
     }
 
-    public Input encode(String text) {
-      Input all = inputs.of(pieces(words.concat(text)));
+    public TaskInput encode(String text) {
+      TaskInput all = inputs.of(pieces(words.concat(text)));
       int first = Math.clamp(all.length() - 1, 0, unpooled);
-      return new Input(all.encoding(), Arrays.copyOfRange(all.rows(), first, all.length()));
+      return new TaskInput(all.encoding(), Arrays.copyOfRange(all.rows(), first, all.length()));
     }
 
     private Encoding pieces(String text) {
@@ -275,8 +276,8 @@ public final class SentenceModules implements Top {
     return path;
   }
 
-  private static List<Pooling> poolings(Config config) {
-    Map<String, Pooling> known =
+  private static List<SequencePooling> poolings(Config config) {
+    Map<String, SequencePooling> known =
         MODES.stream().collect(Collectors.toMap(Mode::name, Mode::pooling));
     JsonNode named = config.get("pooling_mode");
     if (named.isArray() && !named.isEmpty()) {
@@ -286,7 +287,7 @@ public final class SentenceModules implements Top {
           .map(i -> list.choice(i.toString(), null, known))
           .toList();
     }
-    List<Pooling> flagged =
+    List<SequencePooling> flagged =
         MODES.stream()
             .filter(mode -> config.flag("pooling_mode_" + mode.flag(), false))
             .map(Mode::pooling)

@@ -2,7 +2,7 @@ package dev.stemma.transformer.internal.task;
 
 import dev.stemma.transformer.Tokenizer.Pair;
 import dev.stemma.transformer.Tokenizer.Piece;
-import dev.stemma.transformer.internal.task.Passage.Word;
+import dev.stemma.transformer.internal.task.WindowedText.Word;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,7 +54,7 @@ public final class SpanDecoder {
       scores[i] = last < rows.length ? starts[i / LONGEST_PIECES] * ends[last] : 0;
     }
     List<Piece> pieces = IntStream.of(rows).mapToObj(window.pieces()::get).toList();
-    List<Word> words = Passage.wordsOf(context, pieces);
+    List<Word> words = WindowedText.wordsOf(context, pieces);
     for (int i : Scoring.highest(scores, scores.length, SPANS_PER_WINDOW)) {
       if (scores[i] > 0) {
         int first = i / LONGEST_PIECES;

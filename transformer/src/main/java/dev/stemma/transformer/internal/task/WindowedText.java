@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * A text of any length: words, each read at its first piece, in windows that overlap as those of
  * transformers do with a {@code stride}.
  */
-public final class Passage {
+public final class WindowedText {
   /** The first piece of a word that has none. */
   public static final int NO_PIECE = -1;
 
@@ -32,7 +32,7 @@ public final class Passage {
   private final int room;
   private final int overlap;
 
-  private Passage(Inputs inputs, String text, int mostOverlap) {
+  private WindowedText(Inputs inputs, String text, int mostOverlap) {
     this.text = text;
     tokenizer = inputs.tokenizer;
     prefixLength = tokenizer.prefix().length;
@@ -46,15 +46,15 @@ public final class Passage {
   }
 
   /** Finds the words. */
-  public static Passage ofText(Inputs inputs, String text) {
-    Passage passage = new Passage(inputs, text, MOST_OVERLAP);
+  public static WindowedText ofText(Inputs inputs, String text) {
+    WindowedText passage = new WindowedText(inputs, text, MOST_OVERLAP);
     passage.words.addAll(wordsOf(text, passage.pieces));
     return passage;
   }
 
   /** Takes each piece that has this id for a word. */
-  public static Passage ofPieces(Inputs inputs, String text, int id) {
-    Passage passage = new Passage(inputs, text, MOST_OVERLAP);
+  public static WindowedText ofPieces(Inputs inputs, String text, int id) {
+    WindowedText passage = new WindowedText(inputs, text, MOST_OVERLAP);
     for (int i = 0; i < passage.pieces.size(); i++) {
       Piece piece = passage.pieces.get(i);
       if (piece.id() == id) {
@@ -65,8 +65,8 @@ public final class Passage {
   }
 
   /** Has each piece in one window, and no words. */
-  public static Passage withoutOverlap(Inputs inputs, String text) {
-    return new Passage(inputs, text, 0);
+  public static WindowedText withoutOverlap(Inputs inputs, String text) {
+    return new WindowedText(inputs, text, 0);
   }
 
   static List<Word> wordsOf(String text, List<Piece> pieces) {
@@ -88,8 +88,9 @@ public final class Passage {
   }
 
   /** The given words, with a space between each two. */
-  public static Passage ofWords(Inputs inputs, List<String> forms) {
-    Passage passage = new Passage(inputs, String.join(" ", List.copyOf(forms)), MOST_OVERLAP);
+  public static WindowedText ofWords(Inputs inputs, List<String> forms) {
+    WindowedText passage =
+        new WindowedText(inputs, String.join(" ", List.copyOf(forms)), MOST_OVERLAP);
     List<Piece> pieces = passage.pieces;
     int start = 0;
     int i = 0;
@@ -119,20 +120,20 @@ public final class Passage {
   }
 
   /** All windows, with all their pieces read. */
-  public List<Input> windows() {
-    return IntStream.range(0, windowCount()).mapToObj(w -> new Input(window(w))).toList();
+  public List<TaskInput> windows() {
+    return IntStream.range(0, windowCount()).mapToObj(w -> new TaskInput(window(w))).toList();
   }
 
   /** The windows that are best for some word, with only those words' first pieces read. */
-  public List<Input> windowsWithWords() {
+  public List<TaskInput> windowsWithWords() {
     Map<Integer, List<Word>> byWindow =
         words.stream()
             .collect(Collectors.groupingBy(this::bestWindow, TreeMap::new, Collectors.toList()));
-    List<Input> windows = new ArrayList<>();
+    List<TaskInput> windows = new ArrayList<>();
     byWindow.forEach(
         (w, own) ->
             windows.add(
-                new Input(window(w), own.stream().mapToInt(word -> row(word, w)).toArray())));
+                new TaskInput(window(w), own.stream().mapToInt(word -> row(word, w)).toArray())));
     return windows;
   }
 

@@ -5,9 +5,9 @@ import java.util.stream.IntStream;
 
 /** A sequence for the encoder, and the places in it that the top reads: at least one. */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-public record Input(Encoding encoding, int[] rows) {
+public record TaskInput(Encoding encoding, int[] rows) {
   /** With every piece read. */
-  public Input(Encoding encoding) {
+  public TaskInput(Encoding encoding) {
     this(encoding, IntStream.range(0, encoding.ids().length).toArray());
   }
 

@@ -14,14 +14,14 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** The layers that transformers puts on each kind of encoder, from hidden states to logits. */
-public final class Head extends TaskHead {
+public final class BuiltInHead extends TaskHead {
   private final Config config;
   private final BuiltIn architecture;
   private final int width;
   private final List<UnaryOperator<Var>> layers = new ArrayList<>();
   private final String output;
 
-  private Head(Kind kind, Backbone backbone, BuiltIn architecture, int outputs) {
+  private BuiltInHead(Kind kind, Backbone backbone, BuiltIn architecture, int outputs) {
     this.architecture = architecture;
     config = backbone.config;
     width = backbone.width();
@@ -37,19 +37,29 @@ public final class Head extends TaskHead {
   /** Of any encoder. One that is not Stemma's brings its own. */
   public static TaskHead of(Kind kind, Backbone backbone, int outputs) {
     return backbone.architecture instanceof BuiltIn builtIn
-        ? new Head(kind, backbone, builtIn, outputs)
+        ? new BuiltInHead(kind, backbone, builtIn, outputs)
         : backbone.network.head(kind, outputs);
   }
 
   /** How a classifier makes one row of a sequence's. */
-  public static Pooling pooling(Backbone backbone) {
-    Map<String, Pooling> known =
+  public static SequencePooling pooling(Backbone backbone) {
+    Map<String, SequencePooling> known =
         Map.of(
-            "cls", Pooling.CLS, "first", Pooling.CLS, "last", Pooling.LAST, "mean", Pooling.MEAN);
+            "cls",
+            SequencePooling.CLS,
+            "first",
+            SequencePooling.CLS,
+            "last",
+            SequencePooling.LAST,
+            "mean",
+            SequencePooling.MEAN);
     return switch (backbone.architecture) {
       case BuiltIn.MODERNBERT -> backbone.config.choice("classifier_pooling", "cls", known);
       case BuiltIn.XLNET -> backbone.config.choice("summary_type", "last", known);
-      default -> backbone.network.classificationPosition(2) == 0 ? Pooling.CLS : Pooling.LAST;
+      default ->
+          backbone.network.classificationPosition(2) == 0
+              ? SequencePooling.CLS
+              : SequencePooling.LAST;
     };
   }
 

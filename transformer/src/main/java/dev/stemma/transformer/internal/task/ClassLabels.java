@@ -10,21 +10,21 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The names of a classifier's outputs, in their order. */
-public final class Labels {
+public final class ClassLabels {
   private static final int MOST_UNNAMED = 1 << 20;
 
   private final List<String> names;
   private final Map<String, Integer> indices = new HashMap<>();
 
-  private Labels(List<String> names) {
+  private ClassLabels(List<String> names) {
     this.names = List.copyOf(names);
     for (int i = 0; i < names.size(); i++) {
       indices.putIfAbsent(names.get(i), i);
     }
   }
 
-  static Labels of(List<String> names) {
-    Labels labels = new Labels(names);
+  static ClassLabels of(List<String> names) {
+    ClassLabels labels = new ClassLabels(names);
     if (names.isEmpty() || labels.indices.size() < names.size()) {
       throw new InvalidInputException(
           "Name each label once, and at least one. These are %d labels, of which %d differ."
@@ -33,18 +33,18 @@ public final class Labels {
     return labels;
   }
 
-  static Labels read(Config config) {
+  static ClassLabels read(Config config) {
     JsonNode byId = config.get("id2label");
     if (byId.isEmpty()) {
       int count = config.integer("num_labels", 2, 1, MOST_UNNAMED);
-      return new Labels(IntStream.range(0, count).mapToObj(i -> "LABEL_" + i).toList());
+      return new ClassLabels(IntStream.range(0, count).mapToObj(i -> "LABEL_" + i).toList());
     }
     List<JsonNode> names =
         IntStream.range(0, byId.size()).mapToObj(i -> byId.path(String.valueOf(i))).toList();
     if (!names.stream().allMatch(JsonNode::isValueNode)) {
       throw config.mistaken("id2label", "an object with a name for each number from 0 up");
     }
-    return new Labels(names.stream().map(JsonNode::asText).toList());
+    return new ClassLabels(names.stream().map(JsonNode::asText).toList());
   }
 
   public List<String> names() {
