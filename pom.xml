@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<project xmlns="http://maven.apache.org/POM/4.0.0">
+<project xmlns="http://maven.apache.org/POM/4.0.0" child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.stemma</groupId>
@@ -12,8 +12,22 @@
   <licenses>
     <license>
       <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+
+  <!-- Whoever publishes gives these, as the release profile demands. -->
+  <url>${release.url}</url>
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
+    <url>${release.url}</url>
+    <connection>scm:git:${release.url}</connection>
+  </scm>
+  <developers>
+    <developer>
+      <name>${release.developer}</name>
+      <url>${release.url}</url>
+    </developer>
+  </developers>
 
   <modules>
     <module>tensor</module>
@@ -26,6 +40,9 @@
     <module>train</module>
     <module>cli</module>
     <module>spark</module>
+    <module>langchain4j</module>
+    <module>springai</module>
+    <module>bom</module>
     <module>bench</module>
     <module>examples</module>
     <module>dist</module>
@@ -38,6 +55,7 @@
     <jcuda.version>12.6.0</jcuda.version>
     <!-- What is not installed needs neither sources nor Javadoc. -->
     <maven.install.skip>false</maven.install.skip>
+    <maven.deploy.skip>${maven.install.skip}</maven.deploy.skip>
     <maven.source.skip>${maven.install.skip}</maven.source.skip>
     <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
     <!-- Tests tagged "external" need hub models or treebanks; -Pexternal adds them. -->
@@ -265,6 +283,29 @@
           <version>3.1.4</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <!-- Writes a pom that stands alone, with no parent, properties or test dependencies. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <version>1.7.3</version>
+          <configuration>
+            <flattenMode>ossrh</flattenMode>
+            <updatePomFile>true</updatePomFile>
+            <outputDirectory>${project.build.directory}</outputDirectory>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>flatten</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -325,6 +366,67 @@
       <properties>
         <excludedGroups>none</excludedGroups>
       </properties>
+    </profile>
+
+    <!-- What a public repository demands: see docs/contributing/releasing.md. -->
+    <profile>
+      <id>release</id>
+      <distributionManagement>
+        <repository>
+          <id>release</id>
+          <url>${release.repository}</url>
+        </repository>
+      </distributionManagement>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.5.0</version>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireReleaseVersion/>
+                    <requireProperty>
+                      <property>release.url</property>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.developer</property>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.repository</property>
+                    </requireProperty>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <configuration>
+              <skip>${maven.deploy.skip}</skip>
+            </configuration>
+            <executions>
+              <execution>
+                <!-- After all that "verify" attaches. -->
+                <phase>install</phase>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- The formatter's check, Error Prone and NullAway. To format: mvn -Plint spotless:apply -->

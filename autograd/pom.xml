@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-autograd</artifactId>
+  <name>Stemma autograd</name>
   <description>The tape and the differentiable operations.</description>
 
   <dependencies>

@@ -33,10 +33,22 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- Without Spark itself: these classes are read, and never loaded. -->
+    <!-- Without Spark, LangChain4j and Spring themselves: these classes are read, and never loaded. -->
     <dependency>
       <groupId>dev.stemma</groupId>
       <artifactId>stemma-spark</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-langchain4j</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-spring-ai</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-cli</artifactId>
+  <name>Stemma commands</name>
   <description>The stemma command.</description>
 
   <dependencies>

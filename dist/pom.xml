@@ -12,6 +12,10 @@
   <packaging>pom</packaging>
   <description>The archive, whose stemma command needs only a JDK.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.stemma</groupId>

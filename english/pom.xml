@@ -9,10 +9,12 @@
   </parent>
 
   <artifactId>stemma-english</artifactId>
+  <name>Stemma English model</name>
   <description>The English model that Parser.english() loads.</description>
   <licenses>
     <license>
       <name>CC-BY-SA-4.0</name>
+      <url>https://creativecommons.org/licenses/by-sa/4.0/</url>
     </license>
   </licenses>
 
@@ -31,6 +33,31 @@
             <compress>false</compress>
           </archive>
         </configuration>
+        <!-- A public repository demands these two of every jar. They hold the model's card. -->
+        <executions>
+          <execution>
+            <id>sources</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>sources</classifier>
+              <includes>**/README.md</includes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>javadoc</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>javadoc</classifier>
+              <includes>**/README.md</includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-kernels</artifactId>
+  <name>Stemma kernels</name>
   <description>The fast devices.</description>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-nn</artifactId>
+  <name>Stemma neural networks</name>
   <description>Layers, named parameters, initialisers, optimisers, schedules and LoRA.</description>
 
   <dependencies>

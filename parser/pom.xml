@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-parser</artifactId>
+  <name>Stemma parser</name>
   <description>The dependency parser and the sentences that it reads and writes.</description>
 
   <dependencies>

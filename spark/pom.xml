@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-spark</artifactId>
+  <name>Stemma for Spark</name>
   <description>Corpus parsing on Apache Spark.</description>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-tensor</artifactId>
+  <name>Stemma tensors</name>
   <description>Tensors, the scopes that own them and the devices that compute on them.</description>
 
   <dependencies>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-train</artifactId>
+  <name>Stemma training</name>
   <description>Training any model, and a parser.</description>
 
   <dependencies>

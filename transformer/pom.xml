@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>stemma-transformer</artifactId>
+  <name>Stemma transformers</name>
   <description>Published encoders and their tokenizers.</description>
 
   <dependencies>

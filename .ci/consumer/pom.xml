@@ -5,12 +5,19 @@
   <groupId>example</groupId>
   <artifactId>consumer</artifactId>
   <version>1</version>
-  <description>A user's project, which knows Stemma only by its installed artifacts.</description>
+  <description>A user's project, which knows Stemma only by its released artifacts.</description>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
+
+  <repositories>
+    <repository>
+      <id>release</id>
+      <url>${stemma.repository}</url>
+    </repository>
+  </repositories>
 
   <dependencies>
     <dependency>

@@ -45,7 +45,9 @@ class ArchitectureTest {
   @Test
   void everyClassBelongsToAModule() {
     Stream<String> modules =
-        Stream.concat(STACK.stream(), Stream.of("kernels", "cli", "spark", "bench", "examples"));
+        Stream.concat(
+            STACK.stream(),
+            Stream.of("kernels", "cli", "spark", "bench", "examples", "langchain4j", "springai"));
 
     classes().should().resideInAnyPackage(packages(modules.toArray(String[]::new))).check(CLASSES);
   }
@@ -64,6 +66,8 @@ class ArchitectureTest {
 
     mayUseOnly("cli", library);
     mayUseOnly("bench", library);
+    mayUseOnly("langchain4j", STACK.subList(0, STACK.indexOf("parser")));
+    mayUseOnly("springai", STACK.subList(0, STACK.indexOf("parser")));
     mayUseOnly("spark", STACK.subList(0, STACK.indexOf("train")));
   }
 
@@ -79,7 +83,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cli", "spark"})
+  @ValueSource(strings = {"cli", "spark", "langchain4j", "springai"})
   void theCommandsSeeOnlyWhatUsersSee(String module) {
     noClasses()
         .that()

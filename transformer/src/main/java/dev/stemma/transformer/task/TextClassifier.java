@@ -122,6 +122,23 @@ public final class TextClassifier extends TaskModel {
   }
 
   /**
+   * How well each text answers a query, from 0 to 1: the sigmoid of a reranker's output.
+   *
+   * @throws InvalidInputException unless the model has one output
+   */
+  public double[] relevance(String query, List<String> texts) {
+    if (labels().size() != 1) {
+      throw new InvalidInputException(
+          "A reranker has one output, and this model has "
+              + labels()
+              + ". Load a cross-encoder for ranking.");
+    }
+    return classifyPairs(texts.stream().map(text -> new TextPair(query, text)).toList()).stream()
+        .mapToDouble(only -> only.getFirst().probability())
+        .toArray();
+  }
+
+  /**
    * The cross-entropy, summed over the examples.
    *
    * @throws InvalidInputException if an example's label is none of the model's
