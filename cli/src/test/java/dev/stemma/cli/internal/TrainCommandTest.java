@@ -53,7 +53,10 @@ class TrainCommandTest extends CommandFixture {
             String.format(Locale.ROOT, "dev LAS %.2f,", scores.path("LAS").asDouble()), "(saved)");
     assertThat(Json.read(model.resolve("config.json")).path("num_hidden_layers").asInt())
         .isEqualTo(1);
-    assertThat(run("train", DATA, "--out", model, "--resume").err()).contains("Nothing to resume");
+    List<Object> again = List.of("--tasks", "tree", "--dev", TREES, "--epochs", 1, "--layers", 1);
+    assertThat(run("train", DATA, again, "--out", model, "--resume").err())
+        .contains("Nothing to resume");
+    run("train", DATA, "--out", model, "--resume").refused("--epochs was 1 and is not given");
     run("train", DATA, "--out", model).refused("--overwrite");
   }
 
