@@ -4,7 +4,7 @@ open module dev.stemma.train {
   requires transitive dev.stemma.nn;
   requires com.fasterxml.jackson.databind;
   requires commons.math3;
-  requires dev.stemma.transformer;
+  requires transitive dev.stemma.transformer;
   requires it.unimi.dsi.fastutil.core;
   requires org.slf4j;
 

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,6 +30,10 @@ class ManualCommandsTest {
   /** One never ends, and the other trains what its spec says. */
   private static final Set<String> NOT_RUN = Set.of("serve", "experiment");
 
+  /** The stand-in for {@code --model}, where that is no parser. */
+  private static final Map<String, String> TASK_MODELS =
+      Map.of("vectors", "classifier", "classify", "classifier", "entities", "tagger");
+
   /** A command's arguments end at a pipe, a redirection, another command or a comment. */
   private static final Pattern COMMAND =
       Pattern.compile("bin/stemma ((?:\"[^\"]*\"|'[^']*'|[^|<>&;)#\n])*)");
@@ -39,12 +44,22 @@ class ManualCommandsTest {
   private static Path model;
   private static Path text;
   private static Path lexicon;
+  private static Path labeled;
 
   @BeforeAll
   static void makeStandIns() throws IOException {
     model = StandIns.model(folder.resolve("model"));
     text = Files.writeString(folder.resolve("text"), "We want to leave .\n");
     lexicon = Files.writeString(folder.resolve("lexicon"), "sought\tseek\tVERB\n");
+    labeled =
+        Files.writeString(
+            folder.resolve("labeled.csv"),
+            "text,label,sentence,word,tag\na,entailment,1,a,O\nb,neutral,1,b,B-PER\n");
+    for (String kind : List.of("classifier", "tagger")) {
+      List<String> words =
+          List.of("finetune", kind, "--train", "a.csv", "--encoder", "", "--out", "");
+      StandIns.run(withStandIns(words, folder.resolve(kind)));
+    }
   }
 
   static Stream<Arguments> commands() {
@@ -110,6 +125,11 @@ class ManualCommandsTest {
       String word = words.get(i);
       changed.add(
           switch (words.get(i - 1)) {
+            case String _ when word.endsWith(".csv") && command.equals("finetune") ->
+                labeled.toString();
+            case String flag when flag.equals("--model") && TASK_MODELS.containsKey(command) ->
+                folder.resolve(TASK_MODELS.get(command)).toString();
+            case "--entities" -> folder.resolve("tagger").toString();
             case "--encoder" -> StandIns.ENCODER;
             case "--model", "--graph-model", "--from", "quantize" -> model.toString();
             case "--train", "--dev", "--pretrain" -> StandIns.TREEBANK;
@@ -120,11 +140,15 @@ class ManualCommandsTest {
             case "--device" -> "auto";
             case String _ when word.matches("\\S+\\.conll[ux](\\.gz|\\.xz)?") -> StandIns.TREEBANK;
             case String _ when word.matches("\\S+\\.txt(\\.gz|\\.xz)?") -> text.toString();
+            case String _ when word.endsWith(".csv") && TASK_MODELS.containsKey(command) ->
+                labeled.toString();
             default -> word;
           });
     }
     if (command.equals("parse")) {
       addUnlessGiven(changed, "--model", model.toString());
+    } else if (command.equals("finetune")) {
+      addUnlessGiven(changed, "--max-steps", "2");
     } else if (command.endsWith("train")) {
       changed.remove("--allow-unknown-words");
       changed.add("--allow-unknown-words");

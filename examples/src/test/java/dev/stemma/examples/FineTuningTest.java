@@ -3,6 +3,7 @@ package dev.stemma.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.transformer.task.MaskedLanguageModel;
 import dev.stemma.transformer.task.TextClassifier;
 import dev.stemma.transformer.task.TokenClassifier;
 import java.io.IOException;
@@ -40,6 +41,18 @@ class FineTuningTest {
       assertThat(model.entities("a v w"))
           .map(entity -> entity.label() + " " + entity.text())
           .containsExactly("PER v w");
+    }
+  }
+
+  @Test
+  void aBertFromNothingLearnsWhichWordsGoTogether() throws IOException {
+    String[] usual = arguments("Cats purr\nDogs bark\n".repeat(500));
+    PretrainBert.main(new String[] {usual[1], "60", usual[3]});
+
+    try (Device device = Device.open();
+        var model = MaskedLanguageModel.load(device, folder.resolve("run/model").toString())) {
+      assertThat(model.fill("Cats [MASK]").getFirst().label()).isEqualTo("purr");
+      assertThat(model.fill("Dogs [MASK]").getFirst().label()).isEqualTo("bark");
     }
   }
 

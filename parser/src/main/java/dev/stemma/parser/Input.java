@@ -22,6 +22,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
@@ -179,6 +180,19 @@ public final class Input {
   public void forEachLine(ObjLongConsumer<String> action, Runnable beforeWaiting) {
     try (LineReader lines = lines(beforeWaiting)) {
       lines.forEach(action);
+    }
+  }
+
+  /**
+   * Gives {@code action} each row of a table, or else each line that is not blank, as a text. A
+   * line's id is its number.
+   *
+   * @param beforeWaiting runs when a pipe has nothing more for now
+   * @throws InvalidInputException at a bad row, or if the input is CoNLL-U
+   */
+  public void forEachText(BiConsumer<DocumentHeader, String> action, Runnable beforeWaiting) {
+    try (ItemReader reader = reader(beforeWaiting)) {
+      reader.forEachText(action);
     }
   }
 

@@ -6,6 +6,7 @@ import dev.stemma.parser.ParseOptions;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.SentenceWriter;
 import dev.stemma.parser.TreeAlgorithm;
+import dev.stemma.transformer.task.TokenClassifier;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,6 +60,12 @@ final class ParseCommand implements Runnable {
       description = "mst or eisner (default: the model's).")
   private @Nullable TreeAlgorithm algorithm;
 
+  @Option(
+      names = "--entities",
+      paramLabel = "NAME|DIR",
+      description = "A tagger, whose entities go into MISC as NER=B-PER.")
+  private @Nullable String entities;
+
   @Option(names = "--scores", description = "Add the probabilities HeadProb and LabelProb to MISC.")
   private boolean scores;
 
@@ -102,15 +109,23 @@ final class ParseCommand implements Runnable {
     }
     List<Input> inputs = target.requireApartUnlessConllu(paths, given);
     target.requireApart(model::files);
+    target.requireApart(() -> entities == null ? List.of() : TaskFlags.filesOf(entities));
     device.use(
         streams,
         opened -> {
           try (SentenceWriter out = target.sentences(streams, format);
               Parser parser = model.load(opened).with(options(format));
+              SentenceWriter marker =
+                  entities == null
+                      ? null
+                      : new EntityMarker(TokenClassifier.load(opened, entities), out);
               StatusLine status = new StatusLine(streams)) {
             var display =
                 new ParsingDisplay(
-                    out, status, paths, !(target.isStandard() && streams.outIsTerminal()));
+                    marker == null ? out : marker,
+                    status,
+                    paths,
+                    !(target.isStandard() && streams.outIsTerminal()));
             parser.parse(
                 inputs.stream().map(source -> source.withProgress(display::read)).toList(),
                 display);

@@ -64,6 +64,10 @@ public final class Stemma {
     all.put("extract", () -> new ExtractCommand(streams));
     all.put("serve", () -> new ServeCommand(streams));
     all.put("eval", () -> new EvalCommand(streams));
+    all.put("vectors", () -> new VectorsCommand(streams));
+    all.put("classify", () -> new ClassifyCommand(streams));
+    all.put("entities", () -> new EntitiesCommand(streams));
+    all.put("finetune", () -> new FinetuneCommand(streams));
     all.put("embed", () -> new EmbedCommand(streams));
     all.put("doctor", () -> new DoctorCommand(streams));
     all.put("completion", () -> new CompletionCommand(streams));

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +32,16 @@ final class CsvRows extends Rows {
           .map(separator -> of(line, separator))
           .max(Comparator.comparingInt(header -> header.names.size()))
           .orElseThrow();
+    }
+
+    /** In a row of data, a tab separates; or else a mark with no space after it, unlike prose's. */
+    static Optional<Header> ofData(String line) {
+      return line.contains("\t")
+          ? Optional.of(of(line, "\t"))
+          : Stream.of(",", ";", "|")
+              .map(separator -> of(line, separator))
+              .filter(row -> row.names.size() > 1 && !row.isSpaced)
+              .max(Comparator.comparingInt(row -> row.names.size()));
     }
 
     private static Header of(String line, String separator) {
@@ -173,7 +184,7 @@ final class CsvRows extends Rows {
       }
       if (widest == null && required.stream().allMatch(name -> name.matches("[1-9]\\d{0,3}"))) {
         lines.unread(line);
-        found = line.text().contains("\t") ? Header.of(line.text(), "\t") : found;
+        found = Header.ofData(line.text()).orElse(found);
         List<String> numbers =
             IntStream.rangeClosed(1, found.names.size()).mapToObj(Integer::toString).toList();
         widest = new Header(numbers, found.separator, false);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ public final class DocumentReader extends ItemReader {
 
   private final Options options;
   private final String textColumn;
-  private @Nullable Rows rows;
+  private @Nullable Rows opened;
   private @Nullable TextReader cell;
 
   /** Offsets run on through the texts, as if they were joined. */
@@ -46,11 +47,7 @@ public final class DocumentReader extends ItemReader {
       return new Item.Text(text.text(), start + text.offset(), text.endsParagraph());
     }
     cell = null;
-    if (rows == null) {
-      rows =
-          Rows.of(
-              lines, options.id == null ? List.of(textColumn) : List.of(textColumn, options.id));
-    }
+    Rows rows = rows();
     try {
       for (TableRow row; (row = rows.next()) != null; ) {
         String text = row.get(textColumn);
@@ -74,6 +71,22 @@ public final class DocumentReader extends ItemReader {
           new Rejected(String.valueOf(e.getMessage()), kept, false),
           new Place(lines.name(), rows.first().number()));
     }
+  }
+
+  @Override
+  public void forEachText(BiConsumer<DocumentHeader, String> action) {
+    for (TableRow row; (row = rows().next()) != null; ) {
+      action.accept(header(row), row.get(textColumn));
+    }
+  }
+
+  private Rows rows() {
+    if (opened == null) {
+      opened =
+          Rows.of(
+              lines, options.id == null ? List.of(textColumn) : List.of(textColumn, options.id));
+    }
+    return opened;
   }
 
   private DocumentHeader header(TableRow row) {

@@ -1,8 +1,11 @@
 package dev.stemma.parser.internal.io;
 
+import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.Rejected;
 import dev.stemma.tensor.InvalidInputException;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +50,23 @@ public abstract class ItemReader implements AutoCloseable {
 
   /** Returns null at the end of the input. */
   public abstract @Nullable Item next();
+
+  /** In place of {@link #next}: each line that is not blank, whole. */
+  public void forEachText(BiConsumer<DocumentHeader, String> action) {
+    lines.forEach(
+        (text, number) -> {
+          if (WhiteSpace.skip(text, 0) == text.length()) {
+            return;
+          }
+          if (format == InputFormat.CONLLU) {
+            throw new InvalidInputException(
+                lines.message(
+                    number,
+                    "this is CoNLL-U, and not a text on each line or a table. If it is text, use `withFormat(LINES)`."));
+          }
+          action.accept(new DocumentHeader(Long.toString(number), Map.of()), text);
+        });
+  }
 
   @Override
   public void close() {
