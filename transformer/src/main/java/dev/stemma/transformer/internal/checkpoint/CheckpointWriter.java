@@ -1,6 +1,5 @@
 package dev.stemma.transformer.internal.checkpoint;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.SYNC;
 
@@ -10,6 +9,7 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -131,7 +131,7 @@ public final class CheckpointWriter {
         file.getValue().writeTo(staged);
       }
       for (String name : files.keySet()) {
-        Files.move(folder.resolve(name + partial), folder.resolve(name), ATOMIC_MOVE);
+        Disk.rename(folder.resolve(name + partial), folder.resolve(name));
       }
     } finally {
       for (String name : files.keySet()) {

@@ -1,10 +1,10 @@
 package dev.stemma.transformer.internal.hub;
 
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -46,7 +46,7 @@ final class ModelCache {
   void setCommit(String commit) throws IOException {
     if (!commit().equals(Optional.of(commit))) {
       Path draft = Files.writeString(draft(), commit);
-      Files.move(draft, withParents(reference()), StandardCopyOption.ATOMIC_MOVE);
+      Disk.rename(draft, withParents(reference()));
     }
   }
 
@@ -72,6 +72,7 @@ final class ModelCache {
     try {
       Files.createSymbolicLink(
           draft, Objects.requireNonNull(entry.getParent()).relativize(blob(file)));
+      Files.readSymbolicLink(draft); // Wine reports success without making one.
     } catch (FileSystemException | UnsupportedOperationException _) {
       draft = isNew ? blob(file) : Files.copy(blob(file), draft);
     }
@@ -82,7 +83,7 @@ final class ModelCache {
   static void moveUnlessPresent(Path from, Path to) throws IOException {
     try {
       if (!Files.exists(to)) {
-        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        Disk.rename(from, to);
       }
       Files.deleteIfExists(from);
     } catch (IOException e) {
