@@ -109,7 +109,10 @@ class ArchitectureTest {
                 .and(
                     describe(
                         "are no part of the loop",
-                        used -> !used.getName().matches(loop + "|.*\\.TrainingListener\\b.*"))))
+                        used ->
+                            !used.getBaseComponentType()
+                                .getName()
+                                .matches(loop + "|.*\\.TrainingListener\\b.*"))))
         .check(CLASSES);
   }
 
