@@ -23,7 +23,7 @@ public record Candidates(List<String> labels, String template, boolean multiLabe
     }
   }
 
-  /** ClassLabels of which one holds, in transformers' template: <code>This example is {}.</code> */
+  /** Labels of which one holds, in transformers' template: <code>This example is {}.</code> */
   public static Candidates of(List<String> labels) {
     return new Candidates(labels, "This example is {}.", false);
   }

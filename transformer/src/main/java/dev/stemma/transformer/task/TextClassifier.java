@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ClassLabels for a text or a pair of texts, as transformers' {@code
- * AutoModelForSequenceClassification} gives them, with truncation.
+ * Labels for a text or a pair of texts, as transformers' {@code AutoModelForSequenceClassification}
+ * gives them, with truncation.
  *
  * {@snippet :
  * String name = "distilbert/distilbert-base-uncased-finetuned-sst-2-english";

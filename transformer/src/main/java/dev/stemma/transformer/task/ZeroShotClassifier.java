@@ -16,7 +16,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * ClassLabels that a model was never taught, as transformers' zero-shot pipeline gives them: an
+ * Labels that a model was never taught, as transformers' zero-shot pipeline gives them: an
  * entailment model judges whether a text implies a sentence that names the label.
  *
  * {@snippet :

@@ -1,20 +1,22 @@
 package dev.stemma.transformer.internal.hub;
 
-import java.io.BufferedInputStream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.ByteArrayInputStream;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.Security;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.util.Collection;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Scanner;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
@@ -39,6 +41,7 @@ final class Certificates {
           "/etc/pki/tls/certs/ca-bundle.crt", // Fedora, Red Hat
           "/etc/ssl/ca-bundle.pem", // SUSE
           "/etc/ssl/cert.pem"); // Alpine, macOS
+  private static final String PEM = "-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----";
 
   private Certificates() {}
 
@@ -47,13 +50,7 @@ final class Certificates {
       KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
       trusted.load(null, null);
       Set<Certificate> all = new HashSet<>(List.of(manager(null).getAcceptedIssuers()));
-      for (String type : List.of("Windows-ROOT", "KeychainStore-ROOT")) {
-        if (Security.getProviders("KeyStore." + type) != null) {
-          KeyStore system = KeyStore.getInstance(type);
-          system.load(null, null);
-          all.addAll(List.of(manager(system).getAcceptedIssuers()));
-        }
-      }
+      Stream.of("Windows-ROOT", "KeychainStore-ROOT").forEach(type -> all.addAll(inStore(type)));
       bundles(settings).forEach(bundle -> all.addAll(read(bundle)));
       for (Certificate certificate : all) {
         trusted.setCertificateEntry(Integer.toString(trusted.size()), certificate);
@@ -78,12 +75,31 @@ final class Certificates {
     return Stream.of(system, named, inFolders).flatMap(files -> files);
   }
 
-  private static Collection<? extends Certificate> read(File bundle) {
-    try (InputStream in = new BufferedInputStream(new FileInputStream(bundle))) {
-      return CertificateFactory.getInstance("X.509").generateCertificates(in);
-    } catch (IOException | CertificateException e) {
-      LOG.warn("Ignoring the certificates in {}: {}", bundle, e.getMessage());
-      return List.of();
+  /** One certificate at a time, since the JDK would refuse a whole bundle for one odd entry. */
+  private static List<Certificate> read(File bundle) {
+    List<Certificate> found = new ArrayList<>();
+    try (Scanner text = new Scanner(bundle, ISO_8859_1)) {
+      for (String block : text.findAll(PEM).map(MatchResult::group).toList()) {
+        try {
+          var bytes = new ByteArrayInputStream(block.getBytes(ISO_8859_1));
+          found.add(CertificateFactory.getInstance("X.509").generateCertificate(bytes));
+        } catch (CertificateException e) {
+          LOG.debug("Passing over a certificate in {}", bundle, e);
+        }
+      }
+    } catch (IOException e) {
+      LOG.warn("Ignoring the certificates in {}", e.getMessage());
+    }
+    return found;
+  }
+
+  private static List<X509Certificate> inStore(String type) {
+    try {
+      KeyStore store = KeyStore.getInstance(type);
+      store.load(null, null);
+      return List.of(manager(store).getAcceptedIssuers());
+    } catch (GeneralSecurityException | IOException _) {
+      return List.of(); // The store of another operating system.
     }
   }
 

@@ -244,8 +244,8 @@ class HttpTest extends HubFixture {
     KeyStore store = KeyStore.getInstance(file.toFile(), password.toCharArray());
     String certificate =
         Base64.getMimeEncoder().encodeToString(store.getCertificate("hub").getEncoded());
-    Files.writeString(
-        bundle, "-----BEGIN CERTIFICATE-----\n" + certificate + "\n-----END CERTIFICATE-----\n");
+    String entry = "# A comment\r\n-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n";
+    Files.writeString(bundle, entry.formatted("unreadable") + entry.formatted(certificate));
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     keys.init(store, password.toCharArray());
     SSLContext context = SSLContext.getInstance("TLS");
