@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Attention {
   private final Offsets queries;
   private final int heads;
+  private int keyHeads;
   private Offsets keys;
   private float scale = Float.NaN;
   private int before = Integer.MAX_VALUE;
@@ -39,6 +40,7 @@ public final class Attention {
     this.queries = sequences;
     this.keys = sequences;
     this.heads = heads;
+    this.keyHeads = heads;
   }
 
   /** Of all to all within each sequence, scaled by 1 / √(the size of a head), with no dropout. */
@@ -52,6 +54,17 @@ public final class Attention {
    */
   public Attention withKeys(Offsets lengths) {
     return changed(copy -> copy.keys = lengths);
+  }
+
+  /**
+   * Gives keys and values fewer heads, each of which serves as many consecutive heads of the queries
+   * (Ainslie et al., 2023). Pass q, k and v apart.
+   */
+  public Attention withKeyHeads(int count) {
+    if (count < 1 || heads % count != 0) {
+      throw new IllegalArgumentException(heads + " heads cannot share " + count + " of keys");
+    }
+    return changed(copy -> copy.keyHeads = count);
   }
 
   /** Multiplies the products of queries and keys by this. */
@@ -111,6 +124,9 @@ public final class Attention {
   /** Attends with q [all queries, width], and k and v [all keys, width]. The result is as q. */
   public Tensor attend(Step step, Tensor q, Tensor k, Tensor v) {
     step.check("attention", q, k, v);
+    if (keyHeads < heads) {
+      return withKeyHeads(heads).attend(step, q, forEachHead(step, k, q), forEachHead(step, v, q));
+    }
     check(step, q, k, q.columns()).sameShape(k, v);
     return fused(step, q.columns(), null, q, k, v);
   }
@@ -136,6 +152,9 @@ public final class Attention {
    */
   public Tensor weights(Step step, Tensor q, Tensor k, int head) {
     step.check("attention", q, k);
+    if (keyHeads < heads) {
+      return withKeyHeads(heads).weights(step, q, forEachHead(step, k, q), head);
+    }
     check(step, q, k, q.columns()).index(head, heads, q);
     int size = q.columns() / heads;
     Tensor products = products(step, ofHead(step, q, head, size), ofHead(step, k, head, size));
@@ -240,6 +259,7 @@ public final class Attention {
   private Check check(Step step, Tensor q, Tensor k, int width) {
     Check check = step.check("attention", bias).packed(q, queries).packed(k, keys);
     check
+        .require(keyHeads == heads, "takes q, k and v apart if keys have fewer heads")
         .require(q.columns() == k.columns(), "cannot compare queries %s with keys %s", q, k)
         .require(
             heads > 0 && width > 0 && width % heads == 0, "cannot cut %s into %s heads", q, heads)
@@ -280,6 +300,14 @@ public final class Attention {
               relative.segments());
     }
     return check;
+  }
+
+  /** Keys or values with each head repeated for the queries that share it. */
+  private Tensor forEachHead(Step step, Tensor x, Tensor q) {
+    int size = q.columns() / heads;
+    step.check("attention").matrix(x, x.rows(), keyHeads * size, q);
+    Var shared = Var.of(step, x).reshape(-1, 1, size);
+    return shared.expand(-1, heads / keyHeads, size).reshape(x.rows(), -1).tensor();
   }
 
   private float scale(int size) {
@@ -365,6 +393,7 @@ public final class Attention {
   private Attention changed(Consumer<Attention> change) {
     Attention copy = new Attention(queries, heads);
     copy.keys = keys;
+    copy.keyHeads = keyHeads;
     copy.scale = scale;
     copy.before = before;
     copy.after = after;

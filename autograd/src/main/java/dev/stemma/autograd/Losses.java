@@ -21,7 +21,7 @@ public final class Losses {
   }
 
   /**
-   * The same with PyTorch's {@code weight} and {@code label_smoothing}.
+   * The summed cross-entropy with PyTorch's {@code weight} and {@code label_smoothing}.
    *
    * @param classWeights one for each column, or null for all 1
    * @param smoothing the share of each target that is spread evenly over all classes
@@ -69,7 +69,7 @@ public final class Losses {
     return Reductions.sum(step, binaryRowLosses(step, logits, targets));
   }
 
-  /** The same, with each element's loss times its weight. The weights broadcast to the logits. */
+  /** The summed binary cross-entropy, each element's times its weight. The weights broadcast. */
   public static Tensor binaryCrossEntropy(
       Step step, Tensor logits, Tensor targets, Tensor weights) {
     Check check =

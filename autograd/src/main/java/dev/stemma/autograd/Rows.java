@@ -12,7 +12,7 @@ public final class Rows {
 
   /** Row i of the result is row {@code rows[i]} of x. */
   public static Tensor gather(Step step, Tensor x, int... rows) {
-    if (x.type() == ElementType.I8) {
+    if (x.type() == ElementType.I8 || x.type() == ElementType.BF16) {
       return gatherStored(step, x, rows);
     }
     Check check = step.check("gather", x).require(rows.length > 0, "needs a row of %s", x);
@@ -53,11 +53,11 @@ public final class Rows {
     return Indexing.select(step, x, new int[] {x.rows(), x.columns()}, 0, rows, shape);
   }
 
-  /** An 8-bit table is a constant, and only the rows that are read become floats. */
+  /** A narrow table is a constant, and only the rows that are read become floats. */
   private static Tensor gatherStored(Step step, Tensor x, int[] rows) {
     Check check =
         step.check("gather")
-            .typed(x, ElementType.I8)
+            .typed(x, x.type())
             .require(rows.length > 0, "needs a row of %s", x);
     int count = x.rows();
     IntStream.of(rows).forEach(row -> check.index(row, count, x));

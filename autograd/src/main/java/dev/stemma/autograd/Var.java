@@ -104,9 +104,33 @@ public final class Var {
     return new Var(step, other);
   }
 
-  /** This value, whose rows are these sequences, for dropout as {@link Step#over} describes. */
+  /**
+   * This value, whose rows are these sequences. So are those of what is computed from it, while it
+   * has as many rows. Pooling, convolutions and recurrent layers need that, and dropout uses it as
+   * {@link Step#over} describes.
+   */
   public Var over(Offsets sequences) {
+    step.check("over").packed(tensor(), sequences);
     return new Var(step.over(sequences), tensor());
+  }
+
+  /** This value, whose rows are sequences of these lengths, one after the other. */
+  public Var over(int... lengths) {
+    return over(Offsets.of(step.scope(), lengths));
+  }
+
+  /**
+   * The sequences that this is {@linkplain #over over}.
+   *
+   * @throws IllegalArgumentException if it is over none
+   */
+  public Offsets sequences() {
+    Offsets sequences = step.sequences(Axes.span(shape, 0, shape.length - 1));
+    if (sequences == null) {
+      throw new IllegalArgumentException(
+          this + " is over no sequences. Give their lengths to `over` first");
+    }
+    return sequences;
   }
 
   /** The extent of each axis, as a copy. */
@@ -134,7 +158,7 @@ public final class Var {
     return tensor().toIntArray();
   }
 
-  /** The same elements as a constant, through which no gradient flows. */
+  /** These elements as a constant, through which no gradient flows. */
   public Var detach() {
     return with(tensor().detached());
   }
@@ -273,7 +297,8 @@ public final class Var {
 
   /** In training, zeroes this share of the elements and scales the rest up to keep the mean. */
   public Var dropout(float rate) {
-    return Deferred.dropout(this, rate);
+    Step masking = step.forRows(Axes.span(shape, 0, shape.length - 1));
+    return Deferred.dropout(masking.equals(step) ? this : of(masking, tensor()), rate);
   }
 
   // Products and norms
@@ -345,6 +370,24 @@ public final class Var {
     return with(Reductions.argmax(step, tensor(), axis).region(0, without(axis)));
   }
 
+  /**
+   * What {@link #topk} finds.
+   *
+   * @param values the greatest first
+   * @param indices their places along the axis, as {@link #gather} takes them
+   */
+  public record TopK(Var values, Var indices) {}
+
+  /** The k greatest elements along an axis. Among equal ones the first comes first. */
+  public TopK topk(int k, int axis) {
+    return Scans.topk(this, k, axis);
+  }
+
+  /** The running sums along an axis. */
+  public Var cumsum(int axis) {
+    return Scans.cumsum(this, axis);
+  }
+
   /** Probabilities along an axis. */
   public Var softmax(int axis) {
     return with(Reductions.softmax(step, tensor(), axis));
@@ -363,12 +406,27 @@ public final class Var {
 
   /** The summed loss, for a training loop that divides by the size of the whole batch. */
   public Var crossEntropySum(int... targets) {
-    return with(Losses.crossEntropy(step, tensor(), targets));
+    return with(Losses.crossEntropy(step, tensor(), targets)).reshape();
+  }
+
+  /** The mean binary cross-entropy of the sigmoid of these logits. The targets get no gradient. */
+  public Var binaryCrossEntropyWithLogits(Var targets) {
+    return meanLoss(Losses::binaryCrossEntropy, targets);
+  }
+
+  /** The mean squared difference from targets of the same shape. */
+  public Var mseLoss(Var targets) {
+    return meanLoss(Losses::squaredError, targets);
+  }
+
+  /** The mean absolute difference from targets of the same shape. */
+  public Var l1Loss(Var targets) {
+    return meanLoss(Losses::absoluteError, targets);
   }
 
   // Shapes and indices
 
-  /** The same elements in the same order. One extent may be -1, for whatever is left. */
+  /** These elements in their order, under another shape. One extent may be -1, for whatever is left. */
   public Var reshape(int... extents) {
     int[] full = extents.clone();
     int free = IntStream.range(0, full.length).filter(i -> full[i] == -1).findFirst().orElse(-1);
@@ -462,6 +520,33 @@ public final class Var {
     return with(Rows.pool(step, tensor(), groups));
   }
 
+  // Pooling: [rows, width] over sequences to [sequences, width]
+
+  /** The mean of each sequence's rows. */
+  public Var poolMean() {
+    return SequencePooling.mean(this);
+  }
+
+  /** The sum of each sequence's rows. */
+  public Var poolSum() {
+    return SequencePooling.sum(this);
+  }
+
+  /** Each column's maximum in each sequence. Equal ones share the gradient. */
+  public Var poolMax() {
+    return SequencePooling.max(this);
+  }
+
+  /** Each sequence's first row. */
+  public Var poolFirst() {
+    return SequencePooling.pick(this, sequences()::start);
+  }
+
+  /** Each sequence's last row. */
+  public Var poolLast() {
+    return SequencePooling.pick(this, s -> sequences().start(s + 1) - 1);
+  }
+
   @Override
   public String toString() {
     return tensor == null ? "F32" + Arrays.toString(shape) : tensor.toString();
@@ -525,6 +610,10 @@ public final class Var {
   private Var binary(Operation operation, Var other) {
     Stream.of(this, sameStep(other)).filter(x -> !step.held().holds(x)).forEach(Var::tensor);
     return with(operation.apply(step, tensor(), other.tensor()));
+  }
+
+  private Var meanLoss(Operation sum, Var targets) {
+    return binary(sum, targets).reshape().div((float) tensor().size());
   }
 
   private Var reduced(Tensor kept, int axis, boolean keepAxis) {

@@ -1,21 +1,19 @@
 package dev.stemma.examples;
 
-import dev.stemma.autograd.Losses;
-import dev.stemma.autograd.Rows;
+import dev.stemma.nn.Parameters;
+import java.util.stream.Stream;
+import dev.stemma.autograd.Var;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
-import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Gatherers;
-import java.util.stream.IntStream;
 
 /** Fine-tunes BERT on lines of "label TAB sentence", and tests it on the last quarter of them. */
 record Classifier(Device device, Encoder bert, Linear output, List<String> labels) {
@@ -29,10 +27,9 @@ record Classifier(Device device, Encoder bert, Linear output, List<String> label
     List<String[]> test = all.subList(train.size(), all.size());
     List<String> labels = all.stream().map(line -> line[0]).distinct().toList();
     try (Device device = Device.open();
-        Encoder bert = Encoder.load(device, encoder, EncoderOptions.defaults());
-        Parameters head = new Parameters(device)) {
-      var output = new Linear(head.names(), bert.hiddenSize(), labels.size(), Initializer.zeros());
-      head.initialize(1);
+        Encoder bert = Encoder.load(device, encoder, EncoderOptions.defaults())) {
+      var output = new Linear(bert.hiddenSize(), labels.size(), Initializer.zeros());
+      Parameters head = output.initialize(device, 1); // Closing the device frees it.
       var model = new Classifier(device, bert, output, labels);
       var rates = AdamW.builder().train(bert.parameters(), rate).train(head, 20 * rate);
       try (AdamW optimizer = rates.clipNorm(1).lazyEmbeddings(true).build(device)) {
@@ -49,19 +46,16 @@ record Classifier(Device device, Encoder bert, Linear output, List<String> label
   }
 
   /** [sentences, labels], from the state of each sentence's first piece, [CLS]. */
-  Tensor logits(Step step, List<String[]> batch) {
+  Var logits(Step step, List<String[]> batch) {
     int[][] ids = batch.stream().map(s -> bert.tokenizer().encode(s[1])).toArray(int[][]::new);
-    int[] firstRows = new int[ids.length]; // Sentences follow one another, with no padding.
-    for (int i = 1; i < ids.length; i++) {
-      firstRows[i] = firstRows[i - 1] + ids[i - 1].length;
-    }
-    return output.apply(step, Rows.gather(step, bert.encode(step, ids), firstRows));
+    int[] lengths = Stream.of(ids).mapToInt(sentence -> sentence.length).toArray();
+    return output.forward(Var.of(step, bert.encode(step, ids)).over(lengths).poolFirst());
   }
 
   void addGradients(List<String[]> batch, int number) {
     int[] targets = batch.stream().mapToInt(line -> labels.indexOf(line[0])).toArray();
     try (Step step = Step.training(device, 1, number)) {
-      step.backward(Losses.crossEntropy(step, logits(step, batch), targets));
+      logits(step, batch).crossEntropy(targets).backward();
     }
   }
 
@@ -71,9 +65,8 @@ record Classifier(Device device, Encoder bert, Linear output, List<String> label
 
   boolean isRight(String[] line) {
     try (Step step = Step.inference(device)) {
-      float[] scores = logits(step, List.<String[]>of(line)).toArray();
-      int gold = labels.indexOf(line[0]);
-      return IntStream.range(0, scores.length).allMatch(i -> i == gold || scores[i] < scores[gold]);
+      int chosen = logits(step, List.<String[]>of(line)).argmax(1).toIntArray()[0];
+      return labels.get(chosen).equals(line[0]);
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.stemma.examples;
 
-import dev.stemma.autograd.Losses;
+import dev.stemma.autograd.Var;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Parameter;
@@ -30,10 +30,10 @@ final class GradientCheck {
         Parameters parameters = new Parameters(device)) {
       // As a parameter, the input has its gradient checked too.
       Parameter input = parameters.names().weight("input", Initializer.normal(1), 3, 4);
-      Highway layer = new Highway(parameters.names().under("highway"), 4);
+      Highway layer = parameters.names().under("highway").add(new Highway(4));
       parameters.initialize(1);
-      Function<Step, Tensor> loss =
-          step -> Losses.crossEntropy(step, layer.apply(step, input.in(step)), 2, 0, 3);
+      Function<Step, Var> loss =
+          step -> layer.forward(Var.of(step, input.in(step))).crossEntropy(2, 0, 3);
 
       Map<String, Double> errors = errors(device, parameters, loss);
 
@@ -48,9 +48,9 @@ final class GradientCheck {
 
   /** For each parameter, the widest gap between the tape's gradient and the measured slope. */
   static Map<String, Double> errors(
-      Device device, Parameters parameters, Function<Step, Tensor> loss) {
+      Device device, Parameters parameters, Function<Step, Var> loss) {
     try (Step step = sameStep(device)) {
-      step.backward(loss.apply(step));
+      loss.apply(step).backward();
     }
     Map<String, Double> errors = new LinkedHashMap<>();
     parameters
@@ -68,7 +68,7 @@ final class GradientCheck {
   }
 
   /** (loss(cell + h) - loss(cell - h)) / 2h. */
-  private static double slope(Device device, Tensor cell, Function<Step, Tensor> loss) {
+  private static double slope(Device device, Tensor cell, Function<Step, Var> loss) {
     float original = cell.item();
     cell.set(original + NUDGE);
     double above = value(device, loss);
@@ -78,7 +78,7 @@ final class GradientCheck {
     return (above - below) / (2 * NUDGE);
   }
 
-  private static float value(Device device, Function<Step, Tensor> loss) {
+  private static float value(Device device, Function<Step, Var> loss) {
     try (Step step = sameStep(device)) {
       return loss.apply(step).item();
     }

@@ -1,8 +1,6 @@
 package dev.stemma.examples;
 
-import dev.stemma.autograd.Losses;
-import dev.stemma.autograd.Reductions;
-import dev.stemma.autograd.Rows;
+import dev.stemma.autograd.Var;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Initializer;
@@ -10,16 +8,13 @@ import dev.stemma.nn.Linear;
 import dev.stemma.nn.Lora;
 import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Safetensors;
-import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.EncoderPass;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
@@ -47,11 +42,9 @@ record LoraClassifier(Device device, Encoder encoder, Linear output, List<String
     try (Device device = Device.open();
         Encoder encoder = Encoder.load(device, name, EncoderOptions.defaults());
         // This freezes the encoder, which then takes no memory for gradients or moments.
-        Lora lora = Lora.attach(encoder.parameters(), weight -> weight.matches(ADAPTED), 8, 16, 1);
-        Parameters head = new Parameters(device)) {
-      var output =
-          new Linear(head.names(), encoder.hiddenSize(), labels.size(), Initializer.zeros());
-      head.initialize(1);
+        Lora lora = Lora.attach(encoder.parameters(), weight -> weight.matches(ADAPTED), 8, 16, 1)) {
+      var output = new Linear(encoder.hiddenSize(), labels.size(), Initializer.zeros());
+      Parameters head = output.initialize(device, 1); // Closing the device frees it.
       var model = new LoraClassifier(device, encoder, output, labels);
       System.out.printf(
           "Training %,d weights beside %,d frozen ones%n",
@@ -62,8 +55,7 @@ record LoraClassifier(Device device, Encoder encoder, Linear output, List<String
         for (int epoch = 1, number = 0; epoch <= epochs; epoch++) {
           for (List<String[]> batch : train.stream().gather(Gatherers.windowFixed(8)).toList()) {
             try (Step step = Step.training(device, 1, number++)) {
-              step.backward(
-                  Losses.crossEntropy(step, model.logits(step, batch), model.gold(batch)));
+              model.logits(step, batch).crossEntropy(model.gold(batch)).backward();
             }
             optimizer.update();
           }
@@ -71,27 +63,24 @@ record LoraClassifier(Device device, Encoder encoder, Linear output, List<String
         }
       }
 
-      lora.merge(); // Now the encoder's own weights hold what was learned.
-      encoder.save(folder);
+      encoder.save(folder); // With the adapters added to its weights.
       Safetensors.write(folder.resolve("head.safetensors"), head.valuesByName());
       double accuracy = model.accuracy(test);
-      System.out.printf("Merged and saved in %s: %.0f%% right%n", folder, 100 * accuracy);
+      System.out.printf("Saved in %s: %.0f%% right%n", folder, 100 * accuracy);
       return accuracy;
     }
   }
 
   /** [sentences, labels], from the mean of each sentence's pieces. */
-  Tensor logits(Step step, List<String[]> batch) {
+  Var logits(Step step, List<String[]> batch) {
     EncoderPass pass =
         encoder.begin(
             step,
             batch.stream()
                 .map(line -> encoder.tokenizer().encode(line[1], encoder.maxPieces()))
                 .toList());
-    Offsets sentences = pass.sequences();
-    int[][] rows = new int[batch.size()][];
-    Arrays.setAll(rows, s -> IntStream.range(sentences.start(s), sentences.start(s + 1)).toArray());
-    return output.apply(step, Rows.pool(step, pass.advanceTo(encoder.layerCount()), rows));
+    Var states = Var.of(step, pass.advanceTo(encoder.layerCount())).over(pass.sequences());
+    return output.forward(states.poolMean());
   }
 
   int[] gold(List<String[]> batch) {
@@ -102,7 +91,7 @@ record LoraClassifier(Device device, Encoder encoder, Linear output, List<String
     long right = 0;
     for (List<String[]> batch : lines.stream().gather(Gatherers.windowFixed(32)).toList()) {
       try (Step step = Step.inference(device)) {
-        int[] chosen = Reductions.argmax(step, logits(step, batch), -1).toIntArray();
+        int[] chosen = logits(step, batch).argmax(1).toIntArray();
         int[] gold = gold(batch);
         right += IntStream.range(0, gold.length).filter(i -> chosen[i] == gold[i]).count();
       }

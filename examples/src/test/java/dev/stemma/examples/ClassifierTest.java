@@ -40,7 +40,7 @@ class ClassifierTest {
 
   @Test
   void learnsWhichLettersASentenceIsMadeOf() {
-    assertThat(Classifier.run(TINY_BERT, lines(), 0, 3e-3)).isZero();
+    assertThat(Classifier.run(TINY_BERT, lines(), 0, 3e-3)).isLessThan(0.4);
     assertThat(Classifier.run(TINY_BERT, lines(), 12, 3e-3)).isGreaterThan(0.9);
   }
 

@@ -7,7 +7,10 @@ import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 
-/** A linear layer over a window that slides along each sequence of a packed batch. */
+/**
+ * A linear layer over a window that slides along each sequence of a packed batch. Its weight is
+ * [outputs, window * inputs], which packs for inference. {@link Conv1d} has PyTorch's layout.
+ */
 public final class Convolution extends Layer {
   private final Linear kernel;
   private final int radius;

@@ -36,7 +36,13 @@ public final class Embedding extends Layer {
     return Var.of(step, apply(step, ids));
   }
 
-  /** {@link #forward} as a tensor. */
+  /** [all ids, width], {@linkplain Var#over over} these sequences, none of which may be empty. */
+  public Var forward(Step step, int[][] sequences) {
+    int[] ids = Arrays.stream(sequences).flatMapToInt(Arrays::stream).toArray();
+    return forward(step, ids).over(Arrays.stream(sequences).mapToInt(each -> each.length).toArray());
+  }
+
+  /** The vectors of these ids as a tensor. */
   public Tensor apply(Step step, int... ids) {
     Tensor vectors =
         Rows.gather(

@@ -11,7 +11,7 @@ public interface Initializer {
   /** The elements of a matrix, row by row. */
   float[] sample(int rows, int columns, RandomGenerator random);
 
-  /** The same value in every element. */
+  /** One value in every element. */
   static Initializer constant(float value) {
     return (rows, columns, _) -> {
       float[] elements = new float[Math.multiplyExact(rows, columns)];

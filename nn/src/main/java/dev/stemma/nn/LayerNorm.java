@@ -8,7 +8,7 @@ import dev.stemma.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /** Normalises each row, then scales and shifts each column. */
-public final class LayerNorm extends Layer {
+public final class LayerNorm extends Layer implements Transform {
   private final Parameter gain;
   private final @Nullable Parameter bias;
   private final float epsilon;
@@ -48,6 +48,7 @@ public final class LayerNorm extends Layer {
   /**
    * [..., width] to [..., width]. A dropout and a sum right before it take no pass of their own.
    */
+  @Override
   public Var forward(Var x) {
     return x.layerNorm(gain.in(x), x.with(shift(x.step())), epsilon);
   }

@@ -10,7 +10,7 @@ import dev.stemma.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /** x · weightᵀ + bias, with PyTorch's names and layout. */
-public final class Linear extends Layer {
+public final class Linear extends Layer implements Transform {
   private final Parameter weight;
   private final @Nullable Parameter bias;
 
@@ -77,6 +77,7 @@ public final class Linear extends Layer {
   }
 
   /** [..., inputs] to [..., outputs]. */
+  @Override
   public Var forward(Var x) {
     Var change = weight.adapter == null ? null : weight.adapter.apply(x);
     PackedWeight packed = x.step().isTraining() ? null : weight.packed();

@@ -5,7 +5,7 @@ import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Tensor;
 
 /** Divides each row by its root mean square, then scales each column. */
-public final class RmsNorm extends Layer {
+public final class RmsNorm extends Layer implements Transform {
   private final Parameter gain;
   private final float epsilon;
 
@@ -22,6 +22,7 @@ public final class RmsNorm extends Layer {
   }
 
   /** [..., width] to [..., width]. */
+  @Override
   public Var forward(Var x) {
     return x.rmsNorm(gain.in(x), epsilon);
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * One parameter's values. They lie alone, in the type that the checkpoint has, until someone asks
  * for them in fp32. A tensor that was handed out never moves, so that is also when those that may
  * be trained are laid side by side, for an optimiser to update many in one call.
+ * A frozen weight whose packed form holds all of it is kept in that form alone.
  */
 final class Storage {
   static final int ALIGNMENT = 64;
@@ -57,9 +58,13 @@ final class Storage {
   /** The values in fp32, in memory of the scope if they are not held so. */
   Tensor floatsIn(Scope scope) {
     owner.requireFilled();
-    return floats != null || (owner.isFrozen() && asStored().type() == ElementType.F32)
-        ? floats()
-        : copyTo(scope.empty(parameter.stackedShape()));
+    boolean staysPut = owner.isFrozen() ? !parameter.isLinear : parameter.kind == Parameter.Kind.TABLE;
+    if (floats != null || (staysPut && asStored().type() == ElementType.F32)) {
+      return floats();
+    }
+    Tensor copy = scope.empty(parameter.stackedShape());
+    owner.locked(() -> copyTo(copy));
+    return copy;
   }
 
   PackedWeight packed() {
@@ -93,6 +98,10 @@ final class Storage {
   private void pack() {
     if (packed == null) {
       packed = owner.pack(parameter.parts.getFirst().name, asStored());
+      if (packed.isExact() && parameter.isLinear && floats == null) {
+        own.close();
+        stored = null;
+      }
     }
   }
 
@@ -148,8 +157,10 @@ final class Storage {
   }
 
   private Tensor copyTo(Tensor to) {
-    Tensor from = Objects.requireNonNull(stored);
-    if (from.type() == ElementType.F32) {
+    Tensor from = stored;
+    if (from == null) {
+      Objects.requireNonNull(packed).unpack(to);
+    } else if (from.type() == ElementType.F32) {
       to.copyFrom(from);
     } else {
       Backend.of(to.device()).dequantize(from, null, to);

@@ -1,5 +1,19 @@
 package dev.stemma.nn;
 
+import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
+import java.nio.ByteOrder;
+import java.nio.ByteBuffer;
+import java.lang.foreign.ValueLayout;
+import java.io.IOException;
+import static org.assertj.core.api.Assertions.within;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
+import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
+import java.util.SplittableRandom;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -115,6 +129,40 @@ class ParametersTest {
     assertThatIllegalStateException().isThrownBy(() -> parameters.initialize(1));
     assertThatIllegalStateException()
         .isThrownBy(() -> AdamW.builder().train(parameters, 1).build(device));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"F32, FP32, 8", "BF16, FP32, 6"})
+  void aFrozenModelIsHeldOnceAndCanStillBeSaved(ElementType type, Precision arithmetic, int bytes) throws IOException {
+    int size = 256;
+    Tensor weight = scope.allocate(type, size, size);
+    weight.set(Initializer.normal(1).sample(size, size, new SplittableRandom(1)));
+    Path file = folder.resolve("weights.safetensors");
+    byte[] cells = weight.segment().toArray(ValueLayout.JAVA_BYTE);
+    String entry = "'%s.weight':{'dtype':'" + type + "','shape':[256,256],'data_offsets':[%d,%d]}";
+    String header = "{" + entry.formatted("words", 0, cells.length) + "," + entry.formatted("out", cells.length, 2 * cells.length) + "}";
+    ByteBuffer all = ByteBuffer.allocate(8 + header.length() + 2 * cells.length).order(ByteOrder.LITTLE_ENDIAN);
+    all.putLong(header.length()).put(header.replace('\'', '"').getBytes(StandardCharsets.UTF_8));
+    Files.write(file, all.put(cells).put(cells).array());
+    try (Device cpu = Device.open(DeviceOptions.defaults().withName("cpu"));
+        NamedTensors source = Safetensors.open(file);
+        Step step = Step.inference(cpu)) {
+      Parameters model = new Parameters(cpu);
+      Embedding words = model.names().under("words").add(new Embedding(size, size));
+      Linear out = model.names().under("out").add(Linear.withoutBias(size, size));
+      model.load(source);
+      model.freeze(_ -> arithmetic);
+      Var row = words.forward(step, 3);
+      assertThat(row.toArray()).isEqualTo(weight.region(3L * size, size).toArray());
+      assertThat(out.forward(row).argmax(1).toIntArray()).containsExactly(3);
+      assertThat(model.mergedValuesByName(step.scope()).values())
+          .allSatisfy(value -> assertThat(value.toArray()).isEqualTo(weight.toArray()));
+
+      long before = Backend.of(cpu).pool().bytesHeld();
+      model.close();
+      long freed = before - Backend.of(cpu).pool().bytesHeld();
+      assertThat(freed / (double) weight.size()).isCloseTo(bytes, within(0.6));
+    }
   }
 
   private void load(Map<String, Tensor> tensors) {

@@ -17,7 +17,7 @@ public interface NamedTensors extends AutoCloseable {
    */
   int[] shape(String name);
 
-  /** {@code I8} for an 8-bit matrix, which {@link #read} also copies to an I8 tensor as it is. */
+  /** The narrowest of F32, BF16 and I8 into which {@link #read} copies a tensor with no loss. */
   default ElementType type(String name) {
     return ElementType.F32;
   }

@@ -43,7 +43,7 @@ public final class EightBit implements NamedTensors {
 
   @Override
   public ElementType type(String name) {
-    return isScaled(name) ? ElementType.I8 : ElementType.F32;
+    return isScaled(name) ? ElementType.I8 : file.type(name);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.stemma.tensor.internal.storage;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
@@ -75,6 +76,11 @@ public final class MappedTensors implements NamedTensors {
   @Override
   public int[] shape(String name) {
     return find(name).shape();
+  }
+
+  @Override
+  public ElementType type(String name) {
+    return find(name).type() == StoredType.BF16 ? ElementType.BF16 : ElementType.F32;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.stemma.transformer.internal.checkpoint;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
@@ -43,6 +44,11 @@ final class ShardedTensors implements NamedTensors {
   @Override
   public int[] shape(String name) {
     return holderOf(name).shape(name);
+  }
+
+  @Override
+  public ElementType type(String name) {
+    return holderOf(name).type(name);
   }
 
   @Override
