@@ -57,8 +57,8 @@ public final class Attention {
   }
 
   /**
-   * Gives keys and values fewer heads, each of which serves as many consecutive heads of the queries
-   * (Ainslie et al., 2023). Pass q, k and v apart.
+   * Gives keys and values fewer heads, each of which serves as many consecutive heads of the
+   * queries (Ainslie et al., 2023). Pass q, k and v apart.
    */
   public Attention withKeyHeads(int count) {
     if (count < 1 || heads % count != 0) {

@@ -49,15 +49,18 @@ public final class Rotary {
     sines = step.scope().of(sin, positions.length, 1, 2, half);
   }
 
-  /** Turns queries or keys [positions, heads * headSize]. */
+  /** Turns queries [positions, heads * headSize], or keys, which may have fewer heads. */
   public Var rotate(Var x) {
     return x.with(rotate(x.step(), x.tensor()));
   }
 
   /** Turns queries or keys [positions, heads * headSize]. */
   public Tensor rotate(Step step, Tensor x) {
+    int[] shape = {cosines.size(0), heads, 2 * half};
+    int ownHeads = x.columns() / (2 * half);
+    boolean divides = ownHeads > 0 && heads % ownHeads == 0;
     step.check("rotate", x, cosines)
-        .matrix(x, cosines.size(0), heads * 2 * half, new int[] {cosines.size(0), heads, 2 * half});
+        .matrix(x, shape[0], (divides ? ownHeads : heads) * 2 * half, shape);
     Tensor y = step.emptyLike(x);
     step.backend().map(TURN.with(1), halves(y), operands(x));
     Consumer<Tensor> backward = // It turns the other way.
@@ -72,6 +75,6 @@ public final class Rotary {
   }
 
   private View halves(Tensor x) {
-    return View.of(x, cosines.size(0), heads, 2, half);
+    return View.of(x, cosines.size(0), x.columns() / (2 * half), 2, half);
   }
 }

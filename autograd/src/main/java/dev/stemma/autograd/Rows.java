@@ -56,9 +56,7 @@ public final class Rows {
   /** A narrow table is a constant, and only the rows that are read become floats. */
   private static Tensor gatherStored(Step step, Tensor x, int[] rows) {
     Check check =
-        step.check("gather")
-            .typed(x, x.type())
-            .require(rows.length > 0, "needs a row of %s", x);
+        step.check("gather").typed(x, x.type()).require(rows.length > 0, "needs a row of %s", x);
     int count = x.rows();
     IntStream.of(rows).forEach(row -> check.index(row, count, x));
     Tensor y = step.scope().empty(rows.length, x.columns());

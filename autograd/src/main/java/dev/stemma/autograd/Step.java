@@ -198,6 +198,10 @@ public final class Step implements AutoCloseable {
     return backend;
   }
 
+  boolean isOverSequences() {
+    return sequences != null;
+  }
+
   /** The sequences that this step is over, if they have so many rows. */
   @Nullable Offsets sequences(int rows) {
     return sequences != null && sequences.total() == rows ? sequences : null;
@@ -205,7 +209,9 @@ public final class Step implements AutoCloseable {
 
   /** This step, but over no sequences if they have not so many rows. */
   Step forRows(int rows) {
-    return sequences == null || sequences.total() == rows ? this : new Step(this, backend, places, null);
+    return sequences == null || sequences.total() == rows
+        ? this
+        : new Step(this, backend, places, null);
   }
 
   Tape tape() {

@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
@@ -177,7 +178,7 @@ public final class Var {
 
   /** this + other. */
   public Var add(Var other) {
-    return Deferred.add(this, sameStep(other));
+    return leads(other) ? Deferred.add(this, other) : Deferred.add(other, this);
   }
 
   /** this + a constant. */
@@ -235,6 +236,46 @@ public final class Var {
     return with(Elementwise.sqrt(step, tensor()));
   }
 
+  /** 1 / √this. */
+  public Var rsqrt() {
+    return pow(-0.5f);
+  }
+
+  /** The sine. */
+  public Var sin() {
+    return with(Elementwise.sin(step, tensor()));
+  }
+
+  /** The cosine. */
+  public Var cos() {
+    return with(Elementwise.cos(step, tensor()));
+  }
+
+  /** This to a constant power. */
+  public Var pow(float exponent) {
+    return with(Elementwise.pow(step, tensor(), exponent));
+  }
+
+  /** This to these powers. */
+  public Var pow(Var exponents) {
+    return binary(Elementwise::pow, exponents);
+  }
+
+  /** The nearest value from {@code low} to {@code high}, either of which may be infinite. */
+  public Var clamp(float low, float high) {
+    return with(Elementwise.clamp(step, tensor(), low, high));
+  }
+
+  /** The greater of the two. */
+  public Var maximum(Var other) {
+    return binary(Elementwise::maximum, other);
+  }
+
+  /** The lesser of the two. */
+  public Var minimum(Var other) {
+    return binary(Elementwise::minimum, other);
+  }
+
   /** The magnitude. */
   public Var abs() {
     return with(Elementwise.abs(step, tensor()));
@@ -265,6 +306,12 @@ public final class Var {
     return full(step, value).where(mask, this);
   }
 
+  /** A formula of this and the others, in one pass. Its gradient is derived from it. */
+  public Var apply(Formula formula, Var... others) {
+    Stream<Tensor> operands = Stream.concat(Stream.of(this), Stream.of(others)).map(this::beside);
+    return with(Elementwise.apply(step, formula, operands.toArray(Tensor[]::new)));
+  }
+
   /** An activation that a configuration names. */
   public Var activate(Activation function) {
     return function == Activation.NONE ? this : Deferred.activate(this, function);
@@ -278,6 +325,11 @@ public final class Var {
   /** max(0, x). */
   public Var relu() {
     return activate(Activation.RELU);
+  }
+
+  /** x above zero, and slope · x below. PyTorch's default slope is 0.01. */
+  public Var leakyRelu(float slope) {
+    return with(Elementwise.leakyRelu(step, tensor(), slope));
   }
 
   /** x · sigmoid(x). */
@@ -398,6 +450,12 @@ public final class Var {
     return with(Reductions.logSoftmax(step, tensor(), axis));
   }
 
+  /** log Σ exp along an axis, which is dropped. It stays finite where the powers would not. */
+  public Var logSumExp(int axis) {
+    Var shift = amax(axis, true).detach().clamp(-Float.MAX_VALUE, Float.MAX_VALUE);
+    return sub(shift).exp().sum(axis, true).log().add(shift).squeeze(axis);
+  }
+
   /** The mean loss of these logits [n, classes], over the targets that are not {@code SKIP}. */
   public Var crossEntropy(int... targets) {
     return crossEntropySum(targets)
@@ -426,18 +484,11 @@ public final class Var {
 
   // Shapes and indices
 
-  /** These elements in their order, under another shape. One extent may be -1, for whatever is left. */
+  /**
+   * These elements in their order, under another shape. One extent may be -1, for whatever is left.
+   */
   public Var reshape(int... extents) {
-    int[] full = extents.clone();
-    int free = IntStream.range(0, full.length).filter(i -> full[i] == -1).findFirst().orElse(-1);
-    if (free >= 0) {
-      long rest = -IntStream.of(full).asLongStream().reduce(1, Math::multiplyExact);
-      step.check("reshape")
-          .require(
-              rest > 0 && tensor().size() % rest == 0, "cannot turn %s into %s", this, extents);
-      full[free] = Math.toIntExact(tensor().size() / rest);
-    }
-    return Arrays.equals(full, shape) ? this : with(Shapes.reshape(step, tensor(), full));
+    return Arrays.equals(extents, shape) ? this : with(Shapes.reshape(step, tensor(), extents));
   }
 
   /** With a new axis of extent 1 at this place. */
@@ -602,6 +653,11 @@ public final class Var {
     return other;
   }
 
+  /** Whether a result takes this one's step: it does, unless only the other is over sequences. */
+  private boolean leads(Var other) {
+    return !sameStep(other).step.isOverSequences() || step.isOverSequences();
+  }
+
   private interface Operation {
     Tensor apply(Step step, Tensor a, Tensor b);
   }
@@ -609,7 +665,7 @@ public final class Var {
   /** What is held runs last, since it may then reuse the other: {@code h.sigmoid().mul(h)}. */
   private Var binary(Operation operation, Var other) {
     Stream.of(this, sameStep(other)).filter(x -> !step.held().holds(x)).forEach(Var::tensor);
-    return with(operation.apply(step, tensor(), other.tensor()));
+    return (leads(other) ? this : other).with(operation.apply(step, tensor(), other.tensor()));
   }
 
   private Var meanLoss(Operation sum, Var targets) {

@@ -60,7 +60,8 @@ class PyTorchPageTest {
         List<String> left = codeIn(cells[0]);
         List<String> right = codeIn(cells[1]);
         assertThat(right).hasSameSizeAs(left);
-        IntStream.range(0, left.size()).forEach(i -> pairs.add(new Pair(left.get(i), right.get(i))));
+        IntStream.range(0, left.size())
+            .forEach(i -> pairs.add(new Pair(left.get(i), right.get(i))));
       }
     }
     return pairs;
@@ -72,6 +73,7 @@ class PyTorchPageTest {
     String source =
         """
         import module java.base; import dev.stemma.autograd.*; import dev.stemma.nn.*;
+        import dev.stemma.tensor.*;
         %s
         public class Tables {
           public static Object evaluate(int row, Step step, Var index, Map<String, Var> inputs) {
@@ -82,12 +84,14 @@ class PyTorchPageTest {
           }
         }"""
             .formatted(
-                join(PAGE.blocks().stream()
+                join(
+                    PAGE.blocks().stream()
                         .filter(block -> block.language().equals("java"))
                         .map(Page.Block::text)
                         .filter(code -> code.startsWith("class "))),
                 join(INPUTS.stream().map("Var %1$s = inputs.get(\"%1$s\");"::formatted)),
-                join(IntStream.range(0, pairs.size())
+                join(
+                    IntStream.range(0, pairs.size())
                         .mapToObj(i -> "case %d -> %s;".formatted(i, pairs.get(i).stemma))));
     Path file = Files.writeString(classes.resolve("Tables.java"), source);
     assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "" + file))
@@ -123,10 +127,13 @@ class PyTorchPageTest {
         String prefix = pair.pytorch + "|w ";
         assertThat(PYTORCH.names().stream().filter(name -> name.startsWith(prefix)))
             .hasSameSizeAs(weights.declaredNames());
-        weights.valuesByName().forEach((name, value) -> {
-          assertThat(value.shape()).as(name).isEqualTo(PYTORCH.shape(prefix + name));
-          PYTORCH.read(prefix + name, value);
-        });
+        weights
+            .valuesByName()
+            .forEach(
+                (name, value) -> {
+                  assertThat(value.shape()).as(name).isEqualTo(PYTORCH.shape(prefix + name));
+                  PYTORCH.read(prefix + name, value);
+                });
         gradients.putAll(weights.gradientsByName());
         result = forward(layer, inputs.get("x"));
       }

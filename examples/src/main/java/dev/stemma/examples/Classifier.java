@@ -1,12 +1,11 @@
 package dev.stemma.examples;
 
-import dev.stemma.nn.Parameters;
-import java.util.stream.Stream;
-import dev.stemma.autograd.Var;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
+import dev.stemma.nn.Parameters;
 import dev.stemma.tensor.Device;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderOptions;
@@ -14,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 
 /** Fine-tunes BERT on lines of "label TAB sentence", and tests it on the last quarter of them. */
 record Classifier(Device device, Encoder bert, Linear output, List<String> labels) {

@@ -1,7 +1,7 @@
 package dev.stemma.examples;
 
-import dev.stemma.autograd.Var;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Parameter;
 import dev.stemma.nn.Parameters;

@@ -1,14 +1,13 @@
 package dev.stemma.examples;
 
-import dev.stemma.nn.Layer;
-import dev.stemma.autograd.Var;
-
 import dev.stemma.autograd.Attention;
 import dev.stemma.autograd.Rotary;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Embedding;
 import dev.stemma.nn.Initializer;
+import dev.stemma.nn.Layer;
 import dev.stemma.nn.Linear;
 import dev.stemma.nn.Parameters;
 import dev.stemma.nn.RmsNorm;
@@ -81,7 +80,8 @@ final class LanguageModel extends Layer {
     Var x = characters.forward(step, texts);
     Attention attention = Attention.over(x.sequences(), HEADS).causal(); // None sees the next.
     Rotary rotary = new Rotary(step, x.sequences().positions(), HEADS, WIDTH / HEADS, 10_000);
-    return output.forward(norm.forward(x.through(blocks, (b, h) -> b.forward(h, attention, rotary))));
+    return output.forward(
+        norm.forward(x.through(blocks, (b, h) -> b.forward(h, attention, rotary))));
   }
 
   /** Takes some stretches of the text, with the next characters as targets. */
@@ -89,7 +89,8 @@ final class LanguageModel extends Layer {
     int[] starts = new SplittableRandom(number).ints(BATCH, 0, text.length - CONTEXT).toArray();
     int[][] inputs = new int[BATCH][];
     Arrays.setAll(inputs, i -> Arrays.copyOfRange(text, starts[i], starts[i] + CONTEXT));
-    int[] targets = IntStream.of(starts).flatMap(at -> Arrays.stream(text, at + 1, at + 1 + CONTEXT)).toArray();
+    int[] targets =
+        IntStream.of(starts).flatMap(at -> Arrays.stream(text, at + 1, at + 1 + CONTEXT)).toArray();
     try (Step step = Step.training(device, 1, number)) {
       Var loss = forward(step, inputs).crossEntropy(targets);
       loss.backward();

@@ -1,7 +1,7 @@
 package dev.stemma.examples;
 
-import dev.stemma.autograd.Var;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Linear;
@@ -42,7 +42,8 @@ record LoraClassifier(Device device, Encoder encoder, Linear output, List<String
     try (Device device = Device.open();
         Encoder encoder = Encoder.load(device, name, EncoderOptions.defaults());
         // This freezes the encoder, which then takes no memory for gradients or moments.
-        Lora lora = Lora.attach(encoder.parameters(), weight -> weight.matches(ADAPTED), 8, 16, 1)) {
+        Lora lora =
+            Lora.attach(encoder.parameters(), weight -> weight.matches(ADAPTED), 8, 16, 1)) {
       var output = new Linear(encoder.hiddenSize(), labels.size(), Initializer.zeros());
       Parameters head = output.initialize(device, 1); // Closing the device frees it.
       var model = new LoraClassifier(device, encoder, output, labels);

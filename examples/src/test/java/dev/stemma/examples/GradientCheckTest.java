@@ -1,9 +1,9 @@
 package dev.stemma.examples;
 
-import dev.stemma.autograd.Var;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Parameter;
 import dev.stemma.nn.Parameters;
@@ -29,10 +29,10 @@ class GradientCheckTest {
           GradientCheck.errors(
               device,
               parameters,
-step -> {
- Var x = Var.of(step, seen.in(step));
- return x.add(unseen.in(x).detach()).crossEntropy(0);
-});
+              step -> {
+                Var x = Var.of(step, seen.in(step));
+                return x.add(unseen.in(x).detach()).crossEntropy(0);
+              });
 
       assertThat(errors.get("seen")).isLessThan(GradientCheck.TOLERANCE);
       assertThat(errors.get("unseen")).isGreaterThan(GradientCheck.TOLERANCE);

@@ -39,7 +39,8 @@ public final class Embedding extends Layer {
   /** [all ids, width], {@linkplain Var#over over} these sequences, none of which may be empty. */
   public Var forward(Step step, int[][] sequences) {
     int[] ids = Arrays.stream(sequences).flatMapToInt(Arrays::stream).toArray();
-    return forward(step, ids).over(Arrays.stream(sequences).mapToInt(each -> each.length).toArray());
+    return forward(step, ids)
+        .over(Arrays.stream(sequences).mapToInt(each -> each.length).toArray());
   }
 
   /** The vectors of these ids as a tensor. */

@@ -1,10 +1,20 @@
 package dev.stemma.nn;
 
 import dev.stemma.autograd.Var;
+import dev.stemma.tensor.Formula;
 import java.util.List;
 
 /** Gated recurrent units (Cho et al., 2014), as {@code nn.GRU} has them. */
 public final class Gru extends Recurrent {
+  /** Of the reset gate, and the input's and the state's parts of the proposal. */
+  private static final Formula PROPOSAL =
+      Formula.of("gru proposal", 3, x -> x.get(1).add(x.get(0).sigmoid().mul(x.get(2))).tanh());
+
+  /** Of the update gate, the proposal and the state so far. */
+  private static final Formula OUTPUT =
+      Formula.of(
+          "gru output", 3, x -> x.get(1).add(x.get(0).sigmoid().mul(x.get(2).sub(x.get(1)))));
+
   /** One layer that reads forwards. */
   public Gru(int inputs, int hidden) {
     this(inputs, hidden, 1, false, 0);
@@ -17,11 +27,12 @@ public final class Gru extends Recurrent {
 
   @Override
   List<Var> advance(Var ofInput, Var ofHidden, List<Var> state) {
-    List<Var> x = ofInput.chunk(3, 1); // Reset, update and new.
-    List<Var> h = ofHidden.chunk(3, 1);
-    Var reset = x.get(0).add(h.get(0)).sigmoid();
-    Var update = x.get(1).add(h.get(1)).sigmoid();
-    Var fresh = x.get(2).add(reset.mul(h.get(2))).tanh();
-    return List.of(fresh.add(update.mul(state.getFirst().sub(fresh))));
+    int width = ofInput.size(1) / 3;
+    List<Var> gates = ofInput.add(ofHidden).narrow(1, 0, 2 * width).chunk(2, 1);
+    Var proposal =
+        gates
+            .get(0)
+            .apply(PROPOSAL, ofInput.narrow(1, -width, width), ofHidden.narrow(1, -width, width));
+    return List.of(gates.get(1).apply(OUTPUT, proposal, state.getFirst()));
   }
 }

@@ -32,7 +32,8 @@ public abstract sealed class Recurrent extends Layer implements Transform permit
   private final int states;
   private final float dropout;
 
-  Recurrent(int gates, int states, int inputs, int hidden, int layers, boolean both, float dropout) {
+  Recurrent(
+      int gates, int states, int inputs, int hidden, int layers, boolean both, float dropout) {
     if (layers < 1) {
       throw new IllegalArgumentException("A recurrent network cannot have " + layers + " layers");
     }
@@ -116,12 +117,15 @@ public abstract sealed class Recurrent extends Layer implements Transform permit
       int[] rows = new int[alive];
       for (int i = 0; i < alive; i++, place++) {
         int s = order[i];
-        rows[i] = sequences.start(s) + (index % directions == 0 ? time : sequences.length(s) - 1 - time);
+        rows[i] =
+            sequences.start(s) + (index % directions == 0 ? time : sequences.length(s) - 1 - time);
         placeOfRow[rows[i]] = place;
         lastPlace[s] = place;
       }
       state =
-          state.stream().map(s -> s.size(0) == rows.length ? s : s.narrow(0, 0, rows.length)).toList();
+          state.stream()
+              .map(s -> s.size(0) == rows.length ? s : s.narrow(0, 0, rows.length))
+              .toList();
       state = advance(ofInputs.rows(rows), state.getFirst().linear(weight, bias), state);
       history.add(state);
     }

@@ -75,8 +75,11 @@ final class SavedWeights {
             .map(part -> has(part.name) ? file.type(nameInFile(part.name)) : ElementType.F32)
             .distinct()
             .toList();
-    boolean isReadNarrow = (parameter.isLinear || parameter.kind == Parameter.Kind.TABLE) && !device.traits().asynchronous(); // Rows are widened on the host.
-    return types.size() > 1 || (types.contains(ElementType.I8) ? !Backend.of(device).hasInt8() : !isReadNarrow)
+    boolean isReadNarrow =
+        (parameter.isLinear || parameter.kind == Parameter.Kind.TABLE)
+            && !device.traits().asynchronous(); // Rows are widened on the host.
+    return types.size() > 1
+            || (types.contains(ElementType.I8) ? !Backend.of(device).hasInt8() : !isReadNarrow)
         ? ElementType.F32
         : types.getFirst();
   }

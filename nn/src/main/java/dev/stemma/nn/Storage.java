@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One parameter's values. They lie alone, in the type that the checkpoint has, until someone asks
  * for them in fp32. A tensor that was handed out never moves, so that is also when those that may
- * be trained are laid side by side, for an optimiser to update many in one call.
- * A frozen weight whose packed form holds all of it is kept in that form alone.
+ * be trained are laid side by side, for an optimiser to update many in one call. A frozen weight
+ * whose packed form holds all of it is kept in that form alone.
  */
 final class Storage {
   static final int ALIGNMENT = 64;
@@ -58,7 +58,8 @@ final class Storage {
   /** The values in fp32, in memory of the scope if they are not held so. */
   Tensor floatsIn(Scope scope) {
     owner.requireFilled();
-    boolean staysPut = owner.isFrozen() ? !parameter.isLinear : parameter.kind == Parameter.Kind.TABLE;
+    boolean staysPut =
+        owner.isFrozen() ? !parameter.isLinear : parameter.kind == Parameter.Kind.TABLE;
     if (floats != null || (staysPut && asStored().type() == ElementType.F32)) {
       return floats();
     }

@@ -1,38 +1,38 @@
 package dev.stemma.nn;
 
-import java.nio.file.Files;
-import java.nio.charset.StandardCharsets;
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
-import java.lang.foreign.ValueLayout;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.within;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.stemma.tensor.DeviceOptions.Precision;
-import dev.stemma.tensor.ElementType;
-import dev.stemma.autograd.Step;
-import dev.stemma.autograd.Var;
-import java.util.SplittableRandom;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
+import java.io.IOException;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ParametersTest {
   private final Device device = Device.open(DeviceOptions.defaults().withName("reference"));
@@ -133,15 +133,22 @@ class ParametersTest {
 
   @ParameterizedTest
   @CsvSource({"F32, FP32, 8", "BF16, FP32, 6"})
-  void aFrozenModelIsHeldOnceAndCanStillBeSaved(ElementType type, Precision arithmetic, int bytes) throws IOException {
+  void aFrozenModelIsHeldOnceAndCanStillBeSaved(ElementType type, Precision arithmetic, int bytes)
+      throws IOException {
     int size = 256;
     Tensor weight = scope.allocate(type, size, size);
     weight.set(Initializer.normal(1).sample(size, size, new SplittableRandom(1)));
     Path file = folder.resolve("weights.safetensors");
     byte[] cells = weight.segment().toArray(ValueLayout.JAVA_BYTE);
     String entry = "'%s.weight':{'dtype':'" + type + "','shape':[256,256],'data_offsets':[%d,%d]}";
-    String header = "{" + entry.formatted("words", 0, cells.length) + "," + entry.formatted("out", cells.length, 2 * cells.length) + "}";
-    ByteBuffer all = ByteBuffer.allocate(8 + header.length() + 2 * cells.length).order(ByteOrder.LITTLE_ENDIAN);
+    String header =
+        "{"
+            + entry.formatted("words", 0, cells.length)
+            + ","
+            + entry.formatted("out", cells.length, 2 * cells.length)
+            + "}";
+    ByteBuffer all =
+        ByteBuffer.allocate(8 + header.length() + 2 * cells.length).order(ByteOrder.LITTLE_ENDIAN);
     all.putLong(header.length()).put(header.replace('\'', '"').getBytes(StandardCharsets.UTF_8));
     Files.write(file, all.put(cells).put(cells).array());
     try (Device cpu = Device.open(DeviceOptions.defaults().withName("cpu"));

@@ -29,7 +29,9 @@ public enum Unary {
   /** x · sigmoid(x). */
   SILU,
   /** GPT-2's approximation of GELU. */
-  GELU_TANH;
+  GELU_TANH,
+  /** With slope 0.01 at and below zero. */
+  LEAKY_RELU_HUNDREDTH;
 
   /** The slope of {@link #LEAKY_RELU} below zero. */
   public static final float LEAK = 0.1f;
@@ -53,6 +55,7 @@ public enum Unary {
       case GELU -> x.gelu();
       case RELU -> x.relu();
       case LEAKY_RELU -> x.leakyRelu(Expression.of(LEAK));
+      case LEAKY_RELU_HUNDREDTH -> x.leakyRelu(Expression.of(0.01f));
       case TANH -> x.tanh();
       case SIGMOID -> x.sigmoid();
       case EXP -> x.exp();

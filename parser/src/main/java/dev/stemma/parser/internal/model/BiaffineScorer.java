@@ -64,7 +64,7 @@ final class BiaffineScorer extends ArcScorer {
   /** An MLP of one layer, whose dropout has one mask for all words of a sentence. */
   private Var project(Linear layer, Words words) {
     Step step = words.step();
-    Var features = layer.forward(words.vectors()).activate(Activation.LEAKY_RELU);
+    Var features = layer.forward(words.vectors()).activate(Activation.LEAKY_RELU_TENTH);
     if (!step.isTraining() || dropout == 0) {
       return features;
     }

@@ -292,7 +292,7 @@ final class TagHead extends Head {
   private Var features(Words words, List<Sentence> sentences) {
     Var spelled = spelling.forward(words.step(), words.sentences(), sentences);
     Var input = Var.cat(1, words.vectors(), spelled).over(words.sentences());
-    return mlp.forward(input).activate(Activation.LEAKY_RELU).dropout(dropout);
+    return mlp.forward(input).activate(Activation.LEAKY_RELU_TENTH).dropout(dropout);
   }
 
   /** A class that the model lacks is -1, which is {@link Losses#SKIP}. */

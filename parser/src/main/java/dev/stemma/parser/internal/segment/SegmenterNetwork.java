@@ -32,7 +32,7 @@ public final class SegmenterNetwork {
   private static final int RUN_LAYERS = 3;
   private static final float DROPOUT = 0.2f;
   private static final float EPSILON = 1e-5f;
-  private static final Activation ACTIVATION = Activation.LEAKY_RELU;
+  private static final Activation ACTIVATION = Activation.LEAKY_RELU_TENTH;
 
   /** The row of the table that stands for any feature with none of its own. */
   public static final int UNKNOWN = 0;
