@@ -11,6 +11,7 @@ open module dev.stemma.parser {
   requires org.apache.commons.compress;
   requires org.apache.commons.csv;
   requires org.apache.commons.io;
+  requires org.slf4j;
   requires org.tukaani.xz;
   requires re2j;
 
@@ -28,6 +29,8 @@ open module dev.stemma.parser {
   exports dev.stemma.parser.internal.output to
       dev.stemma.train;
   exports dev.stemma.parser.internal.precision to
+      dev.stemma.train;
+  exports dev.stemma.parser.internal.language to
       dev.stemma.train;
   exports dev.stemma.parser.internal.segment to
       dev.stemma.train;

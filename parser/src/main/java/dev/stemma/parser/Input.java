@@ -7,7 +7,7 @@ import dev.stemma.parser.internal.io.DocumentReader;
 import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.LineReader;
 import dev.stemma.parser.internal.io.Rows;
-import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.segment.Segmenters;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -241,9 +241,9 @@ public final class Input {
     return content(() -> {});
   }
 
-  Stream<Entry> entries(@Nullable Segmenter segmenter, boolean offsets, Guard guard) {
+  Stream<Entry> entries(@Nullable Segmenters segmenters, boolean offsets, Guard guard) {
     Queue<Entry> ready = new ArrayDeque<>();
-    Splitting splitting = new Splitting(segmenter, offsets, ready::add);
+    Splitting splitting = new Splitting(segmenters, offsets, ready::add);
     ItemReader reader = begin(splitting, () -> {});
     return QueueSpliterator.stream(ready, () -> guard.run(() -> splitting.take(reader.next())))
         .onClose(reader::close);

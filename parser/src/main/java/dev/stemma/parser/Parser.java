@@ -1,10 +1,12 @@
 package dev.stemma.parser;
 
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Annotators;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.Splitting;
 import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.Limits;
+import dev.stemma.parser.internal.language.LanguageChoice;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
@@ -36,12 +38,15 @@ public final class Parser implements AutoCloseable {
   /** The most words that a sentence may have. */
   public static final int MAX_WORDS = Limits.SENTENCE_WORDS;
 
-  private final Annotator annotator;
+  private final Annotators annotators;
+  private final LanguageChoice languages;
   private final OpenModels models;
   private final ParseOptions options;
 
-  private Parser(Annotator annotator, OpenModels models, ParseOptions options) {
-    this.annotator = annotator;
+  private Parser(
+      Annotators annotators, LanguageChoice languages, OpenModels models, ParseOptions options) {
+    this.annotators = annotators;
+    this.languages = languages;
     this.models = models;
     this.options = options;
   }
@@ -58,6 +63,36 @@ public final class Parser implements AutoCloseable {
   /** As {@link #english()}, on a device of the caller's choice. */
   public static Parser english(DeviceOptions options) {
     return onOwnDevice(SavedModel.english(), options);
+  }
+
+  /**
+   * Loads the bundled model of 28 {@link #languages}.
+   *
+   * @throws InvalidInputException if the artifact {@code stemma-multilingual} is not on the class
+   *     path
+   */
+  public static Parser multilingual() {
+    return multilingual(DeviceOptions.defaults());
+  }
+
+  /** As {@link #multilingual()}, on a device of the caller's choice. */
+  public static Parser multilingual(DeviceOptions options) {
+    return onOwnDevice(SavedModel.multilingual(), options);
+  }
+
+  /**
+   * Gives each paragraph of English to the English model, and any other to the multilingual one,
+   * which is loaded only then. The commands do so by default.
+   *
+   * @throws InvalidInputException unless both models' artifacts are on the class path
+   */
+  public static Parser automatic() {
+    return automatic(DeviceOptions.defaults());
+  }
+
+  /** As {@link #automatic()}, on a device of the caller's choice. */
+  public static Parser automatic(DeviceOptions options) {
+    return onOwnDevice(SavedModel.automatic(), options);
   }
 
   /**
@@ -100,7 +135,7 @@ public final class Parser implements AutoCloseable {
   public static Parser load(SavedModel trees, SavedModel graphs, Device device) {
     Annotator first = trees.load(device, Task.TREE);
     try {
-      return of(first.withGraphsOf(graphs.load(device, Task.GRAPH)), () -> {});
+      return of(new Annotators(first.withGraphsOf(graphs.load(device, Task.GRAPH))), () -> {});
     } catch (RuntimeException | Error e) {
       first.close();
       throw e;
@@ -109,12 +144,30 @@ public final class Parser implements AutoCloseable {
 
   /** Returns this parser with other options. The two share their models, and close together. */
   public Parser with(ParseOptions options) {
-    return new Parser(annotator, models, options);
+    return new Parser(annotators, languages, models, options);
+  }
+
+  /**
+   * Returns this parser for text that is all in one language. The two close together.
+   *
+   * @param language a code such as {@code de}, or a name in English
+   * @throws InvalidInputException if that is not among its {@link #languages}
+   */
+  public Parser inLanguage(String language) {
+    return new Parser(annotators, LanguageChoice.named(language, languages()), models, options);
+  }
+
+  /**
+   * Returns the codes of the languages that it tells apart, if any. A sentence in one of them other
+   * than English gets the comment {@code lang}, which is {@code und} for one in none of them.
+   */
+  public List<String> languages() {
+    return annotators.languages();
   }
 
   /** Returns what this model predicts. */
   public Set<Task> tasks() {
-    return annotator.tasks();
+    return annotators.first().tasks();
   }
 
   /**
@@ -149,7 +202,8 @@ public final class Parser implements AutoCloseable {
   public void parse(List<Input> inputs, SentenceWriter writer) {
     models.run(
         () -> {
-          try (var pipeline = new ParsingPipeline(annotator, options.decoding, writer::write)) {
+          try (var pipeline =
+              new ParsingPipeline(annotators, languages, options.decoding, writer::write)) {
             feed(inputs, pipeline, writer);
           }
           return inputs;
@@ -171,7 +225,8 @@ public final class Parser implements AutoCloseable {
       requireFitting(sentences.get(i), i + 1);
     }
     return List.copyOf(
-        models.run(() -> ParsingPipeline.parseAll(annotator, options.decoding, sentences)));
+        models.run(
+            () -> ParsingPipeline.parseAll(annotators, languages, options.decoding, sentences)));
   }
 
   /**
@@ -186,7 +241,8 @@ public final class Parser implements AutoCloseable {
   public Stream<Entry> parseEntries(Stream<? extends Entry> entries) {
     Iterator<? extends Entry> source = entries.iterator();
     Queue<Entry> parsed = new ArrayDeque<>();
-    ParsingPipeline pipeline = new ParsingPipeline(annotator, options.decoding, parsed::add);
+    ParsingPipeline pipeline =
+        new ParsingPipeline(annotators, languages, options.decoding, parsed::add);
     AtomicLong count = new AtomicLong();
     BooleanSupplier step =
         () -> {
@@ -209,7 +265,7 @@ public final class Parser implements AutoCloseable {
 
   /** As {@link Input#entries}, for raw text too, which it splits into sentences and words. */
   public Stream<Entry> split(Input input) {
-    return input.entries(annotator.segmenter(), options.offsets, models);
+    return input.entries(annotators.segmenters(languages), options.offsets, models);
   }
 
   /** Waits for parses under way, then frees the memory and ends the threads. */
@@ -221,7 +277,7 @@ public final class Parser implements AutoCloseable {
   private void feed(List<Input> inputs, ParsingPipeline pipeline, SentenceWriter writer) {
     Splitting splitting =
         new Splitting(
-            annotator.segmenter(),
+            annotators.segmenters(languages),
             options.offsets,
             entry -> pipeline.add(options.keepsRejected ? entry : entry.sentence()));
     Runnable answer =
@@ -255,14 +311,14 @@ public final class Parser implements AutoCloseable {
     }
   }
 
-  private static Parser of(Annotator annotator, Runnable afterClosing) {
+  private static Parser of(Annotators annotators, Runnable afterClosing) {
     OpenModels models =
         new OpenModels(
             () -> {
-              annotator.close();
+              annotators.close();
               afterClosing.run();
             });
-    return new Parser(annotator, models, ParseOptions.defaults());
+    return new Parser(annotators, annotators.identifying(), models, ParseOptions.defaults());
   }
 
   private static Entry requireFitting(Entry entry, long position) {

@@ -1,6 +1,8 @@
 package dev.stemma.parser;
 
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Annotators;
+import dev.stemma.parser.internal.language.LanguageIdentifier;
 import dev.stemma.parser.internal.precision.Calibration;
 import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.store.ModelFolder;
@@ -36,17 +38,35 @@ public final class SavedModel {
    */
   public record Contents(Set<Task> tasks, String checksum, List<Path> files) {}
 
+  private static final String AUTOMATIC = "auto";
+
   private final @Nullable Path folder;
+  private final BundledModel bundled;
   private final String name;
 
-  private SavedModel(@Nullable Path folder, String name) {
-    this.name = name;
+  private SavedModel(Path folder, String name) {
+    this(folder, BundledModel.ENGLISH, name);
+  }
+
+  private SavedModel(@Nullable Path folder, BundledModel bundled, String name) {
     this.folder = folder;
+    this.bundled = bundled;
+    this.name = name;
   }
 
   /** The bundled English model, from the artifact {@code stemma-english}. */
   public static SavedModel english() {
-    return new SavedModel(null, "english");
+    return of(BundledModel.ENGLISH);
+  }
+
+  /** The bundled model of 28 languages, from the artifact {@code stemma-multilingual}. */
+  public static SavedModel multilingual() {
+    return of(BundledModel.MULTILINGUAL);
+  }
+
+  /** Both, as {@link Parser#automatic()} uses them. Where one model is needed, the English one. */
+  public static SavedModel automatic() {
+    return new SavedModel(null, BundledModel.ENGLISH, AUTOMATIC);
   }
 
   /** A folder that a training or {@link #quantize} wrote. */
@@ -57,12 +77,18 @@ public final class SavedModel {
   /**
    * A folder, or else {@code OWNER/NAME} or {@code OWNER/NAME@REVISION} on the Hugging Face hub,
    * which this call downloads to the cache. If OWNER is a folder here, only the second form goes to
-   * the hub.
+   * the hub. {@code english}, {@code multilingual} and {@code auto} are the bundled models, unless
+   * a folder of that name holds one.
    *
    * @throws InvalidInputException if the hub has no such parser
    */
   public static SavedModel named(String nameOrFolder) {
-    return new SavedModel(ModelName.resolve(nameOrFolder), nameOrFolder);
+    if (nameOrFolder.equals(AUTOMATIC) && !AtomicFolder.exists(Path.of(AUTOMATIC))) {
+      return automatic();
+    }
+    return BundledModel.named(nameOrFolder)
+        .map(SavedModel::of)
+        .orElseGet(() -> new SavedModel(ModelName.resolve(nameOrFolder), nameOrFolder));
   }
 
   /**
@@ -71,6 +97,13 @@ public final class SavedModel {
    * @throws InvalidInputException if the folder is missing, damaged or from a newer release
    */
   public Contents inspect() {
+    Contents own = contents();
+    return isAutomatic()
+        ? new Contents(own.tasks, own.checksum + multilingual().contents().checksum, own.files)
+        : own;
+  }
+
+  private Contents contents() {
     return read(
         path -> {
           Path opened = ModelFolder.open(path);
@@ -120,18 +153,27 @@ public final class SavedModel {
     return ModelFolder.loadTokenizer(nameOrFolder);
   }
 
+  /** Whether it comes from the class path, where {@link #named} finds it by its name. */
+  public boolean isBundled() {
+    return folder == null;
+  }
+
   /** Returns what messages call it. */
   @Override
   public String toString() {
     return name;
   }
 
-  Annotator load(Device device) {
-    return read(path -> Annotator.load(device, path));
+  Annotators load(Device device) {
+    if (!isAutomatic()) {
+      return new Annotators(loadOne(device));
+    }
+    LanguageIdentifier identifier = multilingual().read(SegmenterFiles::languages);
+    return new Annotators(loadOne(device), identifier, () -> multilingual().loadOne(device));
   }
 
   Annotator load(Device device, Task required) {
-    Annotator loaded = load(device);
+    Annotator loaded = loadOne(device);
     if (!loaded.tasks().contains(required)) {
       loaded.close();
       throw new InvalidInputException(
@@ -141,7 +183,19 @@ public final class SavedModel {
     return loaded;
   }
 
+  private static SavedModel of(BundledModel bundled) {
+    return new SavedModel(null, bundled, bundled.toString());
+  }
+
+  private boolean isAutomatic() {
+    return folder == null && name.equals(AUTOMATIC);
+  }
+
+  private Annotator loadOne(Device device) {
+    return read(path -> Annotator.load(device, path));
+  }
+
   private <T> T read(Function<Path, T> reader) {
-    return folder == null ? BundledModel.read(reader) : reader.apply(folder);
+    return folder == null ? bundled.read(reader) : reader.apply(folder);
   }
 }

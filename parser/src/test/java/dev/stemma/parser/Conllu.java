@@ -2,6 +2,7 @@ package dev.stemma.parser;
 
 import dev.stemma.parser.internal.Guard;
 import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.segment.Segmenters;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,6 +36,6 @@ public final class Conllu {
 
   /** Splits raw text with offsets, as a parser does. */
   public static Stream<Entry> split(Input input, Segmenter segmenter) {
-    return input.entries(segmenter, true, Guard.NONE);
+    return input.entries(segmenter == null ? null : new Segmenters(segmenter), true, Guard.NONE);
   }
 }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Annotators;
 import dev.stemma.parser.internal.ParsingPipeline;
+import dev.stemma.parser.internal.language.LanguageChoice;
 import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
@@ -146,7 +148,10 @@ class ParserTest {
       int perBatch = model.piecesPerPass() / model.prepare(sentence).pieces();
       try (ParsingPipeline pipeline =
           new ParsingPipeline(
-              new Annotator(null, model, null), Decoding.DEFAULT, _ -> held.decrementAndGet())) {
+              new Annotators(new Annotator(null, model, null)),
+              LanguageChoice.by(null),
+              Decoding.DEFAULT,
+              _ -> held.decrementAndGet())) {
         for (int i = 0; i < 6 * perBatch; i++) {
           held.incrementAndGet();
           pipeline.add(sentence);

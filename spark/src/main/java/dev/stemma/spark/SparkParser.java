@@ -1,5 +1,6 @@
 package dev.stemma.spark;
 
+import dev.stemma.parser.SavedModel;
 import dev.stemma.spark.internal.ColumnParser;
 import dev.stemma.spark.internal.ColumnParser.Content;
 import dev.stemma.spark.internal.DeviceChoice;
@@ -49,7 +50,8 @@ public final class SparkParser {
    * @throws InvalidInputException if that artifact is not on the driver's class path
    */
   public static SparkParser english(SparkSession spark) {
-    return new SparkParser(ParserSpec.of(spark, null, DeviceChoice.defaults(spark)));
+    return new SparkParser(
+        ParserSpec.of(spark, SavedModel.english(), DeviceChoice.defaults(spark)));
   }
 
   /**
@@ -57,7 +59,24 @@ public final class SparkParser {
    * which are otherwise the driver's cores.
    */
   public static SparkParser english(SparkSession spark, DeviceOptions options) {
-    return new SparkParser(ParserSpec.of(spark, null, DeviceChoice.of(options)));
+    return new SparkParser(ParserSpec.of(spark, SavedModel.english(), DeviceChoice.of(options)));
+  }
+
+  /**
+   * As {@link #english(SparkSession)}, but text in other languages goes to the model of the
+   * artifact {@code stemma-multilingual}, paragraph by paragraph.
+   */
+  public static SparkParser automatic(SparkSession spark) {
+    return new SparkParser(
+        ParserSpec.of(spark, SavedModel.automatic(), DeviceChoice.defaults(spark)));
+  }
+
+  /**
+   * Uses any model, such as {@link SavedModel#multilingual()}, with these options on every
+   * executor.
+   */
+  public static SparkParser load(SparkSession spark, SavedModel model, DeviceOptions options) {
+    return new SparkParser(ParserSpec.of(spark, model, DeviceChoice.of(options)));
   }
 
   /**
@@ -67,7 +86,8 @@ public final class SparkParser {
    * @throws InvalidInputException if the folder is missing, damaged or from a newer release
    */
   public static SparkParser load(SparkSession spark, Path folder) {
-    return new SparkParser(ParserSpec.of(spark, folder, DeviceChoice.defaults(spark)));
+    return new SparkParser(
+        ParserSpec.of(spark, SavedModel.at(folder), DeviceChoice.defaults(spark)));
   }
 
   /**
@@ -75,7 +95,12 @@ public final class SparkParser {
    * which are otherwise the driver's cores.
    */
   public static SparkParser load(SparkSession spark, Path folder, DeviceOptions options) {
-    return new SparkParser(ParserSpec.of(spark, folder, DeviceChoice.of(options)));
+    return new SparkParser(ParserSpec.of(spark, SavedModel.at(folder), DeviceChoice.of(options)));
+  }
+
+  /** Returns this parser for text that is all in one of its languages, such as {@code de}. */
+  public SparkParser inLanguage(String language) {
+    return new SparkParser(spec.inLanguage(language));
   }
 
   /**

@@ -31,7 +31,7 @@ public final class Downloads {
     AtomicLong bytes = new AtomicLong();
     try (Device cpu = Device.open(DeviceOptions.defaults().withName("cpu"));
         Annotator english =
-            BundledModel.read(folder -> Annotator.load(counting(cpu, bytes), folder))) {
+            BundledModel.ENGLISH.read(folder -> Annotator.load(counting(cpu, bytes), folder))) {
       ParserModel model = Objects.requireNonNull(english.model());
       List<Example> batch = sentences.stream().map(model::prepare).toList();
       bytes.set(0);

@@ -125,7 +125,7 @@ public record CommandStudies(
 
   private Row segmenting(List<Sentence> sentences) {
     try (Device device = settings.open();
-        Annotator english = BundledModel.read(folder -> Annotator.load(device, folder))) {
+        Annotator english = BundledModel.ENGLISH.read(folder -> Annotator.load(device, folder))) {
       Segmenter segmenter = Objects.requireNonNull(english.segmenter());
 
       Candidate splitting =

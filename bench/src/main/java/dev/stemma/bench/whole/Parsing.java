@@ -8,8 +8,10 @@ import dev.stemma.parser.SentenceWriter;
 import dev.stemma.parser.TreeAlgorithm;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Annotators;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.io.Treebanks;
+import dev.stemma.parser.internal.language.LanguageChoice;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Labels;
 import dev.stemma.parser.internal.model.ParserModel;
@@ -44,7 +46,11 @@ public final class Parsing {
         OutputStream file = Files.newOutputStream(Path.of(input + ".parsed"));
         SentenceWriter out = SentenceWriter.of(file, "the output", OutputFormat.CONLLU);
         var pipeline =
-            new ParsingPipeline(new Annotator(null, model, null), DECODING, out::write)) {
+            new ParsingPipeline(
+                new Annotators(new Annotator(null, model, null)),
+                LanguageChoice.by(null),
+                DECODING,
+                out::write)) {
       in.forEach(
           sentence -> {
             words.addAndGet(sentence.words().size());

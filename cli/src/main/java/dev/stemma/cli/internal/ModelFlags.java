@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -22,7 +23,7 @@ final class ModelFlags {
       names = "--model",
       paramLabel = "DIR|NAME",
       description =
-          "A model's folder, or OWNER/NAME on the hub (default: the bundled English one).")
+          "english, multilingual, a model's folder, or OWNER/NAME on the hub (default: english or multilingual, by each paragraph's language).")
   private List<String> named = new ArrayList<>();
 
   @Option(
@@ -31,9 +32,15 @@ final class ModelFlags {
       description = "A model whose graph joins the tree of --model.")
   private @Nullable String graphModel;
 
+  @Option(
+      names = "--language",
+      paramLabel = "CODE",
+      description = "The language of all the text, such as de (default: found for each paragraph).")
+  private @Nullable String language;
+
   /** Whether the user has chosen a model. */
   boolean isGiven() {
-    return !named.isEmpty() || graphModel != null;
+    return !named.isEmpty() || graphModel != null || language != null;
   }
 
   /** The files of the models that are named. */
@@ -63,16 +70,28 @@ final class ModelFlags {
       }
     }
     if (all.isEmpty()) {
-      loaded.accept(new ServedModel("english", load(null, device)));
+      Parser parser = load(null, device);
+      loaded.accept(new ServedModel(parser.languages().isEmpty() ? "english" : "auto", parser));
+      for (String code : parser.languages()) {
+        String name = Locale.of(code).getDisplayLanguage(Locale.ENGLISH).toLowerCase(Locale.ROOT);
+        loaded.accept(new ServedModel(name, parser.inLanguage(code)));
+      }
     }
     all.forEach(folder -> loaded.accept(new ServedModel(lastPart(folder), load(folder, device))));
   }
 
   private Parser load(@Nullable String name, Device device) {
     SavedModel first = name == null ? SavedModel.english() : SavedModel.named(name);
-    return graphModel == null
-        ? Parser.load(first, device)
-        : Parser.load(first, SavedModel.named(graphModel), device);
+    Parser parser =
+        graphModel == null
+            ? Parser.load(first, device)
+            : Parser.load(first, SavedModel.named(graphModel), device);
+    try {
+      return language == null ? parser : parser.inLanguage(language);
+    } catch (InvalidInputException e) {
+      parser.close();
+      throw e;
+    }
   }
 
   private static String lastPart(String folder) {

@@ -38,7 +38,8 @@ final class TrainCommand implements Runnable {
   @Option(
       names = "--from",
       paramLabel = "MODEL",
-      description = "In place of --encoder, go on from a parser: a folder, a hub name or english.")
+      description =
+          "In place of --encoder, go on from a parser: a folder, a hub name, english or multilingual.")
   private @Nullable String from;
 
   @Option(

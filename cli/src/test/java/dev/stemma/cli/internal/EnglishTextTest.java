@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -49,6 +52,7 @@ class EnglishTextTest {
         "I|'M SURE THEY|'D|'VE CALLED|.¶ WE CA|N’T WAIT|.",
         "I should|n’t|’ve come|.",
         "ann|: are you in|?¶\nbob|: not yet¶\nann|: do|nt forget the keys",
+        "He said مرحبا and привет to me|.",
         "The co\u00ADoperation was un\u200Busual|—|as ever|…"
       })
   void itFindsWordsAndSentences(String marked) {
@@ -65,6 +69,8 @@ class EnglishTextTest {
       strings = {
         "She sought help and wept . = she seek help and weep .",
         "The wolves crept past the calves . = the wolf creep past the calf .",
+        "They plan to found a school , so we must saw boards . = they plan to found a school , so we must saw board .",
+        "The ofﬁces have ﬂat ﬂoors . = the office have flat floor .",
         "He gazed at the echoes and shrugged . = he gaze at the echo and shrug .",
         "We ’ve won , and they ’re lying . = we have win , and they be lie ."
       })
@@ -74,6 +80,32 @@ class EnglishTextTest {
         parser.parseAll(List.of(Sentence.of(List.of(sides[0].split(" ", -1))))).getFirst();
 
     assertThat(parsed.words().stream().map(Word::lemma).collect(joining(" "))).isEqualTo(sides[1]);
+  }
+
+  @Test
+  void aWordBrokenAtTheEndOfALineIsOneWordAndKeepsItsPlace() {
+    String text = "The govern-\nment has a well-\nknown pol-\r\n  icy.";
+    Sentence sentence = parser.parse(text).getFirst();
+    assertThat(sentence.forms())
+        .containsExactly("The", "government", "has", "a", "well", "-", "known", "policy", ".");
+    assertThat(sentence.words().get(1).misc()).isEqualTo("TokenRange=4:16");
+  }
+
+  @Test
+  void theGraphGivesTheTreesArcsTheTreesRelations() throws IOException {
+    int arcs = 0;
+    for (Sentence sentence :
+        parser.parse(Files.readString(Path.of("../LICENSE")).substring(0, 5_000))) {
+      for (Word word : sentence.words()) {
+        for (String edge : word.dependencies().split("\\|", -1)) {
+          if (edge.startsWith(word.head() + ":") && !word.relation().equals("orphan")) {
+            assertThat(edge.split(":", -1)[1]).isEqualTo(word.relation().split(":", -1)[0]);
+            arcs++;
+          }
+        }
+      }
+    }
+    assertThat(arcs).isGreaterThan(600);
   }
 
   @Test

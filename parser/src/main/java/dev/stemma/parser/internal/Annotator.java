@@ -8,6 +8,7 @@ import dev.stemma.parser.internal.io.Provenance;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
+import dev.stemma.parser.internal.segment.Rescorer;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.PrecisionRecord;
@@ -142,6 +143,15 @@ public record Annotator(
       }
       if (segmenter != null) {
         segmenter.parameters().freeze(PrecisionRecord.arithmetic(device, record.segmenter()));
+        Rescorer rescorer =
+            model == null ? null : SegmenterFiles.rescorer(device, model.encoder(), files);
+        if (rescorer != null) {
+          rescorer
+              .model()
+              .parameters()
+              .freeze(PrecisionRecord.arithmetic(device, record.segmenter()));
+        }
+        segmenter = segmenter.rescoredBy(rescorer);
       }
       return new Annotator(segmenter, model, null);
     } catch (RuntimeException e) {

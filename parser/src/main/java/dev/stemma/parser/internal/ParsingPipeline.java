@@ -4,15 +4,18 @@ import dev.stemma.parser.Entry;
 import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.io.ConlluFormat;
+import dev.stemma.parser.internal.language.Language;
+import dev.stemma.parser.internal.language.LanguageChoice;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.Runner;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,17 +31,21 @@ public final class ParsingPipeline implements AutoCloseable {
   private static final int CHARS_PER_PIECE = 1_024;
 
   /** An entry, cut into pieces if it is a sentence. */
-  record Prepared(Entry entry, @Nullable Example example, int cost) {}
+  record Prepared(Entry entry, @Nullable Example example, Annotator annotator, int cost) {}
 
-  private final Annotator annotator;
+  private final Annotators annotators;
+  private final LanguageChoice languages;
   private final Decoding decoding;
   private final Runner<Prepared, Entry>.Feed feed;
   private final List<Entry> unprepared = new ArrayList<>();
   private long unpreparedChars;
 
   /** The output is called on the thread that calls {@link #add} and {@link #drain}. */
-  public ParsingPipeline(Annotator annotator, Decoding decoding, Consumer<Entry> output) {
-    this.annotator = annotator;
+  public ParsingPipeline(
+      Annotators annotators, LanguageChoice languages, Decoding decoding, Consumer<Entry> output) {
+    this.annotators = annotators;
+    this.languages = languages;
+    Annotator annotator = annotators.first();
     this.decoding = decoding;
     this.feed =
         annotator
@@ -47,9 +54,7 @@ public final class ParsingPipeline implements AutoCloseable {
                 decoding,
                 _ ->
                     new Runner<>(
-                        annotator.device(),
-                        Prepared::cost,
-                        batch -> parse(annotator, decoding, batch)))
+                        annotator.device(), Prepared::cost, batch -> parse(decoding, batch)))
             .open(output);
   }
 
@@ -60,8 +65,17 @@ public final class ParsingPipeline implements AutoCloseable {
 
   public static List<Sentence> parseAll(
       Annotator annotator, Decoding decoding, List<Sentence> sentences) {
+    return parseAll(new Annotators(annotator), LanguageChoice.by(null), decoding, sentences);
+  }
+
+  public static List<Sentence> parseAll(
+      Annotators annotators,
+      LanguageChoice languages,
+      Decoding decoding,
+      List<Sentence> sentences) {
     List<Sentence> parsed = new ArrayList<>();
-    try (var pipeline = new ParsingPipeline(annotator, decoding, e -> parsed.add(e.sentence()))) {
+    try (var pipeline =
+        new ParsingPipeline(annotators, languages, decoding, e -> parsed.add(e.sentence()))) {
       sentences.forEach(pipeline::add);
       pipeline.drain();
     }
@@ -69,7 +83,7 @@ public final class ParsingPipeline implements AutoCloseable {
   }
 
   public void add(Entry entry) {
-    if (!annotator.device().traits().asynchronous()) {
+    if (!annotators.first().device().traits().asynchronous()) {
       feed.add(prepare(entry));
       return;
     }
@@ -81,10 +95,16 @@ public final class ParsingPipeline implements AutoCloseable {
   }
 
   private Prepared prepare(Entry entry) {
-    Example example = entry instanceof Sentence s ? annotator.prepare(s, decoding) : null;
+    Annotator annotator = annotators.first();
+    Example example = null;
+    if (entry instanceof Sentence sentence) {
+      Language language = languages.of(sentence);
+      annotator = annotators.of(language);
+      example = annotator.prepare(language.mark(sentence), decoding);
+    }
     int pieces =
         example == null ? 1 : Math.max(example.sentence().words().size() + 2, example.pieces());
-    return new Prepared(entry, example, pieces + (int) (chars(entry) / CHARS_PER_PIECE));
+    return new Prepared(entry, example, annotator, pieces + (int) (chars(entry) / CHARS_PER_PIECE));
   }
 
   private void addUnprepared() {
@@ -108,10 +128,20 @@ public final class ParsingPipeline implements AutoCloseable {
     feed.close();
   }
 
-  private static List<Entry> parse(Annotator annotator, Decoding decoding, List<Prepared> batch) {
-    List<Example> examples = batch.stream().flatMap(p -> Stream.ofNullable(p.example)).toList();
-    Iterator<Sentence> parsed = annotator.annotate(examples, decoding).iterator();
-    return batch.stream().map(p -> p.example == null ? p.entry : parsed.next()).toList();
+  private static List<Entry> parse(Decoding decoding, List<Prepared> batch) {
+    IdentityHashMap<Annotator, List<Example>> examples = new IdentityHashMap<>();
+    batch.stream()
+        .filter(p -> p.example != null)
+        .forEach(p -> examples.computeIfAbsent(p.annotator, _ -> new ArrayList<>()).add(p.example));
+    IdentityHashMap<Annotator, Iterator<Sentence>> parsed = new IdentityHashMap<>();
+    examples.forEach((by, own) -> parsed.put(by, by.annotate(own, decoding).iterator()));
+    return batch.stream()
+        .map(
+            p ->
+                p.example == null
+                    ? p.entry
+                    : Objects.requireNonNull(parsed.get(p.annotator)).next())
+        .toList();
   }
 
   /** Quicker than {@link #chars}, and never 0. */

@@ -7,7 +7,9 @@ import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.internal.io.Item;
-import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.language.LanguageChoice;
+import dev.stemma.parser.internal.language.Neighbours;
+import dev.stemma.parser.internal.segment.Segmenters;
 import dev.stemma.parser.internal.segment.TextSplitter;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
@@ -37,7 +39,8 @@ public final class Splitting {
       boolean beforeConllu,
       boolean inCodePoints) {}
 
-  private final @Nullable Segmenter segmenter;
+  private final @Nullable Segmenters segmenters;
+  private final Neighbours<Entry> neighbours;
   private final boolean withOffsets;
   private final Consumer<Entry> output;
   private final Set<String> documentIds = new HashSet<>();
@@ -50,8 +53,12 @@ public final class Splitting {
   private String idPrefix = "";
   private long lastId;
 
-  public Splitting(@Nullable Segmenter segmenter, boolean withOffsets, Consumer<Entry> output) {
-    this.segmenter = segmenter;
+  public Splitting(@Nullable Segmenters segmenters, boolean withOffsets, Consumer<Entry> output) {
+    this.segmenters = segmenters;
+    this.neighbours =
+        new Neighbours<>(
+            segmenters == null ? LanguageChoice.by(null) : segmenters.languages(),
+            (entry, language) -> emit(entry instanceof Sentence s ? language.mark(s) : entry));
     this.withOffsets = withOffsets;
     this.output = output;
   }
@@ -70,7 +77,7 @@ public final class Splitting {
     offsets = countsAnew ? new Offsets(withOffsets, source.inCodePoints) : null;
     splitter = null;
     if (!hasOwnComments && format != InputFormat.TOKENS) {
-      if (segmenter == null) {
+      if (segmenters == null) {
         throw new InvalidInputException(
             name
                 + ": this is raw text, and a model without the task 'segment' cannot split raw text. For one"
@@ -78,7 +85,7 @@ public final class Splitting {
       }
       var options =
           new TextSplitter.Options(format == InputFormat.LINES, withOffsets || countsAnew);
-      splitter = new TextSplitter(segmenter, options, this::split);
+      splitter = new TextSplitter(segmenters, options, this::split);
     }
   }
 
@@ -98,20 +105,29 @@ public final class Splitting {
           splitter.endParagraph();
         }
       } else {
-        splitter.endParagraph();
+        splitter.endDocument();
         if (!(item instanceof Item.Document)) {
           splitter.flush();
         }
       }
     }
     if (item instanceof Item.Found found) {
-      emit(hasOwnComments ? counted(found.entry()) : numbered(found.entry()));
+      Entry entry = hasOwnComments ? counted(found.entry()) : numbered(found.entry());
+      if (entry instanceof Sentence sentence) {
+        neighbours.add(entry, () -> String.join(" ", sentence.forms()));
+      } else {
+        neighbours.flush();
+        emit(entry);
+      }
+    } else if (item == null) {
+      neighbours.endDocument();
     }
     return item != null;
   }
 
   /** Hands over the sentences of all paragraphs that have ended. */
   public void flush() {
+    neighbours.flush();
     if (splitter != null) {
       splitter.flush();
     }

@@ -25,8 +25,10 @@ public final class ExecutorParser {
   public static synchronized Parser of(ParserSpec spec) {
     TaskContext task = TaskContext.get();
     String card = task == null ? null : spec.device().cardOf(task.resourcesJMap());
-    return LOADED.computeIfAbsent(
-        new Key(spec.identity(), spec.device(), card), _ -> load(spec, card));
+    Parser parser =
+        LOADED.computeIfAbsent(
+            new Key(spec.identity(), spec.device(), card), _ -> load(spec, card));
+    return spec.language() == null ? parser : parser.inLanguage(spec.language());
   }
 
   /** Waits for batches under way, then frees the memory and ends the threads. */

@@ -22,11 +22,11 @@ public sealed interface ModelFiles extends Serializable {
   /** Hands over a model whose files last only during the call. */
   <T> T read(Function<SavedModel, T> reader);
 
-  /** The English model, from the class path. */
-  record Bundled() implements ModelFiles {
+  /** A model from the class path, by its name. */
+  record Bundled(String name) implements ModelFiles {
     @Override
     public <T> T read(Function<SavedModel, T> reader) {
-      return reader.apply(SavedModel.english());
+      return reader.apply(SavedModel.named(name));
     }
   }
 

@@ -16,26 +16,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity the same for two models only if their files are
  * @param splitsText whether the model has a segmenter
+ * @param language that of all the text, if the user has named it
  */
-public record ParserSpec(String identity, ModelFiles files, boolean splitsText, DeviceChoice device)
+public record ParserSpec(
+    String identity,
+    ModelFiles files,
+    boolean splitsText,
+    DeviceChoice device,
+    @Nullable String language)
     implements Serializable {
-  /** Checks a model on the driver. With no folder, it is the bundled one. */
-  public static ParserSpec of(SparkSession spark, @Nullable Path folder, DeviceChoice device) {
+  /** Checks a model on the driver. */
+  public static ParserSpec of(SparkSession spark, SavedModel saved, DeviceChoice device) {
     SparkContext context = spark.sparkContext();
     if (context.isLocal()) {
       context.addSparkListener(new Closer());
     }
-    SavedModel.Contents model =
-        (folder == null ? SavedModel.english() : SavedModel.at(folder)).inspect();
+    SavedModel.Contents model = saved.inspect();
+    Path first = model.files().getFirst();
     ModelFiles source;
-    if (folder == null) {
-      source = new ModelFiles.Bundled();
+    if (saved.isBundled()) {
+      source = new ModelFiles.Bundled(saved.toString());
     } else if (context.isLocal()) {
-      source = new ModelFiles.Local(folder.toAbsolutePath().toString());
+      source = new ModelFiles.Local(first.toAbsolutePath().resolveSibling("").toString());
     } else {
       source = ModelFiles.Sent.of(JavaSparkContext.fromSparkContext(context), model.files());
     }
-    return new ParserSpec(model.checksum(), source, model.tasks().contains(Task.SEGMENT), device);
+    return new ParserSpec(
+        model.checksum(), source, model.tasks().contains(Task.SEGMENT), device, null);
+  }
+
+  public ParserSpec inLanguage(@Nullable String code) {
+    return new ParserSpec(identity, files, splitsText, device, code);
   }
 
   /** In local mode the executor's JVM is the caller's, and outlives Spark. */

@@ -15,6 +15,7 @@ import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.train.TrainingListener;
 import dev.stemma.train.TrainingListener.Start;
 import dev.stemma.train.internal.data.CorpusStats;
+import dev.stemma.train.internal.data.GoldCorpus;
 import dev.stemma.train.internal.loop.Destination;
 import dev.stemma.train.internal.loop.EpochLoop;
 import dev.stemma.train.internal.loop.Epochs;
@@ -70,7 +71,7 @@ record ParserRun(
                 : ModelFolder.read(device, saved.files(), stage.config().encoderOptions())) {
       train(model, stage, folder, adapting);
     }
-    finish(stage, folder);
+    finish(stage, folder, adapting && !stage.config().sets(Hyperparameter.LAYERS));
   }
 
   private void train(ParserModel model, ParserStage stage, RunFolder folder, boolean adapting) {
@@ -116,9 +117,14 @@ record ParserRun(
     }
   }
 
-  void finish(ParserStage stage, RunFolder folder) {
+  void finish(ParserStage stage, RunFolder folder, boolean nearlySameEncoder) {
     Ranks.onFirst(
         () -> {
+          if (stage.corpus() instanceof GoldCorpus gold) {
+            Path from = stage.initial() instanceof InitialWeights.Trained old ? old.folder() : null;
+            new SegmenterRun(gold, stage.dev(), stage.config(), from)
+                .addRescorer(device, folder.path(), nearlySameEncoder, listener);
+          }
           calibrate(stage, folder.path());
           List<JsonNode> log = folder.log().read();
           String curves = log.isEmpty() ? null : folder.drawCurves();

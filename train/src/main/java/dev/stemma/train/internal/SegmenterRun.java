@@ -2,6 +2,7 @@ package dev.stemma.train.internal;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
+import dev.stemma.parser.internal.segment.Rescorer;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.SegmenterFiles;
@@ -19,10 +20,13 @@ import dev.stemma.train.internal.loop.Epochs;
 import dev.stemma.train.internal.loop.RunFolder;
 import dev.stemma.train.internal.loop.TrainStep;
 import dev.stemma.train.internal.segment.SegmenterLearner;
+import dev.stemma.transformer.Encoder;
+import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +39,11 @@ record SegmenterRun(
     GoldCorpus corpus, List<Sentence> dev, TrainingConfig config, @Nullable Path from) {
   /** A run that {@code maxSteps} cuts short does not wait for a whole segmenter. */
   private static final int STEPS_PER_PARSER_STEP = 10;
+
+  private static final int STEPS_PER_RESCORER_STEP = 3;
+
+  /** A trial run, whose segmenter is cut to fewer steps, gets no new rescorer. */
+  private static final int FEWEST_STEPS = 1_000;
 
   /** Where the segmenter waits. */
   static Path in(RunFolder run) {
@@ -59,16 +68,65 @@ record SegmenterRun(
                 ? SegmenterFiles.read(device, earlier)
                 : null;
         SegmenterLearner learner =
-            new SegmenterLearner(device, corpus, config.seed(), this::steps, old);
-        var step =
-            new TrainStep<>(
-                device,
-                ProcessGroup.alone(),
-                learner,
-                learner.optimizerSettings(),
-                TrainStep.adamW(true),
-                config.seed(),
-                1)) {
+            new SegmenterLearner(device, corpus, config.seed(), this::steps, old)) {
+      train(device, learner, listener);
+      AtomicFolder.replace(folder, files -> SegmenterFiles.write(learner.segmenter(), files));
+    }
+  }
+
+  /**
+   * Gives a finished model's segmenter a rescorer, which reads its encoder and so comes last.
+   *
+   * @param nearlySameEncoder whether the rescorer of the earlier model still fits
+   */
+  void addRescorer(
+      Device device, Path folder, boolean nearlySameEncoder, TrainingListener listener) {
+    Path files = ModelFolder.open(folder);
+    Path earlier = from == null || !nearlySameEncoder ? null : ModelFolder.open(from);
+    boolean goesOn = earlier != null && SegmenterFiles.hasRescorer(earlier);
+    boolean learns =
+        corpus.stats().tasks().contains(Task.SEGMENT)
+            && (goesOn || steps(FEWEST_STEPS, FEWEST_STEPS) >= FEWEST_STEPS);
+    if (!(goesOn || learns) || !ModelFolder.hasParser(files) || SegmenterFiles.hasRescorer(files)) {
+      return;
+    }
+    Consumer<Segmenter> save =
+        whole ->
+            AtomicFolder.replace(
+                folder,
+                to -> {
+                  ModelFolder.copyParser(files, to);
+                  SegmenterFiles.write(whole, to);
+                });
+    try (Segmenter segmenter = SegmenterFiles.read(device, files);
+        Encoder encoder = ModelFolder.encoder(device, files, EncoderOptions.defaults());
+        Rescorer old = earlier == null ? null : SegmenterFiles.rescorer(device, encoder, earlier)) {
+      if (!learns) {
+        save.accept(segmenter.rescoredBy(old));
+        return;
+      }
+      encoder.parameters().freeze();
+      listener.noted("Training the segmenter's rescorer");
+      LongBinaryOperator length =
+          (epoch, usual) -> Math.ceilDiv(steps(epoch, usual), STEPS_PER_RESCORER_STEP);
+      try (var learner =
+          SegmenterLearner.ofRescorer(segmenter, encoder, corpus, config.seed(), length, old)) {
+        train(device, learner, listener);
+        save.accept(learner.segmenter());
+      }
+    }
+  }
+
+  private void train(Device device, SegmenterLearner learner, TrainingListener listener) {
+    try (var step =
+        new TrainStep<>(
+            device,
+            ProcessGroup.alone(),
+            learner,
+            learner.optimizerSettings(),
+            TrainStep.adamW(true),
+            config.seed(),
+            1)) {
       step.computeIn(Backend.of(device).precision());
       CorpusStats data = corpus.stats();
       var epochs = new Epochs<>(learner.batches(), List.of(learner.steps()));
@@ -83,7 +141,6 @@ record SegmenterRun(
               0);
       new EpochLoop<>(step, epochs, start, () -> DevScores.of(learner.segmenter(), dev), listener)
           .run();
-      AtomicFolder.replace(folder, files -> SegmenterFiles.write(learner.segmenter(), files));
     }
   }
 

@@ -67,13 +67,12 @@ public final class Trainer {
 
   /**
    * Goes on training the model whose folder or hub name is the job's encoder, decoder and all.
-   * Where no folder of that name holds a model, "english" is the bundled one.
+   * Where no folder of that name holds a model, "english" and "multilingual" are the bundled ones.
    */
   public boolean trainFurther(TrainingJob job, Destination out) {
-    boolean english = job.encoder().equals("english") && !AtomicFolder.exists(Path.of("english"));
-    return english
-        ? BundledModel.read(bundled -> trainFurther(bundled, job, out))
-        : trainFurther(ModelName.resolve(job.encoder()), job, out);
+    return BundledModel.named(job.encoder())
+        .map(bundled -> bundled.read(folder -> trainFurther(folder, job, out)))
+        .orElseGet(() -> trainFurther(ModelName.resolve(job.encoder()), job, out));
   }
 
   private boolean trainFurther(Path folder, TrainingJob job, Destination out) {
@@ -194,7 +193,7 @@ public final class Trainer {
               Consumer<Path> copy =
                   files -> from.ifPresent(old -> ModelFolder.copyParser(old, files));
               Ranks.onFirst(() -> folder.saveModel(SegmenterRun.beside(copy, folder), 0));
-              parser.finish(stage, folder);
+              parser.finish(stage, folder, true);
             }
           });
     }

@@ -21,9 +21,13 @@ import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +61,7 @@ final class GraphHead extends Head {
   private final Object2IntMap<String> indices = new Object2IntOpenHashMap<>();
   private final int[] rootLabels;
   private final int[] otherLabels;
+  private final Map<String, int[]> subtypes = new HashMap<>();
 
   /** An edge by the rows of its words, and whether its own score chose it or only the tree did. */
   record Candidate(int head, int dependent, boolean chosen) {}
@@ -67,6 +72,12 @@ final class GraphHead extends Head {
     this.known = known;
     this.rootLabels = known.labels().candidates(true);
     this.otherLabels = known.labels().candidates(false);
+    IntStream.of(otherLabels)
+        .boxed()
+        .collect(Collectors.groupingBy(label -> relationOf(known.labels().names().get(label))))
+        .forEach(
+            (relation, some) ->
+                subtypes.put(relation, some.stream().mapToInt(label -> label).toArray()));
     known.labels().names().forEach(label -> indices.put(label, indices.size()));
   }
 
@@ -141,14 +152,22 @@ final class GraphHead extends Head {
     ShortLists logits = listEdges(batch.step, batch.words);
     int[] tree = batch.hasTree ? batch.headRows() : logits.bestTrees(batch.rows, batch.algorithm);
     List<List<Candidate>> edges = union(logits, batch.rows, tree);
-    ShortLists labels = listLabels(batch.step, batch.words, edges);
+    List<Candidate> all = edges.stream().flatMap(List::stream).toList();
+    List<int[]> choices = labelChoices(batch, edges, tree);
+    ShortLists labels =
+        ShortLists.of(batch.step, LABELS_LISTED, labels(batch.step, batch.words, all));
+    labels.settle(IntStream.range(0, all.size()), choices::get);
     int[] firsts = new int[edges.size()];
     Arrays.setAll(firsts, s -> s == 0 ? 0 : firsts[s - 1] + edges.get(s - 1).size());
     batch
         .sentences()
         .forEach(
             s -> {
-              List<Edge> labelled = label(edges.get(s), batch.rows.start(s), labels, firsts[s]);
+              List<Edge> labelled =
+                  label(
+                      edges.get(s),
+                      batch.rows.start(s),
+                      e -> labels.guess(firsts[s] + e, choices.get(firsts[s] + e)));
               batch.results.set(
                   s, GraphCodec.decode(batch.results.get(s), batch.tagged.get(s), labelled));
             });
@@ -166,15 +185,32 @@ final class GraphHead extends Head {
     return logits;
   }
 
-  /** The labels of all sentences' edges in turn, with the best of each among those listed. */
-  ShortLists listLabels(Step step, Words words, List<List<Candidate>> edges) {
-    List<Candidate> all = edges.stream().flatMap(List::stream).toList();
-    ShortLists scores = ShortLists.of(step, LABELS_LISTED, labels(step, words, all));
-    int[] positions = words.sentences().positions();
-    scores.settle(
-        IntStream.range(0, all.size()),
-        edge -> positions[all.get(edge).head] == 0 ? rootLabels : otherLabels);
-    return scores;
+  /**
+   * For each edge in turn, the labels that it may have. The tree's own arcs keep their relation.
+   */
+  private List<int[]> labelChoices(Prediction batch, List<List<Candidate>> edges, int[] tree) {
+    List<int[]> choices = new ArrayList<>();
+    for (int s = 0; s < edges.size(); s++) {
+      int root = batch.rows.start(s);
+      for (Candidate edge : edges.get(s)) {
+        int[] any = edge.head == root ? rootLabels : otherLabels;
+        if (batch.hasTree && edge.head != root && edge.head == tree[edge.dependent]) {
+          int word = edge.dependent - root;
+          String label =
+              batch.decoding.overGivenTree()
+                  ? batch.results.get(s).words().get(word - 1).relation()
+                  : batch.drafts.get(s).get(word).label();
+          any = subtypes.getOrDefault(relationOf(label), any);
+        }
+        choices.add(any);
+      }
+    }
+    return choices;
+  }
+
+  /** Of a path over an empty node, that of its first step. */
+  private static String relationOf(String label) {
+    return label.split("[:>]", 2)[0];
   }
 
   /** For each sentence, the edges with a logit of 0 or more, and the arcs of a tree. */
@@ -236,15 +272,12 @@ final class GraphHead extends Head {
         edges.stream().mapToInt(Candidate::head).toArray());
   }
 
-  /**
-   * Labels the edges of the sentence at row {@code root}, whose scores start at row {@code first}.
-   */
-  List<Edge> label(List<Candidate> candidates, int root, ShortLists scores, int first) {
+  /** Labels the edges of the sentence at row {@code root}. */
+  List<Edge> label(List<Candidate> candidates, int root, IntUnaryOperator labelOfEdge) {
     List<Edge> edges = new ArrayList<>();
     Set<Edge> unchosen = new HashSet<>();
     for (Candidate candidate : candidates) {
-      int label =
-          scores.guess(first + edges.size(), candidate.head == root ? rootLabels : otherLabels);
+      int label = labelOfEdge.applyAsInt(edges.size());
       edges.add(
           new Edge(
               candidate.head - root,

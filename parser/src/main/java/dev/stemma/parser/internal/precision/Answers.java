@@ -4,6 +4,7 @@ import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.segment.Segmenters;
 import dev.stemma.parser.internal.segment.TextSplitter;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -51,7 +52,8 @@ record Answers(List<BitSet> right) {
     List<Sentence> gold = sample.stream().filter(s -> s.comment("text").isPresent()).toList();
     List<Sentence> found = new ArrayList<>();
     TextSplitter splitter =
-        new TextSplitter(segmenter, new TextSplitter.Options(false, false), found::add);
+        new TextSplitter(
+            new Segmenters(segmenter), new TextSplitter.Options(false, false), found::add);
     for (List<Sentence> paragraph :
         gold.stream().gather(Gatherers.windowFixed(SENTENCES_PER_PARAGRAPH)).toList()) {
       splitter.add(

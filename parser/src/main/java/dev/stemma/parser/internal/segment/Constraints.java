@@ -91,7 +91,7 @@ public final class Constraints {
     return tokens[beforeSpace(place)] == Verdict.NO;
   }
 
-  private void join(int place) {
+  void join(int place) {
     if (tokens[place] == null) {
       tokens[place] = Verdict.NO;
       sentences[place] = Verdict.NO;

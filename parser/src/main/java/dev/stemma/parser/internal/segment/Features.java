@@ -24,30 +24,42 @@ public record Features(int[] ofUnits, int[] ofRuns) {
     return IntStream.concat(IntStream.of(ofUnits), IntStream.of(ofRuns));
   }
 
+  /** The feature of a run, given in lower case. */
+  static int word(String lower) {
+    return mix(5, lower.hashCode());
+  }
+
+  /** The feature of a unit and the next. */
+  static int pair(Passage p, int unit) {
+    return mix(2, mix(mix(p.hash(unit), p.hasSpaceAfter(unit) ? 1 : 0), p.hash(unit + 1)));
+  }
+
   private static int[] units(Passage p) {
+    int language = p.language().hashCode() << 8;
     IntArrayList features = new IntArrayList(p.units() * PER_UNIT);
     for (int u = 0; u < p.units(); u++) {
       int space = p.hasSpaceAfter(u) ? 1 : 0;
       int pair = mix(mix(p.hash(u), space), p.hash(u + 1));
       features.add(mix(0, p.hash(u)));
       features.add(mix(1, mix(p.category(u), space)));
-      features.add(mix(2, pair));
+      features.add(pair(p, u));
       features.add(mix(3, mix(p.hash(u - 1), pair)));
-      features.add(mix(4, mix(mix(p.category(u), space), p.category(u + 1))));
+      features.add(mix(4 + language, mix(mix(p.category(u), space), p.category(u + 1))));
     }
     return features.toIntArray();
   }
 
   private static int[] runs(Passage p) {
     IntArrayList features = new IntArrayList(p.runs() * PER_RUN);
+    int language = p.language().hashCode() << 8;
     int previous = 0;
     for (int run = 0; run < p.runs(); run++) {
       int last = p.runStart(run + 1) - 1;
       String word = p.seenRun(run);
       String lower = word.toLowerCase(Locale.ROOT);
-      features.add(mix(5, lower.hashCode()));
-      features.add(mix(6, word.hashCode()));
-      features.add(mix(7, mix(WordShape.of(word), p.hasSpaceAfter(last) ? 1 : 0)));
+      features.add(word(lower));
+      features.add(mix(6 + language, word.hashCode()));
+      features.add(mix(7 + language, mix(WordShape.of(word), p.hasSpaceAfter(last) ? 1 : 0)));
       features.add(mix(8, ending(lower, 3)));
       features.add(mix(9, ending(lower, 6)));
       features.add(mix(10, mix(previous, lower.hashCode())));

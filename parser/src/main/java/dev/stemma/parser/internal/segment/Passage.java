@@ -3,9 +3,14 @@ package dev.stemma.parser.internal.segment;
 import dev.stemma.parser.internal.io.WhiteSpace;
 import dev.stemma.parser.internal.tags.Typography;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.lang.Character.UnicodeScript;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A stretch of text as the segmenter sees it. Its units are graphemes, with white space left out,
@@ -21,8 +26,18 @@ public final class Passage {
   /** No character below this joins its neighbour. */
   private static final char FIRST_COMBINING = 0x300;
 
+  private static final char WORD_JOINER = 0x2060;
+
+  private static final Set<UnicodeScript> WITHOUT_SPACES =
+      Stream.of(
+              "Han", "Hiragana", "Katakana", "Common", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
+          .map(UnicodeScript::forName)
+          .collect(Collectors.toSet());
+
   private final String text;
   private final boolean folded;
+  private final String language;
+  private final BitSet dropped;
   private final IntArrayList starts = new IntArrayList();
   private final IntArrayList ends = new IntArrayList();
   private final IntArrayList runStarts = new IntArrayList();
@@ -32,6 +47,21 @@ public final class Passage {
   private final BitSet openingQuotes = new BitSet();
 
   public Passage(String text, boolean folded) {
+    this(text, folded, "", new BitSet());
+  }
+
+  /**
+   * Reads a text.
+   *
+   * @param language empty for a model that tells none apart
+   * @param dropped the places of characters that are neither seen nor written
+   */
+  public Passage(String written, boolean folded, String language, BitSet dropped) {
+    StringBuilder masked = new StringBuilder(written);
+    dropped.stream().forEach(place -> masked.setCharAt(place, WORD_JOINER));
+    String text = masked.toString();
+    this.dropped = dropped;
+    this.language = language;
     this.text = text;
     this.folded = folded;
     StringBuilder view = new StringBuilder(text.length());
@@ -45,7 +75,7 @@ public final class Passage {
     this.seen = view.toString();
     boolean inQuotes = false;
     for (int unit = 0; unit < units(); unit++) {
-      if (unit == 0 || hasSpaceAfter(unit - 1) || !joins(unit - 1) || !joins(unit)) {
+      if (unit == 0 || !isInsideRun(unit - 1)) {
         runStarts.add(unit);
       }
       if (base(unit) == '"') {
@@ -55,6 +85,15 @@ public final class Passage {
       }
     }
     runStarts.add(units());
+  }
+
+  String language() {
+    return language;
+  }
+
+  /** The units from {@code first} to before {@code end}. */
+  Passage slice(int first, int end) {
+    return new Passage(text.substring(start(first), end(end - 1)), folded, language, new BitSet());
   }
 
   public int units() {
@@ -79,7 +118,11 @@ public final class Passage {
   String written(int first, int end) {
     StringBuilder spelt = new StringBuilder();
     for (int unit = first; unit < end; unit++) {
-      spelt.append(text, start(unit), end(unit));
+      for (int place = start(unit); place < end(unit); place++) {
+        if (!dropped.get(place)) {
+          spelt.append(text.charAt(place));
+        }
+      }
       if (unit + 1 < end && hasSpaceAfter(unit)) {
         spelt.append(' ');
       }
@@ -105,6 +148,27 @@ public final class Passage {
   /** Whether the next unit is more of the same character. */
   boolean continuesAfter(int unit) {
     return unit + 1 < units() && start(unit + 1) == end(unit + 1);
+  }
+
+  /** Whether the next unit is in the same run. */
+  boolean isInsideRun(int unit) {
+    return !hasSpaceAfter(unit) && joins(unit) && joins(unit + 1);
+  }
+
+  /**
+   * Whether this unit and the next are touching letters of scripts that part words by spaces, and
+   * not both ASCII, which every model has seen.
+   */
+  boolean isInsideSpacedWord(int unit) {
+    return !hasSpaceAfter(unit)
+        && isSpacedLetter(base(unit))
+        && isSpacedLetter(base(unit + 1))
+        && Math.max(base(unit), base(unit + 1)) > 0x7F;
+  }
+
+  int runOf(int unit) {
+    int found = Arrays.binarySearch(runStarts.elements(), 0, runStarts.size(), unit);
+    return found < 0 ? -found - 2 : found;
   }
 
   int runs() {
@@ -179,6 +243,10 @@ public final class Passage {
   /** A unit's first character, or 0 outside the passage. */
   private int base(int unit) {
     return unit < 0 || unit >= units() ? 0 : seen.codePointAt(seenStarts.getInt(unit));
+  }
+
+  private static boolean isSpacedLetter(int c) {
+    return Character.isLetter(c) && (c < 0xE00 || !WITHOUT_SPACES.contains(UnicodeScript.of(c)));
   }
 
   private boolean joins(int unit) {

@@ -19,16 +19,19 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Convolutions over a text's units, then over its runs, which see a few words to each side at a
- * quarter of the cost. Each unit gets both, to say what ends there.
+ * quarter of the cost. Each unit gets both, to say what ends there. A {@link Rescorer}'s also reads
+ * the encoder's states.
  */
 public final class SegmenterNetwork {
   private static final int FEATURE_WIDTH = 16;
   private static final int UNIT_WIDTH = 96;
   private static final int RUN_WIDTH = 128;
   private static final int STATE_WIDTH = 96;
+  private static final int PIECE_WIDTH = 96;
   private static final int RUN_LAYERS = 3;
   private static final float DROPOUT = 0.2f;
   private static final float EPSILON = 1e-5f;
@@ -37,6 +40,8 @@ public final class SegmenterNetwork {
   /** The row of the table that stands for any feature with none of its own. */
   public static final int UNKNOWN = 0;
 
+  private final @Nullable PieceStates pieces;
+  private final @Nullable Linear projection;
   private final Embedding table;
   private final Convolution units;
   private final Convolution firstRuns;
@@ -47,20 +52,31 @@ public final class SegmenterNetwork {
   private final Linear boundaries;
   private final Linear expansions;
 
-  SegmenterNetwork(Names names, SegmenterSettings settings) {
+  SegmenterNetwork(Names names, int features, int expansionCount, @Nullable PieceStates pieces) {
+    this.pieces = pieces;
+    this.projection =
+        pieces == null
+            ? null
+            : new Linear(
+                names.under("pieces"),
+                pieces.encoder().hiddenSize(),
+                PIECE_WIDTH - PieceStates.FLAGS,
+                fanIn());
+    int fromPieces = pieces == null ? 0 : PIECE_WIDTH;
     table =
         new Embedding(
-            names.under("features"),
-            settings.features().size() + 1,
-            FEATURE_WIDTH,
-            Initializer.normal(0.1));
+            names.under("features"), features + 1, FEATURE_WIDTH, Initializer.normal(0.1));
     units =
         new Convolution(
-            names.under("units"), Features.PER_UNIT * FEATURE_WIDTH, UNIT_WIDTH, 2, fanIn());
+            names.under("units"),
+            Features.PER_UNIT * FEATURE_WIDTH + fromPieces,
+            UNIT_WIDTH,
+            2,
+            fanIn());
     firstRuns =
         new Convolution(
             names.under("runs.0"),
-            UNIT_WIDTH + Features.PER_RUN * FEATURE_WIDTH,
+            UNIT_WIDTH + Features.PER_RUN * FEATURE_WIDTH + fromPieces,
             RUN_WIDTH,
             1,
             fanIn());
@@ -76,11 +92,7 @@ public final class SegmenterNetwork {
         new Linear(
             names.under("boundaries"), STATE_WIDTH, Boundary.values().length, Initializer.zeros());
     expansions =
-        new Linear(
-            names.under("expansions"),
-            STATE_WIDTH,
-            settings.expansions().size(),
-            Initializer.zeros());
+        new Linear(names.under("expansions"), STATE_WIDTH, expansionCount, Initializer.zeros());
   }
 
   /**
@@ -96,12 +108,23 @@ public final class SegmenterNetwork {
     int[][] unitsOfRun = unitsOfRuns(passages, unitRows);
 
     Tensor unitInput = embed(step, features.stream().map(Features::ofUnits), rowOf, unitRows);
+    Tensor ofPieces =
+        pieces == null || projection == null
+            ? null
+            : pieces.ofUnits(step, passages, states -> projection.apply(step, drop(step, states)));
+    if (ofPieces != null) {
+      unitInput = Shapes.concatenate(step, unitInput, ofPieces);
+    }
     Tensor local =
         drop(step, localNorm.apply(step, units.apply(step, unitInput, unitRows, ACTIVATION)));
+
     Tensor runInput =
         Shapes.concatenate(
             step,
-            Rows.pool(step, local, unitsOfRun),
+            Rows.pool(
+                step,
+                ofPieces == null ? local : Shapes.concatenate(step, local, ofPieces),
+                unitsOfRun),
             embed(step, features.stream().map(Features::ofRuns), rowOf, runRows));
     Tensor wide =
         step.through(

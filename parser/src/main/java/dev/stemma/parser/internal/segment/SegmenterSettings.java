@@ -42,10 +42,6 @@ public record SegmenterSettings(
                 (edit.newStart() + "." + edit.newEnd()).replace(Expansion.BETWEEN_WORDS, "")));
   }
 
-  public Passage passage(String text) {
-    return new Passage(text, conventions != null);
-  }
-
   Constraints constraints(Passage passage) {
     return conventions == null
         ? new Constraints(passage, List.of(), WordLists.NONE)

@@ -88,6 +88,25 @@ final class SentenceShapes {
     }
   }
 
+  /** Before a number, a comma or a word in lower case, an abbreviation keeps its period. */
+  static void abbreviationsBeforeSmallWords(Scan text, WordLists words, Constraints out) {
+    for (MatchResult word : text.find(".", WORD_WITH_PERIOD)) {
+      int end = word.end();
+      String form = word.group();
+      boolean spaced = Character.isWhitespace(text.at(end));
+      char next = text.at(spaced ? end + 1 : end);
+      boolean alsoAWord = words.isStarter(form.substring(0, form.length() - 1));
+      if (!out.isJoined(end)
+          && (words.isAbbreviation(form) || (spaced && INITIALS.matcher(form).matches()))
+          && (Character.isDigit(next)
+              || ",;:".indexOf(next) >= 0
+              || (spaced && !alsoAWord && Character.isLowerCase(next)))) {
+        out.token(word.start(), end);
+        out.goOn(end, end);
+      }
+    }
+  }
+
   /** A closing quote or bracket starts no sentence, and an opening one ends none. */
   static void closingMarks(Scan text, Constraints out) {
     for (MatchResult closers : text.find("\"')]*_", MARK_AND_CLOSERS)) {

@@ -1,8 +1,14 @@
 package dev.stemma.parser.internal.segment;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Patterns of text that mean the same in most languages, though few treebanks show them often. A
  * model keeps those that its treebank does not contradict, and names them. The earlier one wins.
+ *
+ * <p>A name stands for one behaviour for good, since saved models hold it. A changed pattern is a
+ * new shape, and the old one leaves {@link #current}.
  */
 public enum Shape {
   LIST_ITEM,
@@ -16,6 +22,7 @@ public enum Shape {
   EMPHASIS,
   CITATION,
   ABBREVIATION,
+  ABBREVIATION_BEFORE_SMALL_WORD,
   DASH_OR_ELLIPSIS,
   DECIMAL,
   RANGE,
@@ -28,6 +35,13 @@ public enum Shape {
   SPEECH_TAG,
   FULL_STOP,
   COMMA_GOES_ON;
+
+  /** Those that a new model may keep. The others' places are the networks' to decide. */
+  public static List<Shape> current() {
+    List<Shape> shapes = new ArrayList<>(List.of(values()));
+    shapes.removeAll(List.of(ABBREVIATION, FULL_STOP));
+    return shapes;
+  }
 
   void constrain(Scan text, WordLists words, Constraints out) {
     switch (this) {
@@ -42,6 +56,8 @@ public enum Shape {
       case EMPHASIS -> TokenShapes.emphasis(text, out);
       case CITATION -> SentenceShapes.citations(text, out);
       case ABBREVIATION -> SentenceShapes.abbreviations(text, words, out);
+      case ABBREVIATION_BEFORE_SMALL_WORD ->
+          SentenceShapes.abbreviationsBeforeSmallWords(text, words, out);
       case DASH_OR_ELLIPSIS -> TokenShapes.dashesAndEllipses(text, out);
       case DECIMAL -> TokenShapes.decimals(text, out);
       case RANGE -> TokenShapes.ranges(text, out);

@@ -5,6 +5,8 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.io.Limits;
 import dev.stemma.parser.internal.io.WhiteSpace;
+import dev.stemma.parser.internal.language.Language;
+import dev.stemma.parser.internal.language.Neighbours;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -28,19 +30,23 @@ public final class TextSplitter {
    */
   public record Options(boolean presegmented, boolean withOffsets) {}
 
-  private record Part(Passage passage, long offset, boolean startsParagraph) {}
+  private record Part(String text, long offset, boolean startsParagraph) {}
 
-  private final Segmenter segmenter;
+  private record Ready(Part part, Language language, Segmenter segmenter, Passage passage) {}
+
+  private final Segmenters segmenters;
+  private final Neighbours<Part> neighbours;
   private final Options options;
   private final Consumer<Sentence> output;
-  private final List<Part> waiting = new ArrayList<>();
+  private final List<Ready> waiting = new ArrayList<>();
   private final StringBuilder open = new StringBuilder();
   private int waitingChars;
   private long openOffset;
   private boolean atParagraphStart = true;
 
-  public TextSplitter(Segmenter segmenter, Options options, Consumer<Sentence> output) {
-    this.segmenter = segmenter;
+  public TextSplitter(Segmenters segmenters, Options options, Consumer<Sentence> output) {
+    this.segmenters = segmenters;
+    this.neighbours = new Neighbours<>(segmenters.languages(), this::queue);
     this.options = options;
     this.output = output;
   }
@@ -60,42 +66,72 @@ public final class TextSplitter {
   }
 
   public void endParagraph() {
-    Passage passage = segmenter.settings().passage(open.toString());
-    if (passage.units() > 0) {
-      waiting.add(new Part(passage, openOffset, atParagraphStart));
-      waitingChars += open.length();
-    }
+    Part part = new Part(open.toString(), openOffset, atParagraphStart);
     open.setLength(0);
     atParagraphStart = true;
-    if (waitingChars > segmenter.charsPerPass()) {
-      flush();
+    if (WhiteSpace.skip(part.text, 0) < part.text.length()) {
+      neighbours.add(part, part::text);
     }
+  }
+
+  /** The next paragraph's language owes nothing to the last one's. */
+  public void endDocument() {
+    endParagraph();
+    neighbours.endDocument();
   }
 
   /** Hands over the sentences of all paragraphs that have ended. */
   public void flush() {
-    List<List<Token>> tokens = segmenter.segment(waiting.stream().map(Part::passage).toList());
-    for (int i = 0; i < waiting.size(); i++) {
-      emit(tokens.get(i), waiting.get(i));
+    neighbours.flush();
+    segmentWaiting();
+  }
+
+  private Ready ready(Part part, Language language) {
+    Segmenter segmenter = segmenters.of().apply(language);
+    return new Ready(part, language, segmenter, segmenter.passage(part.text, language));
+  }
+
+  private void queue(Part part, Language language) {
+    Ready ready = ready(part, language);
+    if (!waiting.isEmpty() && waiting.getLast().segmenter.model() != ready.segmenter.model()) {
+      segmentWaiting();
     }
+    waiting.add(ready);
+    waitingChars += part.text.length();
+    if (waitingChars > ready.segmenter.charsPerPass()) {
+      segmentWaiting();
+    }
+  }
+
+  private void segmentWaiting() {
+    List<Ready> taken = List.copyOf(waiting);
     waiting.clear();
     waitingChars = 0;
+    if (!taken.isEmpty()) {
+      List<List<Token>> tokens =
+          taken.getFirst().segmenter.segment(taken.stream().map(Ready::passage).toList());
+      for (int i = 0; i < taken.size(); i++) {
+        emit(tokens.get(i), taken.get(i));
+      }
+    }
   }
 
   /** Hands over the window's sure sentences. With none, it cuts at a token, or else at a unit. */
   private void advanceWindow() {
     int size =
         Character.isLowSurrogate(open.charAt(WINDOW_CHARS)) ? WINDOW_CHARS - 1 : WINDOW_CHARS;
-    Passage passage = segmenter.settings().passage(open.substring(0, size));
+    Part part = new Part(open.substring(0, size), openOffset, atParagraphStart);
+    Ready ready = ready(part, neighbours.of(part.text));
+    Segmenter segmenter = ready.segmenter;
+    Passage passage = ready.passage;
     int done = passage.units() == 0 ? size : passage.start(0);
     if (done == 0) {
       List<Token> tokens = segmenter.segment(List.of(passage)).getFirst();
       int sure = lastEnd(tokens);
       if (sure == 0) {
         passage =
-            segmenter
-                .settings()
-                .passage(open.substring(0, passage.end(Math.max(0, passage.units() - 2))));
+            segmenter.passage(
+                open.substring(0, passage.end(Math.max(0, passage.units() - 2))), ready.language);
         tokens = segmenter.segment(List.of(passage)).getFirst();
         sure = tokens.size();
       }
@@ -110,7 +146,7 @@ public final class TextSplitter {
               done,
               WhiteSpace.is(open.charAt(done)),
               true));
-      emit(taken, new Part(passage, openOffset, atParagraphStart));
+      emit(taken, ready);
       atParagraphStart = false;
     }
     open.delete(0, done);
@@ -132,7 +168,8 @@ public final class TextSplitter {
     return inSentences > 0 ? inSentences : sure;
   }
 
-  private void emit(List<Token> tokens, Part part) {
+  private void emit(List<Token> tokens, Ready ready) {
+    Part part = ready.part;
     int first = 0;
     int words = 0;
     for (int i = 0; i < tokens.size(); i++) {
@@ -141,7 +178,8 @@ public final class TextSplitter {
           || endsSentence(tokens.get(i))
           || words + tokens.get(i + 1).words().size() > Limits.SENTENCE_WORDS) {
         boolean newParagraph = first == 0 && part.startsParagraph && !options.presegmented;
-        output.accept(sentence(tokens.subList(first, i + 1), part.offset, newParagraph));
+        output.accept(
+            ready.language.mark(sentence(tokens.subList(first, i + 1), part.offset, newParagraph)));
         first = i + 1;
         words = 0;
       }

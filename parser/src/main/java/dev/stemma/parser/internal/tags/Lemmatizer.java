@@ -4,14 +4,18 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses a lemma from the network's scores for its rules, and from the lexicon. */
 public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
   /** A rule that gives a known word wins if its logit is no further than this below the best. */
   private static final double KNOWN_WORD_BONUS = 9;
+
+  private static final Set<String> OPEN_CLASSES = Set.of("NOUN", "VERB", "ADJ");
 
   private record Result(String lemma, double score) {}
 
@@ -31,10 +35,17 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
 
     List<String> listed = lexicon.lemmas(form, tags.upos());
     if (!listed.isEmpty()) {
+      inflected |= !tags.features().equals(Tags.ABSENT) && lexicon.inflectsWithAnyXpos(tags);
+      // "to found" is not a form of "find".
+      if (!inflected
+          && OPEN_CLASSES.contains(tags.upos())
+          && !standsForAnother(tags)
+          && lexicon.isLemma(seen, tags.upos())) {
+        return itself(seen, scores);
+      }
       if (listed.stream().anyMatch(best.lemma::equalsIgnoreCase)) {
         return best.lemma;
       }
-      // "to found" is not a form of "find".
       if (!(unchanged && !inflected && seen.equals(form) && lexicon.isLemma(seen, tags.upos()))) {
         return Collections.max(listed, Comparator.comparingDouble(l -> score(seen, l, scores)));
       }
@@ -43,7 +54,23 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
       return best.lemma;
     }
     Result known = best(seen, scores, lemma -> lexicon.isLemma(lemma, tags.upos()));
-    return known != null && known.score + KNOWN_WORD_BONUS > best.score ? known.lemma : best.lemma;
+    if (known != null && known.score + KNOWN_WORD_BONUS > best.score) {
+      return known.lemma;
+    }
+    // What a rule makes of a letter or an abbreviation is a word only if the lexicon has it.
+    boolean invented =
+        !lexicon.lines().isEmpty() && (standsForAnother(tags) || seen.matches("\\p{LC}"));
+    return invented ? itself(seen, scores) : best.lemma;
+  }
+
+  /** The form in the case that the network prefers. */
+  private String itself(String form, IntToDoubleFunction scores) {
+    Result same = best(form, scores, form::equalsIgnoreCase);
+    return same == null ? form : same.lemma;
+  }
+
+  private static boolean standsForAnother(Tags tags) {
+    return Stream.of("Abbr", "Typo", "Style").anyMatch(name -> !tags.feature(name).isEmpty());
   }
 
   /** Of a page or a mailbox. Another case or ending would make it another one. */

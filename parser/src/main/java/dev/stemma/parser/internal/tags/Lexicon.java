@@ -77,6 +77,12 @@ public record Lexicon(List<String> lines) {
     return has(line(tags));
   }
 
+  /** Whatever the XPOS, which is chosen apart and may be one that never had these features. */
+  boolean inflectsWithAnyXpos(Tags tags) {
+    return after("\t" + tags.upos() + "\t").stream()
+        .anyMatch(rest -> rest.endsWith("\t" + tags.features()));
+  }
+
   /** The lemmas that are listed for a form. */
   List<String> lemmas(String form, String upos) {
     if (isTypesetMark(form)) {

@@ -2,11 +2,12 @@ package dev.stemma.parser.internal.tags;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
+import java.text.Normalizer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Folds typeset text to what a keyboard gives, so that a model reads "don’t" as it reads "don't".
- * Saved models have learnt from this folding, so it can never change.
+ * Saved models have learnt from this folding, so what it does to their text can never change.
  */
 public final class Typography {
   private Typography() {}
@@ -68,6 +69,8 @@ public final class Typography {
       case '‐', '‑', '‒', '–', '−' -> "-";
       case '—', '―' -> "--";
       case '…' -> "...";
+      case 'ﬀ', 'ﬁ', 'ﬂ', 'ﬃ', 'ﬄ', 'ﬅ', 'ﬆ' ->
+          Normalizer.normalize(String.valueOf(c), Normalizer.Form.NFKC);
       // The soft hyphen, zero-width spaces and joiners, and marks of direction.
       case 0xAD, 0x200B, 0x200C, 0x200D, 0x200E, 0x200F, 0x2060, 0xFEFF -> "";
       default -> null;

@@ -7,8 +7,10 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.TinyModels;
 import dev.stemma.parser.internal.Annotator;
+import dev.stemma.parser.internal.Annotators;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.graph.Graph;
+import dev.stemma.parser.internal.language.LanguageChoice;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import java.util.Collections;
@@ -45,7 +47,10 @@ class BoundedWorkTest {
     AtomicInteger held = new AtomicInteger();
     try (var pipeline =
         new ParsingPipeline(
-            new Annotator(null, model, null), Decoding.DEFAULT, _ -> held.decrementAndGet())) {
+            new Annotators(new Annotator(null, model, null)),
+            LanguageChoice.by(null),
+            Decoding.DEFAULT,
+            _ -> held.decrementAndGet())) {
       for (int i = 0; i < 5; i++) {
         held.incrementAndGet();
         pipeline.add(heavy);

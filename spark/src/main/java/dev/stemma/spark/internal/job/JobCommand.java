@@ -1,6 +1,7 @@
 package dev.stemma.spark.internal.job;
 
 import dev.stemma.parser.InputFormat;
+import dev.stemma.parser.SavedModel;
 import dev.stemma.spark.internal.DeviceChoice;
 import dev.stemma.spark.internal.ExecutorParser;
 import dev.stemma.spark.internal.ParserSpec;
@@ -54,8 +55,15 @@ public final class JobCommand implements Callable<Integer> {
   @Option(
       names = "--model",
       paramLabel = "DIR",
-      description = "A trained model on the driver (default: the bundled English one).")
-  private java.nio.file.@Nullable Path model;
+      description =
+          "english, multilingual, a folder on the driver, or OWNER/NAME on the hub (default: english or multilingual, by each paragraph's language).")
+  private @Nullable String model;
+
+  @Option(
+      names = "--language",
+      paramLabel = "CODE",
+      description = "The language of all the text, such as de.")
+  private @Nullable String language;
 
   @Option(
       names = "--input",
@@ -139,7 +147,9 @@ public final class JobCommand implements Callable<Integer> {
     DeviceChoice choice =
         new DeviceChoice(
             device, threads == null ? DeviceChoice.executorCores(spark) : threads, precision);
-    ParserSpec spec = ParserSpec.of(spark, model, choice);
+    ParserSpec spec =
+        ParserSpec.of(spark, model == null ? SavedModel.english() : SavedModel.named(model), choice)
+            .inLanguage(language);
     ShardedCorpus corpus =
         ShardedCorpus.survey(context, storage, paths, input, encoding, shardBytes);
     corpus.files().forEach(file -> requireReadable(file, spec));

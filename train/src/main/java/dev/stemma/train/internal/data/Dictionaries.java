@@ -11,10 +11,13 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,19 +30,44 @@ public final class Dictionaries {
           "_ ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
               .split(" ", -1));
 
+  /** A comment, or the fence that Markdown puts round a list. */
+  private static final Pattern NO_ENTRY = Pattern.compile("\\s*(#|```|~~~)");
+
+  /** The names of the columns. One alone could be a word, unless it has a capital. */
+  private static final Pattern TITLES =
+      Pattern.compile(
+          "\\s*(?:(?i:(?:word ?)?forms?|words?|tokens?)\\s+(?i:lemmas?|lemmata)(?:\\s+\\S+)?|FORMS?|Forms?|WORDS?|Words?|LEMMAS?|Lemmas?)\\s*");
+
   private Dictionaries() {}
 
   public static List<Lexicon.Entry> read(List<Path> files, @Nullable Charset encoding) {
     List<Lexicon.Entry> entries = new ArrayList<>();
     for (Path file : files) {
+      int before = entries.size();
+      Map<Character, Number> separators = new HashMap<>();
       Input input = Input.of(file).withEncoding(Objects.requireNonNullElse(encoding, UTF_8));
       try (LineReader lines = LineReader.of(input.content(), input.name(), 1)) {
         lines.forEach(
             (line, number) -> {
-              if (!line.isBlank() && !line.stripLeading().startsWith("#")) {
+              if (!line.isBlank()
+                  && !NO_ENTRY.matcher(line).lookingAt()
+                  && !(entries.size() == before && TITLES.matcher(line).matches())) {
                 entries.add(entry(line, file + ":" + number));
+                // Spaces part the fields only in a file that has no tabs.
+                if (line.strip().contains("\t")) {
+                  separators.putIfAbsent('\t', number);
+                } else if (line.strip().contains(" ")) {
+                  separators.putIfAbsent(' ', number);
+                }
               }
             });
+      }
+      if (separators.size() == 2) {
+        throw new InvalidInputException(
+            file
+                + ":"
+                + separators.get(' ')
+                + ": other lines have tabs, and this one spaces. If it is a title, start it with #.");
       }
     }
     return entries;

@@ -12,15 +12,22 @@ final class Augmenter {
   private static final double ENCLOSED_PHRASE = 0.05;
   private static final double ENCLOSED_SENTENCE = 0.04;
   private static final double DASH = 0.02;
+  private static final double SLASHES = 0.015;
+  private static final double CODE = 0.03;
+  private static final double SHORT_YEAR = 0.5;
+  private static final double ELISION = 0.015;
+  private static final String CODE_CHARACTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ0123456789";
 
   private static final List<String> ROUND_PHRASES =
       List.of("_ _", "* *", "** **", "` `", "' '", "\" \"", "( )", "[ ]");
   private static final List<String> ROUND_SENTENCES = List.of("\" \"", "\" \"", "' '", "( )");
 
   private final Expansions expansions;
+  private final Stops stops;
   private final RandomGenerator random;
 
-  Augmenter(Expansions expansions, RandomGenerator random) {
+  Augmenter(Expansions expansions, Stops stops, RandomGenerator random) {
+    this.stops = stops;
     this.expansions = expansions;
     this.random = random;
   }
@@ -37,7 +44,14 @@ final class Augmenter {
       } else if (happens(DASH)) {
         tokens.replaceAll(
             t -> t.form().equals(",") && !t.endsSentence() ? GoldToken.mark("--") : t);
+      } else if (tokens.get(word).form().matches("\\d{4}s?")
+          && startsChunk(tokens, word)
+          && happens(SHORT_YEAR)) {
+        tokens.set(word, tokens.get(word).spelt(year -> "'" + year.substring(2)));
+      } else if (word + 1 < tokens.size() && isPlainWord(tokens, word)) {
+        respell(tokens, word);
       }
+      stops.vary(tokens);
       text.addAll(tokens);
     }
     if (happens(NO_APOSTROPHES)) {
@@ -47,6 +61,43 @@ final class Augmenter {
       text.replaceAll(token -> token.spelt(form -> form.toUpperCase(Locale.ROOT)));
     }
     return text;
+  }
+
+  /** Now and then, makes a word into alternatives, a code, or one that has lost a letter. */
+  private void respell(List<GoldToken> tokens, int word) {
+    GoldToken token = tokens.get(word);
+    String form = token.form();
+    if (happens(SLASHES)) {
+      for (int more = random.nextInt(1, 4); more > 0; more--) {
+        GoldToken other = tokens.get(random.nextInt(tokens.size()));
+        String before = other.isWord() && other.words().size() == 1 ? other.form() : form;
+        String version = happens(0.2) ? String.valueOf(random.nextInt(10)) : "";
+        tokens.addAll(word, List.of(GoldToken.mark(before + version), GoldToken.mark("/")));
+      }
+    } else if (token.isCapitalised() && happens(4 * CODE)) {
+      StringBuilder code = new StringBuilder().append(random.nextInt(1, 10));
+      if (happens(0.25) && form.length() > 3) {
+        code.append(form.toLowerCase(Locale.ROOT));
+      } else {
+        for (int length = random.nextInt(1, 4), i = 0; i < length; i++) {
+          code.append(
+              CODE_CHARACTERS.charAt(random.nextInt(CODE_CHARACTERS.length() - (i == 0 ? 10 : 0))));
+        }
+      }
+      tokens.set(word, token.spelt(_ -> code.toString()));
+    } else if (form.matches("\\p{IsLatin}{3,}[a-z&&[^s]][a-z]") && happens(4 * ELISION)) {
+      String cut =
+          happens(0.7) ? form.substring(0, form.length() - 1) + "'" : "'" + form.substring(2);
+      tokens.set(word, token.spelt(_ -> cut));
+    }
+  }
+
+  private static boolean isPlainWord(List<GoldToken> tokens, int word) {
+    GoldToken token = tokens.get(word);
+    return token.isWord()
+        && token.words().size() == 1
+        && token.spaceAfter()
+        && startsChunk(tokens, word);
   }
 
   private void enclose(List<GoldToken> tokens, int first, int last, List<String> pairs) {

@@ -45,7 +45,7 @@ final class ConventionSurvey {
     Conventions old =
         earlier == null
             ? new Conventions(
-                List.of(Shape.values()),
+                Shape.current(),
                 WordLists.NONE,
                 List.of(),
                 new TreeSet<>(),

@@ -31,6 +31,8 @@ final class Expansions {
   private final Counter<Edit> forms = new Counter<>();
   private final Counter<String> uses = new Counter<>();
   private final Counter<String> splits = new Counter<>();
+  private final Map<String, List<String>> byStart;
+  private final Map<String, List<String>> byEnd;
   private final Set<String> commonStems;
   private final Set<String> dictionary;
 
@@ -60,6 +62,10 @@ final class Expansions {
               uses.add(key);
               splits.add(key);
             });
+
+    this.byStart = uses.things().stream().collect(Collectors.groupingBy(key -> letter(key, 0)));
+    this.byEnd =
+        uses.things().stream().collect(Collectors.groupingBy(key -> letter(key, key.length() - 1)));
 
     Map<List<String>, List<Edit>> candidates = new LinkedHashMap<>();
     Stream.concat(multiword.stream(), typed.stream())
@@ -105,10 +111,12 @@ final class Expansions {
 
   /** Whether a cut at an apostrophe is made nearly wherever it fits. */
   boolean isCertain(Edit edit) {
+    if (!cutsAtApostrophe(edit)) {
+      return false;
+    }
     List<String> fitted = fittedBy(edit);
     long all = fitted.stream().mapToLong(uses::count).sum();
-    return cutsAtApostrophe(edit)
-        && all >= FEWEST_USES
+    return all >= FEWEST_USES
         && fitted.stream().mapToLong(splits::count).sum() >= CERTAIN_SHARE * all;
   }
 
@@ -143,6 +151,11 @@ final class Expansions {
                         && splits.count(key) >= PRODUCTIVE_SHARE / 2 * uses.count(key)));
   }
 
+  boolean isWord(String form) {
+    String key = Expansion.key(form);
+    return uses.count(key) > FEWEST_USES || (key.length() > 2 && dictionary.contains(key));
+  }
+
   boolean isAlsoWhole(String key) {
     return uses.count(key) > splits.count(key);
   }
@@ -155,7 +168,14 @@ final class Expansions {
 
   private List<String> fittedBy(Edit edit) {
     int ends = edit.oldStart().length() + edit.oldEnd().length();
-    return uses.things().stream().filter(key -> key.length() > ends && edit.fits(key)).toList();
+    return (edit.oldEnd().isEmpty()
+            ? byStart.getOrDefault(letter(edit.oldStart(), 0), List.of())
+            : byEnd.getOrDefault(letter(edit.oldEnd(), edit.oldEnd().length() - 1), List.of()))
+        .stream().filter(key -> key.length() > ends && edit.fits(key)).toList();
+  }
+
+  private static String letter(String text, int at) {
+    return text.substring(at, Math.min(text.length(), at + 1));
   }
 
   private static boolean cutsAtApostrophe(Edit edit) {

@@ -28,6 +28,15 @@ record GoldToken(String form, List<String> words, boolean spaceAfter, boolean en
     return new GoldToken(form, List.of(form), false, false);
   }
 
+  /** A word that a space follows. */
+  static GoldToken word(String form) {
+    return mark(form).followedBy(true, false);
+  }
+
+  boolean isCapitalised() {
+    return Character.isUpperCase(form.charAt(0));
+  }
+
   GoldToken spelt(UnaryOperator<String> respell) {
     return new GoldToken(
         respell.apply(form), words.stream().map(respell).toList(), spaceAfter, endsSentence);

@@ -3,6 +3,7 @@ package dev.stemma.train.internal.segment;
 import dev.stemma.parser.internal.segment.Boundary;
 import dev.stemma.parser.internal.segment.Passage;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 
@@ -11,10 +12,10 @@ record SegmenterExample(Passage passage, List<Ending> endings) {
   record Ending(int unit, GoldToken token) {}
 
   /** A gold boundary inside a grapheme cannot be learned, and is left out. */
-  static SegmenterExample of(List<GoldToken> tokens) {
+  static SegmenterExample of(List<GoldToken> tokens, String language) {
     StringBuilder text = new StringBuilder();
     tokens.forEach(token -> text.append(token.form()).append(token.spaceAfter() ? " " : ""));
-    Passage passage = new Passage(text.toString(), true);
+    Passage passage = new Passage(text.toString(), true, language, new BitSet());
     List<Ending> endings = new ArrayList<>();
     int offset = 0;
     int unit = 0;

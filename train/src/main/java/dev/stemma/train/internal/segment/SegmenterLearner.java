@@ -6,27 +6,21 @@ import dev.stemma.autograd.Step;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.ParameterGroup;
 import dev.stemma.nn.Schedule;
-import dev.stemma.parser.Sentence;
-import dev.stemma.parser.Task;
-import dev.stemma.parser.internal.io.WhiteSpace;
 import dev.stemma.parser.internal.segment.Boundary;
-import dev.stemma.parser.internal.segment.Expansion;
-import dev.stemma.parser.internal.segment.Features;
+import dev.stemma.parser.internal.segment.BoundaryModel;
 import dev.stemma.parser.internal.segment.Passage;
+import dev.stemma.parser.internal.segment.PieceStates;
+import dev.stemma.parser.internal.segment.Rescorer;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.segment.SegmenterNetwork;
 import dev.stemma.parser.internal.segment.SegmenterSettings;
-import dev.stemma.parser.internal.segment.Token;
-import dev.stemma.parser.internal.tags.Edit;
-import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.train.Batches;
 import dev.stemma.train.Loss;
-import dev.stemma.train.internal.data.CorpusStats;
-import dev.stemma.train.internal.data.Counter;
 import dev.stemma.train.internal.data.GoldCorpus;
+import dev.stemma.transformer.Encoder;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,9 +32,6 @@ import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.random.RandomGenerator;
-import java.util.stream.Collectors;
-import java.util.stream.Gatherers;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A segmenter with its batches and its loss. Each step learns from about a thousand characters. */
@@ -57,8 +48,12 @@ public final class SegmenterLearner
   private static final int FEWEST_STEPS = 1_200;
   private static final int MOST_STEPS = 10_000;
   private static final int MOST_FEATURES = 50_000;
-  private static final int SENTENCES_SURVEYED = 50;
-  private static final int PARAGRAPHS_TRIED = 40;
+  private static final int MOST_FEATURES_OF_SEVERAL_LANGUAGES = 120_000;
+
+  /** With few features of its own, a rescorer has to learn from the encoder. */
+  private static final int RESCORER_FEATURES = 6_000;
+
+  private static final int RESCORER_LAYERS = 4;
 
   /**
    * A feature seen n times is hidden with probability RARITY / (RARITY + n), as new ones will be.
@@ -67,8 +62,8 @@ public final class SegmenterLearner
 
   private final long seed;
   private final ExampleBatches batches;
-  private final Expansions expansions;
-  private final Counter<Integer> features = new Counter<>();
+  private final SegmenterData data;
+  private final BoundaryModel model;
   private final Set<Integer> established;
   private final long steps;
   private final Segmenter segmenter;
@@ -89,41 +84,50 @@ public final class SegmenterLearner
       long seed,
       LongBinaryOperator length,
       @Nullable Segmenter earlier) {
-    List<List<Sentence>> treebanks =
-        corpus.sampled().stream()
-            .filter(t -> t.stream().anyMatch(s -> CorpusStats.teaches(s, Task.SEGMENT)))
-            .toList();
-    List<Sentence> sentences = treebanks.stream().distinct().flatMap(List::stream).toList();
-    this.seed = seed;
-    List<RunningText> texts = treebanks.stream().map(RunningText::of).toList();
-    List<SegmenterExample> paragraphs =
-        texts.stream()
-            .distinct()
-            .flatMap(text -> text.paragraphs().stream())
-            .flatMap(
-                paragraph -> paragraph.stream().gather(Gatherers.windowFixed(SENTENCES_SURVEYED)))
-            .map(some -> SegmenterExample.of(RunningText.tokens(some)))
-            .filter(example -> !example.endings().isEmpty())
-            .toList();
-    List<GoldToken> tokens =
-        texts.stream().distinct().flatMap(text -> text.tokens().stream()).toList();
-    Set<String> forms =
-        corpus.dictionary().stream().map(Lexicon.Entry::form).collect(Collectors.toSet());
-    this.expansions = new Expansions(tokens, forms, functionWords(sentences));
-    this.batches = new ExampleBatches(texts, expansions, seed);
-    paragraphs.forEach(paragraph -> Features.of(paragraph.passage()).all().forEach(features::add));
+    this(new SegmenterData(corpus, earlier), device, seed, length, earlier);
+  }
 
-    boolean adapting = earlier != null && shareOfMistakes(earlier, paragraphs) < FEW_MISTAKES;
-    this.established =
-        earlier != null && adapting ? Set.copyOf(earlier.settings().features()) : Set.of();
+  private SegmenterLearner(
+      SegmenterData data,
+      Device device,
+      long seed,
+      LongBinaryOperator length,
+      @Nullable Segmenter earlier) {
+    boolean adapting = earlier != null && data.shareOfMistakes(earlier) < FEW_MISTAKES;
+    int features = data.languages == null ? MOST_FEATURES : MOST_FEATURES_OF_SEVERAL_LANGUAGES;
+    Segmenter made = new Segmenter(device, data.settings(earlier, adapting, features));
+    this(
+        data,
+        seed,
+        length,
+        made.with(data.languages),
+        made.model(),
+        earlier == null ? null : earlier.model(),
+        adapting);
+  }
+
+  private SegmenterLearner(
+      SegmenterData data,
+      long seed,
+      LongBinaryOperator length,
+      Segmenter segmenter,
+      BoundaryModel model,
+      @Nullable BoundaryModel earlier,
+      boolean adapting) {
+    this.data = data;
+    this.seed = seed;
+    this.segmenter = segmenter;
+    this.model = model;
+    this.batches = new ExampleBatches(data, segmenter.settings(), model.pieces() != null, seed);
+    this.established = earlier != null && adapting ? Set.copyOf(earlier.features()) : Set.of();
     long epoch = batches.stepsPerEpoch();
     long usual =
         Math.clamp(EPOCHS * epoch, adapting ? 1 : Math.min(FEWEST_STEPS, 100 * epoch), MOST_STEPS);
     this.steps = length.applyAsLong(epoch, usual);
-    this.segmenter = new Segmenter(device, settings(tokens, paragraphs, forms, earlier));
-    segmenter.parameters().initialize(seed);
+    this.rate = adapting ? Math.clamp(RATE * epoch / 1_000, ADAPTING_RATE, RATE) : RATE;
+    model.parameters().initialize(seed);
     if (earlier != null) {
-      Map<String, Tensor> values = segmenter.parameters().valuesByName();
+      Map<String, Tensor> values = model.parameters().valuesByName();
       earlier
           .parameters()
           .valuesByName()
@@ -133,7 +137,30 @@ public final class SegmenterLearner
                       .region(0, old.shape())
                       .set(old.toArray()));
     }
-    this.rate = adapting ? Math.clamp(RATE * epoch / 1_000, ADAPTING_RATE, RATE) : RATE;
+  }
+
+  /**
+   * Sets up a run that gives a finished segmenter a rescorer. The segmenter stays the caller's.
+   *
+   * @param earlier a rescorer to go on from, whose encoder was this one's starting point
+   */
+  public static SegmenterLearner ofRescorer(
+      Segmenter segmenter,
+      Encoder encoder,
+      GoldCorpus corpus,
+      long seed,
+      LongBinaryOperator length,
+      @Nullable Rescorer earlier) {
+    SegmenterData data = new SegmenterData(corpus, segmenter);
+    BoundaryModel old = earlier == null ? null : earlier.model();
+    BoundaryModel model =
+        new BoundaryModel(
+            segmenter.model().device(),
+            data.features(old == null ? List.of() : old.features(), RESCORER_FEATURES),
+            segmenter.settings().expansions().size(),
+            new PieceStates(encoder, Math.min(RESCORER_LAYERS, encoder.layerCount())));
+    return new SegmenterLearner(
+        data, seed, length, segmenter.rescoredBy(new Rescorer(model)), model, old, old != null);
   }
 
   public long steps() {
@@ -146,7 +173,7 @@ public final class SegmenterLearner
 
   public OptimizerSettings optimizerSettings() {
     return new OptimizerSettings(
-        List.of(ParameterGroup.of(segmenter.parameters(), rate)),
+        List.of(ParameterGroup.of(model.parameters(), rate)),
         Schedule.warmUpThenDecay(steps, 0.05),
         0.01,
         1);
@@ -181,16 +208,16 @@ public final class SegmenterLearner
     IntUnaryOperator rowOf =
         feature ->
             !established.contains(feature)
-                    && random.nextDouble() * (RARITY + features.count(feature)) < RARITY
+                    && random.nextDouble() * (RARITY + data.features.count(feature)) < RARITY
                 ? SegmenterNetwork.UNKNOWN
-                : segmenter.rowOf(feature);
+                : model.rowOf(feature);
     List<Passage> passages = batch.stream().map(SegmenterExample::passage).toList();
-    return loss(step, segmenter.network().states(step, passages, rowOf), batch);
+    return loss(step, model.network().states(step, passages, rowOf), batch);
   }
 
   @Override
   public void close() {
-    segmenter.close();
+    model.close();
   }
 
   private Tensor loss(Step step, Tensor states, List<SegmenterExample> batch) {
@@ -210,7 +237,7 @@ public final class SegmenterLearner
       }
       first += example.passage().units();
     }
-    SegmenterNetwork network = segmenter.network();
+    SegmenterNetwork network = model.network();
     return Elementwise.add(
         step,
         Losses.crossEntropy(step, network.boundaries(step, states), boundaries),
@@ -228,62 +255,10 @@ public final class SegmenterLearner
       for (int e = 0; e < choices; e++) {
         mask[t * choices + e] = fits.test(e) ? 0 : Backend.MASKED;
       }
-      int gold = settings.expansions().indexOf(expansions.of(tokens.get(t)));
+      int gold = settings.expansions().indexOf(data.expansions.of(tokens.get(t)));
       targets[t] = gold >= 0 && fits.test(gold) ? gold : Losses.SKIP;
     }
     return Losses.crossEntropy(
         step, Elementwise.add(step, scores, step.scope().of(mask, scores.shape())), targets);
-  }
-
-  private SegmenterSettings settings(
-      List<GoldToken> tokens,
-      List<SegmenterExample> paragraphs,
-      Set<String> dictionary,
-      @Nullable Segmenter earlier) {
-    SegmenterSettings old =
-        earlier == null
-            ? new SegmenterSettings(List.of(), List.of(Edit.NONE), false, null)
-            : earlier.settings();
-    List<Edit> edits =
-        Stream.concat(old.expansions().stream(), expansions.edits().stream()).distinct().toList();
-    Set<String> abbreviations =
-        dictionary.stream().filter(form -> form.endsWith(".")).collect(Collectors.toSet());
-    return new SegmenterSettings(
-        Stream.concat(old.features().stream(), features.commonest(MOST_FEATURES).stream())
-            .distinct()
-            .toList(),
-        edits,
-        (old.spacesInTokens() && !established.isEmpty())
-            || tokens.stream().anyMatch(t -> WhiteSpace.find(t.form(), 0) < t.form().length()),
-        ConventionSurvey.of(paragraphs, abbreviations, expansions, edits, old.conventions()));
-  }
-
-  /** The pronouns and auxiliaries. */
-  private static Set<String> functionWords(List<Sentence> sentences) {
-    Counter<String> words = new Counter<>();
-    sentences.stream()
-        .flatMap(sentence -> sentence.words().stream())
-        .filter(word -> Set.of("PRON", "AUX").contains(word.upos()))
-        .forEach(word -> words.add(Expansion.key(word.form())));
-    return words.things();
-  }
-
-  /** Of the gold tokens of a sample, those that a segmenter does not find with their words. */
-  private static double shareOfMistakes(Segmenter segmenter, List<SegmenterExample> paragraphs) {
-    double tokens = 0;
-    int mistakes = 0;
-    for (SegmenterExample example :
-        GoldCorpus.shuffle(paragraphs, 0).stream().limit(PARAGRAPHS_TRIED).toList()) {
-      Passage passage = example.passage();
-      Map<Integer, Token> found =
-          segmenter.segment(List.of(passage)).getFirst().stream()
-              .collect(Collectors.toMap(Token::end, token -> token, (first, _) -> first));
-      for (SegmenterExample.Ending ending : example.endings()) {
-        Token token = found.get(passage.end(ending.unit()));
-        tokens++;
-        mistakes += token != null && token.words().equals(ending.token().words()) ? 0 : 1;
-      }
-    }
-    return mistakes / tokens;
   }
 }

@@ -43,6 +43,21 @@ class DictionariesTest {
         .hasMessageContaining("words.tsv:1: VERB stands where the lemma should");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"form\tlemma\tupos", "Word\tLemma", "FORM", "```tsv"})
+  void aTitleRowAndAMarkdownFenceAreNoWords(String title) throws IOException {
+    assertThat(read(title + "\nsought\tseek\tVERB\nform\n```\n"))
+        .extracting(Entry::form)
+        .containsExactly("sought", "form");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"My verbs", "Verbs of my thesis"})
+  void aTitleInProseIsNamed(String title) {
+    assertThatThrownBy(() -> read(title + "\nsought\tseek\tVERB"))
+        .hasMessageContaining("words.tsv:1");
+  }
+
   private List<Entry> read(String text) throws IOException {
     return Dictionaries.read(List.of(Files.writeString(temp.resolve("words.tsv"), text)), null);
   }

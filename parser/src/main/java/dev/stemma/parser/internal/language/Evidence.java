@@ -1,0 +1,111 @@
+package dev.stemma.parser.internal.language;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one text says for each language. Its neighbours settle what it leaves open. */
+public final class Evidence {
+  /** In the units of the scores, of which a word gives four at most. */
+  private static final double SURE_LEAD = 10;
+
+  private static final double NEIGHBOUR_BONUS = 4;
+  private static final double ENGLISH_BONUS = 5;
+
+  /** In nats for each n-gram: how much more than usual a text may cost, and a short one. */
+  private static final double MOST_SURPRISE = 0.6;
+
+  private static final double SURPRISE_OF_ONE_WORD = 1.8;
+
+  private final List<String> codes;
+
+  /** Log likelihoods, up to a constant. */
+  final double[] scores;
+
+  final Surprise latin;
+  final Surprise other;
+
+  /** Summed over some words: their cost in each language, less the usual one. */
+  static final class Surprise {
+    final double[] sums;
+    double words;
+
+    Surprise(int languages) {
+      this.sums = new double[languages];
+    }
+  }
+
+  Evidence(List<String> codes) {
+    this.codes = codes;
+    this.scores = new double[codes.size()];
+    this.latin = new Surprise(codes.size());
+    this.other = new Surprise(codes.size());
+  }
+
+  /** Text in any script may have names and terms in Latin letters, which are no surprise. */
+  Surprise surprise() {
+    return 2 * other.words > latin.words ? other : latin;
+  }
+
+  /** Whether the text needs no neighbours. */
+  public boolean isSure() {
+    int best = best(null, null);
+    double second = Double.NEGATIVE_INFINITY;
+    for (int l = 0; l < scores.length; l++) {
+      second = l == best ? second : Math.max(second, scores[l]);
+    }
+    return scores[best] - second >= SURE_LEAD
+        || latin.words + other.words >= SURE_LEAD * 2
+        || isStrange(best, 1);
+  }
+
+  /** The language, given those of the nearest sure texts before and after. */
+  public Language language(@Nullable Language before, @Nullable Language after) {
+    int best = best(before, after);
+    Language unknown = new Language(codes.get(best), false);
+    boolean amongUnknown =
+        (before != null && !before.learnt()) || (after != null && !after.learnt());
+    return isStrange(best, amongUnknown ? 0 : 1) || (surprise().words == 0 && amongUnknown)
+        ? unknown
+        : new Language(codes.get(best), true);
+  }
+
+  /** For a text whose neighbours, which are unknown here, may already have made it English. */
+  Language alone() {
+    int english = codes.indexOf(Language.ENGLISH.nearest());
+    int best = best(null, null);
+    boolean foreign =
+        english < 0 || scores[best] - scores[english] >= SURE_LEAD || isStrange(english, 2);
+    return foreign ? language(null, null) : Language.ENGLISH;
+  }
+
+  private boolean isStrange(int language, double doubt) {
+    Surprise surprise = surprise();
+    // English has the most jargon, and no close relative.
+    boolean english = surprise == latin && codes.get(language).equals(Language.ENGLISH.nearest());
+    double allowed = doubt * SURPRISE_OF_ONE_WORD / Math.sqrt(surprise.words);
+    return surprise.words > 0.5
+        && surprise.sums[language] / surprise.words
+            > MOST_SURPRISE + (english ? 0.15 + 2.5 * allowed : allowed);
+  }
+
+  private int best(@Nullable Language before, @Nullable Language after) {
+    int best = 0;
+    double bestScore = Double.NEGATIVE_INFINITY;
+    for (int l = 0; l < scores.length; l++) {
+      String code = codes.get(l);
+      double score = scores[l] + bonus(before, code) + bonus(after, code);
+      if (before == null && after == null && code.equals(Language.ENGLISH.nearest())) {
+        score += ENGLISH_BONUS;
+      }
+      if (score > bestScore) {
+        best = l;
+        bestScore = score;
+      }
+    }
+    return best;
+  }
+
+  private static double bonus(@Nullable Language neighbour, String code) {
+    return neighbour != null && neighbour.nearest().equals(code) ? NEIGHBOUR_BONUS : 0;
+  }
+}

@@ -1,0 +1,159 @@
+package dev.stemma.parser.internal.language;
+
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.stream.IntStream;
+
+/**
+ * Naive Bayes over character n-grams. Each word has a bounded say, so that names and quotations do
+ * not outvote the rest. A text that even its nearest language finds surprising is in none of them.
+ */
+public final class LanguageIdentifier {
+  private static final int UNITS_PER_NAT = 8;
+
+  /** The share of each language's probability that is spread evenly over all n-grams. */
+  private static final double SMOOTHING = 0.05;
+
+  private static final double MOST_PER_WORD = 4;
+  private static final double LESSER_WEIGHT = 0.4;
+
+  /** Close relatives spell alike, and differ most in their small words. */
+  private static final double RARE_SMALL_WORD = 3;
+
+  /** From here on a character is a syllable or more, so few of them make no small word. */
+  private static final int FIRST_SYLLABLE = 0x3000;
+
+  private static final int RARE_COST = (int) (10.5 * UNITS_PER_NAT);
+  private static final int MOST_CHARS = 2_000;
+  private static final int HELD_OUT_EVERY = 10;
+
+  private final List<String> codes;
+
+  /** [buckets, languages]: the negative log probabilities. */
+  private final byte[] costs;
+
+  /** The mean cost of an n-gram in new text of each language, in nats. */
+  private final float[] usualCosts;
+
+  private LanguageIdentifier(List<String> codes, byte[] costs, float[] usualCosts) {
+    this.codes = codes;
+    this.costs = costs;
+    this.usualCosts = usualCosts;
+  }
+
+  /** Learns from the sentences of each language. */
+  public static LanguageIdentifier learn(SortedMap<String, List<String>> sentences) {
+    List<String> codes = List.copyOf(sentences.keySet());
+    var trial =
+        new LanguageIdentifier(codes, costs(sentences, HELD_OUT_EVERY), new float[codes.size()]);
+    float[] usual = new float[codes.size()];
+    for (int language = 0; language < usual.length; language++) {
+      List<String> own = List.copyOf(sentences.values()).get(language);
+      double cost = 0;
+      double words = 0;
+      for (int s = 0; s < own.size(); s += HELD_OUT_EVERY) {
+        Evidence.Surprise surprise = trial.weigh(own.get(s)).surprise();
+        cost += surprise.sums[language];
+        words += surprise.words;
+      }
+      usual[language] = (float) (cost / Math.max(1, words));
+    }
+    return new LanguageIdentifier(codes, costs(sentences, 0), usual);
+  }
+
+  public static LanguageIdentifier read(DataInput in) throws IOException {
+    List<String> codes = new ArrayList<>();
+    float[] usual = new float[in.readUnsignedByte()];
+    for (int language = 0; language < usual.length; language++) {
+      codes.add(in.readUTF());
+      usual[language] = in.readFloat();
+    }
+    byte[] costs = new byte[Ngrams.BUCKETS * usual.length];
+    in.readFully(costs);
+    return new LanguageIdentifier(List.copyOf(codes), costs, usual);
+  }
+
+  public void write(DataOutput out) throws IOException {
+    out.writeByte(codes.size());
+    for (int language = 0; language < codes.size(); language++) {
+      out.writeUTF(codes.get(language));
+      out.writeFloat(usualCosts[language]);
+    }
+    out.write(costs);
+  }
+
+  public List<String> codes() {
+    return codes;
+  }
+
+  /** What the start of a text says by itself. */
+  public Evidence weigh(String text) {
+    Evidence evidence = new Evidence(codes);
+    int[] sums = new int[codes.size()];
+    Ngrams.forEachWord(
+        text.substring(0, Math.min(text.length(), MOST_CHARS)),
+        (letters, buckets, capitalised) -> {
+          int least = sum(buckets, sums);
+          int first = letters.getInt(0);
+          double weight = capitalised || letters.size() == 1 ? LESSER_WEIGHT : 1;
+          boolean small = letters.size() <= 3 && !capitalised && first < FIRST_SYLLABLE;
+          int whole = buckets.topInt() * sums.length;
+          // A word's n-grams overlap, so they count for the root of their number.
+          double scale = 1 / (UNITS_PER_NAT * Math.sqrt(buckets.size()));
+          double mean = 1.0 / (UNITS_PER_NAT * buckets.size());
+          Evidence.Surprise surprise = Ngrams.isLatin(first) ? evidence.latin : evidence.other;
+          surprise.words += weight;
+          for (int l = 0; l < sums.length; l++) {
+            evidence.scores[l] -= weight * Math.min(MOST_PER_WORD, (sums[l] - least) * scale);
+            double extra = small && costs[whole + l] > RARE_COST ? RARE_SMALL_WORD : 0;
+            surprise.sums[l] +=
+                weight * Math.min(MOST_PER_WORD, sums[l] * mean + extra - usualCosts[l]);
+          }
+        });
+    return evidence;
+  }
+
+  /** Fills in a word's cost in each language, and returns the least. */
+  private int sum(IntArrayList buckets, int[] sums) {
+    Arrays.fill(sums, 0);
+    for (int b = 0; b < buckets.size(); b++) {
+      int row = buckets.getInt(b) * sums.length;
+      for (int l = 0; l < sums.length; l++) {
+        sums[l] += costs[row + l];
+      }
+    }
+    int least = Integer.MAX_VALUE;
+    for (int sum : sums) {
+      least = Math.min(least, sum);
+    }
+    return least;
+  }
+
+  /** Leaves out one sentence in so many, or with 0 none. */
+  private static byte[] costs(Map<String, List<String>> sentences, int leftOut) {
+    byte[] costs = new byte[Ngrams.BUCKETS * sentences.size()];
+    int language = 0;
+    for (List<String> own : sentences.values()) {
+      int[] counts = new int[Ngrams.BUCKETS];
+      IntStream.range(0, own.size())
+          .filter(s -> leftOut == 0 || s % leftOut > 0)
+          .forEach(
+              s -> Ngrams.forEachWord(own.get(s), (_, word, _) -> word.forEach(b -> counts[b]++)));
+      double total = Math.max(1, IntStream.of(counts).asLongStream().sum());
+      for (int bucket = 0; bucket < counts.length; bucket++) {
+        double share = (1 - SMOOTHING) * counts[bucket] / total + SMOOTHING / counts.length;
+        costs[bucket * sentences.size() + language] =
+            (byte) Math.round(-UNITS_PER_NAT * StrictMath.log(share));
+      }
+      language++;
+    }
+    return costs;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.stemma.parser.internal.language;
+
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.function.IntUnaryOperator;
+
+/** The words of a text as hashed character n-grams. Saved models hold these hashes. */
+final class Ngrams {
+  static final int BUCKETS = 1 << 16;
+
+  private static final int LONGEST = 4;
+  private static final int MOST_LETTERS = 24;
+
+  interface WordTaker {
+    /** The letters are in lower case, and the whole word's bucket is the last. */
+    void take(IntArrayList letters, IntArrayList buckets, boolean capitalised);
+  }
+
+  private Ngrams() {}
+
+  /** Numbers, addresses and names from code belong to no language, and are passed over. */
+  static void forEachWord(String text, WordTaker taker) {
+    IntArrayList letters = new IntArrayList();
+    IntArrayList buckets = new IntArrayList();
+    for (int start = 0, end; start < text.length(); start = end + 1) {
+      boolean code = false;
+      for (end = start; end < text.length() && !parts(text.charAt(end)); end++) {
+        code |= "0123456789@_/\\=".indexOf(text.charAt(end)) >= 0;
+      }
+      for (int at = start; at < end; ) {
+        int c = text.codePointAt(at);
+        at += Character.charCount(c);
+        boolean letter = Character.isAlphabetic(c) && !(code && isLatin(c));
+        if (letter) {
+          letters.add(c);
+        }
+        // Where there are no spaces, two characters say about as much as a word.
+        if (!letters.isEmpty()
+            && (!letter || at == end || letters.size() >= (isCjk(c) ? 2 : MOST_LETTERS))) {
+          boolean capitalised = Character.isUpperCase(letters.getInt(0));
+          hash(letters, buckets);
+          taker.take(letters, buckets, capitalised);
+          letters.clear();
+        }
+      }
+    }
+  }
+
+  private static void hash(IntArrayList word, IntArrayList buckets) {
+    word.replaceAll((IntUnaryOperator) Character::toLowerCase);
+    word.add(0, ' ');
+    word.add(' ');
+    buckets.clear();
+    for (int first = word.size() - 1; first >= 0; first--) {
+      int hash = 0;
+      for (int last = first; last < word.size() && (first == 0 || last < first + LONGEST); last++) {
+        hash = (Integer.rotateLeft(hash, 11) + word.getInt(last)) * 0x9E3779B1;
+        boolean wanted = last - first < LONGEST || last == word.size() - 1;
+        if (wanted && (last > first || word.getInt(last) != ' ')) {
+          buckets.add(hash >>> 16);
+        }
+      }
+    }
+    word.removeInt(0);
+    word.popInt();
+  }
+
+  private static boolean parts(char c) {
+    return Character.isWhitespace(c) || Character.isSpaceChar(c);
+  }
+
+  static boolean isLatin(int letter) {
+    return letter < 0x250 || (letter >= 0x1E00 && letter < 0x1F00);
+  }
+
+  private static boolean isCjk(int c) {
+    return Character.isIdeographic(c) || (c >= '\u3040' && c <= '\u30FF');
+  }
+}
