@@ -83,14 +83,10 @@ final class Broadcast {
   /** As the other form, where x took part under other axes. They must cover all of it. */
   static void addGradient(
       Step step, Tensor x, UnaryOperator<View> axes, Formula f, View... operands) {
-    Tape tape = step.tape();
-    if (tape.tracks(x)) {
-      boolean adds = tape.hasGradient(x);
-      Tensor dX = adds ? tape.gradient(x) : step.empty(x.shape());
-      step.backend().reduce(Reduction.SUM, f, axes.apply(View.of(dX, x.shape())), adds, operands);
-      if (!adds) {
-        tape.accumulate(x, dX);
-      }
-    }
+    step.tape()
+        .addTo(
+            x,
+            (dX, add) ->
+                step.backend().reduce(Reduction.SUM, f, axes.apply(View.of(dX)), add, operands));
   }
 }

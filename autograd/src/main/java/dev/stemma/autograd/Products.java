@@ -105,38 +105,23 @@ public final class Products {
             matrices(Objects.requireNonNull(batch), leftShape[rank - 2], left.columns()));
     Tensor b = Shapes.expand(step, right, matrices(batch, left.columns(), right.columns()));
     Tensor y = step.empty(Axes.withColumns(a, b.columns()));
-    multiplyEach(step, a, false, b, false, y, false);
+    step.backend().batchedMatmul(a, false, b, false, y, false);
     Consumer<Tensor> backward =
         dY -> {
-          if (step.tape().tracks(a)) {
-            multiplyEach(step, dY, false, b, true, step.tape().gradient(a), true);
-          }
-          if (step.tape().tracks(b)) {
-            multiplyEach(step, a, true, dY, false, step.tape().gradient(b), true);
-          }
+          addProducts(step, a, dY, false, b, true);
+          addProducts(step, b, a, true, dY, false);
         };
     return step.tape().record(y, backward, a, b);
   }
 
+  private static void addProducts(
+      Step step, Tensor x, Tensor a, boolean transposeA, Tensor b, boolean transposeB) {
+    step.tape()
+        .addTo(x, (dX, add) -> step.backend().batchedMatmul(a, transposeA, b, transposeB, dX, add));
+  }
+
   private static int[] matrices(int[] batch, int rows, int columns) {
     return IntStream.concat(IntStream.of(batch), IntStream.of(rows, columns)).toArray();
-  }
-
-  private static void multiplyEach(
-      Step step,
-      Tensor a,
-      boolean transposeA,
-      Tensor b,
-      boolean transposeB,
-      Tensor c,
-      boolean add) {
-    for (int i = 0; i < c.rows() / c.size(-2); i++) {
-      step.backend().matmul(matrix(a, i), transposeA, matrix(b, i), transposeB, matrix(c, i), add);
-    }
-  }
-
-  private static Tensor matrix(Tensor x, long index) {
-    return x.region(index * x.size(-2) * x.columns(), x.size(-2), x.columns());
   }
 
   /** Adds a · b to the gradient of x, with no temporary in between. */

@@ -143,6 +143,22 @@ final class Tape {
     }
   }
 
+  /** A kernel that can write a gradient, or add to one. */
+  interface Kernel {
+    void into(Tensor dX, boolean add);
+  }
+
+  /** Has it add to the fp32 gradient of x, or write the first one, with no temporary between. */
+  void addTo(Tensor x, Kernel kernel) {
+    if (hasGradient(x)) {
+      kernel.into(gradient(x).region(0, x.shape()), true);
+    } else if (tracks(x)) {
+      Tensor dX = scope.empty(x.shape());
+      kernel.into(dX, false);
+      accumulate(x, dX);
+    }
+  }
+
   /** As {@link #accumulate}, for the gradient that the closure was given and is done with. */
   void handOver(Tensor x, Tensor dY) {
     handedOver = !hasGradient(x) && tracks(x);

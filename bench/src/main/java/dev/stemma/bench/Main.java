@@ -22,6 +22,7 @@ import picocli.CommandLine.ScopeType;
       SuiteCommand.Text.class,
       SuiteCommand.Whole.class,
       PeersCommand.class,
+      GeneralCommand.class,
       EmbedCommand.class,
       StudyCommand.Threads.class,
       StudyCommand.Scale.class,

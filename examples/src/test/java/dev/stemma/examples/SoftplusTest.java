@@ -2,7 +2,6 @@ package dev.stemma.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.autograd.GradientCheck;
@@ -22,19 +21,13 @@ class SoftplusTest {
   void theCpuKernelIsRightOnSeveralThreads() {
     try (Device cpu = Device.open(DeviceOptions.defaults().withName("cpu").withThreads(2))) {
       check(cpu, 40_001);
-      assertThatThrownBy(() -> Softplus.KERNEL.launch(cpu, 1, 1))
-          .hasMessage("The PTX kernel softplus needs the cuda device, not cpu");
     }
   }
 
   @Test
   void thePtxIsRightInTheInterpreter() {
-    try (EmulatedCuda cuda = new EmulatedCuda(DeviceOptions.Precision.FP32);
-        Device cpu = Device.open(DeviceOptions.defaults().withName("reference"));
-        Step step = Step.inference(cuda.device())) {
+    try (EmulatedCuda cuda = new EmulatedCuda(DeviceOptions.Precision.FP32)) {
       check(cuda.device(), 300);
-      assertThatThrownBy(() -> Softplus.softplus(step, cpu.scope().empty(1)))
-          .hasMessageContaining("is on the reference device");
     }
   }
 

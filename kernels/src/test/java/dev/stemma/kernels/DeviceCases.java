@@ -42,6 +42,7 @@ public final class DeviceCases {
     list.onMatrices(5, 37);
     list.products(1, 1, 1);
     list.products(7, 19, 13);
+    list.batches(3, 7, 19, 13);
     list.activations(3, 18, 5);
     list.attention(1, 1, 1);
     list.attention(2, 5, 3, 1, 7);
@@ -71,6 +72,8 @@ public final class DeviceCases {
     list.onMatrices(3, 20_011);
     list.onMatrices(2_003, 3);
     list.products(48, 64, 96);
+    list.batches(2, 130, 70, 9);
+    list.batches(2, 3, 190, 180);
     list.products(101, 277, 67);
     list.products(13, 150, 1_601);
     list.products(530, 5, 130);
@@ -99,6 +102,23 @@ public final class DeviceCases {
 
   private void add(String name, BiConsumer<Backend, Operands> body) {
     cases.add(new DeviceCase(name, body));
+  }
+
+  private void batches(int count, int m, int n, int depth) {
+    for (String form : List.of("NN", "NT", "TN")) {
+      boolean first = form.charAt(0) == 'T';
+      boolean second = form.charAt(1) == 'T';
+      add(
+          "batchedMatmul %s %dx%dx%dx%d".formatted(form, count, m, n, depth),
+          (d, t) ->
+              d.batchedMatmul(
+                  t.random(count, first ? depth : m, first ? m : depth),
+                  first,
+                  t.random(count, second ? n : depth, second ? depth : n),
+                  second,
+                  target(t, second, count, m, n),
+                  second));
+    }
   }
 
   private void onMatrices(int n, int width) {

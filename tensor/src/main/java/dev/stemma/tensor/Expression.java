@@ -59,7 +59,10 @@ public final class Expression {
   public Expression withSlope(Expression x, Expression slope) {
     List<Slope> all = new ArrayList<>(slopes);
     all.add(new Slope(x, slope));
-    return new Expression(op, number, operands, all);
+    // An input is known by its identity, so it is wrapped in an exact product, not copied.
+    return op == Primitive.INPUT
+        ? mul(1).withSlope(x, slope)
+        : new Expression(op, number, operands, all);
   }
 
   // Arithmetic
@@ -310,6 +313,25 @@ public final class Expression {
   }
 
   // What is made of an expression
+
+  /** A copy, in which the keys are replaced. It adds each part that it copies. */
+  Expression replacing(IdentityHashMap<Expression, Expression> copies) {
+    Expression copy =
+        operands.isEmpty() && slopes.isEmpty() ? copies.getOrDefault(this, this) : copies.get(this);
+    if (copy == null) {
+      List<Expression> parts = new ArrayList<>();
+      for (Expression operand : operands) {
+        parts.add(operand.replacing(copies));
+      }
+      List<Slope> rules = new ArrayList<>();
+      for (Slope slope : slopes) {
+        rules.add(new Slope(slope.by.replacing(copies), slope.value.replacing(copies)));
+      }
+      copy = new Expression(op, number, parts, rules);
+      copies.put(this, copy);
+    }
+    return copy;
+  }
 
   /** Writes expressions out as lines, each line once however often it is needed. For devices. */
   public static final class Listing {

@@ -2,6 +2,7 @@ package dev.stemma.tensor;
 
 import dev.stemma.tensor.spi.Instruction;
 import dev.stemma.tensor.spi.Primitive;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -81,7 +82,12 @@ public final class Formula {
 
   /** The result, for these inputs: the operands, and then the numbers. */
   public Expression apply(List<Expression> inputs) {
-    return code.function.apply(inputs);
+    Listed known = code.listed();
+    IdentityHashMap<Expression, Expression> copies = new IdentityHashMap<>();
+    for (int i = 0; i < code.inputs; i++) {
+      copies.put(known.inputs.get(i), inputs.get(i));
+    }
+    return known.result.replacing(copies);
   }
 
   /**
@@ -113,13 +119,14 @@ public final class Formula {
     return code.name;
   }
 
-  private record Listed(List<Instruction> lines, int hash, int read) {}
+  private record Listed(
+      List<Expression> inputs, Expression result, List<Instruction> lines, int hash, int read) {}
 
   /** What formulas share whatever their numbers. Each part is worked out when first needed. */
   private static final class Code {
     final String name;
     final int inputs;
-    final Function<List<Expression>, Expression> function;
+    private final Function<List<Expression>, Expression> function;
     private final @Nullable Code[] gradients;
     private volatile @Nullable Listed listed;
 
@@ -138,7 +145,8 @@ public final class Formula {
           x[i] = Expression.primitive(Primitive.INPUT, i);
         }
         Expression.Listing listing = new Expression.Listing();
-        listing.add(function.apply(List.of(x)));
+        Expression result = function.apply(List.of(x));
+        listing.add(result);
         List<Instruction> lines = listing.lines();
         int read = 0;
         for (Instruction line : lines) {
@@ -148,7 +156,7 @@ public final class Formula {
           }
           read |= line.op() == Primitive.INPUT ? 1 << line.number() : 0;
         }
-        known = new Listed(lines, lines.hashCode(), read);
+        known = new Listed(List.of(x), result, lines, lines.hashCode(), read);
         listed = known;
       }
       return known;
@@ -162,7 +170,7 @@ public final class Formula {
                 name + "'s gradient",
                 inputs + 1,
                 x -> {
-                  Expression y = function.apply(x.subList(1, x.size()));
+                  Expression y = new Formula(this).apply(x.subList(1, x.size()));
                   Expression change = new Expression.Changes(x.get(input + 1), x.getFirst()).of(y);
                   return change == null ? Expression.of(0) : change;
                 });

@@ -18,7 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * One peer's process: peer_worker.py, which describes the requests. It is killed at its deadline.
+ * One peer's process: a script in bench/peers, which describes the requests. It is killed at its
+ * deadline.
  */
 final class Python implements AutoCloseable {
   private final Process process;
@@ -37,9 +38,13 @@ final class Python implements AutoCloseable {
   }
 
   static List<String> worker() {
+    return script("peer_worker.py");
+  }
+
+  static List<String> script(String name) {
     String python = System.getenv().getOrDefault("STEMMA_PYTHON", "python3");
     Path scripts = Path.of(System.getenv().getOrDefault("STEMMA_PEERS", "bench/peers"));
-    return List.of(python, scripts.resolve("peer_worker.py").toString());
+    return List.of(python, scripts.resolve(name).toString());
   }
 
   Python(List<String> command, int threads, Duration allowed) {
@@ -101,7 +106,7 @@ final class Python implements AutoCloseable {
     return Json.object().put("do", action);
   }
 
-  private JsonNode ask(ObjectNode request) {
+  JsonNode ask(ObjectNode request) {
     JsonNode reply;
     try {
       requests.write(request + "\n");

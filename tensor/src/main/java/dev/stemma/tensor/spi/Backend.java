@@ -191,6 +191,20 @@ public interface Backend extends Device {
 
   // Fused operations
 
+  /** A {@link #matmul} for each matrix of the last two axes. The axes before those are equal. */
+  default void batchedMatmul(
+      Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
+    for (long i = 0; i < c.rows() / c.size(-2); i++) {
+      matmul(
+          Composed.matrix(a, i),
+          transposeA,
+          Composed.matrix(b, i),
+          transposeB,
+          Composed.matrix(c, i),
+          add);
+    }
+  }
+
   /**
    * y [n, out] = f(x [n, in] · weightᵀ + bias [out]).
    *

@@ -231,6 +231,10 @@ final class Composed {
         .toList();
   }
 
+  static Tensor matrix(Tensor x, long index) {
+    return x.region(index * x.size(-2) * x.columns(), x.size(-2), x.columns());
+  }
+
   private static Tensor row(Tensor x, int row) {
     return x.region((long) row * x.columns(), x.columns());
   }

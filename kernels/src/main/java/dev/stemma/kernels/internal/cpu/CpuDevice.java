@@ -176,6 +176,16 @@ final class CpuDevice extends HostBackend implements Cloneable {
   }
 
   @Override
+  public void batchedMatmul(
+      Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
+    if (unpacked() == Precision.FP32 && SmallProducts.suit(b)) {
+      SmallProducts.multiply(workers, a, transposeA, b, transposeB, c, add);
+    } else {
+      super.batchedMatmul(a, transposeA, b, transposeB, c, add);
+    }
+  }
+
+  @Override
   public void linear(
       Tensor x,
       Tensor weight,

@@ -299,6 +299,12 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
+  public void batchedMatmul(
+      Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
+    products.multiplyEach(a, transposeA, b, transposeB, c, add);
+  }
+
+  @Override
   public void linear(
       Tensor x,
       Tensor weight,

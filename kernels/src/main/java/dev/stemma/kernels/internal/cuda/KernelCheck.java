@@ -1,6 +1,7 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -11,8 +12,10 @@ import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.Normalized;
+import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -47,7 +50,8 @@ final class KernelCheck {
           new Trial("bias and activation", KernelCheck::activation),
           new Trial("LayerNorm", KernelCheck::norm),
           new Trial("AdamW", KernelCheck::adamW),
-          new Trial("losses and maxima", KernelCheck::rows));
+          new Trial("losses and maxima", KernelCheck::rows),
+          new Trial("general operations", KernelCheck::general));
 
   private final Backend device;
   private final Scope scope;
@@ -224,6 +228,19 @@ final class KernelCheck {
     device.argmaxRows(x, result(ElementType.I32, 3));
     device.topK(x, result(3, 2), result(ElementType.I32, 3, 2));
     device.dropout(x, DROPOUT, result(3, 37));
+  }
+
+  private void general() {
+    View x = View.of(input(2, 3, 9));
+    View indices = View.of(scope.ofInts(2, 0, 2), 3, 1).expand(2, 3, 9);
+    Formula same = Unary.IDENTITY.formula();
+    device.map(same, View.of(result(9, 3, 2)), x.permute(2, 1, 0));
+    device.reduce(Reduction.SUM, same, View.of(result(2, 3, 1)), false, x);
+    device.reduce(Reduction.MAX, same, View.of(result(2, 1, 9)), false, x);
+    View picked = View.of(result(2, 3, 9));
+    device.gather(x, 1, indices, picked);
+    device.scatterAdd(x, 1, indices, picked);
+    device.batchedMatmul(x.tensor(), false, input(2, 5, 9), true, result(2, 3, 5), false);
   }
 
   /** In bf16 this reads the copy of x that the last kernel wrote. */

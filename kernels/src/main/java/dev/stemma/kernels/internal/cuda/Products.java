@@ -7,6 +7,7 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.PackedMatrix;
+import java.util.List;
 
 /** Matrix products of tensors. In bf16 the operands are rounded first, and the sums stay fp32. */
 record Products(Gpu gpu, Gemm gemm, boolean inBf16) {
@@ -36,6 +37,28 @@ record Products(Gpu gpu, Gemm gemm, boolean inBf16) {
         c.columns(),
         depth,
         add);
+  }
+
+  /** As {@link Backend#batchedMatmul}: one launch of our own kernel, whoever does the others. */
+  void multiplyEach(
+      Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
+    if (inBf16) {
+      rounded(a.size() > b.size() ? a : b);
+    }
+    Tensor left = inBf16 ? rounded(a) : a;
+    Tensor right = inBf16 ? rounded(b) : b;
+    RoundedCopies.forget(c);
+    List.of(left, right, c).forEach(gpu.queue()::touch);
+    new PtxGemm(gpu)
+        .multiply(
+            operand(left, transposeA),
+            operand(right, transposeB),
+            new Gemm.Result(c.address(), c.type()),
+            c.size(-2),
+            c.columns(),
+            transposeA ? a.size(-2) : a.columns(),
+            add,
+            c.rows() / c.size(-2));
   }
 
   PackedMatrix pack(Scope scope, Tensor weight) {

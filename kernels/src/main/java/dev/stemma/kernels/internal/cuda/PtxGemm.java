@@ -9,6 +9,14 @@ record PtxGemm(Gpu gpu) implements Gemm {
 
   @Override
   public void multiply(Operand a, Operand b, Result c, int m, int n, int depth, boolean add) {
+    multiply(a, b, c, m, n, depth, add, 1);
+  }
+
+  /** So many products, whose matrices follow one another. */
+  void multiply(Operand a, Operand b, Result c, int m, int n, int depth, boolean add, int count) {
+    long aBytes = (long) (a.transposed() ? depth : m) * a.pitch() * a.type().bytes();
+    long bBytes = (long) (b.transposed() ? n : depth) * b.pitch() * b.type().bytes();
+    long cBytes = (long) m * n * c.type().bytes();
     if (a.type() == ElementType.BF16) {
       gpu.launch(Kernel.GEMM_BF16)
           .address(a.address())
@@ -20,7 +28,10 @@ record PtxGemm(Gpu gpu) implements Gemm {
           .address(c.address())
           .ints(c.type().bytes(), m, n, depth)
           .flag(add)
-          .run(squares(m, n, 128));
+          .address(aBytes)
+          .address(bBytes)
+          .address(cBytes)
+          .run(squares(count, m, n, 128));
     } else {
       gpu.launch(Kernel.GEMM_FP32)
           .address(a.address())
@@ -30,11 +41,15 @@ record PtxGemm(Gpu gpu) implements Gemm {
           .address(c.address())
           .ints(m, n, depth)
           .flag(add)
-          .run(squares(m, n, 64));
+          .address(aBytes)
+          .address(bBytes)
+          .address(cBytes)
+          .run(squares(count, m, n, 64));
     }
   }
 
-  private static Grid squares(int m, int n, int side) {
-    return Grid.ofBlocks(Math.multiplyExact(Math.ceilDiv(m, side), Math.ceilDiv(n, side)));
+  private static Grid squares(int count, int m, int n, int side) {
+    return Grid.ofBlocks(
+        Math.toIntExact((long) count * Math.ceilDiv(m, side) * Math.ceilDiv(n, side)));
   }
 }

@@ -158,6 +158,21 @@ class FormulaTest {
     assertThatThrownBy(() -> Formula.of("many", 6, List::getFirst)).hasMessageContaining("1 to 5");
   }
 
+  @Test
+  void aGradientIsOfTheFormulaAsItRanAndTakesASlopeOfOnesOwn() {
+    float[] factor = {2};
+    Formula rounded = Formula.of("rounded", x -> x.round().withSlope(x, x).mul(factor[0]));
+    Formula reversed = Formula.of("reversed", x -> x.withSlope(x, Expression.of(-1)));
+    try (Backend device = TestKernels.fastest(1, Precision.FP32)) {
+      assertThat(map(device, rounded, 1.25f)).containsExactly(2);
+      factor[0] = 100;
+      assertThat(map(device, rounded.gradient(0).with(1.25f), 3)).containsExactly(7.5f);
+      assertThat(map(device, reversed, 5)).containsExactly(5);
+      assertThat(map(device, reversed.gradient(0).with(5), 3)).containsExactly(-3);
+      assertThat(FLOOR.gradient(0)).isNull();
+    }
+  }
+
   private static void assertNear(Backend device, Formula f, DoubleUnaryOperator exact, float... x) {
     float[] y = map(device, f, x);
     for (int i = 0; i < x.length; i++) {

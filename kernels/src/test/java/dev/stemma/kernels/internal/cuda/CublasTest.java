@@ -24,6 +24,7 @@ class CublasTest {
   @EnumSource(names = {"BF16", "FP32"})
   void rowMajorProductsComeOutOfAColumnMajorLibrary(Precision precision) {
     try (EmulatedCuda cuda = open(precision)) {
+      cuda.driver.launched.clear(); // The trial at start-up has a batched product.
       DeviceCases.small().stream()
           .filter(each -> each.name().startsWith("matmul") || each.name().startsWith("linear"))
           .forEach(each -> cuda.check(each, Tolerances.of(each, precision)));

@@ -30,7 +30,8 @@ public final class Tolerances {
   }
 
   static boolean dependsOnPrecision(DeviceCase each) {
-    return Stream.of("matmul", "linear", "attention", "biasAttention", "pairwiseDots")
+    return Stream.of(
+            "matmul", "batchedMatmul", "linear", "attention", "biasAttention", "pairwiseDots")
         .anyMatch(each.name()::startsWith);
   }
 }

@@ -1,0 +1,121 @@
+package dev.stemma.bench.peers;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.stemma.autograd.Reductions;
+import dev.stemma.autograd.Step;
+import dev.stemma.bench.peers.GeneralCases.Case;
+import dev.stemma.bench.report.Machine;
+import dev.stemma.bench.report.Report;
+import dev.stemma.bench.report.Row;
+import dev.stemma.bench.report.Series;
+import dev.stemma.bench.suites.MeasurementOptions;
+import dev.stemma.bench.suites.Settings;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Json;
+import dev.stemma.tensor.spi.Backend;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+
+/** Each general operation with a sum and the backward pass, in turns with PyTorch. */
+public record GeneralComparison(Settings settings, MeasurementOptions measurement) {
+  /** Times the operations whose names hold this text. */
+  public Report run(String only) {
+    List<String> script = Python.script("peer_operations.py");
+    try (Device device = settings.open();
+        Scope scope = device.lastingScope();
+        Python python = new Python(script, settings.threads(), Duration.ofMinutes(10))) {
+      List<Case> cases =
+          GeneralCases.all(scope).stream().filter(c -> c.name().contains(only)).toList();
+      if (cases.isEmpty()) {
+        throw new InvalidInputException("No operation has '" + only + "' in its name.");
+      }
+      List<Runnable> passes = cases.stream().map(c -> pass(scope, c)).toList();
+      measurement.warm(() -> passes.forEach(Runnable::run));
+      List<Row> rows = new ArrayList<>();
+      String version = "";
+      Duration turn = measurement.round().dividedBy(2);
+      for (int i = 0; i < cases.size(); i++) {
+        List<Double> ours = new ArrayList<>();
+        List<Double> theirs = new ArrayList<>();
+        for (int round = 0; round < measurement.rounds(); round++) {
+          ours.add(1 / medianSeconds(passes.get(i), turn));
+          JsonNode reply = ask(python, cases.get(i), turn);
+          theirs.add(1 / reply.path("median").asDouble());
+          version = reply.path("version").asText();
+        }
+        rows.add(
+            Row.versus(
+                new Series(cases.get(i).name(), "calls/s", ours),
+                new Series("PyTorch", "calls/s", theirs)));
+      }
+      List<Double> ratios = rows.stream().map(Row::ratio).toList();
+      String summary =
+          String.format(
+              Locale.ROOT,
+              "Over %s the median is %.2f×, and the worst %.2f×. A round's figure is its median call.",
+              version,
+              new Series("", "", ratios).median(),
+              Collections.min(ratios));
+      return new Report("General operations", Machine.of(device), rows, List.of(summary));
+    } catch (Python.Unavailable e) {
+      throw new InvalidInputException("PyTorch did not run: " + e.getMessage() + ".", e);
+    }
+  }
+
+  private JsonNode ask(Python python, Case each, Duration turn) {
+    var request =
+        Json.object()
+            .put("name", each.name())
+            .put("device", settings.onGpu() ? settings.device() : "cpu")
+            .put("seconds", (double) turn.toMillis() / 1000);
+    var shapes = request.putArray("shapes");
+    for (int[] shape : each.shapes()) {
+      var extents = shapes.addArray();
+      for (int extent : shape) {
+        extents.add(extent);
+      }
+    }
+    return python.ask(request);
+  }
+
+  /** Stemma also adds each gradient to a buffer, as it does for a parameter. */
+  private static Runnable pass(Scope scope, Case each) {
+    SplittableRandom random = new SplittableRandom(1);
+    Tensor[] x = each.shapes().stream().map(scope::empty).toArray(Tensor[]::new);
+    Tensor[] dX = each.shapes().stream().map(s -> scope.filled(0, s)).toArray(Tensor[]::new);
+    for (Tensor input : x) {
+      float[] elements = new float[Math.toIntExact(input.size())];
+      for (int i = 0; i < elements.length; i++) {
+        elements[i] = random.nextFloat(0.5f, 1.5f);
+      }
+      input.set(elements);
+    }
+    return () -> {
+      try (Step step = Step.training(scope.device(), 0, 0)) {
+        for (int i = 0; i < x.length; i++) {
+          step.watch(x[i], dX[i]);
+        }
+        step.backward(Reductions.sum(step, each.operation().apply(step, x)));
+        Backend.of(scope.device()).synchronize();
+      }
+    };
+  }
+
+  private static double medianSeconds(Runnable pass, Duration atLeast) {
+    List<Double> times = new ArrayList<>();
+    long deadline = System.nanoTime() + atLeast.toNanos();
+    do {
+      long began = System.nanoTime();
+      pass.run();
+      times.add((double) (System.nanoTime() - began) / 1e9);
+    } while (System.nanoTime() < deadline);
+    return new Series("", "s", times).median();
+  }
+}
