@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The server's page and the report of {@code eval}, in Chromium. This needs chromedriver. */
@@ -74,8 +75,10 @@ class PageTest extends ServerFixture {
     parse(HOSTILE);
     assertThat(browser.text("#figures")).contains("script", "onerror", "<U+202E>");
     assertThat(browser.texts("#conllu")).containsExactly(parsed(HOSTILE, "--scores"));
-    tab(3); // Parse and the two menus
-    assertThat(saveNext("parse.svg")).isEqualTo(parsed(HOSTILE, "--scores", "--output", "svg"));
+    tab(6); // Parse, the two menus and the search
+    assertThat(saveNext("parse.svg"))
+        .contains(">Tree, above<")
+        .isEqualTo(parsed(HOSTILE, "--scores", "--output", "svg"));
     assertThat(saveNext("parse.conllu")).isEqualTo(parsed(HOSTILE, "--scores"));
     assertNoMarkupRan();
 
@@ -101,6 +104,90 @@ class PageTest extends ServerFixture {
     browser.click("#switch");
     await(() -> browser.text("#origin").contains("your own trees"));
     assertThat(browser.texts("#conllu")).containsExactly(GOLD);
+  }
+
+  @Test
+  void searchMarksItsMatchesAndShowsWhereAPatternIsBad() throws Exception {
+    parse(GOLD + markupEverywhere("root"));
+    search("{}=verb >nsubj {}");
+    browser.screenshot(SCREENSHOTS.resolve("search.png"));
+    assertThat(browser.text("#status")).isEqualTo("1 match, in 1 of 2 sentences.");
+    assertThat(browser.texts(".sentence .match")).containsExactly("She", "wants");
+    assertThat(browser.count("figure")).isOne();
+
+    search("{} >/nsubj.*/ <b>");
+    assertThat(browser.text("#pattern-error")).contains("{} >/nsubj.*/ <b>\n                ^");
+    assertThat(browser.count("rect.match")).isEqualTo(2);
+
+    browser.click("#enhanced");
+    search("{} >/nsubj.*/ {}");
+    assertThat(browser.text("#status")).startsWith("2 matches");
+    search("");
+    assertThat(browser.count("figure:not(:has(.match))")).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'0\troot', '4\troot', 4, a cycle",
+    "'4\tmark', '0\tmark', 5, both roots",
+    "'4\tmark', '9\tmark', 5, HEAD is 9"
+  })
+  void headsThatMakeNoTreeAreNamedByTheirLine(String good, String bad, int line, String cause)
+      throws Exception {
+    parse("My trees\n```\n" + GOLD.replace(good, bad) + "```\n");
+    browser.screenshot(SCREENSHOTS.resolve("fault.png"));
+    assertThat(browser.text(".warning")).contains("Sentence 1 is no tree. Line " + line, cause);
+    browser.click(".warning button");
+    String selection =
+        "const t = document.getElementById('text'); return t.value.slice(t.selectionStart, t.selectionEnd)";
+    assertThat(browser.run(selection).asText()).contains(bad);
+  }
+
+  @Test
+  void copiedConlluIsStillConllu() throws Exception {
+    String names = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n".replace(' ', '\t');
+    for (String text :
+        List.of(
+            GOLD.indent(4), "```conllu\n" + GOLD + "```\nThanks!", "Title\n\n" + names + GOLD)) {
+      parse(text);
+      assertThat(browser.texts("#conllu")).containsExactly(GOLD);
+    }
+    assertThat(browser.text(".note")).endsWith("lines 1, 3.");
+    parse("Title\n" + GOLD.replace("\tto\tto", "\tto"));
+    assertThat(browser.text("#error")).startsWith("Line 4 of your text");
+  }
+
+  @Test
+  void tagsAreNotReplacedInSilenceAndLanguagesAreNamed() throws Exception {
+    String word = "1\tcat\t_\tSYM\t_\t_\t_\t_\t_\t_\n\n";
+    parse("# lang = de\n" + word + "# lang = und\n" + word);
+    assertThat(browser.text("#origin")).contains("the model's tags", "Show my tags");
+    browser.click("#switch");
+    await(() -> browser.text("#origin").contains("your own tags"));
+    browser.screenshot(SCREENSHOTS.resolve("languages.png"));
+    assertThat(browser.texts(".tag")).containsExactly("SYM", "SYM");
+    assertThat(browser.texts(".language")).containsExactly("German", "Unknown language");
+    assertThat(browser.text(".warning")).contains("has not learned");
+  }
+
+  @Test
+  void aFailureACancellationOrAReloadLosesNothing() throws Exception {
+    parse(GOLD);
+    parse("1\ta\t_\n");
+    assertThat(browser.text("#status")).contains("the earlier one");
+    assertThat(browser.text("#figures")).contains("wants");
+
+    browser.run(
+        "window.fetch = (_, { signal }) => new Promise((_, fail) => signal.onabort = () => fail(signal.reason))");
+    browser.click("#parse");
+    browser.click("#cancel");
+    await(() -> browser.text("#cancel").isEmpty());
+    assertThat(browser.text("#status")).startsWith("Cancelled.");
+    assertThat(browser.text("#figures")).contains("wants");
+
+    browser.open(address);
+    assertThat(browser.run("return document.getElementById('text').value").asText())
+        .isEqualTo("1\ta\t_\n");
   }
 
   @Test
@@ -135,7 +222,7 @@ class PageTest extends ServerFixture {
     browser.hover("h1");
     assertThat(browser.text("#card")).isEmpty();
 
-    tab(9); // Parse, the menus, Parse anew, the two links, and the legend's third line
+    tab(12); // Parse, the menus, Parse anew, the search, the two links, and the legend's third line
     assertThat(browser.text("#card")).startsWith("The enhanced graph repeats the tree");
     tab(5); // The legend's last line, three buttons, and the first word
     assertThat(browser.text("#card")).contains("lemma she", "A pronoun", "understood subject");
@@ -155,12 +242,19 @@ class PageTest extends ServerFixture {
             .mapToObj(id -> "%d\tword%d\t_\tNOUN\t_\t_\t%d\tdep\t_\t_\n".formatted(id, id, id / 2))
             .collect(Collectors.joining()));
     assertThat(browser.overflow("html")).isZero();
-    assertThat(browser.overflow(".viewport")).isZero();
+    assertThat(
+            browser
+                .run("return document.querySelector('.form').getBoundingClientRect().height")
+                .asInt())
+        .as("it opens legibly")
+        .isGreaterThan(10);
+    assertThat(browser.text(".wide")).contains("wider than the window");
 
-    browser.click(".zoom-in");
-    assertThat(browser.overflow(".viewport")).isPositive();
     browser.click(".fit");
     assertThat(browser.overflow(".viewport")).isZero();
+    assertThat(browser.text(".wide")).isEmpty();
+    browser.click(".zoom-in");
+    assertThat(browser.overflow(".viewport")).isPositive();
 
     browser.click(".sentence [data-id='20']");
     browser.screenshot(SCREENSHOTS.resolve("long-" + width + ".png"));
@@ -170,6 +264,13 @@ class PageTest extends ServerFixture {
     String place =
         "const box = document.activeElement.getBoundingClientRect(); return box.left > 0 && box.right < innerWidth && box.height > 12";
     assertThat(browser.run(place).asBoolean()).as("the word is in view and legible").isTrue();
+    String covered =
+        """
+        const card = document.getElementById('card').getBoundingClientRect();
+        return [...document.querySelectorAll('svg .picked')].map((part) => part.getBoundingClientRect())
+          .filter((b) => b.left < card.right && card.left < b.right && b.top < card.bottom && card.top < b.bottom).length""";
+    assertThat(browser.text("#card")).contains("word20");
+    assertThat(browser.run(covered).asInt()).as("arcs under the card").isZero();
     assertThat(browser.overflow("html")).isZero();
   }
 
@@ -213,8 +314,8 @@ class PageTest extends ServerFixture {
     browser.open(report.toUri());
     browser.screenshot(SCREENSHOTS.resolve("report.png"));
 
-    assertThat(browser.texts("g.missed text")).containsExactly("mark", MARKUP);
-    assertThat(browser.texts("g.wrong text")).containsExactly("case", "other");
+    assertThat(browser.texts("article g.missed text")).containsExactly("mark", MARKUP);
+    assertThat(browser.texts("article g.wrong text")).containsExactly("case", "other");
     assertThat(browser.texts("h3")).containsExactly("Sentence 1", MARKUP);
     assertThat(browser.texts("section th")).contains("nsubj", "mark → case", MARKUP);
     String bar =
@@ -224,6 +325,15 @@ class PageTest extends ServerFixture {
     assertThat(browser.overflow("article:last-of-type figure")).isPositive();
     browser.click("#fit");
     assertThat(browser.overflow("article:last-of-type figure")).isZero();
+    assertThat(browser.count("aside:target")).isZero();
+    String confusion =
+        "[...document.querySelectorAll('th a')].find((a) => a.text === 'mark → case')";
+    browser.run(confusion + ".click()");
+    browser.screenshot(SCREENSHOTS.resolve("examples.png"));
+    assertThat(browser.text("aside:target")).contains("mark of leave (+1), but case of wants (-1)");
+    String inView =
+        "const b = document.querySelector(':target g.wrong').getBoundingClientRect(); return b.top > 0 && b.bottom < innerHeight && b.left > 0 && b.right < innerWidth";
+    assertThat(browser.run(inView).asBoolean()).isTrue();
     assertThat(browser.run("return performance.getEntriesByType('resource').length").asInt())
         .isZero();
     assertNoMarkupRan();
@@ -254,6 +364,14 @@ class PageTest extends ServerFixture {
         "const box = document.getElementById('text'); box.value = arguments[0]; box.focus()", text);
     browser.press(Browser.CONTROL, Browser.ENTER);
     await(() -> !browser.text("#status").startsWith("Parsing"));
+  }
+
+  private static void search(String pattern) throws InterruptedException {
+    browser.run(
+        "const box = document.getElementById('pattern'); box.value = arguments[0]; box.focus()",
+        pattern);
+    browser.press(Browser.ENTER);
+    await(() -> !browser.text("#status").startsWith("Searching"));
   }
 
   private static void tab(int times) {

@@ -270,7 +270,7 @@ class ServeCommandTest extends ServerFixture {
 
   @Test
   @DisabledOnOs(OS.WINDOWS)
-  void aFullQueueRefusesAndRecoversAndASignalDrainsIt() throws Exception {
+  void aSlowUploadTakesNoPlaceAndASignalWaitsForIt() throws Exception {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     List<String> jvm =
         List.of(
@@ -297,17 +297,11 @@ class ServeCommandTest extends ServerFixture {
       URI own = announced(log.readLine());
       URI request = own.resolve("process?data=a&input=vertical&parser");
       try (Socket slow = occupy(own)) {
-        HttpResponse<String> refused = get(request);
-        assertRefused(refused, 503, "queue is full");
-        assertThat(refused.headers().firstValue("Retry-After")).contains("1");
-        assertThat(finish(slow)).startsWith("HTTP/1.1 200");
-      }
-      await(() -> get(request).statusCode() == 200);
-      try (Socket slow = occupy(own)) {
+        assertThat(get(request).statusCode()).isEqualTo(200);
         process.toHandle().destroy();
         await(() -> get(own.resolve("health")).statusCode() == 503);
         assertRefused(get(request), 503, "shutting down");
-        assertThat(finish(slow)).startsWith("HTTP/1.1 200").contains("\\troot\\t");
+        assertThat(finish(slow)).contains("HTTP/1.1 200", "\\troot\\t");
       }
       assertThat(process.waitFor()).isZero();
       assertThat(log.lines())
@@ -317,14 +311,23 @@ class ServeCommandTest extends ServerFixture {
     }
   }
 
-  /** Sends all of a request but its last byte, to an idle server. */
+  /** Sends all of a request but its last byte, and waits until the server reads it. */
   private static Socket occupy(URI server) throws Exception {
-    await(() -> json(get(server.resolve("health"))).get("queued").asInt() == 0);
     Socket socket = new Socket(server.getHost(), server.getPort());
-    String request =
-        "POST /process?input=vertical&parser HTTP/1.0\r\nContent-Length: 6\r\n\r\ndata=";
-    socket.getOutputStream().write(request.getBytes(StandardCharsets.UTF_8));
-    await(() -> json(get(server.resolve("health"))).get("queued").asInt() == 1);
+    String head =
+        """
+        POST /process?input=vertical&parser HTTP/1.1\r
+        Host: localhost\r
+        Connection: close\r
+        Content-Length: 6\r
+        Expect: 100-continue\r
+        \r
+        """;
+    socket.getOutputStream().write(head.getBytes(StandardCharsets.UTF_8));
+    assertThat(socket.getInputStream().readNBytes(12))
+        .asString(StandardCharsets.UTF_8)
+        .endsWith("100");
+    socket.getOutputStream().write("data=".getBytes(StandardCharsets.UTF_8));
     return socket;
   }
 

@@ -27,6 +27,7 @@ public final class Evaluation {
   private final Scores scores;
   private final String goldName;
   private final String name;
+  private @Nullable List<SentenceErrors> errors;
 
   private Evaluation(Scorer scorer, String goldName, String name) {
     this.scorer = scorer;
@@ -128,6 +129,12 @@ public final class Evaluation {
       each.add(counts.getOrDefault(sentence, new Counts(0, 0, 0)));
     }
     return each;
+  }
+
+  /** For each gold sentence. */
+  synchronized List<SentenceErrors> errors() {
+    errors = errors == null ? SentenceErrors.of(scorer) : errors;
+    return errors;
   }
 
   int sentences() {

@@ -14,22 +14,25 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * One web page with the scores, every {@link Breakdown} as a chart, the confusions, and the worst
- * sentences with their gold and parsed trees. It has no script and needs no other file.
+ * One web page with the scores, every {@link Breakdown} as a chart, the confusions, examples of
+ * each, and the worst sentences with their gold and parsed trees. It has no script and needs no
+ * other file.
  */
 public final class Report {
   private final String html;
 
   private Report(List<Evaluation> systems, Html scores) {
     boolean single = systems.size() == 1;
+    ErrorExamples examples = new ErrorExamples(systems);
     html =
         Html.of(
                 resource("report.html"),
                 new Html(resource("report.css")),
                 about(systems),
                 scores,
-                Html.join(Stream.of(Grouping.values()).map(by -> breakdown(by, systems))),
-                Html.join(systems.stream().map(system -> confusions(system, single))),
+                Html.join(Stream.of(Grouping.values()).map(by -> breakdown(by, systems, examples))),
+                Html.join(systems.stream().map(system -> confusions(system, single, examples))),
+                examples.sections(),
                 single ? "The worst sentences" : "The sentences where A and B differ most",
                 new WorstSentences(systems).html())
             .markup();
@@ -97,7 +100,9 @@ public final class Report {
             : "");
   }
 
-  private static Html breakdown(Grouping grouping, List<Evaluation> systems) {
+  private static Html breakdown(
+      Grouping grouping, List<Evaluation> systems, ErrorExamples examples) {
+    List<Breakdown> groups = systems.stream().map(system -> system.by(grouping)).toList();
     boolean copied = systems.stream().anyMatch(s -> s.scores().isCopied(grouping.metric()));
     String title =
         switch (grouping) {
@@ -111,14 +116,15 @@ public final class Report {
         "<section><h2>%s%s</h2>\n%s</section>",
         title,
         copied ? " (copied)" : "",
-        ReportTables.breakdown(
-            grouping, systems.stream().map(system -> system.by(grouping)).toList()));
+        grouping == Grouping.LABEL
+            ? ReportTables.labels(groups, examples)
+            : ReportTables.breakdown(grouping, groups));
   }
 
-  private static Html confusions(Evaluation system, boolean single) {
+  private static Html confusions(Evaluation system, boolean single, ErrorExamples examples) {
     return Html.of(
         "<section><h2>The commonest confusions%s</h2>\n%s</section>",
-        single ? "" : " of " + system.name(), ReportTables.confusions(system.confusions()));
+        single ? "" : " of " + system.name(), ReportTables.confusions(system, examples));
   }
 
   private static String resource(String name) {

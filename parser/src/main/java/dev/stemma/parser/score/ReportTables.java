@@ -1,7 +1,10 @@
 package dev.stemma.parser.score;
 
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -40,16 +43,30 @@ final class ReportTables {
   }
 
   static Html breakdown(Grouping grouping, List<Breakdown> systems) {
-    List<String> headings =
-        systems.size() == 1
-            ? List.of(grouping.heading(), "F1", "Gold", "Precision", "Recall")
-            : List.of(grouping.heading(), "F1 of A and B", "Gold", "B − A");
     return Html.table(
-        headings, Breakdown.groups(systems).stream().map(group -> groupRow(group, systems)));
+        headings(List.of(grouping.heading()), systems),
+        Breakdown.groups(systems).stream().map(group -> Html.row(group, cells(group, systems))));
   }
 
-  static Html confusions(Confusions confusions) {
-    List<Confusions.Row> rows = confusions.rows();
+  /** The label with the most errors comes first, and each leads to some of them. */
+  static Html labels(List<Breakdown> systems, ErrorExamples examples) {
+    Map<String, Long> errors = new LinkedHashMap<>();
+    Breakdown.groups(systems).forEach(label -> errors.put(label, examples.count(label)));
+    List<String> labels = new ArrayList<>(errors.keySet());
+    labels.sort(Comparator.comparing(errors::get, Comparator.<Long>reverseOrder()));
+    return Html.table(
+        headings(List.of("Label", "Errors"), systems),
+        labels.stream()
+            .map(
+                label -> {
+                  List<Object> cells = cells(label, systems);
+                  cells.addFirst(errors.get(label));
+                  return Html.row(examples.ofLabel(label), cells);
+                }));
+  }
+
+  static Html confusions(Evaluation system, ErrorExamples examples) {
+    List<Confusions.Row> rows = system.confusions().rows();
     if (rows.isEmpty()) {
       return Html.of("<p>No word has a wrong label.</p>");
     }
@@ -61,12 +78,20 @@ final class ReportTables {
             .map(
                 row ->
                     Html.row(
-                        row.gold() + " → " + row.system(),
+                        examples.ofConfusion(system, row),
                         List.of(
                             bar(1, 100 * row.count() / most, row.count()), row.withRightHead()))));
   }
 
-  private static Html groupRow(String group, List<Breakdown> systems) {
+  private static List<String> headings(List<String> first, List<Breakdown> systems) {
+    List<String> rest =
+        systems.size() == 1
+            ? List.of("F1", "Gold", "Precision", "Recall")
+            : List.of("F1 of A and B", "Gold", "B − A");
+    return Stream.concat(first.stream(), rest.stream()).toList();
+  }
+
+  private static List<Object> cells(String group, List<Breakdown> systems) {
     List<Counts> counts = systems.stream().map(system -> system.of(group)).toList();
     Counts first = counts.getFirst();
     List<Object> cells = new ArrayList<>();
@@ -77,7 +102,7 @@ final class ReportTables {
     } else {
       cells.add(Table.signed(counts.getLast().f1() - first.f1()));
     }
-    return Html.row(group, cells);
+    return cells;
   }
 
   private static Html bars(List<Double> percents) {

@@ -1,13 +1,9 @@
 package dev.stemma.parser.score;
 
-import dev.stemma.parser.Sentence;
-import dev.stemma.parser.SurfaceToken;
-import dev.stemma.parser.Word;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The report's sentences: those with the most wrong arcs, or those in which two systems' numbers of
@@ -45,17 +41,17 @@ final class WorstSentences {
   }
 
   private Html sentence(int place) {
-    Sentence gold = systems.getFirst().scorer().gold().source().get(place);
-    String id = gold.comment("sent_id").orElse("Sentence " + (place + 1));
+    SentenceErrors gold = systems.getFirst().errors().get(place);
+    String id = gold.id();
     return Html.of(
         "<article>\n<h3>%s</h3>\n<p dir=\"auto\">%s</p>\n%s\n</article>",
         id,
-        SurfaceToken.text(gold).strip(),
+        gold.text(),
         Html.join(IntStream.range(0, systems.size()).mapToObj(i -> trees(i, place, id))));
   }
 
   private Html trees(int system, int place, String id) {
-    SentenceErrors errors = new SentenceErrors(systems.get(system).scorer(), place);
+    SentenceErrors errors = systems.get(system).errors().get(place);
     return Html.of(
         """
         <details><summary>%s %s of %s gold arcs</summary>
@@ -72,24 +68,9 @@ final class WorstSentences {
                     row ->
                         Html.row(
                             row.word().word().form(),
-                            List.of(arc(row.gold()), arc(row.system()))))),
+                            List.of(
+                                SentenceErrors.describe(row.gold()),
+                                SentenceErrors.describe(row.system()))))),
         new Html(errors.svg("The gold and the parsed tree of " + id)));
-  }
-
-  private static String arc(@Nullable Node node) {
-    if (node == null) {
-      return "no such word";
-    }
-    Word word = node.word();
-    return switch (node.head()) {
-      case Node.NOWHERE -> "no head";
-      case Node.ROOT -> word.relation();
-      default ->
-          "%s of %s (%+d)"
-              .formatted(
-                  word.relation(),
-                  node.home().words().get(word.head() - 1).form(),
-                  word.head() - word.id());
-    };
   }
 }

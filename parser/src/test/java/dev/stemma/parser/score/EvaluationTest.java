@@ -134,6 +134,21 @@ class EvaluationTest {
             ">conj from outside<");
   }
 
+  @Test
+  void theReportLeadsFromTheLabelWithTheMostErrorsToThem() {
+    String gold =
+        "1 a _ _ _ _ 0 root _ _\n2 b _ _ _ _ 1 rare _ _\n3 c _ _ _ _ 1 obj _ _\n4 d _ _ _ _ 1 obj _ _\n5 e _ _ _ _ 1 obj _ _\n";
+    String parsed = gold.replace("1 rare", "3 rare").replaceAll("([de] _ _ _ _) 1", "$1 3");
+    assertThat(Report.of(Evaluation.of(Conllu.read(gold), Conllu.read(parsed), OFFICIAL)).html())
+        .containsSubsequence(
+            "href=\"#errors-1\">obj</a></th><td>2</td>",
+            "href=\"#errors-2\">rare</a></th><td>1</td>",
+            ">root</th><td>0</td>",
+            "<aside id=\"errors-1\"><h2>Errors of obj",
+            "obj of a (-3)",
+            "obj of c (-1)");
+  }
+
   private static void assertAddUp(Collection<Counts> parts, Counts whole) {
     assertThat(parts.stream().reduce(Counts::plus).orElseThrow())
         .isEqualTo(new Counts(whole.correct(), whole.gold(), whole.system()));

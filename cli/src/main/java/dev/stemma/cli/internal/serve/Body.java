@@ -10,6 +10,10 @@ import java.io.InputStream;
 final class Body {
   private static final int MOST_BYTES = 4 << 20;
   private static final int BYTES_A_PLACE = 256 << 10;
+
+  /** So much is read before a place is taken, so that a trickle holds none. */
+  private static final int FREE_BYTES = 16 << 10;
+
   private static final int MOST_BYTES_DISCARDED = 64 << 20;
 
   private Body() {}
@@ -25,14 +29,16 @@ final class Body {
   static byte[] read(HttpServletRequest request, Admission.Ticket ticket) throws IOException {
     InputStream in = request.getInputStream();
     ByteArrayOutputStream body = new ByteArrayOutputStream();
-    while (true) {
-      byte[] part = in.readNBytes(BYTES_A_PLACE);
-      body.writeBytes(part);
+    for (int end = FREE_BYTES; ; end = (end / BYTES_A_PLACE + 1) * BYTES_A_PLACE) {
+      int wanted = end - body.size();
+      ticket.await(() -> body.writeBytes(in.readNBytes(wanted)));
       requireFitting(body.size());
-      if (part.length < BYTES_A_PLACE) {
+      if (end == FREE_BYTES || body.size() == end) {
+        ticket.grow();
+      }
+      if (body.size() < end) {
         return body.toByteArray();
       }
-      ticket.grow();
     }
   }
 

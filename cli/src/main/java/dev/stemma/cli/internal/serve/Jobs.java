@@ -5,7 +5,6 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -18,29 +17,14 @@ final class Jobs {
   /** What one request wants parsed. */
   record Job(ServedModel model, Set<Task> tasks, boolean scores, Source source) {}
 
-  private final Set<Thread> parsing = ConcurrentHashMap.newKeySet();
   private final AtomicLong started = new AtomicLong();
 
   /** Hands all the job's sentences to the output, in order and on this thread. */
   void parse(Job job, Consumer<Sentence> output) {
-    Thread client = Thread.currentThread();
     started.incrementAndGet();
-    parsing.add(client);
     try (Stream<Sentence> sentences = sentencesOf(job)) {
-      sentences.forEach(
-          sentence -> {
-            parsing.remove(client);
-            output.accept(sentence);
-            parsing.add(client);
-          });
-    } finally {
-      parsing.remove(client);
+      sentences.forEach(output);
     }
-  }
-
-  /** False while the thread is sending to its client. */
-  boolean isParsingFor(Thread client) {
-    return parsing.contains(client);
   }
 
   long started() {

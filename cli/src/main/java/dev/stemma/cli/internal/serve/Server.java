@@ -13,6 +13,7 @@ import io.javalin.http.Handler;
 import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -21,8 +22,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
-import org.eclipse.jetty.io.EndPoint;
+import java.util.concurrent.CancellationException;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 
@@ -56,7 +56,6 @@ public final class Server implements AutoCloseable {
 
   private final Jobs jobs = new Jobs();
   private final Admission admission;
-  private final Duration patience;
   private final PrintStream err;
   private final Javalin javalin;
 
@@ -67,8 +66,7 @@ public final class Server implements AutoCloseable {
    * @param err hears of failures that are no client's fault
    */
   public Server(List<ServedModel> models, Settings settings, PrintStream err) {
-    this.admission = new Admission(settings.places);
-    this.patience = settings.patience;
+    this.admission = new Admission(settings.places, settings.patience);
     this.err = err;
     this.javalin =
         Javalin.create(
@@ -94,7 +92,7 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() {
     try {
-      admission.drain(patience, jobs::isParsingFor);
+      admission.drain();
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     } finally {
@@ -146,6 +144,11 @@ public final class Server implements AutoCloseable {
         "/draw",
         queued(
             (form, out) -> out.write(page.draw(form).toString().getBytes(StandardCharsets.UTF_8))));
+    config.routes.post(
+        "/search",
+        queued(
+            (form, out) ->
+                out.write(Page.search(form).toString().getBytes(StandardCharsets.UTF_8))));
     for (Page.Asset asset : Page.ASSETS) {
       byte[] content = asset.read();
       config.routes.get(asset.path(), context -> context.contentType(asset.type()).result(content));
@@ -168,22 +171,32 @@ public final class Server implements AutoCloseable {
     return context -> {
       HttpServletRequest request = context.req();
       Body.requireFitting(request.getContentLengthLong());
-      EndPoint connection =
-          ServletContextRequest.getServletContextRequest(request)
-              .getConnectionMetaData()
-              .getConnection()
-              .getEndPoint();
-      try (Admission.Ticket ticket = admission.enter(connection::close)) {
+      try (Admission.Ticket ticket = admission.enter(Connection.of(request))) {
         try {
           Form form =
               new Form(
                   request.getQueryString(), request.getContentType(), Body.read(request, ticket));
-          OutputStream out = context.contentType(JSON).res().getOutputStream();
+          OutputStream out = timed(context.contentType(JSON).res().getOutputStream(), ticket);
           handler.answer(form, out);
           out.close();
         } catch (IOException | RuntimeException e) {
-          refuse(refusalFor(e), context);
+          Refusal refusal = refusalFor(e);
+          ticket.await(() -> refuse(refusal, context));
         }
+      }
+    };
+  }
+
+  private static OutputStream timed(OutputStream client, Admission.Ticket ticket) {
+    return new FilterOutputStream(client) {
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        ticket.await(() -> client.write(bytes, offset, length));
+      }
+
+      @Override
+      public void close() throws IOException {
+        ticket.await(client::close);
       }
     };
   }
@@ -193,7 +206,7 @@ public final class Server implements AutoCloseable {
       case Refusal refusal -> refusal;
       case InvalidInputException _, OutOfDeviceMemoryException _ ->
           new Refusal(FlagNames.in(String.valueOf(failure.getMessage())));
-      case IOException _, UncheckedIOException _ ->
+      case IOException _, UncheckedIOException _, CancellationException _ ->
           new Refusal("The request broke off or stalled. Send it again.");
       default -> {
         err.println("stemma: an unexpected failure. Please report it with what follows.");

@@ -7,11 +7,12 @@ const MARGIN = 8;
 const card = element("card");
 let subject = null;
 let clearOf = null;
+let explained = [];
 
-// As far as the window allows, the card hides nothing of `drawing`.
-export function showCard(target, lines, drawing = target) {
+// As far as the window allows, the card hides nothing of `drawing`. It never hides `parts`.
+export function showCard(target, lines, drawing = target, parts = []) {
   hideCard();
-  [subject, clearOf] = [target, drawing];
+  [subject, clearOf, explained] = [target, drawing, parts];
   subject.setAttribute("aria-describedby", card.id);
   card.replaceChildren(...lines);
   card.hidden = false;
@@ -24,21 +25,29 @@ export function hideCard() {
   card.hidden = true;
 }
 
-// Beside, below or above the drawing, whichever fits the window. Else at the edge far from the subject.
+// Beside, below or above the drawing, or else what it explains. If neither leaves room, it is cut short.
 export function placeCard() {
   if (!subject) return;
+  card.style.maxHeight = "";
   const target = subject.getBoundingClientRect();
-  const around = clearOf.getBoundingClientRect();
-  const lastLeft = document.documentElement.clientWidth - card.offsetWidth - MARGIN;
-  const lastTop = document.documentElement.clientHeight - card.offsetHeight - MARGIN;
+  const boxes = [target, ...explained.map((part) => part.getBoundingClientRect())];
+  const extreme = (pick, side) => pick(...boxes.map((box) => box[side]));
+  const parts = { top: extreme(Math.min, "top"), bottom: extreme(Math.max, "bottom"), left: extreme(Math.min, "left"), right: extreme(Math.max, "right") };
+  const { clientWidth, clientHeight } = document.documentElement;
+  const lastLeft = clientWidth - card.offsetWidth - MARGIN;
+  const lastTop = clientHeight - card.offsetHeight - MARGIN;
   const within = (value, last) => Math.max(MARGIN, Math.min(value, last));
   const left = within(target.left - 2 * MARGIN, lastLeft);
-  const [x, y] = [
-    [around.right + MARGIN, within(target.top - card.offsetHeight / 2, lastTop)],
+  const top = within(target.top - card.offsetHeight / 2, lastTop);
+  const place = [clearOf.getBoundingClientRect(), parts].flatMap((around) => [
+    [around.right + MARGIN, top],
     [left, around.bottom + MARGIN],
     [left, around.top - MARGIN - card.offsetHeight],
-  ].find(([x, y]) => x === within(x, lastLeft) && y === within(y, lastTop))
-    ?? [left, target.top > innerHeight / 2 ? MARGIN : lastTop];
+    [around.left - MARGIN - card.offsetWidth, top],
+  ]).find(([x, y]) => x === within(x, lastLeft) && y === within(y, lastTop));
+  const isAbove = parts.top > clientHeight - parts.bottom;
+  if (!place) card.style.maxHeight = `${Math.max(0, (isAbove ? parts.top : clientHeight - parts.bottom) - 2 * MARGIN)}px`;
+  const [x, y] = place ?? [left, isAbove ? parts.top - MARGIN - card.offsetHeight : parts.bottom + MARGIN];
   card.style.left = `${x}px`;
   card.style.top = `${y}px`;
   card.style.visibility = target.bottom < 0 || target.top > innerHeight ? "hidden" : "";

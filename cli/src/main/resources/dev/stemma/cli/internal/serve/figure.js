@@ -2,6 +2,7 @@
 
 import { explain, hideCard, placeCard, showCard } from "./card.js";
 import { make } from "./dom.js";
+import { languageName } from "./notices.js";
 
 const CAPTION_HEIGHT = 28; // The drawing's own caption, which the page sets as text that wraps.
 const ZOOM_STEP = 1.6;
@@ -30,9 +31,18 @@ export class Figure {
     this.#forms = [...svg.querySelectorAll(".form")];
     this.#width = widthWithoutCaption(svg, this.#forms.at(-1));
     this.#viewport = make("div", "viewport", svg);
-    this.box = make("figure", "", make("figcaption", "", this.#caption(sentence), this.#buttons()), this.#viewport);
+    this.box = make("figure", "", make("figcaption", "", this.#caption(sentence), this.#buttons()), this.#viewport,
+      make("p", "wide aside", "This tree is wider than the window. Scroll it sideways, click a word above to go there, or press Fit."));
     this.#prepare();
     this.#listen();
+  }
+
+  // Once they are in the page, those that would fit only illegibly open larger, at their first match or word.
+  static open(figures) {
+    for (const figure of figures.filter((each) => each.#scale() < LEGIBLE)) {
+      figure.#zoom(LEGIBLE);
+      figure.#centre(figure.#shareAt(figure.#svg.querySelector(".match") ?? figure.#forms[0]));
+    }
   }
 
   #prepare() {
@@ -57,6 +67,7 @@ export class Figure {
       const words = token.words.map((id) => {
         const word = make("span", "", shown.get(String(id)));
         word.dataset.id = id;
+        word.classList.toggle("match", /(^|\|)Match=/.test(this.#words.get(String(id)).misc ?? ""));
         return word;
       });
       // The words of "don't" spell their token, and those of French "du" do not.
@@ -64,7 +75,8 @@ export class Figure {
       return [...words.flatMap((word) => [joint, word]).slice(1), token.spaceAfter ? " " : ""];
     }));
     text.dir = "auto";
-    return make("div", "", make("bdi", "aside", sentence.id ?? ""), text);
+    const language = sentence.lang ? [" ", make("bdi", `aside language ${sentence.lang === "und" ? "unknown" : ""}`, languageName(sentence.lang))] : [];
+    return make("div", "", make("bdi", "aside", sentence.id ?? ""), ...language, text);
   }
 
   #buttons() {
@@ -92,7 +104,7 @@ export class Figure {
     this.box.querySelector(".sentence").addEventListener("click", (event) => {
       if (!partOf(event)) return;
       const form = this.#forms.find((other) => other.dataset.id === partOf(event).dataset.id);
-      if (this.#scale() < LEGIBLE) this.#zoom(1);
+      if (this.#scale() < 1) this.#zoom(1);
       this.#focus(form, "center");
     });
   }
@@ -109,7 +121,7 @@ export class Figure {
     const ends = new Set([id, ...arcs.flatMap((arc) => [arc.dataset.head, arc.dataset.id])]);
     const words = [...this.box.querySelectorAll(`:is(text, span)${PARTS}`)].filter((word) => ends.has(word.dataset.id));
     for (const node of [...arcs, ...words]) node.classList.add("picked");
-    showCard(part, explain(part, this.#words), this.#svg.contains(part) ? this.#svg : this.box);
+    showCard(part, explain(part, this.#words), this.#svg.contains(part) ? this.#svg : this.box, [...arcs, ...words.filter((word) => this.#svg.contains(word))]);
   }
 
   // Left and right go from word to word; up and down through a word's labels and its tag.

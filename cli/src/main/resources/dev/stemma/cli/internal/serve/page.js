@@ -4,13 +4,12 @@ import { hideCard, showCard } from "./card.js";
 import { count, element, make } from "./dom.js";
 import { Figure } from "./figure.js";
 import { LINES } from "./glossary.js";
-
-const COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"];
-const SHOWN_CHARACTERS = 300;
+import { failure, notices } from "./notices.js";
 
 const form = element("form");
 let stagesOf = {};
-let latestRequest = 0;
+let underWay = null;
+let latest = null; // The last parse, with the text that it came from.
 
 async function call(path, options) {
   const response = await fetch(path, options).catch(() => {
@@ -20,48 +19,60 @@ async function call(path, options) {
   return response.json();
 }
 
+// One request at a time. Whatever becomes of it, the last result stays until there is a new one.
+async function send(path, body, status, succeed, fail) {
+  underWay?.abort();
+  const request = (underWay = new AbortController());
+  hideCard();
+  tell(status);
+  element("pattern-error").hidden = true;
+  element("cancel").hidden = false;
+  try {
+    succeed(await call(path, { method: "POST", body, signal: request.signal }));
+  } catch (error) {
+    if (!request.signal.aborted) fail(error.message);
+  }
+  if (request === underWay) element("cancel").hidden = true;
+}
+
 function tell(status, ...error) {
   element("status").textContent = status;
   element("error").replaceChildren(...error);
 }
 
-// The server names a line as data:N. The page shows it, column by column, and selects it in the box.
-function tellFailure(message, text) {
-  const [, number, problem] = message.match(/^data:(\d+): (.*)/s) ?? [];
-  if (!number) return tell("", message);
-  const lines = text.split("\n");
-  const line = lines[number - 1] ?? "";
-  const cells = line.slice(0, SHOWN_CHARACTERS).split("\t");
-  const names = cells.length > 1 && !text.includes("global.columns") ? COLUMNS : [];
-  const shown = Array.from({ length: Math.max(cells.length, names.length) }, (_, i) =>
-    make("span", i < cells.length ? "cell" : "cell lacking", make("small", "", names[i] ?? ""), make("bdi", "", cells[i] ?? "")));
-  tell("", make("p", "", make("b", "", `Line ${number} of your text cannot be read: `), problem), make("div", "cells", ...shown));
-  const box = element("text");
-  if (box.value !== text) return;
-  const start = lines.slice(0, number - 1).reduce((sum, earlier) => sum + earlier.length + 1, 0);
-  box.setSelectionRange(start, start + line.length);
-  box.scrollTop = ((number - 1) / lines.length) * box.scrollHeight;
-}
+const stillShown = () => (element("result").hidden ? "" : "The result below is the earlier one.");
 
 function offer(link, content, type) {
   URL.revokeObjectURL(link.href);
   link.href = URL.createObjectURL(new Blob([content], { type }));
 }
 
-function show({ svg, conllu, json, trees }) {
+// With `matches`, only the sentences that have some are drawn.
+function showSentences({ svg, conllu, json, matches }) {
   const drawings = new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("svg svg");
   const sentences = json.split("\n").filter(Boolean).map((line) => JSON.parse(line));
-  element("figures").replaceChildren(...sentences.map((sentence, i) => new Figure(document.adoptNode(drawings[i]), sentence).box));
+  const figures = sentences.flatMap((sentence, i) => (matches?.[i] === 0 ? [] : [new Figure(document.adoptNode(drawings[i]), sentence)]));
+  element("figures").replaceChildren(...figures.map((figure) => figure.box));
   element("conllu").textContent = conllu;
   offer(element("save-svg"), svg, "image/svg+xml");
   offer(element("save-conllu"), conllu, "text/x-conllu");
   element("result").hidden = sentences.length === 0;
+  Figure.open(figures);
+  return sentences;
+}
+
+function show(answer, text) {
+  const { trees, had } = answer;
+  const sentences = showSentences(answer);
+  latest = { answer, text };
+  element("pattern").value = "";
+  element("notices").replaceChildren(...notices(answer, sentences, text));
   element("origin").hidden = trees === "parsed";
   element("origin").dataset.trees = trees;
   element("whose").textContent = trees === "given"
-    ? "These are your own trees, as you pasted them. The model has not touched them."
-    : "These are the model's trees. Yours are still in the box above.";
-  element("switch").textContent = trees === "given" ? "Parse anew" : "Show my trees";
+    ? `These are your own ${had}, as you pasted them. The model has not touched them.`
+    : `These are the model's ${had === "tags" ? "tags and trees" : "trees"}. Your ${had} are still in the box above.`;
+  element("switch").textContent = trees === "given" ? "Parse anew" : `Show my ${had}`;
   tell(summary(sentences, trees));
 }
 
@@ -76,22 +87,46 @@ function summary(sentences, trees) {
   return `${parts.join(", ")}.`;
 }
 
-async function draw(event, anew = false) {
+function draw(event, trees) {
   event.preventDefault();
-  const request = ++latestRequest;
   const text = element("text").value;
   const body = new URLSearchParams(new FormData(form));
-  if (anew) body.set("trees", "anew");
-  hideCard();
-  tell("Parsing…");
+  if (trees) body.set("trees", trees);
+  remember();
+  send("draw", body, "Parsing…", (answer) => show(answer, text), (message) => tell(stillShown(), ...failure(message, text)));
+}
+
+function search(event) {
+  event.preventDefault();
+  if (!element("pattern").value.trim()) return show(latest.answer, latest.text);
+  const body = new URLSearchParams(new FormData(element("search")));
+  body.set("data", latest.answer.conllu);
+  send("search", body, "Searching…", (answer) => {
+    showSentences(answer);
+    const total = answer.matches.reduce((sum, number) => sum + number, 0);
+    tell(`${total} ${total === 1 ? "match" : "matches"}, in ${answer.matches.filter(Boolean).length} of ${count(answer.matches.length, "sentence")}.`);
+  }, (message) => {
+    tell("");
+    element("pattern-error").textContent = message;
+    element("pattern-error").hidden = false;
+  });
+}
+
+// The text outlives a reload, but not its tab. A browser may refuse to store it.
+function remember() {
   try {
-    const answer = await call("draw", { method: "POST", body });
-    if (request === latestRequest) show(answer);
-  } catch (failure) {
-    if (request !== latestRequest) return;
-    element("result").hidden = true;
-    tellFailure(failure.message, text);
-  }
+    sessionStorage.setItem("text", element("text").value);
+  } catch {}
+}
+
+function recall() {
+  try {
+    element("text").value = sessionStorage.getItem("text") ?? element("text").value;
+  } catch {}
+}
+
+function fitBoxToText() {
+  element("text").classList.toggle("columns", element("text").value.includes("\t_"));
 }
 
 // A model with no tokenizer needs words that are already split.
@@ -100,23 +135,32 @@ function fitInputToModel() {
 }
 
 form.addEventListener("submit", draw);
-element("switch").addEventListener("click", (event) => draw(event, element("origin").dataset.trees === "given"));
+element("switch").addEventListener("click", (event) => draw(event, element("origin").dataset.trees === "given" ? "anew" : "given"));
+element("search").addEventListener("submit", search);
+element("pattern").addEventListener("input", (event) => event.target.value === "" && search(event));
+element("cancel").addEventListener("click", () => {
+  underWay.abort();
+  tell(`Cancelled. ${stillShown()}`);
+});
 element("model").addEventListener("change", fitInputToModel);
 element("text").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) draw(event);
 });
-element("text").addEventListener("input", ({ target }) => target.classList.toggle("columns", target.value.includes("\t_")));
+element("text").addEventListener("input", remember);
+element("text").addEventListener("input", fitBoxToText);
 for (const item of document.querySelectorAll(".legend li")) {
   for (const type of ["mouseenter", "focus"]) item.addEventListener(type, () => showCard(item, [make("p", "", LINES[item.className])]));
   for (const type of ["mouseleave", "blur"]) item.addEventListener(type, hideCard);
 }
 
+recall();
+fitBoxToText();
 try {
   const listing = await call("models");
   stagesOf = listing.models;
   element("model").append(...Object.keys(stagesOf).map((name) => new Option(name, name)));
   element("model").value = listing.default_model;
   fitInputToModel();
-} catch (failure) {
-  tell("", failure.message);
+} catch (error) {
+  tell("", error.message);
 }

@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.eclipse.jetty.io.SocketChannelEndPoint;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Whom the server answers, and how long it waits for them. */
 @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ServerTest {
+  private static final String UPLOAD =
+      "POST /process HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n\r\ndata=";
   private static final List<ServedModel> MODELS =
       Stream.of("mine", "english", "czech-pdt")
           .map(name -> new ServedModel(name, TinyParser.PARSER))
@@ -75,6 +81,51 @@ class ServerTest {
     }
   }
 
+  @Test
+  void aFullQueueRefusesUntilItsSlowestClientHasHadItsTime() throws Exception {
+    for (Duration patience : List.of(Duration.ofHours(1), Duration.ZERO)) {
+      try (Server server = start(1, patience);
+          Socket slow = send(server, UPLOAD + "a".repeat(20_000))) {
+        while (!answer(server, "/health").contains("\"queued\":1")) {
+          Thread.sleep(10);
+        }
+        String answer = answer(server, "/process?data=a&input=vertical");
+        if (patience.isZero()) {
+          assertThat(answer).startsWith("HTTP/1.1 200");
+          assertThat(slow.getInputStream().read()).isEqualTo(-1);
+        } else {
+          assertThat(answer).startsWith("HTTP/1.1 503").contains("Retry-After: 1", "queue is full");
+        }
+      }
+    }
+  }
+
+  @Test
+  void aClientThatHasGoneLosesItsPlaceAndItsParse() throws Exception {
+    Admission admission = new Admission(1, Duration.ofHours(1));
+    try (ServerSocketChannel listener = ServerSocketChannel.open()) {
+      listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      SocketChannel client = SocketChannel.open(listener.getLocalAddress());
+      SocketChannel accepted = listener.accept();
+      accepted.configureBlocking(false);
+      Connection connection = new Connection(new SocketChannelEndPoint(accepted, null, null, null));
+      try (Admission.Ticket first = admission.enter(connection)) {
+        first.grow();
+        assertThat(connection.hasGone()).isFalse();
+        client.close();
+        while (!connection.hasGone()) {
+          Thread.sleep(10);
+        }
+        try (Admission.Ticket second = admission.enter(connection)) {
+          second.grow();
+          assertThat(Thread.interrupted()).isTrue();
+          assertThat(accepted.isOpen()).isFalse();
+        }
+      }
+    }
+    assertThat(admission.taken()).isZero();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "'', mine",
@@ -97,9 +148,18 @@ class ServerTest {
     assertThatThrownBy(() -> ServedModel.choose(MODELS, name)).isInstanceOf(Refusal.class);
   }
 
+  private static String answer(Server server, String path) throws IOException {
+    try (Socket client = send(server, "GET " + path + " HTTP/1.0\r\nHost: localhost\r\n\r\n")) {
+      return new String(client.getInputStream().readAllBytes(), UTF_8);
+    }
+  }
+
   private static Server start() {
-    var settings =
-        new Server.Settings("127.0.0.1", 0, List.of("proxy.example"), 64, Duration.ofMillis(300));
+    return start(64, Duration.ofMillis(300));
+  }
+
+  private static Server start(int places, Duration patience) {
+    var settings = new Server.Settings("127.0.0.1", 0, List.of("proxy.example"), places, patience);
     return new Server(MODELS, settings, System.err);
   }
 

@@ -3,6 +3,7 @@ package dev.stemma.parser.internal.io;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
+import dev.stemma.parser.TreeFault;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.Graph;
 import dev.stemma.tensor.InvalidInputException;
@@ -45,8 +46,7 @@ public final class Treebanks {
     List<Item.Found> trees = new ArrayList<>();
     try (ItemReader reader = open(file, charset)) {
       while (reader.next() instanceof Item.Found tree) {
-        checkHeads(tree);
-        checkNoCycle(tree);
+        checkTree(tree);
         trees.add(tree);
       }
     }
@@ -66,52 +66,14 @@ public final class Treebanks {
 
   /** Refuses one sentence for whatever {@link #read} would. */
   public static void check(Item.Found entry) {
-    checkHeads(entry);
-    checkNoCycle(entry);
+    checkTree(entry);
     checkLabels(entry);
   }
 
-  private static void checkHeads(Item.Found entry) {
-    List<Word> words = entry.sentence().words();
-    int root = 0;
-    for (Word word : words) {
-      if (word.head() > words.size()) {
-        throw refusal(
-            entry,
-            word.id(),
-            "HEAD is %d, but the sentence ends at word %d. Write a word's ID, 0 for the root, or _."
-                .formatted(word.head(), words.size()));
-      }
-      if (word.head() == 0) {
-        if (root != 0) {
-          throw refusal(
-              entry,
-              word.id(),
-              "words %d and %d are both roots. Give HEAD 0 to one word only."
-                  .formatted(root, word.id()));
-        }
-        root = word.id();
-      }
-    }
-  }
-
-  /** Walks up from each word in turn; a walk that meets its own trail is in a cycle. */
-  private static void checkNoCycle(Item.Found entry) {
-    List<Word> words = entry.sentence().words();
-    int[] visitedFrom = new int[words.size() + 1];
-    for (int start = 1; start <= words.size(); start++) {
-      int id = start;
-      while (id > 0 && visitedFrom[id] == 0) {
-        visitedFrom[id] = start;
-        id = words.get(id - 1).head();
-      }
-      if (id > 0 && visitedFrom[id] == start) {
-        throw refusal(
-            entry,
-            id,
-            "the heads form a cycle through word %d. Change one so that they lead to the root."
-                .formatted(id));
-      }
+  private static void checkTree(Item.Found entry) {
+    Optional<TreeFault> fault = TreeFault.of(entry.sentence());
+    if (fault.isPresent()) {
+      throw refusal(entry, fault.get().word(), fault.get().problem());
     }
   }
 

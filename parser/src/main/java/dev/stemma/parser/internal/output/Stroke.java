@@ -33,6 +33,18 @@ enum Stroke {
     return colour;
   }
 
+  /** For a legend. */
+  String meaning() {
+    return switch (this) {
+      case BASIC, GOLD -> "Tree, above";
+      case DOUBTFUL -> "Doubtful: probability below 0.8";
+      case ENHANCED -> "Enhanced graph, below";
+      case ADDED -> "Only in the graph";
+      case SYSTEM -> "Parse, below";
+      case MISSED, WRONG -> "An error";
+    };
+  }
+
   boolean isDashed() {
     return this == DOUBTFUL || this == WRONG;
   }

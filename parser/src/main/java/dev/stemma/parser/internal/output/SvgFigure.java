@@ -75,6 +75,10 @@ final class SvgFigure {
         .formatted(y, width, height, Xml.escaped(name), elements);
   }
 
+  List<Stroke> strokes() {
+    return Stream.concat(upper.values().stream(), lower.values().stream()).toList();
+  }
+
   int width() {
     return Math.max(wordsEnd + MARGIN, lineWidth(caption));
   }

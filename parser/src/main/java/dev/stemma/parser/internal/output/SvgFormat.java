@@ -4,7 +4,9 @@ import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -14,9 +16,12 @@ import java.util.function.Consumer;
 public final class SvgFormat implements Format {
   private static final int MOST_CHARS = 32 << 20;
   private static final int ERROR_HEIGHT = 36;
+  private static final int LEGEND_LINE = 18;
+  private static final int LEGEND_WIDTH = 240;
 
   private final Consumer<String> out;
   private final List<String> figures = new ArrayList<>();
+  private final Set<Stroke> strokes = EnumSet.of(Stroke.BASIC);
   private long chars;
   private int width = 1;
   private int height;
@@ -29,6 +34,7 @@ public final class SvgFormat implements Format {
   public void write(Sentence sentence) {
     Diagram diagram = Diagram.of(sentence);
     SvgFigure figure = SvgFigure.of(diagram);
+    strokes.addAll(figure.strokes());
     add(diagram.caption(), figure.width(), figure.height(), figure.elements());
   }
 
@@ -42,6 +48,7 @@ public final class SvgFormat implements Format {
 
   @Override
   public void end() {
+    String legend = strokes.size() > 1 ? legend() : "";
     out.accept(
         """
         <?xml version="1.0" encoding="UTF-8"?>
@@ -50,7 +57,29 @@ public final class SvgFormat implements Format {
         """
             .formatted(width, Math.max(1, height)));
     figures.forEach(out);
-    out.accept("</svg>\n");
+    out.accept(legend + "</svg>\n");
+  }
+
+  /** A line for each kind of arc, under the last sentence. */
+  private String legend() {
+    StringBuilder svg = new StringBuilder();
+    for (Stroke stroke : strokes) {
+      svg.append(
+          """
+          <path class="legend" d="M16 %sh24" stroke="%s"%s/>\
+          <text class="legend" x="48" y="%s" font-family="Helvetica, Arial, sans-serif" font-size="11">%s</text>
+          """
+              .formatted(
+                  height + 8,
+                  stroke.colour(),
+                  stroke.isDashed() ? " stroke-dasharray=\"4 3\"" : "",
+                  height + 12,
+                  stroke.meaning()));
+      height += LEGEND_LINE;
+    }
+    height += LEGEND_LINE / 2;
+    width = Math.max(width, LEGEND_WIDTH);
+    return svg.toString();
   }
 
   private void add(String name, int figureWidth, int figureHeight, String elements) {

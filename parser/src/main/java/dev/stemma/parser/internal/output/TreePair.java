@@ -28,6 +28,11 @@ public final class TreePair {
     nodes.add(new Node("+", Glyphs.visible(form), "", true, ""));
   }
 
+  /** Stands for words that are left out. */
+  public void addGap() {
+    nodes.add(new Node("", "…", "", false, ""));
+  }
+
   public void addGoldArc(int head, int dependent, String label, boolean isMissed) {
     gold.put(arc(head, dependent, label), isMissed ? Stroke.MISSED : Stroke.GOLD);
   }
