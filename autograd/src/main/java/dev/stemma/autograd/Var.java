@@ -407,6 +407,16 @@ public final class Var {
     return reduced(Reductions.mean(step, tensor(), axis), axis, keepAxis);
   }
 
+  /** The variances along an axis, divided by its extent less the correction. PyTorch's is 1. */
+  public Var var(int axis, int correction, boolean keepAxis) {
+    return sub(mean(axis, true)).pow(2).sum(axis, keepAxis).div(size(axis) - correction);
+  }
+
+  /** Scaled to length 1 along an axis. Zeros stay zeros. */
+  public Var normalize(int axis) {
+    return mul(pow(2).sum(axis, true).clamp(1e-24f, Float.POSITIVE_INFINITY).rsqrt());
+  }
+
   /** The maxima along an axis, which is dropped. */
   public Var amax(int axis) {
     return amax(axis, false);
@@ -539,11 +549,22 @@ public final class Var {
   public List<Var> chunk(int parts, int axis) {
     step.check("chunk").require(parts > 0, "cannot cut %s into %s parts", this, parts);
     int each = Math.ceilDiv(size(axis), parts);
-    List<Var> chunks = new ArrayList<>();
-    for (int first = 0; first < size(axis); first += each) {
-      chunks.add(narrow(axis, first, Math.min(each, size(axis) - first)));
+    return split(
+        IntStream.iterate(size(axis), left -> left > 0, left -> left - each)
+            .mapToObj(left -> Math.min(left, each))
+            .toList(),
+        axis);
+  }
+
+  /** Cut along an axis into parts of these extents, which must add up to its own. */
+  public List<Var> split(List<Integer> extents, int axis) {
+    int total = extents.stream().mapToInt(extent -> extent).sum();
+    step.check("split").require(total == size(axis), "cannot cut %s into %s", this, extents);
+    List<Var> parts = new ArrayList<>();
+    for (int i = 0, first = 0; i < extents.size(); first += extents.get(i++)) {
+      parts.add(narrow(axis, first, extents.get(i)));
     }
-    return List.copyOf(chunks);
+    return List.copyOf(parts);
   }
 
   /** The given places along an axis, in their order. */
