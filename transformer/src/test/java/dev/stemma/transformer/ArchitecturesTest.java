@@ -33,6 +33,7 @@ public class ArchitecturesTest {
   @AutoClose private final Device device = TinyEncoder.device("reference");
   @AutoClose private URLClassLoader withService;
   @TempDir Path folder;
+  private Path services;
 
   public static final class Stack implements Architecture {
     @Override
@@ -77,8 +78,10 @@ public class ArchitecturesTest {
 
   @BeforeEach
   void provideAndSaveOne(@TempDir Path jar) throws IOException {
-    Path services = Files.createDirectories(jar.resolve("META-INF/services"));
-    Files.writeString(services.resolve(Architecture.class.getName()), Stack.class.getName());
+    services =
+        Files.createDirectories(jar.resolve("META-INF/services"))
+            .resolve(Architecture.class.getName());
+    Files.writeString(services, Stack.class.getName());
     withService = new URLClassLoader(new URL[] {jar.toUri().toURL()}, usual);
     Thread.currentThread().setContextClassLoader(withService);
 
@@ -121,6 +124,10 @@ public class ArchitecturesTest {
         folder.resolve("config.json"), "{\"model_type\": \"stack\", \"fixed\": true}");
     assertThatThrownBy(() -> Encoder.load(device, folder, DEFAULTS.withLayers(1)))
         .hasMessageContaining("Stack always has 2 layers");
+    Files.writeString(services, "no.Such");
+    assertThatThrownBy(() -> Encoder.load(device, folder, DEFAULTS))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll("no.Such", "META-INF/services");
     withdraw();
     assertThatThrownBy(() -> Encoder.load(device, folder, DEFAULTS))
         .hasMessageContainingAll("\"stack\"", "Architecture.register");

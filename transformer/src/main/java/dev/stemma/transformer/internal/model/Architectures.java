@@ -1,8 +1,10 @@
 package dev.stemma.transformer.internal.model;
 
+import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.transformer.Architecture;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -20,7 +22,12 @@ public final class Architectures {
   static Architecture of(Config config) {
     Map<String, Architecture> known = new HashMap<>();
     Stream.of(BuiltIn.values()).forEach(each -> known.put(each.modelType(), each));
-    ServiceLoader.load(Architecture.class).forEach(each -> known.put(each.modelType(), each));
+    try {
+      ServiceLoader.load(Architecture.class).forEach(each -> known.put(each.modelType(), each));
+    } catch (ServiceConfigurationError e) {
+      throw new InvalidInputException(
+          e.getMessage() + ". Mend or remove the jar that names it in META-INF/services.", e);
+    }
     known.putAll(REGISTERED);
     if (config.has("model_type") && !known.containsKey(config.get("model_type").asText())) {
       throw config.unimplemented(
