@@ -130,6 +130,8 @@ class ManualCommandsTest {
             case String flag when flag.equals("--model") && TASK_MODELS.containsKey(command) ->
                 folder.resolve(TASK_MODELS.get(command)).toString();
             case "--entities" -> folder.resolve("tagger").toString();
+            case String _ when word.matches("\\S+\\.txt(\\.gz)?") && command.equals("adapt") ->
+                text.toString();
             case "--encoder" -> StandIns.ENCODER;
             case "--model", "--graph-model", "--from", "quantize" -> model.toString();
             case "--train", "--dev", "--pretrain" -> StandIns.TREEBANK;
@@ -147,7 +149,7 @@ class ManualCommandsTest {
     }
     if (command.equals("parse")) {
       addUnlessGiven(changed, "--model", model.toString());
-    } else if (command.equals("finetune")) {
+    } else if (command.equals("finetune") || command.equals("adapt")) {
       addUnlessGiven(changed, "--max-steps", "2");
     } else if (command.endsWith("train")) {
       changed.remove("--allow-unknown-words");

@@ -11,6 +11,7 @@ import dev.stemma.parser.score.Scorer;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.ProcessGroup;
+import dev.stemma.transformer.task.MaskedLanguageModel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +51,9 @@ class MpiTest {
         // Only rank 0's first weights count. The last batch leaves one rank with nothing.
         Remainders own = new Remainders(device, 1 + ProcessGroup.world().rank());
         own.loop().resume().build().run(data.resolve(name + "-own"));
+        if (name.equals("two")) {
+          maskWords(device, data, "two-masked");
+        }
       }
       parser(data)
           .run(
@@ -71,10 +75,16 @@ class MpiTest {
     Toy.treebank(temp.resolve("train"), 41, 1);
     Toy.treebank(temp.resolve("dev"), 40, 2);
     parser(temp).run(temp.resolve("one"));
+    try (Device device = Device.open(CPU)) {
+      maskWords(device, temp, "one-masked");
+    }
     Ended two = launch(TWO_RANKS, Map.of(), "two", -1);
     assertThat(two.status).as(two.output).isZero();
     assertThat(two.output).containsOnlyOnce("on each of 2 ranks").containsOnlyOnce("model is in");
     assertSameButForRounding("two");
+    assertThat(losses("two-masked"))
+        .hasSizeGreaterThan(4)
+        .containsExactly(losses("one-masked"), within(1e-3));
     try (Device device = Device.open(CPU)) {
       Remainders alone = new Remainders(device, 1);
       alone.loop().build().run(temp.resolve("one-own"));
@@ -111,6 +121,11 @@ class MpiTest {
     assertThat(another.output).contains("one of 2 processes", "Open MPI finds 1");
     assertThat(List.of(missing.status, another.status)).doesNotContain(0);
     assertThat(temp.resolve("model-own")).doesNotExist();
+  }
+
+  private static void maskWords(Device device, Path data, String name) {
+    MaskedBatchesTest.loop(device, MaskedLanguageModel.forTraining(device, Toy.ENCODER, 1), data)
+        .run(data.resolve(name));
   }
 
   /** The last batch of each epoch is one sentence. */

@@ -56,6 +56,7 @@ public final class Stemma {
     Map<String, Supplier<Object>> all = new LinkedHashMap<>();
     all.put("train", () -> new TrainCommand(streams));
     all.put("pretrain", () -> new PretrainCommand(streams));
+    all.put("adapt", () -> new AdaptCommand(streams));
     all.put("experiment", () -> new ExperimentCommand(streams));
     all.put("quantize", () -> new QuantizeCommand());
     all.put("parse", () -> new ParseCommand(streams));

@@ -77,7 +77,8 @@ public final class StreamedCorpus implements Corpus {
 
   @Override
   public void shuffled(long seed, Predicate<Sentence> taker) {
-    ShuffleBuffer buffer = new ShuffleBuffer(SHUFFLE_BUFFER_WORDS, seed, taker);
+    var buffer =
+        new ShuffleBuffer<Sentence>(SHUFFLE_BUFFER_WORDS, tree -> tree.words().size(), seed, taker);
     read(buffer::add, _ -> {});
     buffer.drain();
   }

@@ -73,7 +73,7 @@ class CorpusTest {
   @Test
   void theShuffleBufferHoldsNoMoreThanItsCapacity() {
     List<Sentence> taken = new ArrayList<>();
-    ShuffleBuffer buffer = new ShuffleBuffer(50, 1, taken::add);
+    var buffer = new ShuffleBuffer<Sentence>(50, tree -> tree.words().size(), 1, taken::add);
     for (int added = 1; added <= 500; added++) {
       buffer.add(Sentence.of(List.of("a" + added)));
       assertThat(added - taken.size()).isEqualTo(Math.min(added, 50));
