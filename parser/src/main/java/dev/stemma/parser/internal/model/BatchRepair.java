@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a batch's drafts keep the rules, and fetches whole rows of scores only for their faults.
  */
-record BatchRepair(Prediction batch, TreeHead.Scored tree) {
+record BatchRepair(BatchParse batch, TreeHead.Scored tree) {
   void run() {
     if (batch.rules.isEmpty()) {
       return;
     }
-    Prediction.TagChoices tags = batch.tagChoices;
+    BatchParse.TagChoices tags = batch.tagChoices;
     repair(tags);
     // A label was chosen for the arc that its word had before.
     if (tree.moveTo(batch.headRows())) {
@@ -30,7 +30,7 @@ record BatchRepair(Prediction batch, TreeHead.Scored tree) {
     }
   }
 
-  private void repair(Prediction.@Nullable TagChoices tags) {
+  private void repair(BatchParse.@Nullable TagChoices tags) {
     boolean projective = batch.algorithm == TreeAlgorithm.EISNER;
     List<Repair> repairs =
         batch
@@ -64,7 +64,7 @@ record BatchRepair(Prediction batch, TreeHead.Scored tree) {
   }
 
   private record Alternatives(
-      int root, TreeHead.Scored tree, Prediction.@Nullable TagChoices tagger)
+      int root, TreeHead.Scored tree, BatchParse.@Nullable TagChoices tagger)
       implements Repair.Alternatives {
     @Override
     public double arcScore(int word, int head) {

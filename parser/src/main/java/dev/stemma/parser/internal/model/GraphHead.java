@@ -143,12 +143,12 @@ final class GraphHead extends Head {
   }
 
   @Override
-  Runnable draft(Prediction batch) {
+  Runnable draft(BatchParse batch) {
     return batch.wants(this) ? () -> write(batch) : () -> {};
   }
 
   /** With no tree to join, the best one over the edges' own logits serves. */
-  private void write(Prediction batch) {
+  private void write(BatchParse batch) {
     ShortLists logits = listEdges(batch.step, batch.words);
     int[] tree = batch.hasTree ? batch.headRows() : logits.bestTrees(batch.rows, batch.algorithm);
     List<List<Candidate>> edges = union(logits, batch.rows, tree);
@@ -188,7 +188,7 @@ final class GraphHead extends Head {
   /**
    * For each edge in turn, the labels that it may have. The tree's own arcs keep their relation.
    */
-  private List<int[]> labelChoices(Prediction batch, List<List<Candidate>> edges, int[] tree) {
+  private List<int[]> labelChoices(BatchParse batch, List<List<Candidate>> edges, int[] tree) {
     List<int[]> choices = new ArrayList<>();
     for (int s = 0; s < edges.size(); s++) {
       int root = batch.rows.start(s);

@@ -38,5 +38,5 @@ abstract class Head extends Layer {
    *
    * @return what writes its columns, once all heads have drafted
    */
-  abstract Runnable draft(Prediction batch);
+  abstract Runnable draft(BatchParse batch);
 }

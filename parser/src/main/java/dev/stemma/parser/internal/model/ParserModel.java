@@ -156,7 +156,7 @@ public final class ParserModel implements AutoCloseable {
   private List<Sentence> pass(List<Example> batch, Decoding decoding) {
     try (Step step = Step.inference(device).withArithmetic(arithmetic)) {
       Words words = wordEncoder.encode(step, batch, piecesPerPass());
-      return new Prediction(step, words, batch, decoding, settings).by(tasks);
+      return new BatchParse(step, words, batch, decoding, settings).by(tasks);
     }
   }
 }

@@ -128,7 +128,7 @@ final class TagHead extends Head {
   }
 
   @Override
-  Runnable draft(Prediction batch) {
+  Runnable draft(BatchParse batch) {
     Scored scored = score(batch.words, batch.seen);
     batch.tagChoices = scored;
     batch.revise((node, row, _) -> new Draft.Node(node.head(), node.label(), scored.best(row)));
@@ -167,7 +167,7 @@ final class TagHead extends Head {
   }
 
   /** What the device gave for a batch. */
-  final class Scored implements Prediction.TagChoices {
+  final class Scored implements BatchParse.TagChoices {
     private final Map<TagColumn, ShortLists> columns;
     private final @Nullable ShortLists rules;
     private final Step step;

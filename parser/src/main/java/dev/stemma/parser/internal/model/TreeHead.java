@@ -84,7 +84,7 @@ final class TreeHead extends Head {
   }
 
   @Override
-  Runnable draft(Prediction batch) {
+  Runnable draft(BatchParse batch) {
     if (batch.decoding.overGivenTree()) {
       return () -> {};
     }
@@ -99,7 +99,7 @@ final class TreeHead extends Head {
     };
   }
 
-  private static void write(Prediction batch, Scored tree) {
+  private static void write(BatchParse batch, Scored tree) {
     boolean withScores = batch.decoding.withScores();
     if (withScores) {
       tree.fetch(batch.words.wordRows().toArray());

@@ -48,16 +48,17 @@ public final class TorchFile {
       throw new FormatException("the zip archive has no " + PICKLE);
     }
     MemorySegment order = entries.get("byteorder");
-    if (order != null && new Cursor(order, 0).text(3).equals("big")) {
+    if (order != null && new ByteCursor(order, 0).text(3).equals("big")) {
       throw new FormatException("the cells are big-endian");
     }
-    return tensors(new Unpickler(new Cursor(pickle, 0)).read(), key -> entries.get("data/" + key));
+    return tensors(
+        new Unpickler(new ByteCursor(pickle, 0)).read(), key -> entries.get("data/" + key));
   }
 
   /** Before that: five pickles in a row, then each storage's length and cells. */
   private static Map<String, StoredTensor> older(MemorySegment file) throws FormatException {
-    Cursor in = new Cursor(file, 0);
-    if (new Cursor(file, 0).unsigned(1) != PROTOCOL_OPCODE
+    ByteCursor in = new ByteCursor(file, 0);
+    if (new ByteCursor(file, 0).unsigned(1) != PROTOCOL_OPCODE
         || !(new Unpickler(in).read() instanceof Pickled.Whole magic)
         || !magic.value().toString(16).equals(OLDER_MAGIC)) {
       throw new FormatException("this is not a file that torch.save wrote");

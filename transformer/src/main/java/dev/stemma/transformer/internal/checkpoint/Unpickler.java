@@ -27,7 +27,7 @@ final class Unpickler {
   private static final int MAX_TEXT_BYTES = 4096;
   private static final int MAX_NUMBER_BYTES = 16;
 
-  private final Cursor in;
+  private final ByteCursor in;
   private final long start;
   private final List<Pickled> stack = new ArrayList<>();
   private final IntArrayList marks = new IntArrayList();
@@ -35,7 +35,7 @@ final class Unpickler {
   private final List<Pickled.Storage> storages = new ArrayList<>();
   private int steps;
 
-  Unpickler(Cursor in) {
+  Unpickler(ByteCursor in) {
     this.in = in;
     this.start = in.position();
   }

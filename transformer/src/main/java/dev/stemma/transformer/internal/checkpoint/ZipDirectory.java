@@ -21,7 +21,7 @@ final class ZipDirectory {
   private ZipDirectory() {}
 
   static boolean isZip(MemorySegment file) throws FormatException {
-    return new Cursor(file, 0).unsigned(4) == LOCAL_HEADER;
+    return new ByteCursor(file, 0).unsigned(4) == LOCAL_HEADER;
   }
 
   /** Each entry's bytes, by name. */
@@ -38,7 +38,7 @@ final class ZipDirectory {
       if (entry.getMethod() != ZipArchiveEntry.STORED) {
         throw new FormatException(entry.getName() + " is compressed, which torch.save never does");
       }
-      MemorySegment bytes = new Cursor(file, entry.getDataOffset()).take(entry.getSize());
+      MemorySegment bytes = new ByteCursor(file, entry.getDataOffset()).take(entry.getSize());
       if (entries.put(entry.getName(), bytes) != null) {
         throw new FormatException("the zip archive holds " + entry.getName() + " twice");
       }

@@ -42,24 +42,22 @@ public final class BuiltInHead extends TaskHead {
   }
 
   /** How a classifier makes one row of a sequence's. */
-  public static SequencePooling pooling(Backbone backbone) {
-    Map<String, SequencePooling> known =
+  public static PoolingMode pooling(Backbone backbone) {
+    Map<String, PoolingMode> known =
         Map.of(
             "cls",
-            SequencePooling.CLS,
+            PoolingMode.CLS,
             "first",
-            SequencePooling.CLS,
+            PoolingMode.CLS,
             "last",
-            SequencePooling.LAST,
+            PoolingMode.LAST,
             "mean",
-            SequencePooling.MEAN);
+            PoolingMode.MEAN);
     return switch (backbone.architecture) {
       case BuiltIn.MODERNBERT -> backbone.config.choice("classifier_pooling", "cls", known);
       case BuiltIn.XLNET -> backbone.config.choice("summary_type", "last", known);
       default ->
-          backbone.network.classificationPosition(2) == 0
-              ? SequencePooling.CLS
-              : SequencePooling.LAST;
+          backbone.network.classificationPosition(2) == 0 ? PoolingMode.CLS : PoolingMode.LAST;
     };
   }
 

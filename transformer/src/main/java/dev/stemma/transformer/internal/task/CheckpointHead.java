@@ -12,7 +12,7 @@ import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.TaskHead.Kind;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.BuiltInHead;
-import dev.stemma.transformer.internal.model.SequencePooling;
+import dev.stemma.transformer.internal.model.PoolingMode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ public final class CheckpointHead implements Top {
   private final String className;
 
   /** Null where each piece has logits of its own. */
-  private final @Nullable SequencePooling pooling;
+  private final @Nullable PoolingMode pooling;
 
   private final boolean hasLabels;
   private final @Nullable Fresh fresh;

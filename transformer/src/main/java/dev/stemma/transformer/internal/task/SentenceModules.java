@@ -16,7 +16,7 @@ import dev.stemma.transformer.internal.checkpoint.CheckpointWriter.Content;
 import dev.stemma.transformer.internal.checkpoint.Checkpoints;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Config;
-import dev.stemma.transformer.internal.model.SequencePooling;
+import dev.stemma.transformer.internal.model.PoolingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,23 +53,22 @@ public final class SentenceModules implements Top {
           "processing_kwargs");
 
   /** A pooling's name, and the switch that older files have for it. */
-  private record Mode(SequencePooling pooling, String name, String flag) {}
+  private record Mode(PoolingMode pooling, String name, String flag) {}
 
   private static final List<Mode> MODES =
       List.of(
-          new Mode(SequencePooling.CLS, "cls", "cls_token"),
-          new Mode(SequencePooling.MAX, "max", "max_tokens"),
-          new Mode(SequencePooling.MEAN, "mean", "mean_tokens"),
-          new Mode(
-              SequencePooling.MEAN_SQRT_LENGTH, "mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
-          new Mode(SequencePooling.WEIGHTED_MEAN, "weightedmean", "weightedmean_tokens"),
-          new Mode(SequencePooling.LAST, "lasttoken", "lasttoken"));
+          new Mode(PoolingMode.CLS, "cls", "cls_token"),
+          new Mode(PoolingMode.MAX, "max", "max_tokens"),
+          new Mode(PoolingMode.MEAN, "mean", "mean_tokens"),
+          new Mode(PoolingMode.MEAN_SQRT_LENGTH, "mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
+          new Mode(PoolingMode.WEIGHTED_MEAN, "weightedmean", "weightedmean_tokens"),
+          new Mode(PoolingMode.LAST, "lasttoken", "lasttoken"));
 
   private final Backbone backbone;
   private final Inputs inputs;
   private final ArrayNode savedModules = Json.object().arrayNode();
   private final Map<String, JsonNode> savedSettings = new LinkedHashMap<>();
-  private final List<SequencePooling> poolings;
+  private final List<PoolingMode> poolings;
   private final List<UnaryOperator<Var>> afterPooling = new ArrayList<>();
 
   /** By the subfolder that each is saved in, which its parameters' names start with. */
@@ -276,8 +275,8 @@ public final class SentenceModules implements Top {
     return path;
   }
 
-  private static List<SequencePooling> poolings(Config config) {
-    Map<String, SequencePooling> known =
+  private static List<PoolingMode> poolings(Config config) {
+    Map<String, PoolingMode> known =
         MODES.stream().collect(Collectors.toMap(Mode::name, Mode::pooling));
     JsonNode named = config.get("pooling_mode");
     if (named.isArray() && !named.isEmpty()) {
@@ -287,7 +286,7 @@ public final class SentenceModules implements Top {
           .map(i -> list.choice(i.toString(), null, known))
           .toList();
     }
-    List<SequencePooling> flagged =
+    List<PoolingMode> flagged =
         MODES.stream()
             .filter(mode -> config.flag("pooling_mode_" + mode.flag(), false))
             .map(Mode::pooling)

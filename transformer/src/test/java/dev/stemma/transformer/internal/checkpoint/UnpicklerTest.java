@@ -72,6 +72,6 @@ class UnpicklerTest {
 
   private static Pickled read(String pickle) throws FormatException {
     MemorySegment bytes = MemorySegment.ofArray(pickle.getBytes(StandardCharsets.ISO_8859_1));
-    return new Unpickler(new Cursor(bytes, 0)).read();
+    return new Unpickler(new ByteCursor(bytes, 0)).read();
   }
 }

@@ -6,11 +6,11 @@ import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 
 /** Reads little-endian values from a file's bytes, refusing to go past their end. */
-final class Cursor {
+final class ByteCursor {
   private final MemorySegment bytes;
   private long position;
 
-  Cursor(MemorySegment bytes, long position) {
+  ByteCursor(MemorySegment bytes, long position) {
     this.bytes = bytes;
     this.position = position;
   }
@@ -27,7 +27,7 @@ final class Cursor {
     return bytes.asSlice(position - count, count);
   }
 
-  Cursor skip(long count) throws FormatException {
+  ByteCursor skip(long count) throws FormatException {
     take(count);
     return this;
   }

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The ways to make one vector of a sequence's. Special pieces count like any other. */
-public enum SequencePooling {
+public enum PoolingMode {
   CLS,
   MAX,
   MEAN,

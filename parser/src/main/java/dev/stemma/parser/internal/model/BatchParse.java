@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One batch on its way from word vectors to annotated sentences: all that its heads share. While
  * they decode, another batch has the device.
  */
-final class Prediction {
+final class BatchParse {
   final Step step;
   final Words words;
   final Offsets rows;
@@ -56,7 +56,7 @@ final class Prediction {
     List<Choice<Tags>> alternatives(int row);
   }
 
-  Prediction(
+  BatchParse(
       Step step, Words words, List<Example> batch, Decoding decoding, ModelSettings settings) {
     this.step = step;
     this.words = words;
