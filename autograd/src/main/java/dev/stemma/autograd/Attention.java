@@ -8,12 +8,12 @@ import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.Strided;
-import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,13 +107,12 @@ public final class Attention {
 
   /** Attends with q [all queries, width], and k and v [all keys, width]. The result is as q. */
   public Var attend(Var q, Var k, Var v) {
-    return q.with(attend(q.step(), q.tensor(), q.beside(k), q.beside(v)));
+    return q.with(attend(q.step(), q.compact(), q.compactBeside(k), q.compactBeside(v)));
   }
 
   /** Attends with q, k and v side by side in one value [n, 3 * width], with no copy of them. */
   public Var attend(Var qkv) {
-    Intermediate y = attend(qkv.step(), qkv.step().held().take(qkv));
-    return new Var(qkv.step(), y, queries.total(), y.columns());
+    return qkv.with(attend(qkv.step(), qkv.step().held().take(qkv)));
   }
 
   /** One head's weights, as {@link #weights(Step, Tensor, Tensor, int)} gives them. */
@@ -128,22 +127,30 @@ public final class Attention {
       return withKeyHeads(heads).attend(step, q, forEachHead(step, k, q), forEachHead(step, v, q));
     }
     check(step, q, k, q.columns()).sameShape(k, v);
-    return fused(step, q.columns(), null, q, k, v);
+    return staysNarrow(step, q.columns(), q, k, v)
+        ? fused(step, q.columns(), null, q, k, v)
+        : fused(step, q.columns(), null, step.widened(q), step.widened(k), step.widened(v));
   }
 
   /** The same for q, k and v side by side in one tensor [n, 3 * width], with no copy of them. */
   public Tensor attend(Step step, Tensor qkv) {
     step.check("attention", qkv);
-    return attend(step, Intermediate.of(qkv)).toTensor(step);
+    return attend(step, Biased.of(qkv));
   }
 
-  /** The same between two fused operations. */
-  public Intermediate attend(Step step, Intermediate qkv) {
-    int width = qkv.columns() / 3;
-    boolean inBf16 = qkv.isBf16() && relative == null && heads > 0 && width / heads % 4 == 0;
-    Tensor x = inBf16 ? qkv.take(step) : qkv.toTensor(step);
+  private Tensor attend(Step step, Biased qkv) {
+    Tensor x = qkv.values();
+    int width = x.columns() / 3;
     check(step, x, x, width).require(x.columns() % 3 == 0, "cannot cut %s into q, k and v", x);
-    return new Intermediate(fused(step, width, inBf16 ? qkv : null, x), null);
+    return staysNarrow(step, width, x)
+        ? fused(step, width, qkv.bias(), x)
+        : fused(step, width, null, qkv.sum(step, ElementType.F32));
+  }
+
+  private boolean staysNarrow(Step step, int width, Tensor... operands) {
+    return width / heads % 4 == 0
+        && step.narrows(width)
+        && Stream.of(operands).allMatch(step::staysNarrow);
   }
 
   /**
@@ -177,16 +184,20 @@ public final class Attention {
   /**
    * The operands are q, k and v, or the one tensor that holds them.
    *
-   * @param narrow what that tensor came from, if it is BF16
+   * @param qkvBias what is still to be added to that tensor
    */
-  private Tensor fused(Step step, int width, @Nullable Intermediate narrow, Tensor... operands) {
+  private Tensor fused(Step step, int width, @Nullable Tensor qkvBias, Tensor... operands) {
+    Tensor bias = this.bias == null ? null : step.widened(this.bias);
     Strided[] x = columns(operands, width);
     int reach = queries.longest() + keys.longest();
     var terms =
         relative == null
             ? null
             : new AttentionInputs.Relative(
-                relative.queries(), relative.keys(), relative.segments(), relative.segmentScores());
+                step.widened(relative.queries()),
+                step.widened(relative.keys()),
+                relative.segments(),
+                step.widened(relative.segmentScores()));
     Dropout mask = step.over(queries).nextDropout(step.check("attention"), operands[0], dropout);
     var inputs =
         new AttentionInputs(
@@ -205,11 +216,7 @@ public final class Attention {
             mask);
     Tensor y = step.scope().allocate(operands[0].type(), queries.total(), width);
     Tensor logSums = step.empty(queries.total(), heads);
-    if (narrow == null) {
-      step.backend().attention(inputs, y, logSums);
-    } else {
-      step.backend().biasAttention(inputs, narrow.bias, y, logSums);
-    }
+    step.backend().attention(inputs, qkvBias, y, logSums);
 
     List<Tensor> all = new ArrayList<>(List.of(operands));
     if (terms != null) {
@@ -230,19 +237,15 @@ public final class Attention {
                   : new AttentionInputs.RelativeGradients(d[n], d[n + 1], d[n + 2]);
           var to =
               new AttentionInputs.Gradients(dX[0], dX[1], dX[2], learnsBias ? d[n] : null, dTerms);
-          if (narrow == null) {
-            step.backend().attentionBackward(inputs, y, logSums, dY, to);
-          } else {
-            step.backend().biasAttentionBackward(inputs, narrow.bias, y, logSums, dY, to);
-            Tensor dBias = narrow.biasGradient(step);
-            if (dBias != null) {
-              step.backend().biasActivationBackward(Unary.IDENTITY, d[0], null, d[0], d[0], dBias);
-            }
+          step.backend()
+              .attentionBackward(inputs, qkvBias, y, logSums, Shapes.cast(step, dY, y.type()), to);
+          if (qkvBias != null && step.tape().tracks(qkvBias)) {
+            step.backend().addColumnSums(d[0], step.tape().gradient(qkvBias));
           }
           IntStream.range(0, d.length).forEach(i -> step.tape().accumulate(all.get(i), d[i]));
         };
     @Nullable Tensor[] sources = all.toArray(new Tensor[all.size() + 1]);
-    sources[all.size()] = narrow == null ? null : narrow.bias;
+    sources[all.size()] = qkvBias;
     return step.tape().record(y, backward, sources);
   }
 

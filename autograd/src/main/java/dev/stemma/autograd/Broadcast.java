@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Reduction;
@@ -65,6 +66,18 @@ final class Broadcast {
     return y;
   }
 
+  /** As {@link #map}, but in BF16 if all the operands are, and the step keeps activations so. */
+  static Tensor mapPromoted(Step step, Formula f, int[] shape, View... x) {
+    if (shape.length == 0
+        || !Arrays.stream(x).allMatch(view -> view.tensor().type() == ElementType.BF16)
+        || !step.narrows(shape[shape.length - 1])) {
+      return map(step, f, shape, x);
+    }
+    Tensor y = step.scope().allocate(ElementType.BF16, shape);
+    step.backend().map(f, View.of(y), x);
+    return y;
+  }
+
   /** As {@link #map}, reduced over the axes on which the shape has extent 1. */
   static Tensor reduce(Step step, Reduction reduction, Formula f, int[] shape, View... x) {
     Tensor y = step.empty(shape);
@@ -86,6 +99,7 @@ final class Broadcast {
     step.tape()
         .addTo(
             x,
+            x.type(),
             (dX, add) ->
                 step.backend().reduce(Reduction.SUM, f, axes.apply(View.of(dX)), add, operands));
   }

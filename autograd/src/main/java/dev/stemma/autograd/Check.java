@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** An operation checks its operands here, once, so that devices need not. */
 record Check(String operation, Device device) {
-  /** Each, if given, must hold some fp32 elements on the device. */
+  /** Each, if given, must hold some F32 or BF16 elements on the device. */
   Check floats(@Nullable Tensor... operands) {
     for (Tensor x : operands) {
       if (x != null) {
-        typed(x, ElementType.F32);
+        typed(x, x.type() == ElementType.BF16 ? ElementType.BF16 : ElementType.F32);
       }
     }
     return this;

@@ -12,61 +12,48 @@ import org.jspecify.annotations.Nullable;
  * A result that was fused away is computed after all if someone asks for it.
  */
 sealed interface Deferred {
-  /** The result in fp32. */
-  Tensor run(Step step);
+  /** Unless it may be compact, the result is F32 and has no bias left to add. */
+  Biased run(Step step, boolean compact);
 
-  /** The result for a fused operation. */
-  default Intermediate runNarrow(Step step) {
-    return Intermediate.of(run(step));
+  /** A linear layer's weight, packed or not. */
+  interface Weight {
+    Tensor apply(Tensor x, @Nullable Tensor bias, Activation activation, ElementType type);
   }
 
   /** x · weightᵀ + bias. */
-  record Product(Var x, Intermediate.Layer weight, int outputs, @Nullable Tensor bias)
-      implements Deferred {
+  record Product(Var x, Weight weight, int outputs, @Nullable Tensor bias) implements Deferred {
     @Override
-    public Tensor run(Step step) {
-      return run(step, Activation.NONE);
+    public Biased run(Step step, boolean compact) {
+      return run(step, compact, Activation.NONE);
     }
 
-    @Override
-    public Intermediate runNarrow(Step step) {
-      return runNarrow(step, Activation.NONE);
-    }
-
-    Tensor run(Step step, Activation f) {
-      Intermediate in = x.operand();
-      return weight.apply(in.bias == null ? in.take(step) : x.widen(in), bias, f, ElementType.F32);
-    }
-
-    Intermediate runNarrow(Step step, Activation f) {
-      return x.operand().through(step, weight, outputs, bias, f);
+    Biased run(Step step, boolean compact, Activation f) {
+      ElementType type = compact && step.narrows(outputs) ? ElementType.BF16 : ElementType.F32;
+      return type == ElementType.BF16 && f == Activation.NONE
+          ? new Biased(
+              weight.apply(x.compact(), null, f, type), bias == null ? null : step.widened(bias))
+          : Biased.of(weight.apply(x.compact(), bias, f, type));
     }
   }
 
   /** f(x), in the last pass of the product that gives x. */
   record Activated(Var x, Activation f) implements Deferred {
     @Override
-    public Tensor run(Step step) {
+    public Biased run(Step step, boolean compact) {
       return x.deferred() instanceof Product product
-          ? product.run(step, f)
-          : Elementwise.activate(step, x.tensor(), f);
-    }
-
-    @Override
-    public Intermediate runNarrow(Step step) {
-      return x.deferred() instanceof Product product
-          ? product.runNarrow(step, f)
-          : Intermediate.of(run(step));
+          ? product.run(step, compact, f)
+          : Biased.of(Elementwise.activate(step, compact ? x.compact() : x.tensor(), f));
     }
   }
 
   /** dropout(x) + residual, which a norm can do as it reads. */
   record Sum(Var x, Dropout mask, @Nullable Tensor residual) implements Deferred {
     @Override
-    public Tensor run(Step step) {
+    public Biased run(Step step, boolean compact) {
       step.held().sumsAreReused |= equals(step.held().fusedSum);
-      Tensor dropped = Elementwise.dropout(step, x.tensor(), mask);
-      return residual == null ? dropped : Elementwise.add(step, dropped, residual);
+      Tensor dropped =
+          Elementwise.dropout(step, compact || residual != null ? x.compact() : x.tensor(), mask);
+      return Biased.of(residual == null ? dropped : Elementwise.add(step, dropped, residual));
     }
   }
 
@@ -102,15 +89,15 @@ sealed interface Deferred {
     }
 
     /** x for a fused operation that runs now. */
-    Intermediate take(Var x) {
+    Biased take(Var x) {
       if (x.equals(last)) {
         last = null;
       }
-      return x.operand();
+      return x.biased();
     }
   }
 
-  static Var linear(Var x, Intermediate.Layer weight, int outputs, int inputs, @Nullable Tensor b) {
+  static Var linear(Var x, Weight weight, int outputs, int inputs, @Nullable Tensor b) {
     int[] matrix = {outputs, inputs};
     int[] shape = x.shape();
     x.step()
@@ -118,14 +105,14 @@ sealed interface Deferred {
         .require(x.size(-1) == inputs, "cannot apply a weight %s to %s", matrix, x)
         .matrix(b, 1, outputs, matrix);
     shape[shape.length - 1] = outputs;
-    x.settleNarrow();
+    x.compact();
     return defer(x, new Product(x, weight, outputs, b), shape);
   }
 
   static Var activate(Var x, Activation f) {
     return x.step().held().holds(x) && x.deferred() instanceof Product
         ? defer(x, new Activated(x, f), x.shape())
-        : x.with(Elementwise.activate(x.step(), x.tensor(), f));
+        : x.with(Elementwise.activate(x.step(), x.compact(), f));
   }
 
   static Var dropout(Var x, float rate) {
@@ -136,6 +123,15 @@ sealed interface Deferred {
   static Var add(Var a, Var b) {
     Held held = a.step().held();
     if (!Arrays.equals(a.shape(), b.shape())) {
+      boolean isRow =
+          b.shape().length > 0
+              && b.shape().length <= a.shape().length
+              && b.rowCount() == 1
+              && b.size(-1) == a.size(-1);
+      if (isRow && a.deferred() == null && a.step().staysNarrow(a.compact())) {
+        a.step().check("add", b.tensor());
+        return new Var(a.step(), new Biased(a.compact(), b.tensor()));
+      }
       return a.with(Elementwise.add(a.step(), a.tensor(), b.tensor()));
     }
     Var x = held.holds(b) ? b : a;
@@ -155,7 +151,7 @@ sealed interface Deferred {
       held.last = null;
       held.fusedSum = sum;
       return x.with(
-          Norms.addNorm(step, sum.x.operand(), sum.mask, sum.residual, gain, bias, epsilon));
+          Norms.addNorm(step, sum.x.biased(), sum.mask, sum.residual, gain, bias, epsilon));
     }
     return x.with(Norms.addNorm(step, held.take(x), Dropout.NONE, null, gain, bias, epsilon));
   }

@@ -58,7 +58,7 @@ public final class Elementwise {
     int[] shape = Broadcast.shape(check, x);
     View[] views = new View[x.length];
     Arrays.setAll(views, i -> Broadcast.view(x[i], shape));
-    Tensor y = Broadcast.map(step, f, shape, views);
+    Tensor y = Broadcast.mapPromoted(step, f, shape, views);
     for (int i = 0; i < x.length; i++) {
       if (step.tape().tracks(x[i]) && f.gradient(i) != null) {
         return step.tape().record(y, dY -> addGradients(step, f, View.of(dY, shape), views), x);
@@ -214,11 +214,12 @@ public final class Elementwise {
     return dropout(step, x, step.nextDropout(step.check("dropout", x), x, rate));
   }
 
-  static Tensor dropout(Step step, Tensor x, Dropout mask) {
-    step.check("dropout", x);
+  static Tensor dropout(Step step, Tensor input, Dropout mask) {
+    step.check("dropout", input);
     if (!mask.isActive()) {
-      return x;
+      return input;
     }
+    Tensor x = step.operand(input);
     Tensor y = step.emptyLike(x);
     step.backend().dropout(x, mask, y);
     Consumer<Tensor> backward =

@@ -108,7 +108,8 @@ public final class Losses {
     return Reductions.sum(step, Elementwise.multiply(step, x, weights));
   }
 
-  private static Tensor rowLosses(Step step, Tensor logits, int[] targets) {
+  private static Tensor rowLosses(Step step, Tensor scores, int[] targets) {
+    Tensor logits = step.widened(scores);
     Check check =
         step.check("crossEntropy", logits)
             .require(
@@ -125,10 +126,11 @@ public final class Losses {
     return record(step, logits, losses, slopes);
   }
 
-  private static Tensor binaryRowLosses(Step step, Tensor logits, Tensor targets) {
+  private static Tensor binaryRowLosses(Step step, Tensor scores, Tensor targets) {
+    Tensor logits = step.widened(scores);
     Tensor losses = step.empty(Axes.withColumns(logits, 1));
     Tensor slopes = step.emptyLike(logits);
-    step.backend().sigmoidCrossEntropy(logits, targets, losses, slopes);
+    step.backend().sigmoidCrossEntropy(logits, step.widened(targets), losses, slopes);
     return record(step, logits, losses, slopes);
   }
 

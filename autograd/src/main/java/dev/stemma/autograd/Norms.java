@@ -44,41 +44,32 @@ public final class Norms {
       Tensor bias,
       float epsilon) {
     step.check("addNorm", x);
-    return addNorm(step, Intermediate.of(x), dropout, residual, gain, bias, epsilon);
-  }
-
-  /** The same for the result of a fused operation. */
-  public static Tensor addNorm(
-      Step step,
-      Intermediate input,
-      float dropout,
-      @Nullable Tensor residual,
-      Tensor gain,
-      Tensor bias,
-      float epsilon) {
-    Dropout mask = step.nextDropout(step.check("addNorm"), input.values, dropout);
-    return addNorm(step, input, mask, residual, gain, bias, epsilon);
+    Dropout mask = step.nextDropout(step.check("addNorm"), x, dropout);
+    return addNorm(step, Biased.of(x), mask, residual, gain, bias, epsilon);
   }
 
   static Tensor addNorm(
       Step step,
-      Intermediate input,
+      Biased input,
       Dropout mask,
-      @Nullable Tensor residual,
-      Tensor gain,
-      Tensor bias,
+      @Nullable Tensor summand,
+      Tensor scale,
+      Tensor shift,
       float epsilon) {
-    Tensor x = input.take(step);
-    Check check = step.check("addNorm", residual, gain, bias);
+    Check check = step.check("addNorm", input.values(), summand, scale, shift);
+    Tensor x = step.operand(input.values());
+    Tensor residual = summand == null ? null : step.widened(summand);
+    Tensor gain = step.widened(scale);
+    Tensor bias = step.widened(shift);
     check.matrix(gain, 1, x.columns(), x).matrix(bias, 1, x.columns(), x).sameShape(x, residual);
     Tape tape = step.tape();
     Tensor y = step.empty(x.shape());
-    if (!tape.tracks(x, input.bias, residual, gain, bias)) {
-      step.backend().biasAddNorm(x, input.bias, mask, residual, gain, bias, epsilon, null, y);
+    if (!tape.tracks(x, input.bias(), residual, gain, bias)) {
+      step.backend().addNorm(x, input.bias(), mask, residual, gain, bias, epsilon, null, y);
       return y;
     }
     Normalized kept = new Normalized(step.emptyLike(y), step.empty(x.rows()));
-    step.backend().biasAddNorm(x, input.bias, mask, residual, gain, bias, epsilon, kept, y);
+    step.backend().addNorm(x, input.bias(), mask, residual, gain, bias, epsilon, kept, y);
     Consumer<Tensor> backward =
         dY -> {
           Tensor dX = step.emptyLike(x);
@@ -86,7 +77,7 @@ public final class Norms {
               residual != null && tape.tracks(residual) ? step.emptyLike(residual) : null;
           boolean learns = tape.tracks(gain, bias);
           step.backend()
-              .biasAddNormBackward(
+              .addNormBackward(
                   dY,
                   kept,
                   gain,
@@ -101,7 +92,7 @@ public final class Norms {
             tape.accumulate(residual, dResidual);
           }
         };
-    return tape.record(y, backward, x, input.bias, residual, gain, bias);
+    return tape.record(y, backward, x, input.bias(), residual, gain, bias);
   }
 
   /** x / √(mean(x²) + epsilon) · gain, row by row (Zhang and Sennrich, 2019). */

@@ -62,7 +62,7 @@ public final class PackedWeight {
   /** Writes the weight to an fp32 tensor [outputs, inputs], by multiplying unit vectors with it. */
   public void unpack(Tensor weight) {
     new Check("unpack", packed.memory().device())
-        .floats(weight)
+        .typed(weight, ElementType.F32)
         .matrix(weight, outputs, inputs, packed.format());
     Backend device = Backend.of(weight.device()).withArithmetic(Precision.FP32);
     for (int first = 0; first < inputs; first += UNPACKED_AT_ONCE) {
@@ -91,16 +91,9 @@ public final class PackedWeight {
     return linear(step, x, bias, activation, ElementType.F32);
   }
 
-  /** The same between two fused operations. */
-  public Intermediate linear(
-      Step step, Intermediate x, @Nullable Tensor bias, Activation activation) {
-    Intermediate.Layer layer = (in, shift, f, type) -> linear(step, in, shift, f, type);
-    return x.through(step, layer, outputs, bias, activation);
-  }
-
   /** As {@link Var#linear}, for inference only. */
   public Var linear(Var x, @Nullable Tensor bias) {
-    Intermediate.Layer layer = (in, shift, f, type) -> linear(x.step(), in, shift, f, type);
+    Deferred.Weight layer = (in, shift, f, type) -> linear(x.step(), in, shift, f, type);
     return Deferred.linear(x, layer, outputs, inputs, bias);
   }
 
@@ -110,7 +103,9 @@ public final class PackedWeight {
         .typed(packed.memory(), packed.memory().type())
         .require(!step.isTraining(), "has no backward pass with a packed weight");
     Tensor y = Products.linearOutput(step, x, outputs, inputs, bias, type);
-    step.backend().packedLinear(x, packed, bias, activation.fused, y);
+    step.backend()
+        .packedLinear(
+            step.operand(x), packed, bias == null ? null : step.widened(bias), activation.fused, y);
     return y;
   }
 }

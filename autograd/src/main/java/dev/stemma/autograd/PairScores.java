@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.function.Consumer;
@@ -16,6 +17,9 @@ public final class PairScores {
    * @return [n, the longest length]
    */
   public static Tensor allPairs(Step step, Tensor left, Tensor right, Offsets sequences) {
+    if (left.type() == ElementType.BF16 || right.type() == ElementType.BF16) {
+      return allPairs(step, step.widened(left), step.widened(right), sequences);
+    }
     step.check("allPairs", left, right).packed(left, sequences).sameShape(left, right);
     Tensor scores = step.empty(left.rows(), sequences.longest());
     step.backend().pairwiseDots(left, right, sequences, scores);
@@ -38,6 +42,9 @@ public final class PairScores {
    * @return [n, labels]
    */
   public static Tensor allLabels(Step step, Tensor left, Tensor right) {
+    if (left.type() == ElementType.BF16 || right.type() == ElementType.BF16) {
+      return allLabels(step, step.widened(left), step.widened(right));
+    }
     Check check = step.check("allLabels", left, right);
     int labels = Math.max(1, left.columns() / right.columns());
     check.matrix(left, right.rows(), labels * right.columns(), right);

@@ -18,6 +18,9 @@ public final class Products {
    * of its matrices, and those axes broadcast with a's.
    */
   public static Tensor matmul(Step step, Tensor a, Tensor b) {
+    if (a.type() == ElementType.BF16 || b.type() == ElementType.BF16) {
+      return matmul(step, step.widened(a), step.widened(b));
+    }
     Check check = step.check("matmul", a, b);
     if (b.rank() > 2 && b.rows() != a.columns()) {
       return batched(step, check, a, b);
@@ -40,28 +43,23 @@ public final class Products {
     return linear(step, x, weight, bias, activation, ElementType.F32);
   }
 
-  /** The same between two fused operations. */
-  public static Intermediate linear(
-      Step step, Intermediate x, Tensor weight, @Nullable Tensor bias, Activation activation) {
-    step.check("linear", weight);
-    Intermediate.Layer layer = (in, shift, f, type) -> linear(step, in, weight, shift, f, type);
-    return x.through(step, layer, weight.rows(), bias, activation);
-  }
-
   static Var linear(Var x, Tensor weight, @Nullable Tensor bias) {
     Step step = x.step();
     step.check("linear", weight);
-    Intermediate.Layer layer = (in, shift, f, type) -> linear(step, in, weight, shift, f, type);
+    Deferred.Weight layer = (in, shift, f, type) -> linear(step, in, weight, shift, f, type);
     return Deferred.linear(x, layer, weight.rows(), weight.columns(), bias);
   }
 
   private static Tensor linear(
       Step step,
-      Tensor x,
-      Tensor weight,
-      @Nullable Tensor bias,
+      Tensor input,
+      Tensor matrix,
+      @Nullable Tensor shift,
       Activation activation,
       ElementType type) {
+    Tensor x = step.operand(input);
+    Tensor weight = step.operand(matrix);
+    Tensor bias = shift == null ? null : step.widened(shift);
     Tensor y = linearOutput(step, x, weight.rows(), weight.columns(), bias, type);
     boolean needsSums = activation.fused != Unary.IDENTITY && step.tape().tracks(x, weight, bias);
     Tensor sums = needsSums ? step.emptyLike(y) : null;
@@ -71,9 +69,10 @@ public final class Products {
           Tensor dBias =
               bias != null && step.tape().tracks(bias) ? step.tape().gradient(bias) : null;
           if (sums != null || dBias != null) {
+            Tensor lacking = type == ElementType.BF16 ? bias : null;
             step.backend()
-                .biasActivationBackward(
-                    activation.fused, sums == null ? y : sums, null, dY, dY, dBias);
+                .activationBackward(
+                    activation.fused, sums == null ? y : sums, lacking, dY, dY, dBias);
           }
           addProduct(step, x, dY, false, weight, false);
           addProduct(step, weight, dY, true, x, false);
@@ -117,7 +116,10 @@ public final class Products {
   private static void addProducts(
       Step step, Tensor x, Tensor a, boolean transposeA, Tensor b, boolean transposeB) {
     step.tape()
-        .addTo(x, (dX, add) -> step.backend().batchedMatmul(a, transposeA, b, transposeB, dX, add));
+        .addTo(
+            x,
+            ElementType.F32,
+            (dX, add) -> step.backend().batchedMatmul(a, transposeA, b, transposeB, dX, add));
   }
 
   private static int[] matrices(int[] batch, int rows, int columns) {

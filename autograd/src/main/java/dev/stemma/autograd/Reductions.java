@@ -89,7 +89,7 @@ public final class Reductions {
     View lines = View.of(x, outer, x.size(along), inner).permute(0, 2, 1);
     Tensor y = step.scope().allocate(ElementType.I32, Axes.with(x.shape(), along, 1));
     Tensor rows =
-        inner == 1
+        inner == 1 && x.type() == ElementType.F32
             ? x.region(0, outer, x.size(along))
             : Broadcast.map(step, SAME, lines.shape(), lines);
     step.backend().argmaxRows(rows, y);

@@ -51,7 +51,7 @@ public final class Rotary {
 
   /** Turns queries [positions, heads * headSize], or keys, which may have fewer heads. */
   public Var rotate(Var x) {
-    return x.with(rotate(x.step(), x.tensor()));
+    return x.with(rotate(x.step(), x.compact()));
   }
 
   /** Turns queries or keys [positions, heads * headSize]. */
@@ -61,7 +61,7 @@ public final class Rotary {
     boolean divides = ownHeads > 0 && heads % ownHeads == 0;
     step.check("rotate", x, cosines)
         .matrix(x, shape[0], (divides ? ownHeads : heads) * 2 * half, shape);
-    Tensor y = step.emptyLike(x);
+    Tensor y = step.staysNarrow(x) ? step.emptyLike(x) : step.empty(x.shape());
     step.backend().map(TURN.with(1), halves(y), operands(x));
     Consumer<Tensor> backward = // It turns the other way.
         dY ->

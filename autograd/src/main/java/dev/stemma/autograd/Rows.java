@@ -12,7 +12,7 @@ public final class Rows {
 
   /** Row i of the result is row {@code rows[i]} of x. */
   public static Tensor gather(Step step, Tensor x, int... rows) {
-    if (x.type() == ElementType.I8 || x.type() == ElementType.BF16) {
+    if (x.type() == ElementType.I8 || (x.type() == ElementType.BF16 && !step.tape().tracks(x))) {
       return gatherStored(step, x, rows);
     }
     Check check = step.check("gather", x).require(rows.length > 0, "needs a row of %s", x);
@@ -26,7 +26,7 @@ public final class Rows {
     Check check = step.check("pool", x).require(groups.length > 0, "needs a group of %s", x);
     int count = x.rows();
     Stream.of(groups).flatMapToInt(IntStream::of).forEach(row -> check.index(row, count, x));
-    return Pooling.means(step, x, groups);
+    return Pooling.means(step, step.widened(x), groups);
   }
 
   /**

@@ -9,6 +9,7 @@ import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -50,7 +51,7 @@ public final class Shapes {
     View permuted = View.of(x).permute(axes);
     return step.tape()
         .record(
-            Broadcast.map(step, SAME, permuted.shape(), permuted),
+            Broadcast.mapPromoted(step, SAME, permuted.shape(), permuted),
             dY -> Broadcast.addGradient(step, x, dX -> dX.permute(axes), SAME, View.of(dY)),
             x);
   }
@@ -67,7 +68,7 @@ public final class Shapes {
         ? x
         : step.tape()
             .record(
-                Broadcast.map(step, SAME, shape, View.of(x)),
+                Broadcast.mapPromoted(step, SAME, shape, View.of(x)),
                 dY -> Broadcast.addGradient(step, x, SAME, View.of(dY)),
                 x);
   }
@@ -86,11 +87,12 @@ public final class Shapes {
     check.index(first + count - 1L, x.size(along), x);
     Consumer<Tensor> backward =
         dY -> {
-          View dX = View.of(step.tape().gradient(x), x.shape()).narrow(along, first, count);
+          View dX =
+              View.of(step.tape().gradientInAnyType(x), x.shape()).narrow(along, first, count);
           step.backend().reduce(Reduction.SUM, SAME, dX, true, View.of(dY));
         };
     View part = View.of(x).narrow(along, first, count);
-    return step.tape().record(Broadcast.map(step, SAME, part.shape(), part), backward, x);
+    return step.tape().record(Broadcast.mapPromoted(step, SAME, part.shape(), part), backward, x);
   }
 
   /** Tensors with equally many rows, side by side. */
@@ -145,6 +147,18 @@ public final class Shapes {
       return x;
     }
     Tensor y = step.scope().allocate(type, x.shape());
+    if (Set.of(x.type(), type).equals(Set.of(ElementType.F32, ElementType.BF16))) {
+      step.backend().map(SAME, View.of(y), View.of(x));
+      Consumer<Tensor> backward =
+          dY -> {
+            if (dY.type() == ElementType.F32) {
+              step.tape().handOver(x, dY);
+            } else {
+              step.tape().addCopy(x, dY);
+            }
+          };
+      return step.tape().record(y, backward, x);
+    }
     if (x.type() == ElementType.I32) {
       int[] ints = x.toIntArray();
       float[] floats = new float[ints.length];

@@ -2,6 +2,7 @@ package dev.stemma.autograd;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
@@ -126,7 +127,7 @@ public final class Step implements AutoCloseable {
   /** The same for several inputs. {@code backward} gives a gradient for each, in their order. */
   public Tensor record(Tensor y, List<Tensor> inputs, Function<Tensor, List<Tensor>> backward) {
     Tensor[] x = inputs.toArray(Tensor[]::new);
-    Check check = check("record", x).floats(y);
+    Check check = check("record", x).typed(y, ElementType.F32);
     Consumer<Tensor> accumulate =
         dY -> {
           List<Tensor> dX = backward.apply(dY);
@@ -149,7 +150,9 @@ public final class Step implements AutoCloseable {
    * Watches a value, and runs {@code reached} if the backward pass comes to add to its gradient.
    */
   public void watch(Tensor value, Tensor gradient, Runnable reached) {
-    check("watch", value, gradient)
+    check("watch")
+        .typed(value, ElementType.F32)
+        .typed(gradient, ElementType.F32)
         .require(isTraining(), "needs a training step")
         .sameShape(value, gradient);
     tape.watch(value, gradient);
@@ -271,5 +274,24 @@ public final class Step implements AutoCloseable {
 
   Tensor emptyLike(Tensor tensor) {
     return scope.allocate(tensor.type(), tensor.shape());
+  }
+
+  /** x for a kernel that takes only fp32. */
+  Tensor widened(Tensor x) {
+    return x.type() == ElementType.BF16 ? Shapes.cast(this, x, ElementType.F32) : x;
+  }
+
+  /** x for a kernel that takes it in BF16 too, where {@link Backend#activationType} says so. */
+  Tensor operand(Tensor x) {
+    return staysNarrow(x) ? x : widened(x);
+  }
+
+  boolean staysNarrow(Tensor x) {
+    return x.type() == ElementType.BF16 && narrows(x.columns()) && x.address() % 16 == 0;
+  }
+
+  /** Whether activations of this width are kept in BF16. */
+  boolean narrows(int columns) {
+    return columns % 8 == 0 && backend.activationType() == ElementType.BF16;
   }
 }

@@ -1,13 +1,16 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
+import dev.stemma.tensor.spi.Unary;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -135,7 +138,7 @@ final class Tape {
   /** Adds a tensor that the closure made to the gradient of x. The first one is simply kept. */
   void accumulate(Tensor x, Tensor dX) {
     if (hasGradient(x)) {
-      Tensor sum = gradient(x);
+      Tensor sum = gradientInAnyType(x);
       Backend.of(scope.device()).binary(Binary.ADD, sum, dX, sum);
     } else if (tracks(x)) {
       gradients.put(x, dX);
@@ -148,12 +151,17 @@ final class Tape {
     void into(Tensor dX, boolean add);
   }
 
-  /** Has it add to the fp32 gradient of x, or write the first one, with no temporary between. */
-  void addTo(Tensor x, Kernel kernel) {
+  /**
+   * Has it add to the gradient of x, or write the first one, with no temporary between.
+   *
+   * @param type F32, or that of x if the kernel takes either
+   */
+  void addTo(Tensor x, ElementType type, Kernel kernel) {
     if (hasGradient(x)) {
-      kernel.into(gradient(x).region(0, x.shape()), true);
+      Tensor sum = type == ElementType.F32 ? gradient(x) : gradientInAnyType(x);
+      kernel.into(sum.region(0, x.shape()), true);
     } else if (tracks(x)) {
-      Tensor dX = scope.empty(x.shape());
+      Tensor dX = scope.allocate(type, x.shape());
       kernel.into(dX, false);
       accumulate(x, dX);
     }
@@ -170,7 +178,7 @@ final class Tape {
     Tensor part = dX.region(0, x.shape());
     if (!hasGradient(x) && tracks(x)) {
       part = scope.empty(x.shape());
-      part.copyFrom(dX);
+      Backend.of(scope.device()).unary(Unary.IDENTITY, dX, part);
     }
     accumulate(x, part);
   }
@@ -183,12 +191,22 @@ final class Tape {
     return gradients.containsKey(x);
   }
 
-  /** The gradient of x so far, for a kernel to add to. */
+  /** The gradient of x so far, in fp32, for a kernel to add to. */
   Tensor gradient(Tensor x) {
+    Tensor gradient = gradientInAnyType(x);
+    if (gradient.type() == ElementType.BF16) {
+      addCopy(x, Objects.requireNonNull(gradients.remove(x)));
+    }
+    return gradientInAnyType(x);
+  }
+
+  /** An F32 tensor has an F32 gradient. That of a BF16 tensor may have either type. */
+  Tensor gradientInAnyType(Tensor x) {
     listeners.getOrDefault(x, () -> {}).run();
     Tensor gradient = gradients.get(x);
     if (gradient == null) {
-      gradient = scope.filled(0, x.shape());
+      gradient = scope.allocate(x.type(), x.shape());
+      Backend.of(scope.device()).fill(gradient, 0);
       accumulate(x, gradient);
     }
     return gradient;

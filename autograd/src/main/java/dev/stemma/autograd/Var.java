@@ -1,5 +1,6 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
@@ -29,13 +30,13 @@ public final class Var {
   private @Nullable Tensor tensor;
   private @Nullable Deferred deferred;
 
-  /** The result as a fused operation left it, until the next takes it. */
-  private @Nullable Intermediate narrow;
+  /** The result as its operation left it. */
+  private @Nullable Biased result;
 
-  private Var(Step step, Tensor tensor) {
+  Var(Step step, Biased result) {
     this.step = step;
-    this.shape = tensor.shape();
-    this.tensor = tensor;
+    this.shape = result.values().shape();
+    this.result = result;
   }
 
   Var(Step step, Deferred deferred, int[] shape) {
@@ -44,15 +45,9 @@ public final class Var {
     this.deferred = deferred;
   }
 
-  Var(Step step, Intermediate narrow, int... shape) {
-    this.step = step;
-    this.shape = shape;
-    keep(narrow);
-  }
-
   /** A tensor in a step. It has a gradient if the step watches it, or computed it. */
   public static Var of(Step step, Tensor tensor) {
-    return new Var(step, tensor);
+    return new Var(step, Biased.of(tensor));
   }
 
   /** A constant with a copy of these values, row by row. With no shape it is a vector. */
@@ -92,17 +87,18 @@ public final class Var {
   /** The elements, for the static operations. The tape knows this tensor. */
   public Tensor tensor() {
     if (tensor == null) {
+      Biased known = result(false);
       tensor =
-          narrow != null && (deferred == null || !narrow.isUsed())
-              ? narrow.toTensor(step)
-              : Objects.requireNonNull(deferred).run(step);
+          known.values().type() == ElementType.BF16
+              ? known.sum(step, ElementType.F32)
+              : known.values();
     }
     return tensor;
   }
 
   /** Another tensor in this one's step, such as the result of a static operation. */
   public Var with(Tensor other) {
-    return new Var(step, other);
+    return of(step, other);
   }
 
   /**
@@ -112,7 +108,7 @@ public final class Var {
    */
   public Var over(Offsets sequences) {
     step.check("over").packed(tensor(), sequences);
-    return new Var(step.over(sequences), tensor());
+    return of(step.over(sequences), tensor());
   }
 
   /** This value, whose rows are sequences of these lengths, one after the other. */
@@ -198,7 +194,8 @@ public final class Var {
 
   /** this · other, element by element. */
   public Var mul(Var other) {
-    return binary(Elementwise::multiply, other);
+    Stream.of(this, sameStep(other)).filter(x -> !step.held().holds(x)).forEach(Var::compact);
+    return with(Elementwise.multiply(step, compact(), other.compact()));
   }
 
   /** this · a constant. */
@@ -537,7 +534,7 @@ public final class Var {
 
   /** So many consecutive places along an axis. The first may count from the end. */
   public Var narrow(int axis, int first, int count) {
-    return with(Shapes.slice(step, tensor(), axis, first < 0 ? first + size(axis) : first, count));
+    return with(Shapes.slice(step, compact(), axis, first < 0 ? first + size(axis) : first, count));
   }
 
   /** One place along an axis, which is dropped. The place may count from the end. */
@@ -621,32 +618,38 @@ public final class Var {
 
   @Override
   public String toString() {
-    return tensor == null ? "F32" + Arrays.toString(shape) : tensor.toString();
+    return result == null ? "F32" + Arrays.toString(shape) : result.values().toString();
   }
 
   /** What is still to be run, if anything. */
   @Nullable Deferred deferred() {
-    return tensor == null && narrow == null ? deferred : null;
+    return result == null ? deferred : null;
   }
 
-  /** Runs what is deferred, for a fused operation that will take it later. */
-  void settleNarrow() {
-    Deferred operation = deferred();
-    if (operation != null) {
-      keep(operation.runNarrow(step));
+  /** For an operation that takes BF16, and adds a bias as it reads. */
+  Biased biased() {
+    return result(true);
+  }
+
+  /** For an operation that takes BF16. */
+  Tensor compact() {
+    Biased known = result(true);
+    if (known.bias() != null) {
+      known = Biased.of(tensor == null ? known.sum(step, ElementType.BF16) : tensor);
+      result = known;
     }
+    return known.values();
   }
 
-  /** The elements for a fused operation. */
-  Intermediate operand() {
-    settleNarrow();
-    return tensor == null && narrow != null && !narrow.isUsed()
-        ? narrow
-        : Intermediate.of(tensor());
+  Tensor compactBeside(Var other) {
+    return sameStep(other).compact();
   }
 
-  Tensor widen(Intermediate operand) {
-    return operand.equals(narrow) ? tensor() : operand.toTensor(step);
+  private Biased result(boolean compact) {
+    if (result == null) {
+      result = Objects.requireNonNull(deferred).run(step, compact);
+    }
+    return result;
   }
 
   int rowCount() {
@@ -656,14 +659,6 @@ public final class Var {
   /** The tensor of another operand. */
   Tensor beside(Var other) {
     return sameStep(other).tensor();
-  }
-
-  private void keep(Intermediate result) {
-    if (result.isBf16()) {
-      narrow = result;
-    } else {
-      tensor = result.toTensor(step);
-    }
   }
 
   private Var sameStep(Var other) {

@@ -10,6 +10,7 @@ import dev.stemma.kernels.internal.cuda.EmulatedCuda;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
@@ -19,6 +20,7 @@ import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -91,6 +93,34 @@ class OperationsTest {
       Tensor dY = read(step.scope(), operation + ".dY").region(0, y.shape());
       step.backward(Reductions.sum(step, Elementwise.multiply(step, y, dY)));
       IntStream.range(0, x.length).forEach(i -> assertMatches(dX[i], operation + ".d" + i, 1e-5f));
+    }
+  }
+
+  /** The operands are rounded first, and the device computes in fp32, so no result may differ. */
+  @ParameterizedTest
+  @MethodSource("dev.stemma.autograd.OperationCases#all")
+  void operandsMayBeBf16(Case operation) {
+    float[][] results = new float[2][];
+    for (ElementType type : List.of(ElementType.F32, ElementType.BF16)) {
+      try (Step step = Step.training(device("cpu"), 0, 0)) {
+        Tensor[] x = inputs(step.scope(), operation);
+        Tensor dFirst = step.scope().filled(0, x[0].shape());
+        step.watch(x[0], dFirst);
+        Arrays.setAll(x, i -> Shapes.cast(step, Shapes.cast(step, x[i], ElementType.BF16), type));
+        Tensor y = Shapes.cast(step, operation.computation().apply(step, x), ElementType.F32);
+        Tensor sum = Elementwise.add(step, Reductions.sum(step, y), Reductions.sum(step, x[0]));
+        step.backward(sum);
+        if (type == ElementType.F32) {
+          results = new float[][] {y.toArray(), dFirst.toArray()};
+        } else {
+          assertThat(y.toArray()).containsExactly(results[0], within(1e-6f));
+          float largest =
+              1
+                  + Reductions.max(step, Shapes.reshape(step, Elementwise.abs(step, dFirst), -1), 0)
+                      .item();
+          assertThat(dFirst.toArray()).containsExactly(results[1], within(largest / 64));
+        }
+      }
     }
   }
 
@@ -198,14 +228,11 @@ class OperationsTest {
     };
   }
 
-  /** Those on an {@link Intermediate} are other spellings, with a test of their own. */
   private static boolean isOperation(Method method) {
     return Modifier.isPublic(method.getModifiers())
         && method.getDeclaringClass() != PackedWeight.class
         && method.getDeclaringClass().getNestHost() != Var.class
         && method.getDeclaringClass().getNestHost() != Deferred.class
-        && method.getDeclaringClass().getNestHost() != Intermediate.class
-        && !List.of(method.getParameterTypes()).contains(Intermediate.class)
         && List.of(method.getParameterTypes()).contains(Step.class);
   }
 

@@ -164,8 +164,8 @@ class StepTest {
           .hasMessage("matmul cannot multiply F32[2, 4] by F32[2, 4]");
       assertThatThrownBy(() -> Elementwise.subtract(s, m, x))
           .hasMessage("subtract cannot broadcast F32[2, 4] with F32[3]");
-      assertThatThrownBy(() -> Elementwise.exp(s, Shapes.cast(s, x, ElementType.BF16)))
-          .hasMessage("exp takes F32 elements, not BF16[3]");
+      assertThatThrownBy(() -> Elementwise.exp(s, Shapes.cast(s, x, ElementType.I32)))
+          .hasMessage("exp takes F32 elements, not I32[3]");
     }
   }
 

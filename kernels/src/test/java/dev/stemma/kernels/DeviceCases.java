@@ -290,6 +290,7 @@ public final class DeviceCases {
           Normalized kept = new Normalized(t.output(n, width), t.output(n));
           d.addNorm(
               t.random(n, width),
+              null,
               dropout,
               null,
               gain,
@@ -298,7 +299,7 @@ public final class DeviceCases {
               kept,
               t.output(n, width));
           d.addNormBackward(
-              t.random(n, width), kept, gain, dropout, t.output(n, width), null, null, null);
+              t.random(n, width), kept, gain, dropout, t.output(n, width), null, null, null, null);
         });
     for (Dropout dropout : List.of(Dropout.NONE, DROPOUT)) {
       for (boolean residual : NO_AND_YES) {
@@ -309,6 +310,7 @@ public final class DeviceCases {
               (d, t) ->
                   d.addNorm(
                       t.between(-1, 3, n, width),
+                      null,
                       dropout,
                       residual ? t.random(n, width) : null,
                       t.random(width),
@@ -326,6 +328,7 @@ public final class DeviceCases {
                     t.random(width),
                     dropout,
                     t.output(n, width),
+                    null,
                     residual ? t.output(n, width) : null,
                     t.random(width),
                     t.random(width)));
@@ -340,15 +343,22 @@ public final class DeviceCases {
 
   private void biases(String shape, int n, int width, ElementType from, ElementType to) {
     for (Unary f : List.of(Unary.IDENTITY, Unary.GELU)) {
+      if (from == ElementType.F32) {
+        add(
+            "linear " + f + shape,
+            (d, t) ->
+                d.linear(
+                    t.random(n, 2),
+                    t.random(width, 2),
+                    t.random(width),
+                    f,
+                    null,
+                    t.output(n, width)));
+      }
       add(
-          "biasActivation " + f + shape,
+          "activationBackward " + f + shape,
           (d, t) ->
-              d.biasActivation(
-                  f, t.random(from, n, width), t.random(width), t.output(to, n, width)));
-      add(
-          "biasActivationBackward " + f + shape,
-          (d, t) ->
-              d.biasActivationBackward(
+              d.activationBackward(
                   f,
                   t.random(from, n, width),
                   t.random(width),
@@ -356,10 +366,10 @@ public final class DeviceCases {
                   t.output(from, n, width),
                   t.random(width)));
       add(
-          "biasActivationBackward in place, with no bias " + f + shape,
+          "activationBackward in place, with no bias " + f + shape,
           (d, t) -> {
             Tensor dY = t.random(to, n, width);
-            d.biasActivationBackward(
+            d.activationBackward(
                 f,
                 t.random(from, n, width),
                 null,
@@ -370,9 +380,9 @@ public final class DeviceCases {
     }
     if (from == to) {
       add(
-          "biasAddNorm" + shape,
+          "addNorm biased" + shape,
           (d, t) ->
-              d.biasAddNorm(
+              d.addNorm(
                   t.random(from, n, width),
                   t.random(width),
                   DROPOUT,
@@ -383,9 +393,9 @@ public final class DeviceCases {
                   new Normalized(t.output(n, width), t.output(n)),
                   t.output(n, width)));
       add(
-          "biasAddNormBackward" + shape,
+          "addNormBackward biased" + shape,
           (d, t) ->
-              d.biasAddNormBackward(
+              d.addNormBackward(
                   t.random(n, width),
                   new Normalized(t.random(n, width), t.between(0.5, 2, n)),
                   t.random(width),
@@ -403,7 +413,7 @@ public final class DeviceCases {
     int width = heads * size;
     for (boolean backward : NO_AND_YES) {
       add(
-          "biasAttention%s %dx%d %s"
+          "attention%s biased %dx%d %s"
               .formatted(backward ? "Backward" : "", heads, size, Arrays.toString(lengths)),
           (d, t) -> {
             Tensor qkv = t.random(ElementType.BF16, n, 3 * width);
@@ -411,11 +421,11 @@ public final class DeviceCases {
             var inputs = AttentionInputs.ofQkv(qkv, t.offsets(lengths), heads, DROPOUT, null);
             Tensor y = t.output(ElementType.BF16, n, width);
             Tensor logSums = t.output(n, heads);
-            d.biasAttention(inputs, bias, y, logSums);
+            d.attention(inputs, bias, y, logSums);
             if (backward) {
               var gradients =
                   AttentionInputs.Gradients.ofQkv(t.output(ElementType.BF16, n, 3 * width), null);
-              d.biasAttentionBackward(
+              d.attentionBackward(
                   inputs, bias, y, logSums, t.random(ElementType.BF16, n, width), gradients);
             }
           });
@@ -500,11 +510,11 @@ public final class DeviceCases {
 
   private void linear(
       int m, int n, int depth, Unary f, boolean packed, boolean bias, boolean keep) {
-    String options = (packed ? " packed" : "") + (bias ? " bias" : "") + (keep ? " kept" : "");
+    String options = (bias ? " bias" : "") + (keep ? " kept" : "");
     double high = 2 / Math.sqrt(depth);
     boolean positive = f == Unary.LOG || f == Unary.SQRT;
     add(
-        "linear " + f + " " + m + "x" + n + "x" + depth + options,
+        (packed ? "packedLinear " : "linear ") + f + " " + m + "x" + n + "x" + depth + options,
         (d, t) -> {
           Tensor x = t.between(positive ? 0 : -1, 1, m, depth);
           Tensor weight = t.between(positive ? 0 : -high, high, n, depth);
@@ -548,7 +558,7 @@ public final class DeviceCases {
             };
         add(
             "attention" + how,
-            (d, t) -> d.attention(inputs.apply(t), t.output(n, width), t.output(n, heads)));
+            (d, t) -> d.attention(inputs.apply(t), null, t.output(n, width), t.output(n, heads)));
         add("attentionBackward" + how, (d, t) -> attendAndReturn(d, t, inputs.apply(t)));
       }
     }
@@ -628,8 +638,8 @@ public final class DeviceCases {
       Backend device, Operands t, AttentionInputs inputs, AttentionInputs.Gradients gradients) {
     Tensor y = t.output(inputs.queries().total(), inputs.width());
     Tensor logSums = t.output(y.rows(), inputs.heads());
-    device.attention(inputs, y, logSums);
-    device.attentionBackward(inputs, y, logSums, t.random(y.shape()), gradients);
+    device.attention(inputs, null, y, logSums);
+    device.attentionBackward(inputs, null, y, logSums, t.random(y.shape()), gradients);
   }
 
   private static Dropout byRows(Operands t, int rows) {
@@ -734,6 +744,7 @@ public final class DeviceCases {
             d.attention(
                 AttentionInputs.ofQkv(
                     t.withNan(5, width), t.offsets(1, 3, 1), 1, Dropout.NONE, null),
+                null,
                 t.output(5, width / 3),
                 t.output(5, 1)));
     add(

@@ -8,7 +8,8 @@ public final class RoundedProducts {
   private RoundedProducts() {}
 
   public static List<DeviceCase> among(List<DeviceCase> cases, Precision precision) {
-    String names = precision == Precision.INT8 ? "linear.* packed.*" : "(matmul|linear).*";
+    String names =
+        precision == Precision.INT8 ? "packedLinear.*" : "(matmul|linear|packedLinear).*";
     return cases.stream().filter(each -> each.name().matches(names)).toList();
   }
 

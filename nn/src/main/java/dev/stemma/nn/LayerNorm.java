@@ -1,6 +1,5 @@
 package dev.stemma.nn;
 
-import dev.stemma.autograd.Intermediate;
 import dev.stemma.autograd.Norms;
 import dev.stemma.autograd.Step;
 import dev.stemma.autograd.Var;
@@ -60,11 +59,6 @@ public final class LayerNorm extends Layer implements Transform {
 
   /** Normalises dropout(x) + residual, as each half of a transformer layer does at its end. */
   public Tensor apply(Step step, Tensor x, float dropout, Tensor residual) {
-    return Norms.addNorm(step, x, dropout, residual, gain.in(step), shift(step), epsilon);
-  }
-
-  /** Normalises dropout(x) + residual, for the result of a fused operation. */
-  public Tensor apply(Step step, Intermediate x, float dropout, Tensor residual) {
     return Norms.addNorm(step, x, dropout, residual, gain.in(step), shift(step), epsilon);
   }
 

@@ -1,9 +1,7 @@
 package dev.stemma.nn;
 
 import dev.stemma.autograd.Activation;
-import dev.stemma.autograd.Intermediate;
 import dev.stemma.autograd.PackedWeight;
-import dev.stemma.autograd.Products;
 import dev.stemma.autograd.Step;
 import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Tensor;
@@ -97,22 +95,5 @@ public final class Linear extends Layer implements Transform {
   /** {@link #forward} on a tensor, and then an activation. */
   public Tensor apply(Step step, Tensor x, Activation activation) {
     return forward(Var.of(step, x)).activate(activation).tensor();
-  }
-
-  /** {@link #forward} between two fused operations. */
-  public Intermediate apply(Step step, Intermediate x) {
-    return apply(step, x, Activation.NONE);
-  }
-
-  /** {@link #forward} between two fused operations, and then an activation. */
-  public Intermediate apply(Step step, Intermediate x, Activation activation) {
-    if (weight.adapter != null) {
-      return Intermediate.of(apply(step, x.toTensor(step), activation));
-    }
-    Tensor shift = bias == null ? null : bias.in(step);
-    PackedWeight packed = step.isTraining() ? null : weight.packed();
-    return packed == null
-        ? Products.linear(step, x, weight.in(step), shift, activation)
-        : packed.linear(step, x, shift, activation);
   }
 }

@@ -76,8 +76,9 @@ final class SavedWeights {
             .distinct()
             .toList();
     boolean isReadNarrow =
-        (parameter.isLinear || parameter.kind == Parameter.Kind.TABLE)
-            && !device.traits().asynchronous(); // Rows are widened on the host.
+        parameter.isLinear
+            || (parameter.kind == Parameter.Kind.TABLE
+                && !device.traits().asynchronous()); // Its rows are widened on the host.
     return types.size() > 1
             || (types.contains(ElementType.I8) ? !Backend.of(device).hasInt8() : !isReadNarrow)
         ? ElementType.F32

@@ -46,7 +46,7 @@ public record PairCases(Shapes shapes) {
     List<Case> cases = new ArrayList<>();
     passes.forEach(pass -> cases.add(attention(pass, false)));
     passes.forEach(pass -> cases.add(attention(pass, true)));
-    passes.forEach(pass -> cases.add(inLayer("biasAttention", pass, true)));
+    passes.forEach(pass -> cases.add(inLayer("attention in a layer", pass, true)));
     passes.forEach(pass -> cases.add(arcs(pass)));
     passes.forEach(pass -> cases.add(labels(pass)));
     return cases;
@@ -75,10 +75,10 @@ public record PairCases(Shapes shapes) {
           return pass.of(
               f,
               (relative ? 6 : 4) * Shapes.pairs(shapes.pieces()) * shapes.hidden(),
-              () -> f.device.attention(inputs, y, logSums),
+              () -> f.device.attention(inputs, null, y, logSums),
               () ->
                   f.device.attentionBackward(
-                      inputs, y, logSums, dY, AttentionInputs.Gradients.ofQkv(dQkv, dTerms)));
+                      inputs, null, y, logSums, dY, AttentionInputs.Gradients.ofQkv(dQkv, dTerms)));
         });
   }
 
@@ -89,7 +89,7 @@ public record PairCases(Shapes shapes) {
         f -> {
           int n = shapes.pieceCount();
           Tensor qkv = f.activations(n, 3 * shapes.hidden());
-          Tensor bias = biased ? f.input(qkv.columns()) : null;
+          Tensor bias = biased && qkv.type() == ElementType.BF16 ? f.input(qkv.columns()) : null;
           var inputs =
               AttentionInputs.ofQkv(
                   qkv,
@@ -104,10 +104,8 @@ public record PairCases(Shapes shapes) {
           return pass.of(
               f,
               4 * Shapes.pairs(shapes.pieces()) * shapes.hidden(),
-              () -> f.device.biasAttention(inputs, bias, y, logSums),
-              biased || qkv.type() == ElementType.BF16
-                  ? () -> f.device.biasAttentionBackward(inputs, bias, y, logSums, dY, to)
-                  : () -> f.device.attentionBackward(inputs, y, logSums, dY, to));
+              () -> f.device.attention(inputs, bias, y, logSums),
+              () -> f.device.attentionBackward(inputs, bias, y, logSums, dY, to));
         });
   }
 

@@ -44,9 +44,7 @@ record ProductCases(Shapes shapes) {
     cases.add(
         Case.arithmetic(
             "linear with GELU, for training", f -> linear(f, in, out, Unary.GELU, false)));
-    cases.add(
-        Case.arithmetic(
-            "linear with GELU, packed weight", f -> linear(f, in, out, Unary.GELU, true)));
+    cases.add(Case.arithmetic("packedLinear with GELU", f -> linear(f, in, out, Unary.GELU, true)));
     return cases;
   }
 

@@ -42,10 +42,9 @@ record RowCases(Shapes shapes) {
         memory("segmentSum, its backward pass", f -> segmentSum(f, true)),
         memory("addNorm", this::addNorm),
         memory("addNormBackward", this::addNormBackward),
-        memory("biasActivation GELU", this::biasActivation),
-        memory("biasActivationBackward GELU", this::biasActivationBackward),
-        memory("biasAddNorm", this::biasAddNorm),
-        memory("biasAddNormBackward", this::biasAddNormBackward),
+        memory("activationBackward GELU", this::activationBackward),
+        memory("addNorm in a layer", this::layerAddNorm),
+        memory("addNormBackward in a layer", this::layerAddNormBackward),
         memory("softmaxCrossEntropy", this::softmaxCrossEntropy),
         memory("sigmoidCrossEntropy", this::sigmoidCrossEntropy),
         memory("addSquares", this::addSquares),
@@ -132,31 +131,34 @@ record RowCases(Shapes shapes) {
     return () -> f.device.topK(x, values, indices);
   }
 
-  private Runnable biasActivation(Fixture f) {
-    Tensor x = f.activations(wide());
-    Tensor bias = f.input(x.columns());
-    Tensor y = f.activations(wide());
-    return () -> f.device.biasActivation(Unary.GELU, x, bias, y);
-  }
-
-  private Runnable biasActivationBackward(Fixture f) {
+  private Runnable activationBackward(Fixture f) {
     Tensor x = f.activations(wide());
     Tensor bias = f.input(x.columns());
     Tensor dY = f.activations(wide());
     Tensor dX = f.activations(wide());
     Tensor dBias = f.updated(x.columns());
-    return () -> f.device.biasActivationBackward(Unary.GELU, x, bias, dY, dX, dBias);
+    return () -> f.device.activationBackward(Unary.GELU, x, bias, dY, dX, dBias);
   }
 
-  private Runnable biasAddNorm(Fixture f) {
+  private Runnable layerAddNorm(Fixture f) {
     Tensor x = f.activations(narrow());
     Tensor residual = f.input(narrow());
     Tensor row = f.input(x.columns());
     Tensor y = f.output(narrow());
-    return () -> f.device.biasAddNorm(x, row, DROPOUT, residual, row, row, 1e-5f, null, y);
+    return () ->
+        f.device.addNorm(
+            x,
+            x.type() == ElementType.BF16 ? row : null,
+            DROPOUT,
+            residual,
+            row,
+            row,
+            1e-5f,
+            null,
+            y);
   }
 
-  private Runnable biasAddNormBackward(Fixture f) {
+  private Runnable layerAddNormBackward(Fixture f) {
     Tensor dY = f.input(narrow());
     Normalized kept = new Normalized(f.input(narrow()), f.input(dY.rows()));
     Tensor gain = f.input(dY.columns());
@@ -165,7 +167,7 @@ record RowCases(Shapes shapes) {
     Tensor dGain = f.updated(dY.columns());
     Tensor dBias = f.updated(dY.columns());
     return () ->
-        f.device.biasAddNormBackward(dY, kept, gain, DROPOUT, dX, null, dResidual, dGain, dBias);
+        f.device.addNormBackward(dY, kept, gain, DROPOUT, dX, null, dResidual, dGain, dBias);
   }
 
   private Runnable dequantize(Fixture f) {
@@ -211,7 +213,7 @@ record RowCases(Shapes shapes) {
     Tensor bias = f.input(x.columns());
     Normalized kept = new Normalized(f.output(narrow()), f.output(x.rows()));
     Tensor y = f.output(narrow());
-    return () -> f.device.addNorm(x, DROPOUT, residual, gain, bias, 1e-12f, kept, y);
+    return () -> f.device.addNorm(x, null, DROPOUT, residual, gain, bias, 1e-12f, kept, y);
   }
 
   private Runnable addNormBackward(Fixture f) {
@@ -222,7 +224,8 @@ record RowCases(Shapes shapes) {
     Tensor dResidual = f.output(narrow());
     Tensor dGain = f.updated(dY.columns());
     Tensor dBias = f.updated(dY.columns());
-    return () -> f.device.addNormBackward(dY, kept, gain, DROPOUT, dX, dResidual, dGain, dBias);
+    return () ->
+        f.device.addNormBackward(dY, kept, gain, DROPOUT, dX, null, dResidual, dGain, dBias);
   }
 
   private Runnable softmaxCrossEntropy(Fixture f) {

@@ -1,12 +1,17 @@
 package dev.stemma.kernels.internal;
 
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.Unary;
 import dev.stemma.tensor.spi.View;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * The general operations of {@link Backend}, brought down to what a fast device has kernels for:
@@ -51,8 +56,22 @@ public abstract class StridedKernels {
   /** The views are the dense side, the indices and the table, whose indexed axis has no stride. */
   protected abstract void apply(View[] views, Lookup lookup);
 
+  /** Whether the kernel of {@link #map} takes this view of a BF16 tensor as it lies. */
+  protected boolean mapsBf16(View view) {
+    return false;
+  }
+
   public final void map(Formula f, View y, View... x) {
-    apply(f, simplified(operands(f, y, x)), false);
+    map(f, simplified(operands(f, y, x)), false);
+  }
+
+  private void map(Formula f, View[] all, boolean add) {
+    inFp32(
+        all,
+        0,
+        add,
+        i -> mapsBf16(all[i]) || (i > 0 && !f.reads(i - 1)),
+        views -> apply(f, views, add));
   }
 
   /** Reduces the longest axis, and then in the same way whatever is left. */
@@ -69,20 +88,20 @@ public abstract class StridedKernels {
       }
     }
     if (reduced == 0) {
-      apply(f, views, add);
+      map(f, views, add);
       return;
     }
     int extent = shape[axis];
     int chunk = Math.min(extent, chunk(extent, axis == shape.length - 1));
     if (reduced == 1 && chunk == extent) {
-      apply(f, views, new Pass(reduction, axis, chunk, 0, add));
+      pass(f, views, new Pass(reduction, axis, chunk, 0, add));
       return;
     }
     try (Scope scope = device.scope()) {
       shape[axis] = Math.ceilDiv(extent, chunk);
       View parts = View.of(scope.empty(shape), shape);
       views[0] = parts.along(axis, 0, extent, 0);
-      apply(f, views, new Pass(reduction, axis, chunk, parts.stride(axis), false));
+      pass(f, views, new Pass(reduction, axis, chunk, parts.stride(axis), false));
       reduce(reduction, Unary.IDENTITY.formula(), result.narrow(axis, 0, 1), add, parts);
     }
   }
@@ -96,9 +115,54 @@ public abstract class StridedKernels {
   }
 
   private void look(View dense, View indices, View table, int axis, boolean scatters) {
-    apply(
+    Lookup lookup = new Lookup(table.stride(axis), table.size(axis), scatters);
+    inFp32(
         simplified(View.broadcast(dense, indices, table.narrow(axis, 0, 1))),
-        new Lookup(table.stride(axis), table.size(axis), scatters));
+        scatters ? 2 : 0,
+        scatters,
+        _ -> false,
+        views -> apply(views, lookup));
+  }
+
+  private void pass(Formula f, View[] all, Pass pass) {
+    inFp32(all, 0, pass.add(), _ -> false, views -> apply(f, views, pass));
+  }
+
+  /** Runs a kernel on fp32 copies of the BF16 tensors that it does not take. */
+  private void inFp32(
+      View[] all, int written, boolean add, IntPredicate takes, Consumer<View[]> kernel) {
+    if (IntStream.range(0, all.length).allMatch(i -> isFp32(all[i]) || takes.test(i))) {
+      kernel.accept(all);
+      return;
+    }
+    try (Scope scope = device.scope()) {
+      View[] views = all.clone();
+      for (int i = 0; i < all.length; i++) {
+        if (!isFp32(all[i]) && !takes.test(i)) {
+          views[i] = all[i].within(scope.empty(all[i].tensor().shape()));
+          if (i != written || add || all[i].distinct() < all[i].tensor().size()) {
+            convert(all[i].tensor(), views[i].tensor());
+          }
+        }
+      }
+      kernel.accept(views);
+      if (!views[written].equals(all[written])) {
+        convert(views[written].tensor(), all[written].tensor());
+      }
+    }
+  }
+
+  private void convert(Tensor from, Tensor to) {
+    View[] views = simplified(new View[] {View.of(to), View.of(from)});
+    if (mapsBf16(isFp32(views[0]) ? views[1] : views[0])) {
+      apply(Unary.IDENTITY.formula(), views, false);
+    } else {
+      to.set(from.toArray());
+    }
+  }
+
+  private static boolean isFp32(View view) {
+    return view.tensor().type() != ElementType.BF16;
   }
 
   /** An operand that is not read becomes one repeated element, which hinders no joining of axes. */

@@ -2,6 +2,7 @@ package dev.stemma.tensor.spi;
 
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,5 +120,25 @@ public record AttentionInputs(
 
   private static Strided third(Tensor qkv, int part) {
     return Strided.columnsOf(qkv, part * qkv.columns() / 3);
+  }
+
+  /** These inputs, with q, k and v at their places in another tensor. */
+  public AttentionInputs within(Tensor qkv) {
+    UnaryOperator<Strided> moved =
+        x -> new Strided(qkv, x.first(), x.rowStride(), x.columnStride());
+    return new AttentionInputs(
+        moved.apply(q),
+        moved.apply(k),
+        moved.apply(v),
+        heads,
+        headSize,
+        queries,
+        keys,
+        scale,
+        before,
+        after,
+        bias,
+        relative,
+        dropout);
   }
 }

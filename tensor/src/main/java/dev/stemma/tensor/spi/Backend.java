@@ -62,10 +62,10 @@ public interface Backend extends Device {
   }
 
   /**
-   * The type in which results may pass from one fused operation to the next, in this arithmetic. A
-   * device that ever says BF16 also takes such operands in {@link #matmul} and {@link #linear}, and
-   * writes such results where it need not add to them, nor add a bias or a function. A BF16
-   * tensor's columns are a multiple of 8, and it begins on a 16-byte boundary.
+   * The type in which activations are best kept in this arithmetic. Only a device that says BF16 is
+   * given such tensors in {@link #dropout}, {@link #matmul} and the fused operations that name
+   * them. Their columns are a multiple of 8, they begin on a 16-byte boundary, and no product is
+   * added to one.
    */
   default ElementType activationType() {
     return ElementType.F32;
@@ -107,7 +107,7 @@ public interface Backend extends Device {
     check.accept(number.item());
   }
 
-  // General operations
+  // General operations. The views of the first four are F32 or BF16, and all arithmetic is fp32.
 
   /** y = f(x), where the operands broadcast to y's shape. In place of one of them if wished. */
   void map(Formula f, View y, View... x);
@@ -209,7 +209,8 @@ public interface Backend extends Device {
    * y [n, out] = f(x [n, in] · weightᵀ + bias [out]).
    *
    * @param weight [out, in]
-   * @param preactivation if given, receives the argument of f
+   * @param preactivation if given, receives the argument of f. It has the type of y, and if that is
+   *     BF16 it lacks the bias, which would cost another pass
    */
   default void linear(
       Tensor x,
@@ -220,24 +221,23 @@ public interface Backend extends Device {
       Tensor y) {
     Tensor sums = preactivation == null ? y : preactivation;
     matmul(x, false, weight, true, sums, false);
-    if (bias != null) {
-      binary(Binary.ADD, sums, bias, sums);
+    try (Scope scope = scope()) {
+      Tensor biased =
+          sums.type() == ElementType.F32 || bias == null ? sums : scope.empty(y.shape());
+      if (bias != null) {
+        binary(Binary.ADD, sums, bias, biased);
+      }
+      unary(f, biased, y);
     }
-    unary(f, sums, y);
-  }
-
-  /** y = f(x + bias [columns]), where each of x and y is F32 or BF16. */
-  default void biasActivation(Unary f, Tensor x, @Nullable Tensor bias, Tensor y) {
-    ComposedBias.activation(this, f, x, bias, y);
   }
 
   /**
    * dX = dY · f′(x + bias), in place of dY if wished, and adds the rows of that to dBias. Each of
    * x, dY and dX is F32 or BF16. For the identity, x is not read.
    */
-  default void biasActivationBackward(
+  default void activationBackward(
       Unary f, Tensor x, @Nullable Tensor bias, Tensor dY, Tensor dX, @Nullable Tensor dBias) {
-    ComposedBias.activationBackward(this, f, x, bias, dY, dX, dBias);
+    Composed.activationBackward(this, f, x, bias, dY, dX, dBias);
   }
 
   /**
@@ -283,39 +283,11 @@ public interface Backend extends Device {
   }
 
   /**
-   * y = LayerNorm(dropout(x) + residual) · gain + bias, row by row.
+   * y = LayerNorm(dropout(x + xBias) + residual) · gain + bias, row by row. x may be BF16.
    *
    * @param kept if given, receives what the backward pass needs
    */
   default void addNorm(
-      Tensor x,
-      Dropout dropout,
-      @Nullable Tensor residual,
-      Tensor gain,
-      Tensor bias,
-      float epsilon,
-      @Nullable Normalized kept,
-      Tensor y) {
-    Composed.addNorm(this, x, dropout, residual, gain, bias, epsilon, kept, y);
-  }
-
-  /**
-   * Writes dX, and dResidual if given. Adds to dGain and dBias, of which both or neither are given.
-   */
-  default void addNormBackward(
-      Tensor dY,
-      Normalized kept,
-      Tensor gain,
-      Dropout dropout,
-      Tensor dX,
-      @Nullable Tensor dResidual,
-      @Nullable Tensor dGain,
-      @Nullable Tensor dBias) {
-    Composed.addNormBackward(this, dY, kept, gain, dropout, dX, dResidual, dGain, dBias);
-  }
-
-  /** As {@link #addNorm} of x + xBias [columns], where x is F32 or BF16. */
-  default void biasAddNorm(
       Tensor x,
       @Nullable Tensor xBias,
       Dropout dropout,
@@ -325,13 +297,14 @@ public interface Backend extends Device {
       float epsilon,
       @Nullable Normalized kept,
       Tensor y) {
-    try (Temporaries t = new Temporaries(this)) {
-      addNorm(ComposedBias.sum(t, x, xBias), dropout, residual, gain, bias, epsilon, kept, y);
-    }
+    Composed.addNorm(this, x, xBias, dropout, residual, gain, bias, epsilon, kept, y);
   }
 
-  /** As {@link #addNormBackward}, where dX is F32 or BF16. Its rows are added to dXBias. */
-  default void biasAddNormBackward(
+  /**
+   * Writes dX, which may be BF16, and dResidual if given. Adds to dXBias if given, and to dGain and
+   * dBias, of which both or neither are given.
+   */
+  default void addNormBackward(
       Tensor dY,
       Normalized kept,
       Tensor gain,
@@ -341,59 +314,32 @@ public interface Backend extends Device {
       @Nullable Tensor dResidual,
       @Nullable Tensor dGain,
       @Nullable Tensor dBias) {
-    ComposedBias.writeRounded(
-        this,
-        dX,
-        exact -> {
-          addNormBackward(dY, kept, gain, dropout, exact, dResidual, dGain, dBias);
-          if (dXBias != null) {
-            addColumnSums(exact, dXBias);
-          }
-        });
+    Composed.addNormBackward(this, dY, kept, gain, dropout, dX, dXBias, dResidual, dGain, dBias);
   }
 
   /**
-   * Writes each head's weighted sum of values to y [n, width].
+   * Writes each head's weighted sum of values to y [n, width]. All of q, k, v and y may be BF16, if
+   * the size of a head is a multiple of 4.
    *
+   * @param qkvBias [3 * width]: if given, q, k and v are parts of one tensor, and this is added to
+   *     it
    * @param logSums [n, heads]: receives the log of each softmax's denominator
    */
-  default void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
-    ComposedAttention.forEach(this, inputs, head -> head.forward(y, logSums));
-  }
-
-  /** Writes all the gradients. */
-  default void attentionBackward(
-      AttentionInputs inputs,
-      Tensor y,
-      Tensor logSums,
-      Tensor dY,
-      AttentionInputs.Gradients gradients) {
-    gradients.clearSums(this);
-    ComposedAttention.forEach(this, inputs, head -> head.backward(dY, gradients));
-  }
-
-  /**
-   * As {@link #attention}, where q, k and v are parts of one tensor, F32 or BF16, to which qkvBias
-   * is first added, and y has its type. The size of a head is a multiple of 4, and there are no
-   * relative terms.
-   */
-  default void biasAttention(
+  default void attention(
       AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
-    ComposedBias.attention(this, inputs, qkvBias, y, logSums);
+    ComposedAttention.forEach(this, inputs, qkvBias, head -> head.forward(y, logSums));
   }
 
-  /**
-   * Its {@link #attentionBackward}. dY has that type too, as has the one tensor of the gradients of
-   * q, k and v.
-   */
-  default void biasAttentionBackward(
+  /** Writes all the gradients. Those of q, k and v have y's type, as has dY. */
+  default void attentionBackward(
       AttentionInputs inputs,
       @Nullable Tensor qkvBias,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       AttentionInputs.Gradients gradients) {
-    ComposedBias.attentionBackward(this, inputs, qkvBias, logSums, dY, gradients);
+    gradients.clearSums(this);
+    ComposedAttention.forEach(this, inputs, qkvBias, head -> head.backward(dY, gradients));
   }
 
   /**

@@ -7,6 +7,7 @@ import static dev.stemma.tensor.spi.Binary.MULTIPLY;
 import static dev.stemma.tensor.spi.Binary.SUBTRACT;
 import static dev.stemma.tensor.spi.Strided.columnsOf;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.Arrays;
@@ -18,9 +19,33 @@ import org.jspecify.annotations.Nullable;
 final class Composed {
   private Composed() {}
 
+  static void activationBackward(
+      Backend device,
+      Unary f,
+      Tensor x,
+      @Nullable Tensor bias,
+      Tensor dY,
+      Tensor dX,
+      @Nullable Tensor dBias) {
+    try (Temporaries t = new Temporaries(device)) {
+      Tensor exact =
+          f == Unary.IDENTITY ? dY : dX.type() == ElementType.F32 ? dX : t.scope.empty(dX.shape());
+      if (f != Unary.IDENTITY) {
+        device.unaryBackward(f, t.biased(x, bias), dY, exact);
+      }
+      if (dBias != null) {
+        device.addColumnSums(exact, dBias);
+      }
+      if (!exact.equals(dX)) {
+        device.unary(Unary.IDENTITY, exact, dX);
+      }
+    }
+  }
+
   static void addNorm(
       Backend device,
       Tensor x,
+      @Nullable Tensor xBias,
       Dropout dropout,
       @Nullable Tensor residual,
       Tensor gain,
@@ -29,7 +54,8 @@ final class Composed {
       @Nullable Normalized kept,
       Tensor y) {
     try (Temporaries t = new Temporaries(device)) {
-      device.dropout(x, dropout, y);
+      device.binary(ADD, x, xBias == null ? t.number(0) : xBias, y);
+      device.dropout(y, dropout, y);
       Tensor sum = residual == null ? y : t.of(ADD, y, residual);
       Tensor centred = t.of(SUBTRACT, sum, t.of(DIVIDE, t.of(Reduction.SUM, sum), x.columns()));
       Tensor variances = t.of(DIVIDE, t.rowDots(centred, centred), x.columns());
@@ -50,6 +76,7 @@ final class Composed {
       Tensor gain,
       Dropout dropout,
       Tensor dX,
+      @Nullable Tensor dXBias,
       @Nullable Tensor dResidual,
       @Nullable Tensor dGain,
       @Nullable Tensor dBias) {
@@ -62,9 +89,10 @@ final class Composed {
       Tensor dRows = t.of(MULTIPLY, dY, gain);
       Tensor along = t.of(MULTIPLY, kept.rows(), t.rowDots(dRows, kept.rows()));
       Tensor idle = t.of(DIVIDE, t.of(ADD, along, t.of(Reduction.SUM, dRows)), dY.columns());
-      Tensor dSum = dResidual == null ? dX : dResidual;
+      Tensor dSum = dResidual == null ? dRows : dResidual;
       device.binary(MULTIPLY, t.of(SUBTRACT, dRows, idle), column(kept.inverseDeviations()), dSum);
-      device.dropout(dSum, dropout, dX);
+      device.dropout(dSum, dropout, dRows);
+      activationBackward(device, Unary.IDENTITY, dRows, null, dRows, dX, dXBias);
     }
   }
 

@@ -9,11 +9,18 @@ import static dev.stemma.tensor.spi.Strided.columnsOf;
 import dev.stemma.tensor.Tensor;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Attention for one sequence and one head, in general operations. */
 record ComposedAttention(Temporaries t, AttentionInputs in, int sequence, int head) {
-  static void forEach(Backend device, AttentionInputs in, Consumer<ComposedAttention> action) {
+  static void forEach(
+      Backend device,
+      AttentionInputs given,
+      @Nullable Tensor qkvBias,
+      Consumer<ComposedAttention> action) {
     try (Temporaries t = new Temporaries(device)) {
+      AttentionInputs in =
+          qkvBias == null ? given : given.within(t.biased(given.q().tensor(), qkvBias));
       for (int pair = 0; pair < in.queries().count() * in.heads(); pair++) {
         var part = new ComposedAttention(t, in, pair / in.heads(), pair % in.heads());
         t.briefly(() -> action.accept(part));

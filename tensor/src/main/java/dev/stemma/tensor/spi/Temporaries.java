@@ -4,6 +4,7 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import java.util.List;
 import java.util.function.ToDoubleBiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A device's general operations as functions, whose results live until this closes. */
 final class Temporaries implements AutoCloseable {
@@ -49,6 +50,11 @@ final class Temporaries implements AutoCloseable {
     Tensor y = scope.empty(x.rows(), 1);
     device.reduceRows(f, x, y);
     return y;
+  }
+
+  /** x + bias, or x itself with no bias. */
+  Tensor biased(Tensor x, @Nullable Tensor bias) {
+    return bias == null ? x : of(Binary.ADD, x, bias);
   }
 
   Tensor rowDots(Tensor a, Tensor b) {

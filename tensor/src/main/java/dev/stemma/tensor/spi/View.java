@@ -127,6 +127,11 @@ public final class View {
     return result;
   }
 
+  /** The same places in another tensor of as many elements. */
+  public View within(Tensor other) {
+    return new View(other, first, shape, strides);
+  }
+
   /** So many consecutive places of an axis. */
   public View narrow(int axis, int start, int count) {
     return along(axis, start, count, strides[axis]);

@@ -125,6 +125,10 @@ final class CpuDevice extends HostBackend implements Cloneable {
   /** The commonest small operation, so it is spared the work on strides. */
   @Override
   public void fill(Tensor x, float value) {
+    if (x.type() == ElementType.BF16) {
+      super.fill(x, value);
+      return;
+    }
     long first = x.address();
     Elementwise.forRuns(workers, x, (worker, at, n) -> worker.ops.fill(value, first + at, n));
   }
@@ -219,6 +223,7 @@ final class CpuDevice extends HostBackend implements Cloneable {
   @Override
   public void addNorm(
       Tensor x,
+      @Nullable Tensor xBias,
       Dropout dropout,
       @Nullable Tensor residual,
       Tensor gain,
@@ -226,7 +231,11 @@ final class CpuDevice extends HostBackend implements Cloneable {
       float epsilon,
       @Nullable Normalized kept,
       Tensor y) {
-    norms.forward(x, dropout, residual, gain, bias, epsilon, kept, y);
+    if (isPlain(x, xBias)) {
+      norms.forward(x, dropout, residual, gain, bias, epsilon, kept, y);
+    } else {
+      super.addNorm(x, xBias, dropout, residual, gain, bias, epsilon, kept, y);
+    }
   }
 
   @Override
@@ -236,9 +245,14 @@ final class CpuDevice extends HostBackend implements Cloneable {
       Tensor gain,
       Dropout dropout,
       Tensor dX,
+      @Nullable Tensor dXBias,
       @Nullable Tensor dResidual,
       @Nullable Tensor dGain,
       @Nullable Tensor dBias) {
+    if (!isPlain(dX, dXBias)) {
+      super.addNormBackward(dY, kept, gain, dropout, dX, dXBias, dResidual, dGain, dBias);
+      return;
+    }
     if (dGain != null && dBias != null) {
       norms.addParameterGradients(dY, kept, dGain, dBias);
     }
@@ -246,19 +260,34 @@ final class CpuDevice extends HostBackend implements Cloneable {
   }
 
   @Override
-  public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
-    attention.forward(inputs, y, logSums);
+  public void attention(
+      AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
+    if (isPlain(y, qkvBias)) {
+      attention.forward(inputs, y, logSums);
+    } else {
+      super.attention(inputs, qkvBias, y, logSums);
+    }
   }
 
   @Override
   public void attentionBackward(
       AttentionInputs inputs,
+      @Nullable Tensor qkvBias,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       AttentionInputs.Gradients gradients) {
-    gradients.clearSums(this);
-    attention.backward(inputs, y, logSums, dY, gradients);
+    if (isPlain(y, qkvBias)) {
+      gradients.clearSums(this);
+      attention.backward(inputs, y, logSums, dY, gradients);
+    } else {
+      super.attentionBackward(inputs, qkvBias, y, logSums, dY, gradients);
+    }
+  }
+
+  /** Here a product adds its own bias and writes fp32, so no kernel takes anything else. */
+  private static boolean isPlain(Tensor x, @Nullable Tensor bias) {
+    return x.type() == ElementType.F32 && bias == null;
   }
 
   @Override

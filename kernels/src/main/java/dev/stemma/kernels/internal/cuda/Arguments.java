@@ -22,7 +22,7 @@ public final class Arguments {
     F32
   }
 
-  private static final int MOST = 48;
+  private static final int MOST = 56;
   private static final long SLOT = 8;
 
   private final MemorySegment values = Arena.ofAuto().allocate(JAVA_LONG, MOST);

@@ -188,11 +188,6 @@ final class CudaDevice implements Backend, EventTimer {
     strided.scatterAdd(x, axis, indices, y);
   }
 
-  @Override
-  public void biasActivation(Unary f, Tensor x, @Nullable Tensor bias, Tensor y) {
-    unary(f, x, bias, null, y);
-  }
-
   private void unary(
       Unary f, Tensor x, @Nullable Tensor bias, @Nullable Tensor preactivation, Tensor y) {
     Walk walk = bias == null ? Walk.flat(x) : Walk.byRows(x);
@@ -218,17 +213,17 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void addColumnSums(Tensor x, Tensor y) {
-    activationBackward(Unary.IDENTITY, x, null, x, x, null, y);
+    biasAndActivationBackward(Unary.IDENTITY, x, null, x, x, null, y);
   }
 
   /** The layer's two products read dX next, so in bf16 they get their copy of it. */
   @Override
-  public void biasActivationBackward(
+  public void activationBackward(
       Unary f, Tensor x, @Nullable Tensor bias, Tensor dY, Tensor dX, @Nullable Tensor dBias) {
-    activationBackward(f, x, bias, dY, dX, operandOrNull(dX), dBias);
+    biasAndActivationBackward(f, x, bias, dY, dX, operandOrNull(dX), dBias);
   }
 
-  private void activationBackward(
+  private void biasAndActivationBackward(
       Unary f,
       Tensor x,
       @Nullable Tensor bias,
@@ -271,7 +266,9 @@ final class CudaDevice implements Backend, EventTimer {
     Walk walk = dropout.rowIndices() == null ? Walk.flat(x) : Walk.byRows(x);
     gpu.launch(Kernel.DROPOUT)
         .reads(x)
+        .typeOf(x)
         .writes(y)
+        .typeOf(y)
         .ints(walk.rows, walk.columns)
         .dropout(dropout)
         .run(walk.quads());
@@ -312,9 +309,19 @@ final class CudaDevice implements Backend, EventTimer {
       Unary f,
       @Nullable Tensor preactivation,
       Tensor y) {
-    products.multiply(x, false, weight, true, y, false);
+    Tensor sums = preactivation != null && y.type() == ElementType.BF16 ? preactivation : y;
+    products.multiply(x, false, weight, true, sums, false);
     if (bias != null || f != Unary.IDENTITY || preactivation != null) {
-      unary(f, y, bias, preactivation, y);
+      unary(f, sums, bias, sums.equals(y) ? preactivation : null, y);
+    }
+  }
+
+  @Override
+  public void dequantize(Tensor x, @Nullable Tensor rows, Tensor y) {
+    if (x.type() == ElementType.BF16 && rows == null) {
+      unary(Unary.IDENTITY, x, y);
+    } else {
+      Backend.super.dequantize(x, rows, y);
     }
   }
 
@@ -323,22 +330,9 @@ final class CudaDevice implements Backend, EventTimer {
     return products.pack(scope, weight);
   }
 
-  @Override
-  public void addNorm(
-      Tensor x,
-      Dropout dropout,
-      @Nullable Tensor residual,
-      Tensor gain,
-      Tensor bias,
-      float epsilon,
-      @Nullable Normalized kept,
-      Tensor y) {
-    biasAddNorm(x, null, dropout, residual, gain, bias, epsilon, kept, y);
-  }
-
   /** A linear layer mostly follows, so in bf16 it gets its copy of y. */
   @Override
-  public void biasAddNorm(
+  public void addNorm(
       Tensor x,
       @Nullable Tensor xBias,
       Dropout dropout,
@@ -372,19 +366,6 @@ final class CudaDevice implements Backend, EventTimer {
       Tensor gain,
       Dropout dropout,
       Tensor dX,
-      @Nullable Tensor dResidual,
-      @Nullable Tensor dGain,
-      @Nullable Tensor dBias) {
-    biasAddNormBackward(dY, kept, gain, dropout, dX, null, dResidual, dGain, dBias);
-  }
-
-  @Override
-  public void biasAddNormBackward(
-      Tensor dY,
-      Normalized kept,
-      Tensor gain,
-      Dropout dropout,
-      Tensor dX,
       @Nullable Tensor dXBias,
       @Nullable Tensor dResidual,
       @Nullable Tensor dGain,
@@ -406,15 +387,10 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   @Override
-  public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
-    biasAttention(inputs, null, y, logSums);
-  }
-
-  @Override
-  public void biasAttention(
+  public void attention(
       AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
     if (!hasAttentionFor(y.type(), qkvBias)) {
-      Backend.super.biasAttention(inputs, qkvBias, y, logSums);
+      Backend.super.attention(inputs, qkvBias, y, logSums);
       return;
     }
     try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs, qkvBias)) {
@@ -425,23 +401,13 @@ final class CudaDevice implements Backend, EventTimer {
   @Override
   public void attentionBackward(
       AttentionInputs inputs,
-      Tensor y,
-      Tensor logSums,
-      Tensor dY,
-      AttentionInputs.Gradients gradients) {
-    biasAttentionBackward(inputs, null, y, logSums, dY, gradients);
-  }
-
-  @Override
-  public void biasAttentionBackward(
-      AttentionInputs inputs,
       @Nullable Tensor qkvBias,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       AttentionInputs.Gradients gradients) {
     if (!hasAttentionFor(y.type(), qkvBias)) {
-      Backend.super.biasAttentionBackward(inputs, qkvBias, y, logSums, dY, gradients);
+      Backend.super.attentionBackward(inputs, qkvBias, y, logSums, dY, gradients);
       return;
     }
     try (AttentionLaunches launches = new AttentionLaunches(gpu, this, inputs, qkvBias)) {

@@ -37,6 +37,16 @@ final class CudaStrided extends StridedKernels {
         });
   }
 
+  /** It must be whole quads, each on an 8-byte boundary. */
+  @Override
+  protected boolean mapsBf16(View view) {
+    int last = view.rank() - 1;
+    return view.stride(last) == 1
+        && view.size(last) % 4 == 0
+        && (view.tensor().address() + 2 * view.first()) % 8 == 0
+        && IntStream.range(0, last).allMatch(axis -> view.stride(axis) % 4 == 0);
+  }
+
   /** A warp takes a long run. Across rows, short chunks give the card enough threads. */
   @Override
   protected int chunk(int extent, boolean isLastAxis) {
@@ -100,6 +110,7 @@ final class CudaStrided extends StridedKernels {
       } else {
         launch.reads(view.tensor(), view.first(), moved[i]);
       }
+      launch.typeOf(view.tensor());
       for (int axis = 0; axis < AXES; axis++) {
         launch.ints(Math.toIntExact(view.stride(axis)));
       }

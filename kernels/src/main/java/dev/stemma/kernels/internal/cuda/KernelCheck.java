@@ -135,7 +135,8 @@ final class KernelCheck {
     Tensor segments = scope.ofInts(random.ints(ROWS, 0, 2).toArray());
     var terms = new AttentionInputs.Relative(input(ROWS, SIZE), keys, segments, input(ROWS, 1));
     attend(
-        AttentionInputs.ofQkv(input(ROWS, 3 * SIZE), sequences(), 1, Dropout.NONE, terms),
+        AttentionInputs.ofQkv(
+            input(activations, ROWS, 3 * SIZE), sequences(), 1, Dropout.NONE, terms),
         null,
         new AttentionInputs.RelativeGradients(
             result(ROWS, SIZE), result(keys.shape()), result(ROWS, 1)));
@@ -151,14 +152,9 @@ final class KernelCheck {
     Tensor dY = input(type, ROWS, SIZE);
     var dQkv = AttentionInputs.Gradients.ofQkv(result(type, ROWS, 3 * SIZE), null);
     var gradients = new AttentionInputs.Gradients(dQkv.q(), dQkv.k(), dQkv.v(), dBias, dTerms);
-    if (type == ElementType.F32) {
-      device.attention(inputs, y, logSums);
-      device.attentionBackward(inputs, y, logSums, dY, gradients);
-    } else {
-      Tensor qkvBias = input(3 * SIZE);
-      device.biasAttention(inputs, qkvBias, y, logSums);
-      device.biasAttentionBackward(inputs, qkvBias, y, logSums, dY, gradients);
-    }
+    Tensor qkvBias = type == ElementType.F32 ? null : input(3 * SIZE);
+    device.attention(inputs, qkvBias, y, logSums);
+    device.attentionBackward(inputs, qkvBias, y, logSums, dY, gradients);
   }
 
   private void arcs() {
@@ -174,8 +170,8 @@ final class KernelCheck {
     Tensor x = input(activations, ROWS, SIZE);
     Tensor bias = input(SIZE);
     Tensor dX = result(ROWS, SIZE);
-    device.biasActivation(Unary.GELU, x, bias, result(activations, ROWS, SIZE));
-    device.biasActivationBackward(Unary.GELU, x, bias, input(activations, ROWS, SIZE), dX, sums());
+    device.linear(x, input(SIZE, SIZE), bias, Unary.GELU, null, result(activations, ROWS, SIZE));
+    device.activationBackward(Unary.GELU, x, bias, input(activations, ROWS, SIZE), dX, sums());
     multiply(dX);
   }
 
@@ -183,7 +179,7 @@ final class KernelCheck {
     Tensor gain = input(SIZE);
     Tensor y = result(ROWS, SIZE);
     Normalized kept = new Normalized(result(ROWS, SIZE), result(ROWS));
-    device.biasAddNorm(
+    device.addNorm(
         input(activations, ROWS, SIZE),
         input(SIZE),
         DROPOUT,
@@ -194,7 +190,7 @@ final class KernelCheck {
         kept,
         y);
     multiply(y);
-    device.biasAddNormBackward(
+    device.addNormBackward(
         input(ROWS, SIZE),
         kept,
         gain,
@@ -228,6 +224,7 @@ final class KernelCheck {
     device.argmaxRows(x, result(ElementType.I32, 3));
     device.topK(x, result(3, 2), result(ElementType.I32, 3, 2));
     device.dropout(x, DROPOUT, result(3, 37));
+    device.dropout(input(activations, 3, SIZE), DROPOUT, result(activations, 3, SIZE));
   }
 
   private void general() {

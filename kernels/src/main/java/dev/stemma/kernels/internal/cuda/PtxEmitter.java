@@ -76,11 +76,16 @@ final class PtxEmitter {
     };
   }
 
-  /** A kernel's first parameters: the address and four steps of each view, and then the numbers. */
+  /**
+   * A kernel's first parameters: each view's address, element size and four steps, and then the
+   * numbers.
+   */
   static String parameters(Formula f) {
     StringBuilder text = new StringBuilder();
     for (int view = 0; view <= f.operands(); view++) {
-      text.append(".param .u64 view#, .param .u32 i#, .param .u32 j#, ".replace("#", "" + view));
+      text.append(
+          ".param .u64 view#, .param .u32 bytes#, .param .u32 i#, .param .u32 j#, "
+              .replace("#", "" + view));
       text.append(".param .u32 k#, .param .u32 column#, ".replace("#", "" + view));
     }
     for (int i = f.operands(); i < f.operands() + f.numbers().length; i++) {
@@ -98,12 +103,14 @@ final class PtxEmitter {
           .func (.reg .b64 %at, .reg .b32 %step) view#_at(PLACE)
           {
             .reg .v4 .b32 %steps;
+            .reg .b32 %bytes;
             ld.param.u64 %at, [view#];
+            ld.param.u32 %bytes, [bytes#];
             ld.param.u32 %steps.x, [i#];
             ld.param.u32 %steps.y, [j#];
             ld.param.u32 %steps.z, [k#];
             ld.param.u32 %steps.w, [column#];
-            call (%at), address_in, (%at, %steps, %i, %j, %k, %column);
+            call (%at), address_in, (%at, %bytes, %steps, %i, %j, %k, %column);
             mov.b32 %step, %steps.w;
             ret;
           }
@@ -113,7 +120,7 @@ final class PtxEmitter {
     }
     int inputs = f.operands() + f.numbers().length;
     text.append(".func (.reg .v4 .f32 %y) evaluate(" + PLACE + ", .reg .b32 %count)\n{\n");
-    text.append(".reg .b64 %at;\n.reg .b32 %step;\n.reg .f32 %number;\n");
+    text.append(".reg .b64 %at;\n.reg .b32 %step, %bytes;\n.reg .f32 %number;\n");
     text.append(".reg .v4 .f32 " + list(inputs, i -> "%x" + i) + ";\n");
     for (int i = 0; i < inputs; i++) {
       if (i >= f.operands()) {
@@ -121,7 +128,8 @@ final class PtxEmitter {
         text.append("call (%x" + i + "), broadcast4, (%number);\n");
       } else if (f.reads(i)) {
         text.append("call (%at, %step), view" + (i + 1) + "_at, (%i, %j, %k, %column);\n");
-        text.append("call (%x" + i + "), load4_strided, (%at, %step, %count);\n");
+        text.append("ld.param.u32 %bytes, [bytes" + (i + 1) + "];\n");
+        text.append("call (%x" + i + "), load4_view, (%at, %bytes, %step, %count);\n");
       }
     }
     return text + "call (%y), formula4, (" + list(inputs, i -> "%x" + i) + ");\nret;\n}\n";

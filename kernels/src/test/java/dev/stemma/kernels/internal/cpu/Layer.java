@@ -50,13 +50,13 @@ final class Layer {
 
     operations.add(() -> results.forEach(tensor -> d.fill(tensor, 0.5f)));
     operations.add(() -> d.linear(x, weight, null, Unary.GELU, sums, qkv));
-    operations.add(() -> d.attention(attention, mixed, logSums));
-    operations.add(() -> d.addNorm(mixed, DROPOUT, x, gain, gain, 1e-5f, kept, y));
-    operations.add(() -> d.addNormBackward(x, kept, gain, DROPOUT, dX, null, dGain, dGain));
+    operations.add(() -> d.attention(attention, null, mixed, logSums));
+    operations.add(() -> d.addNorm(mixed, null, DROPOUT, x, gain, gain, 1e-5f, kept, y));
+    operations.add(() -> d.addNormBackward(x, kept, gain, DROPOUT, dX, null, null, dGain, dGain));
     operations.add(
         () ->
             d.attentionBackward(
-                attention, mixed, logSums, dX, AttentionInputs.Gradients.ofQkv(dQkv, null)));
+                attention, null, mixed, logSums, dX, AttentionInputs.Gradients.ofQkv(dQkv, null)));
     operations.add(() -> d.unaryBackward(Unary.GELU, sums, dQkv, dQkv));
     operations.add(() -> d.matmul(dQkv, false, weight, false, dX, true));
     operations.add(() -> d.matmul(dQkv, true, x, false, state.gradients(), true));

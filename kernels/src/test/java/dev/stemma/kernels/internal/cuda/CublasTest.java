@@ -26,7 +26,7 @@ class CublasTest {
     try (EmulatedCuda cuda = open(precision)) {
       cuda.driver.launched.clear(); // The trial at start-up has a batched product.
       DeviceCases.small().stream()
-          .filter(each -> each.name().startsWith("matmul") || each.name().startsWith("linear"))
+          .filter(each -> each.name().matches("(matmul|linear|packedLinear).*"))
           .forEach(each -> cuda.check(each, Tolerances.of(each, precision)));
       cuda.check(TileCases.products(11, 21, 35), DeviceCases.FP32_TOLERANCE);
       if (precision == Precision.BF16) {

@@ -77,15 +77,19 @@ class MutationTest {
         new Object[] {"grouped_dots.ptx", Ptx.Variant.FP32, LABELS},
         new Object[] {"tiles_fp32.ptx", Ptx.Variant.FP32, ARCS},
         new Object[] {"tiles_bf16.ptx", Ptx.Variant.BF16, ARCS},
-        new Object[] {"operands_bf16.ptx", Ptx.Variant.BF16_OPERANDS, small("biasAttentionB.*")},
         new Object[] {
-          "sm_70.ptx", Ptx.Variant.FP32, small("biasAddNormBackward bf16 11.*|topK 5.*")
+          "operands_bf16.ptx", Ptx.Variant.BF16_OPERANDS, small("attentionBackward biased.*")
+        },
+        new Object[] {
+          "sm_70.ptx", Ptx.Variant.FP32, small("addNormBackward biased bf16 11.*|topK 5.*")
         },
         new Object[] {"top_k.ptx", Ptx.Variant.FP32, small("topK 5.*")},
         new Object[] {
-          "reductions.ptx", Ptx.Variant.FP32, small("argmaxRows 5.*|biasAddNormBackward bf16 11.*")
+          "reductions.ptx",
+          Ptx.Variant.FP32,
+          small("argmaxRows 5.*|addNormBackward biased bf16 11.*")
         },
-        new Object[] {"norm.ptx", Ptx.Variant.BF16, withCopies(small("biasAddNorm\\w* 5.*"))},
+        new Object[] {"norm.ptx", Ptx.Variant.BF16, withCopies(small("addNorm\\w* biased 5.*"))},
         new Object[] {"optimizer.ptx", Ptx.Variant.BF16, withCopies(small("addSquares 5x37"))});
   }
 
@@ -109,11 +113,11 @@ class MutationTest {
 
   @Test
   void everyMutantOfAKernelForFormulasFails() {
-    requireFailures(Kernel.BIAS_ACTIVATION, Unary.GELU, small("biasActivation GELU 5.*"));
+    requireFailures(Kernel.BIAS_ACTIVATION, Unary.GELU, small("linear GELU 5x\\d+"));
     requireFailures(
         Kernel.BIAS_ACTIVATION_BACKWARD,
         Unary.GELU,
-        withCopies(small("biasActivationBackward GELU 5.*")));
+        withCopies(small("activationBackward GELU 5.*")));
   }
 
   private static void requireFailures(Kernel kernel, Unary f, DeviceCase witness) {

@@ -6,7 +6,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.reference.ReferenceDevice;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
-import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.Binary;
 
 /**
  * The reference device, but rounding to bf16 wherever the CUDA device does. So what is left between
@@ -47,41 +47,44 @@ public final class RoundingReference extends ReferenceDevice {
   public void matmul(
       Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
     try (Scope scope = scope()) {
-      Tensor sums = c.type() == ElementType.F32 ? c : scope.empty(c.shape());
+
       exact.matmul(
           scope.of(rounded(a), a.shape()),
           transposeA,
           scope.of(rounded(b), b.shape()),
           transposeB,
-          sums,
+          c,
           add);
-      c.set(sums.toArray());
     }
   }
 
   @Override
-  public void linear(
-      Tensor x, Tensor weight, Tensor bias, Unary f, Tensor preactivation, Tensor y) {
-    if (y.type() == ElementType.BF16) {
-      matmul(x, false, weight, true, y, false);
-    } else {
-      super.linear(x, weight, bias, f, preactivation, y);
+  public void attention(AttentionInputs inputs, Tensor qkvBias, Tensor y, Tensor logSums) {
+    try (Scope scope = scope()) {
+      new RoundedAttention(biased(scope, inputs, qkvBias)).forward(y, logSums);
     }
-  }
-
-  @Override
-  public void attention(AttentionInputs inputs, Tensor y, Tensor logSums) {
-    new RoundedAttention(inputs).forward(y, logSums);
   }
 
   @Override
   public void attentionBackward(
       AttentionInputs inputs,
+      Tensor qkvBias,
       Tensor y,
       Tensor logSums,
       Tensor dY,
       AttentionInputs.Gradients gradients) {
-    new RoundedAttention(inputs).backward(y, logSums, dY, gradients);
+    try (Scope scope = scope()) {
+      new RoundedAttention(biased(scope, inputs, qkvBias)).backward(y, logSums, dY, gradients);
+    }
+  }
+
+  private AttentionInputs biased(Scope scope, AttentionInputs inputs, Tensor qkvBias) {
+    if (qkvBias == null) {
+      return inputs;
+    }
+    Tensor sums = scope.empty(inputs.q().tensor().shape());
+    binary(Binary.ADD, inputs.q().tensor(), qkvBias, sums);
+    return inputs.within(sums);
   }
 
   @Override

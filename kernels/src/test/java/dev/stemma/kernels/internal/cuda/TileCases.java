@@ -62,9 +62,10 @@ final class TileCases {
                   relative ? terms : null);
           Tensor y = output(t, n, width);
           Tensor logSums = t.output(n, heads);
-          d.attention(inputs, y, logSums);
+          d.attention(inputs, null, y, logSums);
           d.attentionBackward(
               inputs,
+              null,
               y,
               logSums,
               input(t, n, width),
@@ -125,10 +126,18 @@ final class TileCases {
           Tensor other = t.random(3, width);
           Tensor y = t.output(n, width);
           d.addNorm(
-              t.random(n, width), DROPOUT, null, t.random(width), t.random(width), 1, null, y);
+              t.random(n, width),
+              null,
+              DROPOUT,
+              null,
+              t.random(width),
+              t.random(width),
+              1,
+              null,
+              y);
           d.matmul(y, false, other, true, t.output(n, 3), false);
           Tensor dY = t.random(n, width);
-          d.biasActivationBackward(Unary.GELU, y, null, dY, dY, null);
+          d.activationBackward(Unary.GELU, y, null, dY, dY, null);
           d.matmul(dY, false, other, true, t.output(n, 3), false);
           d.adamW(
               new AdamStep(0.1f, 0.9f, 0.99f, 1e-3f, 0.2f, 1e-6f, 3),

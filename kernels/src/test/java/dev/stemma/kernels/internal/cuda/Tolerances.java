@@ -23,15 +23,14 @@ public final class Tolerances {
   }
 
   public static double of(DeviceCase each, Precision precision) {
-    return precision != Precision.FP32
-            && Stream.of("attention", "biasAttention").anyMatch(each.name()::startsWith)
+    return precision != Precision.FP32 && each.name().startsWith("attention")
         ? ATTENTION
         : DeviceCases.FP32_TOLERANCE;
   }
 
   static boolean dependsOnPrecision(DeviceCase each) {
     return Stream.of(
-            "matmul", "batchedMatmul", "linear", "attention", "biasAttention", "pairwiseDots")
+            "matmul", "batchedMatmul", "linear", "packedLinear", "attention", "pairwiseDots")
         .anyMatch(each.name()::startsWith);
   }
 }

@@ -1,28 +1,25 @@
 package dev.stemma.tensor.internal.reference;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-
 import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.spi.Instruction;
 import dev.stemma.tensor.spi.Primitive;
 import dev.stemma.tensor.spi.View;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /** One place in some views of one shape, which moves through them in row-major order. */
 final class Cursor {
   private final View[] views;
-  private final MemorySegment[] memory;
+  private final Elements[] memory;
   private final int[] place;
   private final long[] offsets;
 
   Cursor(View... views) {
     this.views = views;
-    memory = new MemorySegment[views.length];
+    memory = new Elements[views.length];
     place = new int[views[0].rank()];
     offsets = new long[views.length];
     for (int i = 0; i < views.length; i++) {
-      memory[i] = views[i].tensor().segment();
+      memory[i] = Elements.of(views[i].tensor());
       offsets[i] = views[i].first();
     }
   }
@@ -47,11 +44,11 @@ final class Cursor {
   }
 
   float get(int view) {
-    return memory[view].getAtIndex(JAVA_FLOAT, offsets[view]);
+    return memory[view].bits(offsets[view]);
   }
 
   void set(int view, float value) {
-    memory[view].setAtIndex(JAVA_FLOAT, offsets[view], value);
+    memory[view].setBits(offsets[view], value);
   }
 
   /** A formula whose operands are the views after the first. */

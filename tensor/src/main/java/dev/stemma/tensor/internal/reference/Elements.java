@@ -2,14 +2,17 @@ package dev.stemma.tensor.internal.reference;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 
 /** A host tensor, element by element. */
-record Elements(MemorySegment segment, int rows, int columns) {
+record Elements(MemorySegment segment, boolean isBf16, int rows, int columns) {
   static Elements of(Tensor tensor) {
-    return new Elements(tensor.segment(), tensor.rows(), tensor.columns());
+    return new Elements(
+        tensor.segment(), tensor.type() == ElementType.BF16, tensor.rows(), tensor.columns());
   }
 
   int index(long element) {
@@ -17,7 +20,14 @@ record Elements(MemorySegment segment, int rows, int columns) {
   }
 
   double get(long element) {
-    return segment.getAtIndex(JAVA_FLOAT, element);
+    return bits(element);
+  }
+
+  /** With no trip through a double, which would change an index that looks like a NaN. */
+  float bits(long element) {
+    return isBf16
+        ? Float.intBitsToFloat(segment.getAtIndex(JAVA_SHORT, element) << 16)
+        : segment.getAtIndex(JAVA_FLOAT, element);
   }
 
   double get(int row, int column) {
@@ -25,7 +35,15 @@ record Elements(MemorySegment segment, int rows, int columns) {
   }
 
   void set(long element, double value) {
-    segment.setAtIndex(JAVA_FLOAT, element, (float) value);
+    setBits(element, (float) value);
+  }
+
+  void setBits(long element, float value) {
+    if (isBf16) {
+      segment.setAtIndex(JAVA_SHORT, element, (short) Interpreter.bf16(value));
+    } else {
+      segment.setAtIndex(JAVA_FLOAT, element, value);
+    }
   }
 
   void set(int row, int column, double value) {
