@@ -132,7 +132,7 @@ public final class Attention {
         : fused(step, q.columns(), null, step.widened(q), step.widened(k), step.widened(v));
   }
 
-  /** The same for q, k and v side by side in one tensor [n, 3 * width], with no copy of them. */
+  /** Attends with q, k and v side by side in one tensor [n, 3 * width], with no copy of them. */
   public Tensor attend(Step step, Tensor qkv) {
     step.check("attention", qkv);
     return attend(step, Biased.of(qkv));

@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 
 /** Means of groups of rows. In both passes each target row has one sum, so none needs a lock. */
-final class Pooling {
-  private Pooling() {}
+final class RowMeans {
+  private RowMeans() {}
 
   static Tensor means(Step step, Tensor x, int[][] groups) {
     // Each member, as its group and its row in the halves of a long.

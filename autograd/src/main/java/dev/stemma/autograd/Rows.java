@@ -26,7 +26,7 @@ public final class Rows {
     Check check = step.check("pool", x).require(groups.length > 0, "needs a group of %s", x);
     int count = x.rows();
     Stream.of(groups).flatMapToInt(IntStream::of).forEach(row -> check.index(row, count, x));
-    return Pooling.means(step, step.widened(x), groups);
+    return RowMeans.means(step, step.widened(x), groups);
   }
 
   /**

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 public final class Shapes {
   private Shapes() {}
 
-  /** The same elements, in the same order, under another shape. One extent may be -1: the rest. */
+  /** Gives the elements another shape, and keeps their order. One extent may be -1: the rest. */
   public static Tensor reshape(Step step, Tensor x, int... shape) {
     long known =
         IntStream.of(shape).filter(n -> n != -1).asLongStream().reduce(1, Math::multiplyExact);

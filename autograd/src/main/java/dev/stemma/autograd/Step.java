@@ -124,7 +124,10 @@ public final class Step implements AutoCloseable {
     return record(y, List.of(x), dY -> List.of(backward.apply(dY)));
   }
 
-  /** The same for several inputs. {@code backward} gives a gradient for each, in their order. */
+  /**
+   * Records an operation of one's own on several inputs. {@code backward} gives a gradient for
+   * each, in their order.
+   */
   public Tensor record(Tensor y, List<Tensor> inputs, Function<Tensor, List<Tensor>> backward) {
     Tensor[] x = inputs.toArray(Tensor[]::new);
     Check check = check("record", x).typed(y, ElementType.F32);
@@ -165,8 +168,9 @@ public final class Step implements AutoCloseable {
   }
 
   /**
-   * The same, with a hook. Whenever some watched gradients have become final, it hears which may
-   * still change, so that all others can be sent to other processes while the pass goes on.
+   * Runs the tape in reverse, with a hook. Whenever some watched gradients have become final, it
+   * hears which may still change, so that all others can be sent to other processes while the pass
+   * goes on.
    */
   public void backward(Tensor loss, Consumer<List<Tensor>> unfinished) {
     check("backward", loss).require(loss.size() == 1, "takes a loss of one element, not %s", loss);

@@ -53,8 +53,8 @@ public final class Expression {
   }
 
   /**
-   * The same value with a derivative of one's own by x. Give one for each expression that it
-   * depends on: how it was computed then no longer counts.
+   * This value with a derivative of one's own by x. Give one for each expression that it depends
+   * on: how it was computed then no longer counts.
    */
   public Expression withSlope(Expression x, Expression slope) {
     List<Slope> all = new ArrayList<>(slopes);

@@ -136,7 +136,7 @@ public final class Tensor {
     return new Tensor(block, part.byteOffset, type, newShape, ofRows);
   }
 
-  /** The same memory as a constant: no gradient flows through it. */
+  /** This memory as a constant: no gradient flows through it. */
   public Tensor detached() {
     return part(0, shape);
   }

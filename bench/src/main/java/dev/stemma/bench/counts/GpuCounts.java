@@ -13,7 +13,7 @@ import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.internal.Json;
-import dev.stemma.tensor.internal.Runs;
+import dev.stemma.tensor.internal.Partition;
 import dev.stemma.transformer.task.TextEmbedder;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -42,12 +42,12 @@ public record GpuCounts(Counts step, Counts parse, Counts embed) {
       model.freeze(_ -> Precision.BF16);
       List<Example> drawn =
           sample.randomBatches(1, parsePieces).getFirst().stream().map(model::prepare).toList();
-      List<Example> pass = Runs.of(drawn, Example::pieces, parsePieces).getFirst();
+      List<Example> pass = Partition.of(drawn, Example::pieces, parsePieces).getFirst();
       Runnable parsing = () -> model.parse(pass, Decoding.DEFAULT);
       parsing.run();
 
       List<Sentence> batch =
-          Runs.of(drawn, Example::pieces, stepPieces).getFirst().stream()
+          Partition.of(drawn, Example::pieces, stepPieces).getFirst().stream()
               .map(Example::sentence)
               .toList();
       TrainingSteps training =

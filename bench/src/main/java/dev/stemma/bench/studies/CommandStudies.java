@@ -17,7 +17,7 @@ import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.segment.Segmenter;
 import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.tensor.Device;
-import dev.stemma.tensor.internal.Runs;
+import dev.stemma.tensor.internal.Partition;
 import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.train.internal.data.Paragraphs;
 import dev.stemma.train.internal.data.RawText;
@@ -153,7 +153,7 @@ public record CommandStudies(
   }
 
   private List<Sentence> firstBatches(Sample sample, int batches) {
-    return Runs.of(
+    return Partition.of(
             sample.sentences(),
             sentence -> sentence.words().size(),
             batches * settings.batchWords())

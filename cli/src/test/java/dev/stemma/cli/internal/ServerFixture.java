@@ -28,7 +28,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs {@code stemma serve} in this process, on a tiny model with every task and one with trees.
+ * Partition {@code stemma serve} in this process, on a tiny model with every task and one with
+ * trees.
  */
 abstract class ServerFixture extends CommandFixture {
   static final String FORM = "application/x-www-form-urlencoded";

@@ -177,8 +177,8 @@ public abstract class StridedKernels {
   }
 
   /**
-   * The same elements with at least two axes, in the order in which the largest view lies in
-   * memory. Axes of extent 1 go, and neighbours that follow one another in every view are joined.
+   * The views with at least two axes, in the order in which the largest view lies in memory. Axes
+   * of extent 1 go, and neighbours that follow one another in every view are joined.
    */
   private static View[] simplified(View[] views) {
     int[] order = order(views);

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.function.ToIntFunction;
 
 /** Cuts lists into runs of bounded cost. */
-public final class Runs {
-  private Runs() {}
+public final class Partition {
+  private Partition() {}
 
   /** The longest runs that cost at most {@code limit}. An item over the limit is a run alone. */
   public static <T> List<List<T>> of(List<T> items, ToIntFunction<T> cost, int limit) {

@@ -49,8 +49,8 @@ public interface Backend extends Device {
   }
 
   /**
-   * The same device and memory, with products in the nearest arithmetic that it has. Here {@code
-   * AUTO} is the faster of bf16 and fp32. This object does not change.
+   * A view of this device and its memory, with products in the nearest arithmetic that it has. Here
+   * {@code AUTO} is the faster of bf16 and fp32. This object does not change.
    */
   default Backend withArithmetic(Precision arithmetic) {
     return this;

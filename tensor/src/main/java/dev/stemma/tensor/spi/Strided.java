@@ -35,7 +35,7 @@ public record Strided(
         + (long) column * columnStride;
   }
 
-  /** The same strides, from this row and column on. */
+  /** The part that begins at this row and column. */
   public Strided from(int row, int column) {
     return new Strided(tensor, offset(0, row, column), matrixStride, rowStride, columnStride);
   }

@@ -127,7 +127,7 @@ public final class View {
     return result;
   }
 
-  /** The same places in another tensor of as many elements. */
+  /** This view's places in another tensor of as many elements. */
   public View within(Tensor other) {
     return new View(other, first, shape, strides);
   }

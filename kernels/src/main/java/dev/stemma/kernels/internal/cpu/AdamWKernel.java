@@ -90,7 +90,7 @@ final class AdamWKernel {
     long g = state.gradients().address();
     long m = state.firstMoments().address();
     long v = state.secondMoments().address();
-    Elementwise.Run run =
+    ElementKernels.Run run =
         (_, at, n) ->
             update.call(
                 n,
@@ -110,7 +110,7 @@ final class AdamWKernel {
                 0,
                 0);
     if (rows == null) {
-      Elementwise.forRuns(workers, state.weights(), run);
+      ElementKernels.forRuns(workers, state.weights(), run);
       return;
     }
     Indices chosen = Indices.of(rows, state.weights().rows());

@@ -182,7 +182,7 @@ final class AttentionBlock {
     if (dropout.isActive()) {
       int step = Dropout.POSITION_STEP;
       int first =
-          Elementwise.dropoutIndex(dropout, firstQuery, step)
+          ElementKernels.dropoutIndex(dropout, firstQuery, step)
               + head * Dropout.HEAD_STEP
               + skippedKeys;
       for (int j = 0; j < keys; j++) {

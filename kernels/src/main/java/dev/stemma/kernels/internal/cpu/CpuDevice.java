@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** The fast CPU device. Each operation is handed to the class that implements its family. */
 final class CpuDevice extends HostBackend implements Cloneable {
   private final WorkerPool workers;
-  private final Elementwise elementwise;
+  private final ElementKernels elementwise;
   private final CpuStrided strided;
   private final RowSums rowSums;
   private final Gemm gemm;
-  private final Norms norms;
+  private final NormKernels norms;
   private final FusedAttention attention;
   private final Biaffine biaffine;
-  private final Losses losses;
+  private final LossKernels losses;
   private final AdamWKernel adamW;
 
   private final Kernels kernels;
@@ -43,14 +43,14 @@ final class CpuDevice extends HostBackend implements Cloneable {
     this.precision = precision;
     arithmetic = precision == Precision.AUTO ? Precision.FP32 : nearest(precision);
     workers = new WorkerPool(threads, kernels, pool());
-    elementwise = new Elementwise(workers);
+    elementwise = new ElementKernels(workers);
     strided = new CpuStrided(this, workers, kernels.loops());
     rowSums = new RowSums(workers);
     gemm = new Gemm(kernels, workers, pool());
-    norms = new Norms(workers);
+    norms = new NormKernels(workers);
     attention = new FusedAttention(workers);
     biaffine = new Biaffine(workers);
-    losses = new Losses(workers, kernels.loops());
+    losses = new LossKernels(workers, kernels.loops());
     adamW = new AdamWKernel(workers, kernels.loops(), pool());
   }
 
@@ -130,7 +130,7 @@ final class CpuDevice extends HostBackend implements Cloneable {
       return;
     }
     long first = x.address();
-    Elementwise.forRuns(workers, x, (worker, at, n) -> worker.ops.fill(value, first + at, n));
+    ElementKernels.forRuns(workers, x, (worker, at, n) -> worker.ops.fill(value, first + at, n));
   }
 
   @Override

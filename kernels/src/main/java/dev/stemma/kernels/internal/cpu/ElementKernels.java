@@ -6,7 +6,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Dropout;
 
 /** Dropout, and the walk over all the elements of a tensor. */
-final class Elementwise {
+final class ElementKernels {
   /**
    * Tensors are shared out in blocks of this many elements, so that their size may pass an int's.
    */
@@ -14,7 +14,7 @@ final class Elementwise {
 
   private final WorkerPool workers;
 
-  Elementwise(WorkerPool workers) {
+  ElementKernels(WorkerPool workers) {
     this.workers = workers;
   }
 

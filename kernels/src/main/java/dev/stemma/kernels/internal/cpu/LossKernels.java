@@ -14,14 +14,14 @@ import dev.stemma.tensor.spi.Primitive;
 import java.util.Objects;
 
 /** The two cross-entropies, each with its gradient. */
-final class Losses {
-  private static final Loops.Description POWERS = Losses::powers;
-  private static final Loops.Description SIGMOID = Losses::sigmoid;
+final class LossKernels {
+  private static final Loops.Description POWERS = LossKernels::powers;
+  private static final Loops.Description SIGMOID = LossKernels::sigmoid;
 
   private final WorkerPool workers;
   private final Loops loops;
 
-  Losses(WorkerPool workers, Loops loops) {
+  LossKernels(WorkerPool workers, Loops loops) {
     this.workers = workers;
     this.loops = loops;
   }

@@ -8,10 +8,10 @@ import dev.stemma.tensor.spi.Normalized;
 import org.jspecify.annotations.Nullable;
 
 /** Dropout, residual and LayerNorm, a row at a time while it is in the nearest cache. */
-final class Norms {
+final class NormKernels {
   private final WorkerPool workers;
 
-  Norms(WorkerPool workers) {
+  NormKernels(WorkerPool workers) {
     this.workers = workers;
   }
 
@@ -41,7 +41,7 @@ final class Norms {
             long sum = in.row(row);
             if (dropout.isActive()) {
               worker.ops.dropout(
-                  sum, dropout, Elementwise.dropoutIndex(dropout, row, width), 1, spare, width);
+                  sum, dropout, ElementKernels.dropoutIndex(dropout, row, width), 1, spare, width);
               sum = spare;
             }
             if (skipped != null) {
@@ -91,7 +91,7 @@ final class Norms {
               worker.ops.dropout(
                   dSum.row(row),
                   dropout,
-                  Elementwise.dropoutIndex(dropout, row, width),
+                  ElementKernels.dropoutIndex(dropout, row, width),
                   1,
                   dIn.row(row),
                   width);

@@ -6,7 +6,7 @@ import dev.stemma.tensor.ElementType;
  * Matrix products by cuBLAS. It is column-major, so it sees each of our matrices transposed. Since
  * (A · B)ᵀ = Bᵀ · Aᵀ, handing it the operands in reverse order gives our C with nothing moved.
  */
-record CublasGemm(Gpu gpu, Cublas cublas) implements Gemm {
+record CublasGemm(Gpu gpu, Cublas cublas) implements CudaGemm {
   @Override
   public void multiply(Operand a, Operand b, Result c, int m, int n, int depth, boolean add) {
     boolean bf16 = a.type() == ElementType.BF16;

@@ -62,13 +62,14 @@ final class CudaDevice implements Backend, EventTimer {
   private final Gpu gpu;
   private final Precision precision;
   private final Precision arithmetic;
-  private final Products products;
+  private final CudaProducts products;
   private final CudaStrided strided;
   private final String description;
 
-  CudaDevice(Gpu gpu, Precision precision, Precision arithmetic, Gemm gemm, String description) {
+  CudaDevice(
+      Gpu gpu, Precision precision, Precision arithmetic, CudaGemm gemm, String description) {
     this.gpu = gpu;
-    this.products = new Products(gpu, gemm, arithmetic == Precision.BF16);
+    this.products = new CudaProducts(gpu, gemm, arithmetic == Precision.BF16);
     this.arithmetic = arithmetic;
     this.strided = new CudaStrided(this, gpu);
     this.precision = precision;
@@ -161,7 +162,7 @@ final class CudaDevice implements Backend, EventTimer {
             () -> {
               if (!gpu.isClosed()) {
                 try (gpu;
-                    Gemm _ = products.gemm()) {
+                    CudaGemm _ = products.gemm()) {
                   gpu.synchronize();
                 }
               }

@@ -4,7 +4,7 @@ import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.spi.DeviceProvider.Unavailable;
 
 /** A way to multiply row-major matrices on the card. */
-interface Gemm extends AutoCloseable {
+interface CudaGemm extends AutoCloseable {
   /**
    * A matrix of fp32 elements, or of bf16 elements as {@code round_to_bf16} leaves them.
    *
@@ -15,9 +15,9 @@ interface Gemm extends AutoCloseable {
   /** A dense matrix, F32 or BF16. */
   record Result(long address, ElementType type) {}
 
-  /** Opens a {@link Gemm}, with the card's context current. */
+  /** Opens a {@link CudaGemm}, with the card's context current. */
   interface Opener {
-    Gemm open(Gpu gpu) throws Unavailable;
+    CudaGemm open(Gpu gpu) throws Unavailable;
   }
 
   record Provider(String name, Opener opener) {}

@@ -10,7 +10,7 @@ import dev.stemma.tensor.spi.PackedMatrix;
 import java.util.List;
 
 /** Matrix products of tensors. In bf16 the operands are rounded first, and the sums stay fp32. */
-record Products(Gpu gpu, Gemm gemm, boolean inBf16) {
+record CudaProducts(Gpu gpu, CudaGemm gemm, boolean inBf16) {
   /** As {@link Backend#matmul}, and in bf16 if any of the three is. */
   void multiply(Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
     boolean bf16 =
@@ -32,7 +32,7 @@ record Products(Gpu gpu, Gemm gemm, boolean inBf16) {
     gemm.multiply(
         operand(left, transposeA),
         operand(right, transposeB),
-        new Gemm.Result(c.address(), c.type()),
+        new CudaGemm.Result(c.address(), c.type()),
         c.rows(),
         c.columns(),
         depth,
@@ -53,7 +53,7 @@ record Products(Gpu gpu, Gemm gemm, boolean inBf16) {
         .multiply(
             operand(left, transposeA),
             operand(right, transposeB),
-            new Gemm.Result(c.address(), c.type()),
+            new CudaGemm.Result(c.address(), c.type()),
             c.size(-2),
             c.columns(),
             transposeA ? a.size(-2) : a.columns(),
@@ -70,8 +70,8 @@ record Products(Gpu gpu, Gemm gemm, boolean inBf16) {
     return new PackedMatrix(Precision.BF16, weight.rows(), weight.columns(), round(weight, packed));
   }
 
-  private static Gemm.Operand operand(Tensor x, boolean transposed) {
-    return new Gemm.Operand(x.address(), x.type(), x.columns(), transposed);
+  private static CudaGemm.Operand operand(Tensor x, boolean transposed) {
+    return new CudaGemm.Operand(x.address(), x.type(), x.columns(), transposed);
   }
 
   private Tensor rounded(Tensor x) {

@@ -81,16 +81,17 @@ public final class CudaProvider implements DeviceProvider {
     NativeDriver driver =
         new NativeDriver(cards -> cardNumber(options.name(), Launcher.localRank(), cards));
     CublasLibraries libraries = new CublasLibraries(System.getenv());
-    Gemm.Opener version12 =
+    CudaGemm.Opener version12 =
         gpu -> {
           libraries.load(12);
           return new CublasGemm(gpu, driver.jcublas());
         };
-    Gemm.Opener version13 = gpu -> new CublasGemm(gpu, driver.foreignCublas(libraries.load(13)));
-    List<Gemm.Provider> providers =
+    CudaGemm.Opener version13 =
+        gpu -> new CublasGemm(gpu, driver.foreignCublas(libraries.load(13)));
+    List<CudaGemm.Provider> providers =
         List.of(
-            new Gemm.Provider("cuBLAS 12", version12),
-            new Gemm.Provider("cuBLAS 13", version13),
+            new CudaGemm.Provider("cuBLAS 12", version12),
+            new CudaGemm.Provider("cuBLAS 13", version13),
             PtxGemm.PROVIDER);
     return new Startup(driver, options.precision(), Ptx::module, providers).open();
   }

@@ -24,7 +24,7 @@ final class Ptx {
     }
   }
 
-  /** The same kernels, built on other products of tiles and other loads. */
+  /** Which products of tiles and which loads the kernels are built on. */
   enum Variant {
     FP32,
     /** Products on tensor cores, of operands that are rounded as they are read. */

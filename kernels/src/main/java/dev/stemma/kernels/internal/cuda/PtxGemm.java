@@ -4,7 +4,7 @@ import dev.stemma.tensor.ElementType;
 import java.security.Provider;
 
 /** Our own matrix products, which need nothing but the driver. */
-record PtxGemm(Gpu gpu) implements Gemm {
+record PtxGemm(Gpu gpu) implements CudaGemm {
   static final Provider PROVIDER = new Provider("Stemma's PTX", PtxGemm::new);
 
   @Override

@@ -18,7 +18,7 @@ record Startup(
     Driver driver,
     Precision precision,
     Function<Ptx.Variant, String> modules,
-    List<Gemm.Provider> providers) {
+    List<CudaGemm.Provider> providers) {
 
   /** If this fails, the driver is closed. */
   CudaDevice open() throws Unavailable {
@@ -58,11 +58,11 @@ record Startup(
 
   private CudaDevice withFirstWorkingProvider(Gpu gpu, Driver.Card card) throws Unavailable {
     List<String> passedOver = new ArrayList<>();
-    for (Gemm.Provider provider : providers) {
+    for (CudaGemm.Provider provider : providers) {
       Runnable close = () -> {};
       try {
         gpu.enter();
-        Gemm gemm = provider.opener().open(gpu);
+        CudaGemm gemm = provider.opener().open(gpu);
         close = gemm::close;
         String description =
             "%s, %s, matrix products by %s%s"

@@ -21,7 +21,7 @@ public final class EmulatedCuda implements AutoCloseable {
     this(precision, _ -> PtxGemm.PROVIDER);
   }
 
-  EmulatedCuda(Precision precision, Function<EmulatedDriver, Gemm.Provider> gemm) {
+  EmulatedCuda(Precision precision, Function<EmulatedDriver, CudaGemm.Provider> gemm) {
     try {
       device =
           new Startup(driver, precision, EmulatedCuda::module, List.of(gemm.apply(driver))).open();

@@ -48,8 +48,8 @@ final class FakeCublas implements SymbolLookup {
     this.driver = driver;
   }
 
-  Gemm.Provider provider() {
-    return new Gemm.Provider(
+  CudaGemm.Provider provider() {
+    return new CudaGemm.Provider(
         "fake cuBLAS", gpu -> new CublasGemm(gpu, new ForeignCublas(this, STREAM)));
   }
 

@@ -27,20 +27,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each way in which the device can fail to open gets one line, and leaves nothing behind. */
 class StartupTest {
-  private static final Gemm.Provider ABSENT =
-      new Gemm.Provider(
+  private static final CudaGemm.Provider ABSENT =
+      new CudaGemm.Provider(
           "absent",
           _ -> {
             throw new Unavailable("no file");
           });
 
-  private static final Gemm.Provider UNLINKED =
-      new Gemm.Provider(
+  private static final CudaGemm.Provider UNLINKED =
+      new CudaGemm.Provider(
           "unlinked", gpu -> new CublasGemm(gpu, new ForeignCublas(_ -> Optional.empty(), 0)));
 
   /** Always overwrites, where it is asked to add. */
-  private static final Gemm.Provider WRONG =
-      new Gemm.Provider(
+  private static final CudaGemm.Provider WRONG =
+      new CudaGemm.Provider(
           "wrong",
           gpu ->
               (a, b, c, m, n, depth, _) -> new PtxGemm(gpu).multiply(a, b, c, m, n, depth, false));
@@ -227,7 +227,7 @@ class StartupTest {
     assertThat(library.alive).isFalse();
   }
 
-  private Backend open(Gemm.Provider... providers) throws Unavailable {
+  private Backend open(CudaGemm.Provider... providers) throws Unavailable {
     return new Startup(driver, Precision.FP32, EmulatedCuda::module, List.of(providers)).open();
   }
 

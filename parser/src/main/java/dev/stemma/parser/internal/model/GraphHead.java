@@ -14,7 +14,7 @@ import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Runs;
+import dev.stemma.tensor.internal.Partition;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -149,13 +149,13 @@ final class GraphHead extends Head {
 
   /** With no tree to join, the best one over the edges' own logits serves. */
   private void write(BatchParse batch) {
-    ShortLists logits = listEdges(batch.step, batch.words);
+    TopScores logits = listEdges(batch.step, batch.words);
     int[] tree = batch.hasTree ? batch.headRows() : logits.bestTrees(batch.rows, batch.algorithm);
     List<List<Candidate>> edges = union(logits, batch.rows, tree);
     List<Candidate> all = edges.stream().flatMap(List::stream).toList();
     List<int[]> choices = labelChoices(batch, edges, tree);
-    ShortLists labels =
-        ShortLists.of(batch.step, LABELS_LISTED, labels(batch.step, batch.words, all));
+    TopScores labels =
+        TopScores.of(batch.step, LABELS_LISTED, labels(batch.step, batch.words, all));
     labels.settle(IntStream.range(0, all.size()), choices::get);
     int[] firsts = new int[edges.size()];
     Arrays.setAll(firsts, s -> s == 0 ? 0 : firsts[s - 1] + edges.get(s - 1).size());
@@ -179,8 +179,8 @@ final class GraphHead extends Head {
   }
 
   /** Those logits as short lists, which hold every logit of 0 or more. */
-  ShortLists listEdges(Step step, Words words) {
-    ShortLists logits = ShortLists.of(step, EDGES_LISTED, edges(words).tensor());
+  TopScores listEdges(Step step, Words words) {
+    TopScores logits = TopScores.of(step, EDGES_LISTED, edges(words).tensor());
     logits.fetch(words.wordRows().filter(row -> !(logits.ceiling(row) < 0)));
     return logits;
   }
@@ -214,7 +214,7 @@ final class GraphHead extends Head {
   }
 
   /** For each sentence, the edges with a logit of 0 or more, and the arcs of a tree. */
-  List<List<Candidate>> union(ShortLists logits, Offsets sentences, int[] treeHeadRows) {
+  List<List<Candidate>> union(TopScores logits, Offsets sentences, int[] treeHeadRows) {
     List<List<Candidate>> all = new ArrayList<>();
     for (int s = 0; s < sentences.count(); s++) {
       int root = sentences.start(s);
@@ -255,7 +255,7 @@ final class GraphHead extends Head {
     }
     Tensor scores = step.scope().empty(edges.size(), known.labels().size());
     long done = 0;
-    for (List<Candidate> some : Runs.of(edges, _ -> 1, atOnce)) {
+    for (List<Candidate> some : Partition.of(edges, _ -> 1, atOnce)) {
       try (Step inner = Step.inference(step.scope().device())) {
         Tensor part = labelsAtOnce(words.in(inner), some).tensor();
         scores.region(done, part.shape()).copyFrom(part);

@@ -12,7 +12,7 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Runs;
+import dev.stemma.tensor.internal.Partition;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.transformer.Encoder;
 import java.util.List;
@@ -131,7 +131,7 @@ public final class ParserModel implements AutoCloseable {
   public List<Sentence> parse(List<Example> batch, Decoding decoding) {
     int longest = batch.stream().mapToInt(Example::positions).max().orElse(1);
     try {
-      return Runs.of(batch, Example::positions, MOST_PAIRS / longest).stream()
+      return Partition.of(batch, Example::positions, MOST_PAIRS / longest).stream()
           .flatMap(run -> pass(run, decoding).stream())
           .toList();
     } catch (OutOfDeviceMemoryException e) {

@@ -39,7 +39,7 @@ final class TagDecoder {
   }
 
   /** Null if the short lists leave a doubt, which the whole rows never do. */
-  @Nullable Tags best(int row, Map<TagColumn, ShortLists> scores) {
+  @Nullable Tags best(int row, Map<TagColumn, TopScores> scores) {
     Row word = new Row(row, scores);
     Family family = bestFamily(word);
     return word.isSure(family) ? word.best(family).value() : null;
@@ -62,7 +62,7 @@ final class TagDecoder {
   }
 
   /** Each UPOS with its best few features, the best first. */
-  List<Choice<Tags>> alternatives(int row, Map<TagColumn, ShortLists> scores) {
+  List<Choice<Tags>> alternatives(int row, Map<TagColumn, TopScores> scores) {
     scores.values().forEach(lists -> lists.fetch(IntStream.of(row)));
     Row word = new Row(row, scores);
     return families.stream()
@@ -99,9 +99,9 @@ final class TagDecoder {
   /** One word's scores. */
   private final class Row {
     private final int row;
-    private final Map<TagColumn, ShortLists> scores;
+    private final Map<TagColumn, TopScores> scores;
 
-    Row(int row, Map<TagColumn, ShortLists> scores) {
+    Row(int row, Map<TagColumn, TopScores> scores) {
       this.row = row;
       this.scores = scores;
     }
@@ -117,7 +117,7 @@ final class TagDecoder {
     }
 
     private boolean knows(TagColumn column, int index) {
-      ShortLists table = scores.get(column);
+      TopScores table = scores.get(column);
       return table == null || table.knows(row, index);
     }
 
@@ -134,12 +134,12 @@ final class TagDecoder {
     }
 
     int best(TagColumn column, int[] candidates) {
-      ShortLists table = scores.get(column);
+      TopScores table = scores.get(column);
       return table == null ? -1 : table.guess(row, candidates);
     }
 
     double score(TagColumn column, int index) {
-      ShortLists table = scores.get(column);
+      TopScores table = scores.get(column);
       return table == null ? 0 : table.bound(row, index);
     }
   }

@@ -151,32 +151,32 @@ final class TagHead extends Head {
   private Scored score(Words words, List<Sentence> sentences) {
     Step step = words.step();
     Var features = features(words, sentences);
-    Map<TagColumn, Supplier<ShortLists>> coming = new EnumMap<>(TagColumn.class);
+    Map<TagColumn, Supplier<TopScores>> coming = new EnumMap<>(TagColumn.class);
     columns.forEach(
         (column, layer) ->
             coming.put(
-                column, ShortLists.later(step, TAGS_LISTED, layer.forward(features).tensor())));
-    ShortLists rules = null;
+                column, TopScores.later(step, TAGS_LISTED, layer.forward(features).tensor())));
+    TopScores rules = null;
     if (lemmas != null) {
       Var scores = lemmas.forward(features).add(fitting.mask(words, sentences));
-      rules = ShortLists.of(step, RULES_LISTED, scores.tensor());
+      rules = TopScores.of(step, RULES_LISTED, scores.tensor());
     }
-    Map<TagColumn, ShortLists> lists = new EnumMap<>(TagColumn.class);
+    Map<TagColumn, TopScores> lists = new EnumMap<>(TagColumn.class);
     coming.forEach((column, later) -> lists.put(column, later.get()));
     return new Scored(step, words, lists, rules);
   }
 
   /** What the device gave for a batch. */
   final class Scored implements BatchParse.TagChoices {
-    private final Map<TagColumn, ShortLists> columns;
-    private final @Nullable ShortLists rules;
+    private final Map<TagColumn, TopScores> columns;
+    private final @Nullable TopScores rules;
     private final Step step;
     private final Offsets sentences;
     private final @Nullable String[] lemmaOfRow;
     private final @Nullable Tags[] best;
 
     private Scored(
-        Step step, Words words, Map<TagColumn, ShortLists> columns, @Nullable ShortLists rules) {
+        Step step, Words words, Map<TagColumn, TopScores> columns, @Nullable TopScores rules) {
       this.columns = columns;
       this.rules = rules;
       this.step = step;
@@ -207,7 +207,7 @@ final class TagHead extends Head {
 
     /** Finds lemmas that suit the tags of these drafts. */
     void lemmatize(List<Sentence> given, List<Sentence> seen, List<Draft> drafts) {
-      ShortLists scores = rules;
+      TopScores scores = rules;
       if (scores == null) {
         return;
       }
@@ -223,7 +223,7 @@ final class TagHead extends Head {
      * the other rows.
      */
     private IntStream guessLemmas(
-        ShortLists scores, Sentence given, Sentence seen, int root, Draft draft) {
+        TopScores scores, Sentence given, Sentence seen, int root, Draft draft) {
       IntStream.Builder inDoubt = IntStream.builder();
       float[] bounds = new float[tags.lemmas().size()];
       for (Word word : given.words()) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * could have won. If not, it fetches the whole rows in doubt and chooses again. The outcome is the
  * one that the whole matrix gives. Threads may work on different rows together.
  */
-final class ShortLists {
+final class TopScores {
   /** A long sentence is mostly in doubt somewhere, and costs too much to decode twice. */
   private static final int LONGEST_GUESSED = 100;
 
@@ -36,7 +36,7 @@ final class ShortLists {
   private final int[] columns;
   private final @Nullable Whole[] wholeRows;
 
-  private ShortLists(Step step, Tensor scores, float[] values, int[] columns) {
+  private TopScores(Step step, Tensor scores, float[] values, int[] columns) {
     this.step = step;
     this.scores = scores;
     this.length = values.length / scores.rows();
@@ -45,19 +45,19 @@ final class ShortLists {
     this.wholeRows = new Whole[scores.rows()];
   }
 
-  static ShortLists of(Step step, int length, Tensor scores) {
+  static TopScores of(Step step, int length, Tensor scores) {
     return later(step, length, scores).get();
   }
 
   /** Queues the lists, so that a caller can wait for several at once. */
-  static Supplier<ShortLists> later(Step step, int length, Tensor scores) {
+  static Supplier<TopScores> later(Step step, int length, Tensor scores) {
     int[] shape = {scores.rows(), Math.min(length, scores.columns())};
     Tensor best = step.scope().empty(shape);
     Tensor places = step.scope().allocate(ElementType.I32, shape);
     Backend.of(step.scope().device()).topK(scores, best, places);
     Supplier<float[]> values = best.toArrayLater();
     Supplier<int[]> columns = places.toIntArrayLater();
-    return () -> new ShortLists(step, scores, values.get(), columns.get());
+    return () -> new TopScores(step, scores, values.get(), columns.get());
   }
 
   boolean knows(int row, int column) {

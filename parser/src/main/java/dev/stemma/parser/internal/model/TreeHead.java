@@ -120,17 +120,17 @@ final class TreeHead extends Head {
   /** What the device gave for a batch. {@code root} is always a sentence's first row. */
   final class Scored {
     private final Words words;
-    private final ShortLists arcs;
+    private final TopScores arcs;
     private final int[] headRows;
-    private final ShortLists scores;
+    private final TopScores scores;
 
     private Scored(Words words, TreeAlgorithm algorithm) {
       Step step = words.step();
       this.words = words;
-      this.arcs = ShortLists.of(step, HEADS_LISTED, scorer.arcs(words).tensor());
+      this.arcs = TopScores.of(step, HEADS_LISTED, scorer.arcs(words).tensor());
       this.headRows = arcs.bestTrees(words.sentences(), algorithm);
       this.scores =
-          ShortLists.of(
+          TopScores.of(
               step, LABELS_LISTED, scorer.labels(words, words.allRows(), headRows).tensor());
       scores.settle(
           words.wordRows(),

@@ -6,7 +6,7 @@ import dev.stemma.autograd.Var;
 import dev.stemma.nn.Layer;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Runs;
+import dev.stemma.tensor.internal.Partition;
 import dev.stemma.transformer.Encoder;
 import dev.stemma.transformer.EncoderPass;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class WordEncoder extends Layer {
     Offsets sentences =
         Offsets.of(step.scope(), batch.stream().mapToInt(Example::positions).toArray());
     List<Window> windows = batch.stream().flatMap(example -> example.windows().stream()).toList();
-    List<List<Window>> runs = Runs.of(windows, window -> window.ids().length, mostPieces);
+    List<List<Window>> runs = Partition.of(windows, window -> window.ids().length, mostPieces);
     int hidden = encoder.hiddenSize();
     Var features =
         step.isTraining() || runs.size() == 1

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whatever is decoded from short lists is what the whole matrix gives. */
-class ShortListsTest {
+class TopScoresTest {
   private final Device device = Device.open(DeviceOptions.defaults().withName("cpu"));
   private final Step step = Step.inference(device);
   private final Random random = new Random(3);
@@ -56,7 +56,7 @@ class ShortListsTest {
   @Test
   void theBestOfSomeColumnsAndAnyScore() {
     float[] scores = {5, 4, 1, 2, 0, 1, 9, 8};
-    ShortLists lists = lists(2, scores, 4);
+    TopScores lists = lists(2, scores, 4);
     int[] candidates = {2, 3};
 
     lists.settle(IntStream.of(0, 1), _ -> candidates);
@@ -77,8 +77,8 @@ class ShortListsTest {
             .distinct()
             .toList();
     TagDecoder decoder = new TagDecoder(new Tagsets(names, names, names, List.of(), seen));
-    Map<TagColumn, ShortLists> few = new EnumMap<>(TagColumn.class);
-    Map<TagColumn, ShortLists> all = new EnumMap<>(TagColumn.class);
+    Map<TagColumn, TopScores> few = new EnumMap<>(TagColumn.class);
+    Map<TagColumn, TopScores> all = new EnumMap<>(TagColumn.class);
     int rows = 200;
     for (TagColumn column : TagColumn.values()) {
       float[] scores = randomScores(rows * names.size());
@@ -111,8 +111,8 @@ class ShortListsTest {
     }
   }
 
-  private ShortLists lists(int length, float[] scores, int columns) {
-    return ShortLists.of(step, length, step.scope().of(scores, scores.length / columns, columns));
+  private TopScores lists(int length, float[] scores, int columns) {
+    return TopScores.of(step, length, step.scope().of(scores, scores.length / columns, columns));
   }
 
   private float[] randomScores(int count) {

@@ -15,7 +15,7 @@ import dev.stemma.tensor.OutOfDeviceMemoryException;
 import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.internal.Runs;
+import dev.stemma.tensor.internal.Partition;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.train.Loss;
@@ -204,7 +204,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
     Backend backend = Backend.of(device);
     int done = 0;
     backend.fill(sum, 0);
-    for (List<E> pass : Runs.of(batch.examples, loss::size, passSize)) {
+    for (List<E> pass : Partition.of(batch.examples, loss::size, passSize)) {
       int[] places = IntStream.range(done, done + pass.size()).map(i -> batch.first + i).toArray();
       done += pass.size();
       try (Step whole = Step.training(device, seed, number).withArithmetic(arithmetic)) {
@@ -226,7 +226,7 @@ public final class TrainStep<T, E> implements AutoCloseable {
                   .formatted(pass.size(), NO_SUM));
         }
         passSize = Math.max(1, pass.stream().mapToInt(loss::size).sum() / 2);
-        if (Runs.of(pass, loss::size, passSize).size() == 1) {
+        if (Partition.of(pass, loss::size, passSize).size() == 1) {
           throw e;
         }
         return false;
