@@ -61,10 +61,20 @@ class Graph:
     def rows(self, x: str, indices: str) -> str:
         return self.add("Gather", self.add("Flatten", x, axis=2), indices)
 
+    def model(self, inputs: dict[str, Any], outputs: list[onnx.ValueInfoProto]) -> onnx.ModelProto:
+        fed = [helper.make_tensor_value_info(name, *kind) for name, kind in inputs.items()]
+        return helper.make_model(
+            helper.make_graph(self.nodes, "peer", fed, outputs, self.weights),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
+            ir_version=9,
+        )
+
 
 def encode(graph: Graph, bert: Any) -> str:
+    """Each segment has its own run of positions, so that one lookup gives both vectors."""
     tables = bert.embeddings
-    positions = tables.position_embeddings.weight + tables.token_type_embeddings.weight[0]
+    segments = tables.token_type_embeddings.weight[:, None]
+    positions = (segments + tables.position_embeddings.weight).flatten(0, 1)
     x = graph.norm(
         graph.add("Gather", tables.word_embeddings.weight, "ids"),
         graph.add("Gather", positions, "positions"),
@@ -98,16 +108,11 @@ def convert(model: Parser) -> onnx.ModelProto:
     right = graph.rows(label_head, graph.add("Add", "roots", heads))
     right = graph.add("Pad", right, torch.tensor([0, 0, 0, 1]), torch.tensor(1.0))
     labels = graph.add("MatMul", left, graph.add("Unsqueeze", right, torch.tensor([2])))
-    inputs = [helper.make_tensor_value_info(name, *kind) for name, kind in INPUTS.items()]
     outputs = [
         helper.make_tensor_value_info(arcs, TensorProto.FLOAT, ["N", "W"]),
         helper.make_tensor_value_info(labels, TensorProto.FLOAT, ["N", "L", 1]),
     ]
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "parser", inputs, outputs, graph.weights),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
-        ir_version=9,
-    )
+    return graph.model(INPUTS, outputs)
 
 
 def feed(batch: Batch) -> dict[str, Any]:
@@ -118,7 +123,9 @@ def feed(batch: Batch) -> dict[str, Any]:
     return {name: tensors[name].numpy() for name in INPUTS}
 
 
-def open_session(model: Parser, precision: str, threads: int) -> onnxruntime.InferenceSession:
+def open_session(
+    model: onnx.ModelProto, precision: str, threads: int
+) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     with tempfile.TemporaryDirectory() as folder:
@@ -126,9 +133,9 @@ def open_session(model: Parser, precision: str, threads: int) -> onnxruntime.Inf
         if precision == "int8":
             # Shape inference does not see through the fused operators.
             hints = {"DefaultTensorType": TensorProto.FLOAT}
-            quantize_dynamic(convert(model), file, ["MatMul", "Attention"], extra_options=hints)
+            quantize_dynamic(model, file, ["MatMul", "Attention"], extra_options=hints)
         else:
-            onnx.save(convert(model), file)
+            onnx.save(model, file)
         return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
 
 
@@ -146,7 +153,7 @@ def parser(job: Job, precision: str) -> Callable[[], None]:
     model = Parser(job).eval()
     if model.encoder.config.model_type != "bert":
         raise NotImplementedError("the graph is written for BERT alone")
-    session = open_session(model, precision, job.threads)
+    session = open_session(convert(model), precision, job.threads)
     if precision == "fp32":
         longest_and_shortest = [job.batches[-1][-1], job.batches[0][0]]
         check(session, model, pad(longest_and_shortest, "cpu", torch.float32))
