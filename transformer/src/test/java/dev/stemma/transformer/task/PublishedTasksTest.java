@@ -44,11 +44,12 @@ class PublishedTasksTest {
     }
   }
 
-  @ParameterizedTest
-  @FieldSource("FILLERS")
-  void fillsTheGapsAsTransformersDoes(Fixture fixture) {
-    try (var model = MaskedLanguageModel.load(device, fixture.toString())) {
-      fixture.assertFillings(model);
+  @Test
+  void fillsTheGapsAsTransformersDoes() {
+    for (Fixture fixture : FILLERS) {
+      try (var model = MaskedLanguageModel.load(device, fixture.toString())) {
+        fixture.assertFillings(model);
+      }
     }
   }
 
