@@ -19,8 +19,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * The examples of a file, for a classifier or a tagger. Labels that differ only in letter case or
- * spaces are one label, in its commonest spelling. A fault throws {@link InvalidInputException}
+ * The examples of a file, for a classifier or a tagger. Labels that differ only in letter case, width,
+ * spaces or a final stop are one label, in its commonest spelling. A fault throws {@link InvalidInputException}
  * with its line.
  *
  * {@snippet :
@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
  * @param <T> an example
  */
 public final class LabeledData<T> {
-  private static final Pattern CHUNK_TAG = Pattern.compile("(?is)O|[BIESLU]-.+");
+  private static final Pattern CHUNK_TAG = Pattern.compile("o|[bieslu]-.+");
 
   private final Function<Input, List<List<Item>>> reader;
   private final UnaryOperator<String> folding;
@@ -119,11 +119,11 @@ public final class LabeledData<T> {
   private static LabeledData<TaggedWords> words(
       Input file, Function<Input, List<List<Item>>> reader) {
     return new LabeledData<>(
-        file, reader, tag -> CHUNK_TAG.matcher(tag).matches() ? fold(tag) : tag, TaggedWords::new);
+        file, reader, tag -> CHUNK_TAG.matcher(fold(tag)).matches() ? fold(tag) : tag, TaggedWords::new);
   }
 
   private static String fold(String label) {
-    return Normalizer.normalize(label, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
+    return Normalizer.normalize(label, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT).replaceFirst("(?<=\\p{L})\\.$", "");
   }
 
   private List<T> examples(Input input, List<List<Item>> all) {

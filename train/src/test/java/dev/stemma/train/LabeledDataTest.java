@@ -19,7 +19,7 @@ class LabeledDataTest {
         "No, sir\tbad\nFine\tgood\nUgh\tbad\nMeh\tbad\n",
         "No, sir\tBad\rFine\tgood\r\rUgh\t bad\u00a0\rMeh\tbad",
         "\"No, sir\",bad\r\nFine,good\r\nUgh,BAD\r\nMeh,bad\r\n",
-        "No, sir;bad\nFine;good\nUgh;bad\nMeh;bad\n",
+        "No, sir;bad\nFine;good\nUgh;bad.\nMeh;ｂａｄ\n",
         "Reviews\n\nid;Label;Text\n1;bad;No, sir\n2;good;Fine\n;;\n3;bad;Ugh\n4;bad;Meh\n",
         """
         {"text": "No, sir", "label": "bad"}
@@ -63,6 +63,8 @@ class LabeledDataTest {
     assertRefused(
         () -> LabeledData.texts(input("a\tx\nb\ty")).readAlike(input("a\tx\nb\tz")),
         "f:2: no training example has the label 'z'");
+    assertRefused(() -> LabeledData.texts(input("x\ta\ny\tb\nx\tc")), "more labels");
+    assertRefused(() -> LabeledData.texts(input("label\nx\n")), "no column 'text'");
     assertRefused(() -> LabeledData.words(input("a\tO\nb\n")), "f:2: this line has 1 columns");
     assertRefused(() -> LabeledData.words(input("word,tag\na,O\n")), "no column 'sentence'");
     assertRefused(() -> LabeledData.words(input("1\ta\ta\tX\t_\t_\t0\troot\t_\t_\n")), "neither");

@@ -81,6 +81,9 @@ final class ClassifyCommand implements Runnable {
   }
 
   private List<List<?>> rows(String text, List<Prediction> ranked) {
+    if (text.isBlank()) {
+      return List.of(List.of(text, "", ""));
+    }
     return ranked.stream()
         .limit(all || multiLabel ? ranked.size() : 1)
         .<List<?>>map(p -> List.of(text, p.label(), (float) p.probability()))

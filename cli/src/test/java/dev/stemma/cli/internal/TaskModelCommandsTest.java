@@ -62,6 +62,8 @@ class TaskModelCommandsTest extends CommandFixture {
                 .succeeded())
         .contains("\n1,a,c,0.", "\n1,a,d,0.");
 
+    assertThat(pipe("id,text\n7,\n", "classify", "--model", model).succeeded()).contains("\n7,,,");
+
     byte[] weights = Files.readAllBytes(model.resolve("model.safetensors"));
     run(finetune, QUICKLY, columns).refused("--overwrite");
     run(finetune, QUICKLY, columns, "--resume").succeeded();

@@ -1,5 +1,6 @@
 package dev.stemma.transformer.task;
 
+import java.util.stream.Collectors;
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
 import dev.stemma.tensor.Device;
@@ -114,8 +115,16 @@ public final class TokenClassifier extends TaskModel {
     return forwardWindows(step, windows).crossEntropySum(targets.build().toArray()).tensor();
   }
 
-  /** The F1 of entities with the right label and words, from 0 to 1, as CoNLL-2003 scores them. */
+  /**
+   * The F1 of entities with the right label and words, from 0 to 1, as CoNLL-2003 scores them.
+   *
+   * @throws InvalidInputException if an example has an entity of a kind that the model lacks
+   */
   public double f1(List<TaggedWords> examples) {
+    Set<String> kinds = Chunk.of(labels()).stream().map(Chunk::label).collect(Collectors.toSet());
+    examples.stream()
+        .flatMap(e -> Chunk.of(e.tags()).stream().filter(c -> !kinds.contains(c.label())).map(c -> e.tags().get(c.from())))
+        .forEach(head.labels::indexOf);
     List<List<String>> predicted = tagAll(examples.stream().map(TaggedWords::words).toList());
     long right = 0;
     long all = 0;

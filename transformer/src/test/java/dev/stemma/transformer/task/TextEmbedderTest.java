@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stemma.transformer.internal.task.SentenceFiles;
+import java.util.function.Predicate;
+import java.util.ArrayList;
 import dev.stemma.autograd.Step;
 import dev.stemma.nn.AdamW;
 import dev.stemma.tensor.Device;
@@ -122,6 +125,22 @@ class TextEmbedderTest {
     assertThatThrownBy(() -> TextEmbedder.load(device, folder))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContainingAll(file, message);
+  }
+
+  /** A mirror leaves no note of an absent file, so asking again would fail without a network. */
+  @Test
+  void thePoolingIsFetchedLastAndThenNothingIsAskedAgain() throws IOException {
+    Path folder = Path.of(assemble(VARIANTS.get(1)));
+    List<String> asked = new ArrayList<>();
+    Predicate<String> fetch = file -> asked.add(file) && Files.exists(folder.resolve(file));
+    assertThat(SentenceFiles.read(folder, fetch).further()).isEmpty();
+    assertThat(asked).containsExactly("modules.json");
+
+    Files.delete(folder.resolve("1_Pooling/config.json"));
+    assertThatThrownBy(() -> SentenceFiles.read(folder, fetch)).hasMessageContaining("subfolders");
+    assertThat(asked)
+        .contains("sentence_bert_config.json", "config_sentence_transformers.json")
+        .endsWith("1_Pooling/config.json");
   }
 
   @Test

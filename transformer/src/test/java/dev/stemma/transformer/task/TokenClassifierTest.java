@@ -86,12 +86,15 @@ class TokenClassifierTest {
   @Test
   void f1CountsEntitiesWithTheRightLabelAndWords() throws IOException {
     String folder = FAMILIES.getFirst().assemble(scratch, "tagger");
-    try (var model = TokenClassifier.forTraining(device, folder, List.of("B-PER"), 1)) {
+    try (var model = TokenClassifier.forTraining(device, folder, List.of("B-PER", "B-LOC"), 1)) {
+      model.parameters().valuesByName().get("classifier.weight").set(new float[2 * 8]);
       List<String> words = List.of("a", "", "the", "words", "read");
       assertThat(model.tags(words)).containsExactly("B-PER", "O", "B-PER", "B-PER", "B-PER");
       // One of the four that are found is among the three that are there.
       var gold = new TaggedWords(words, List.of("B-PER", "O", "B-PER", "I-PER", "B-LOC"));
       assertThat(model.f1(List.of(gold))).isEqualTo(2.0 / 7);
+      var unknown = new TaggedWords(List.of("a"), List.of("B-per"));
+      assertThatThrownBy(() -> model.f1(List.of(unknown))).hasMessageContaining("'B-per' is none");
     }
   }
 

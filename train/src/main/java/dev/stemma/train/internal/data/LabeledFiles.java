@@ -1,5 +1,6 @@
 package dev.stemma.train.internal.data;
 
+import java.util.function.Function;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.TableReader;
 import dev.stemma.parser.TableRow;
@@ -38,7 +39,7 @@ public final class LabeledFiles {
 
   /** A first row whose label no other has is taken for a header with other names. */
   public static List<List<Item>> texts(Input input) {
-    if (has(input, "text", "label")) {
+    if (has(input, "text", "label") || !has(input, "1", "2")) {
       return texts(input, "text", "label");
     }
     List<List<Item>> rows = texts(input, "1", "2");
@@ -57,6 +58,11 @@ public final class LabeledFiles {
     try (TableReader table = input.table(text, label)) {
       table.forEach(
           row -> examples.add(List.of(new Item(row.get(text), row.get(label), row.place()))));
+    }
+    if (distinct(examples, Item::label) > distinct(examples, Item::text)) {
+      throw new InvalidInputException(
+          "%s: it has more labels, in column '%s', than texts, in '%s'. Name the right ones with `textColumn` and `labelColumn`."
+              .formatted(input.name(), label, text));
     }
     return examples;
   }
@@ -79,6 +85,10 @@ public final class LabeledFiles {
       }
     }
     return sentences;
+  }
+
+  private static long distinct(List<List<Item>> examples, Function<Item, String> part) {
+    return examples.stream().flatMap(List::stream).map(part).distinct().count();
   }
 
   private static boolean has(Input input, String column, String other) {

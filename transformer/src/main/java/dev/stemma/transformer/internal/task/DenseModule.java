@@ -35,7 +35,7 @@ final class DenseModule extends Layer {
         Config.readIfPresent(
             checkpoint
                 .file(path + "/config.json")
-                .orElseThrow(() -> missing(checkpoint.folder().resolve(path + "/config.json"))));
+                .orElseThrow(() -> SentenceFiles.missing(checkpoint.folder().resolve(path + "/config.json"))));
     folder = checkpoint.folder().resolve(path);
     config.integer("in_features", inputs, inputs, inputs);
     config.require("use_residual", false);
@@ -49,12 +49,8 @@ final class DenseModule extends Layer {
     List<String> weights = List.of("model.safetensors", "pytorch_model.bin");
     if (weights.stream().noneMatch(file -> Files.exists(folder.resolve(file)))
         && weights.stream().allMatch(file -> checkpoint.file(path + "/" + file).isEmpty())) {
-      throw missing(folder.resolve(weights.getFirst()));
+      throw SentenceFiles.missing(folder.resolve(weights.getFirst()));
     }
-  }
-
-  static InvalidInputException missing(Path file) {
-    return new InvalidInputException(file + " is missing. Copy the model with its subfolders.");
   }
 
   Var forward(Var x) {

@@ -37,33 +37,6 @@ import java.util.stream.Stream;
  * no such files, that is the mean of the pieces.
  */
 public final class SentenceModules implements Top {
-  private static final String MODULES = "modules.json";
-  private static final String GENERAL = "config_sentence_transformers.json";
-  private static final String ENCODER = "sentence_%s_config.json";
-  private static final String POOLING = "1_Pooling";
-  private static final int MOST_MODULES = 16;
-  private static final List<String> OVERRIDES =
-      List.of(
-          "model_args",
-          "model_kwargs",
-          "config_args",
-          "config_kwargs",
-          "tokenizer_args",
-          "processor_kwargs",
-          "processing_kwargs");
-
-  /** A pooling's name, and the switch that older files have for it. */
-  private record Mode(PoolingMode pooling, String name, String flag) {}
-
-  private static final List<Mode> MODES =
-      List.of(
-          new Mode(PoolingMode.CLS, "cls", "cls_token"),
-          new Mode(PoolingMode.MAX, "max", "max_tokens"),
-          new Mode(PoolingMode.MEAN, "mean", "mean_tokens"),
-          new Mode(PoolingMode.MEAN_SQRT_LENGTH, "mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
-          new Mode(PoolingMode.WEIGHTED_MEAN, "weightedmean", "weightedmean_tokens"),
-          new Mode(PoolingMode.LAST, "lasttoken", "lasttoken"));
-
   private final Backbone backbone;
   private final Inputs inputs;
   private final ArrayNode savedModules = Json.object().arrayNode();
@@ -85,44 +58,26 @@ public final class SentenceModules implements Top {
       Backbone backbone, Parameters parameters, Inputs inputs, Map<String, String> ownPrompts) {
     this.backbone = backbone;
     this.inputs = inputs;
-    Path folder = backbone.folder;
-    Predicate<String> fetch = file -> backbone.checkpoint.file(file).isPresent();
-    boolean listed = fetch.test(MODULES);
-    List<JsonNode> further = listed ? afterPooling(folder.resolve(MODULES)) : List.of();
-    // The pooling's file is fetched last, here as in Python. With it, the folder is complete.
-    String poolingFile = POOLING + "/config.json";
-    boolean complete = Files.exists(folder.resolve(poolingFile));
-    Predicate<String> has =
-        file -> listed && (complete ? Files.exists(folder.resolve(file)) : fetch.test(file));
-
-    Stream<String> olderNames =
-        Stream.of("bert", "roberta", "distilbert", "xlm-roberta", "xlnet").map(ENCODER::formatted);
-    Config encoder = firstOf(folder, olderNames, has);
-    OVERRIDES.forEach(encoder::requireAbsent);
-    encoder.require("transformer_task", "feature-extraction");
-    maxPieces = inputs.limit(encoder, "max_seq_length", inputs.limit());
-    lowercases = encoder.flag("do_lower_case", false);
-    savedSettings.put(ENCODER.formatted("bert"), encoder.toJson());
+    SentenceFiles files =
+        SentenceFiles.read(backbone.folder, file -> backbone.checkpoint.file(file).isPresent());
+    maxPieces = inputs.limit(files.encoder(), "max_seq_length", inputs.limit());
+    lowercases = files.encoder().flag("do_lower_case", false);
+    savedSettings.put(SentenceFiles.ENCODER.formatted("bert"), files.encoder().toJson());
     list("Transformer");
 
-    Config general = firstOf(folder, Stream.of(GENERAL), has);
-    if (listed && !has.test(poolingFile)) {
-      throw DenseModule.missing(folder.resolve(poolingFile));
-    }
-    Config pooling = firstOf(folder, Stream.of(poolingFile), has);
-    poolings = poolings(pooling);
-    poolsPrompt = pooling.flag("include_prompt", true);
+    poolings = files.poolings();
+    poolsPrompt = files.pooling().flag("include_prompt", true);
+    ObjectNode pooling = files.pooling().toJson();
     savedSettings.put(
-        poolingFile,
-        listed
-            ? pooling.toJson()
-            : Json.object().put("word_embedding_dimension", backbone.width()));
+        SentenceFiles.POOLING,
+        pooling.isEmpty() ? pooling.put("word_embedding_dimension", backbone.width()) : pooling);
     list("Pooling");
 
     int width = backbone.width() * poolings.size();
-    for (JsonNode module : further) {
-      String path = list(typeOf(module));
-      if (typeOf(module).equals("Dense")) {
+    for (JsonNode module : files.further()) {
+      String type = SentenceFiles.typeOf(module);
+      String path = list(type);
+      if (type.equals("Dense")) {
         var dense = new DenseModule(backbone.checkpoint, module.path("path").asText(), width);
         denses.put(path, parameters.names().under(path).add(dense));
         savedSettings.put(path + "/config.json", dense.config.toJson());
@@ -132,6 +87,7 @@ public final class SentenceModules implements Top {
         afterPooling.add(SentenceModules::normalize);
       }
     }
+    Config general = files.general();
     dimension = Math.min(width, general.size("truncate_dim", width));
 
     general.get("prompts").forEachEntry((name, text) -> prompts.put(name, text.asText("")));
@@ -139,8 +95,8 @@ public final class SentenceModules implements Top {
     defaultPrompt = new Prompt(prompts.getOrDefault(general.text("default_prompt_name", ""), ""));
     ObjectNode savedGeneral = general.toJson();
     prompts.forEach(savedGeneral.putObject("prompts")::put);
-    savedSettings.put(GENERAL, savedGeneral);
-    savedSettings.put(MODULES, savedModules);
+    savedSettings.put(SentenceFiles.GENERAL, savedGeneral);
+    savedSettings.put(SentenceFiles.MODULES, savedModules);
   }
 
   /** Words that go before each text. */
@@ -234,34 +190,6 @@ public final class SentenceModules implements Top {
     backbone.writer.write(folder, backbone.savedConfig(), encoder, files);
   }
 
-  private static Config firstOf(Path folder, Stream<String> names, Predicate<String> has) {
-    return names
-        .filter(has)
-        .findFirst()
-        .map(name -> Config.readIfPresent(folder.resolve(name)))
-        .orElseGet(Config::empty);
-  }
-
-  /** The listed modules after the first two. */
-  private static List<JsonNode> afterPooling(Path file) {
-    List<JsonNode> modules = Json.read(file, Json.SMALL).valueStream().toList();
-    List<String> types = modules.stream().limit(MOST_MODULES).map(SentenceModules::typeOf).toList();
-    List<String> paths = modules.stream().limit(2).map(m -> m.path("path").asText()).toList();
-    if (!String.join(" ", types).matches("Transformer Pooling( Dense| Normalize)*")
-        || types.size() < modules.size()
-        || !paths.equals(List.of("", POOLING))) {
-      throw new InvalidInputException(
-          ("%s: the modules are %s, and Stemma implements a Transformer in the model's own folder, "
-                  + "Pooling in %s, and then Dense and Normalize. Choose another model.")
-              .formatted(file, types, POOLING));
-    }
-    return modules.subList(2, modules.size());
-  }
-
-  private static String typeOf(JsonNode module) {
-    return module.path("type").asText().replaceFirst("^sentence_transformers\\.(.*\\.)?", "");
-  }
-
   /** Lists a module under the name that every release knows, and gives its subfolder. */
   private String list(String type) {
     int index = savedModules.size();
@@ -273,27 +201,6 @@ public final class SentenceModules implements Top {
         .put("path", path)
         .put("type", "sentence_transformers.models." + type);
     return path;
-  }
-
-  private static List<PoolingMode> poolings(Config config) {
-    Map<String, PoolingMode> known =
-        MODES.stream().collect(Collectors.toMap(Mode::name, Mode::pooling));
-    JsonNode named = config.get("pooling_mode");
-    if (named.isArray() && !named.isEmpty()) {
-      Config list = config.section("pooling_mode");
-      return Stream.iterate(0, i -> i + 1)
-          .limit(named.size())
-          .map(i -> list.choice(i.toString(), null, known))
-          .toList();
-    }
-    List<PoolingMode> flagged =
-        MODES.stream()
-            .filter(mode -> config.flag("pooling_mode_" + mode.flag(), false))
-            .map(Mode::pooling)
-            .toList();
-    return named.isMissingNode() && !flagged.isEmpty()
-        ? flagged
-        : List.of(config.choice("pooling_mode", "mean", known));
   }
 
   /** Character by character, as the tokenizers library does: a final sigma is like any other. */
