@@ -24,6 +24,7 @@ import picocli.CommandLine.ScopeType;
       PeersCommand.class,
       GeneralCommand.class,
       EmbedCommand.class,
+      TasksCommand.class,
       StudyCommand.Threads.class,
       StudyCommand.Scale.class,
       StudyCommand.BundledText.class,

@@ -15,7 +15,8 @@ final class TasksCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     var comparison = new TaskComparison(options.settings(), options.measurement());
-    options.publish("tasks-" + options.settings().encoderName(), comparison.run(options.quick ? 16 : 64));
+    options.publish(
+        "tasks-" + options.settings().encoderName(), comparison.run(options.quick ? 16 : 64));
     return 0;
   }
 }

@@ -19,9 +19,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * The examples of a file, for a classifier or a tagger. Labels that differ only in letter case, width,
- * spaces or a final stop are one label, in its commonest spelling. A fault throws {@link InvalidInputException}
- * with its line.
+ * The examples of a file, for a classifier or a tagger. Labels that differ only in letter case,
+ * width, spaces or a final stop are one label, in its commonest spelling. A fault throws {@link
+ * InvalidInputException} with its line.
  *
  * {@snippet :
  * LabeledData<LabeledText> train = LabeledData.texts(Input.of(Path.of("train.csv")));
@@ -119,11 +119,16 @@ public final class LabeledData<T> {
   private static LabeledData<TaggedWords> words(
       Input file, Function<Input, List<List<Item>>> reader) {
     return new LabeledData<>(
-        file, reader, tag -> CHUNK_TAG.matcher(fold(tag)).matches() ? fold(tag) : tag, TaggedWords::new);
+        file,
+        reader,
+        tag -> CHUNK_TAG.matcher(fold(tag)).matches() ? fold(tag) : tag,
+        TaggedWords::new);
   }
 
   private static String fold(String label) {
-    return Normalizer.normalize(label, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT).replaceFirst("(?<=\\p{L})\\.$", "");
+    return Normalizer.normalize(label, Normalizer.Form.NFKC)
+        .toLowerCase(Locale.ROOT)
+        .replaceFirst("(?<=\\p{L})\\.$", "");
   }
 
   private List<T> examples(Input input, List<List<Item>> all) {

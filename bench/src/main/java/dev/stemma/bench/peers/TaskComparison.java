@@ -1,6 +1,5 @@
 package dev.stemma.bench.peers;
 
-import dev.stemma.parser.SurfaceToken;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stemma.bench.comparison.Candidate;
 import dev.stemma.bench.comparison.Comparison;
@@ -13,6 +12,7 @@ import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.Scratch;
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.SurfaceToken;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.InvalidInputException;
@@ -32,14 +32,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.ToIntFunction;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,7 +44,8 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
   private static final Duration DEADLINE = Duration.ofHours(1);
   private static final int WINDOW = 384;
   private static final int SENTENCES_OF_A_CONTEXT = 16;
-  private static final Candidates TOPICS = Candidates.of(List.of("politics", "travel", "food", "work"));
+  private static final Candidates TOPICS =
+      Candidates.of(List.of("politics", "travel", "food", "work"));
   private static final List<String> JUDGEMENTS = List.of("contradiction", "entailment", "neutral");
 
   /** The one in fp32 is first. */
@@ -88,11 +84,17 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
         candidates.add(ours(task, "fp32", wide, folder));
         candidates.add(ours(task, "int8", narrow, folder));
         for (String peer : PEERS) {
-          var request = Json.object().put("task", task.name()).put("folder", folder.toString()).put("peer", peer);
+          var request =
+              Json.object()
+                  .put("task", task.name())
+                  .put("folder", folder.toString())
+                  .put("peer", peer);
           version = python.ask(request.put("seconds", 0)).path("version").asText();
           request.put("seconds", (double) measurement.round().toMillis() / 1000);
           candidates.add(
-              new Candidate(peer, () -> task.texts() * python.ask(request).path("passesPerSecond").asDouble()));
+              new Candidate(
+                  peer,
+                  () -> task.texts() * python.ask(request).path("passesPerSecond").asDouble()));
         }
       }
       Comparison comparison = Comparison.run(candidates, "texts/s", settings, measurement);
@@ -116,9 +118,14 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
     Tokenizer tokenizer = checkpoint.tokenizer();
     List<String> gaps = sentences.stream().map(TaskComparison::withGap).toList();
     List<List<String>> groups =
-        sentences.stream().map(SurfaceToken::text).gather(Gatherers.windowFixed(SENTENCES_OF_A_CONTEXT)).toList();
+        sentences.stream()
+            .map(SurfaceToken::text)
+            .gather(Gatherers.windowFixed(SENTENCES_OF_A_CONTEXT))
+            .toList();
     List<TextPair> questions =
-        groups.stream().map(group -> new TextPair("Who said this?", String.join(" ", group))).toList();
+        groups.stream()
+            .map(group -> new TextPair("Who said this?", String.join(" ", group)))
+            .toList();
     List<String> texts = groups.stream().flatMap(group -> group.stream().limit(4)).toList();
     return List.of(
         new Task<MaskedLanguageModel>(
@@ -135,7 +142,9 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
             model -> model.answer(questions),
             questions.size(),
             questions.stream()
-                .flatMap(q -> tokenizer.encodeWindows(q.first(), q.second(), WINDOW, WINDOW / 3).stream())
+                .flatMap(
+                    q ->
+                        tokenizer.encodeWindows(q.first(), q.second(), WINDOW, WINDOW / 3).stream())
                 .map(Tokenizer.Pair::encoding)),
         new Task<ZeroShotClassifier>(
             "zero-shot",
@@ -144,8 +153,13 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
             model -> model.classify(texts, TOPICS),
             texts.size(),
             texts.stream()
-                .flatMap(text -> TOPICS.labels().stream()
-                    .map(label -> tokenizer.encodePair(text, TOPICS.template().replace("{}", label), WINDOW)))));
+                .flatMap(
+                    text ->
+                        TOPICS.labels().stream()
+                            .map(
+                                label ->
+                                    tokenizer.encodePair(
+                                        text, TOPICS.template().replace("{}", label), WINDOW)))));
   }
 
   private static String withGap(Sentence sentence) {
@@ -158,20 +172,24 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
     try (TaskModel created = task.create().apply(device)) {
       created.save(folder);
     }
-    Json.write(folder.resolve("pieces.json"), new ObjectMapper().valueToTree(task.pieces().toList()));
+    Json.write(
+        folder.resolve("pieces.json"), new ObjectMapper().valueToTree(task.pieces().toList()));
     return folder;
   }
 
   /** The model is freed with its device. */
-  private <M extends TaskModel> Candidate ours(Task<M> task, String precision, Device device, Path folder) {
+  private <M extends TaskModel> Candidate ours(
+      Task<M> task, String precision, Device device, Path folder) {
     M model = task.load().apply(device, folder.toString());
     var brief = new MeasurementOptions(1, measurement.round(), measurement.warmUp().dividedBy(5));
-    return Candidate.local(task.name() + ", Stemma " + precision, brief, () -> task.call().apply(model).size());
+    return Candidate.local(
+        task.name() + ", Stemma " + precision, brief, () -> task.call().apply(model).size());
   }
 
   /** Of one task: fp32 against the peer's fp32, and int8 against the fastest peer. */
   private static Stream<Row> rows(List<Series> rates) {
-    Series fastest = Collections.max(rates.subList(2, rates.size()), Comparator.comparingDouble(Series::median));
+    Series fastest =
+        Collections.max(rates.subList(2, rates.size()), Comparator.comparingDouble(Series::median));
     return Stream.of(Row.versus(rates.get(0), rates.get(2)), Row.versus(rates.get(1), fastest));
   }
 }

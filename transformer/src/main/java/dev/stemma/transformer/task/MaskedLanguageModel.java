@@ -2,6 +2,7 @@ package dev.stemma.transformer.task;
 
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.Tensor;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,7 +115,7 @@ public final class MaskedLanguageModel extends TaskModel {
                 text ->
                     new Job<>(
                         gapsOf(text),
-                        logits -> rows(logits).stream().map(row -> rank(row, count)).toList())));
+                        windows -> rows(windows).stream().map(row -> rank(row, count)).toList())));
   }
 
   /**
@@ -145,27 +147,21 @@ public final class MaskedLanguageModel extends TaskModel {
 
   /** The share of the pieces to predict that are the likeliest in their places, from 0 to 1. */
   public double accuracy(List<MaskedText> examples) {
-    List<IntStream> guesses =
-        results(
-            examples.stream()
-                .map(
-                    example ->
-                        new Job<>(
-                            List.of(input(example)),
-                            logits ->
-                                IntStream.of(
-                                    rows(logits).stream().mapToInt(Scoring::best).toArray()))));
-    int[] guessed = guesses.stream().flatMapToInt(ids -> ids).toArray();
-    int[] hidden = examples.stream().flatMapToInt(MaskedText::hidden).toArray();
-    return IntStream.range(0, hidden.length)
-        .map(i -> guessed[i] == hidden[i] ? 1 : 0)
-        .average()
-        .orElse(0);
+    Stream<Job<Long>> jobs =
+        examples.stream()
+            .map(e -> new Job<>(List.of(input(e)), window -> guessed(e, rows(window))));
+    double right = results(jobs).stream().mapToLong(n -> n).sum();
+    return right / Math.max(1, examples.stream().mapToLong(MaskedText::count).sum());
   }
 
   @Override
   Top top() {
     return head;
+  }
+
+  @Override
+  Var inferred(Var logits) {
+    return logits.softmax(1);
   }
 
   /** Draws from {@code places} without putting back. */
@@ -187,6 +183,13 @@ public final class MaskedLanguageModel extends TaskModel {
     return new MaskedText(ids, targets);
   }
 
+  private static long guessed(MaskedText example, List<float[]> rows) {
+    int[] hidden = example.hidden().toArray();
+    return IntStream.range(0, hidden.length)
+        .filter(i -> Scoring.best(rows.get(i)) == hidden[i])
+        .count();
+  }
+
   private boolean isOrdinary(int id) {
     return !tokenizer.isSpecial(id);
   }
@@ -205,10 +208,10 @@ public final class MaskedLanguageModel extends TaskModel {
   }
 
   /** Parts each window's [gaps, vocabulary]. */
-  private List<float[]> rows(List<float[]> logits) {
+  private List<float[]> rows(List<float[]> windows) {
     int size = backbone.vocabulary();
     List<float[]> rows = new ArrayList<>();
-    for (float[] window : logits) {
+    for (float[] window : windows) {
       for (int from = 0; from < window.length; from += size) {
         rows.add(Arrays.copyOfRange(window, from, from + size));
       }
@@ -217,8 +220,7 @@ public final class MaskedLanguageModel extends TaskModel {
   }
 
   /** A table may have spare rows, which spell nothing. */
-  private List<Prediction> rank(float[] logits, int count) {
-    double[] probabilities = Scoring.SOFTMAX.apply(logits);
+  private List<Prediction> rank(float[] probabilities, int count) {
     return IntStream.of(Scoring.highest(probabilities, tokenizer.vocabularySize(), count))
         .mapToObj(id -> new Prediction(spell(id), probabilities[id]))
         .toList();

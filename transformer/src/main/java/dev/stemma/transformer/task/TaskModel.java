@@ -110,6 +110,11 @@ public abstract sealed class TaskModel implements AutoCloseable
 
   abstract Top top();
 
+  /** What inference does to the top's output while that is still on the device. */
+  Var inferred(Var output) {
+    return output;
+  }
+
   /** For inference the device may pack them. A head is too small to gain from narrow numbers. */
   final void loadWeights(boolean training) {
     try {
@@ -183,7 +188,7 @@ public abstract sealed class TaskModel implements AutoCloseable
 
   private List<float[]> pass(List<TaskInput> batch) {
     try (Step step = Step.inference(device)) {
-      Var output = forward(step, batch);
+      Var output = inferred(forward(step, batch));
       float[] elements = output.toArray();
       List<float[]> results = new ArrayList<>();
       int start = 0;

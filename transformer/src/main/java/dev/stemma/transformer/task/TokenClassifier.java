@@ -1,6 +1,5 @@
 package dev.stemma.transformer.task;
 
-import java.util.stream.Collectors;
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
 import dev.stemma.tensor.Device;
@@ -20,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +123,11 @@ public final class TokenClassifier extends TaskModel {
   public double f1(List<TaggedWords> examples) {
     Set<String> kinds = Chunk.of(labels()).stream().map(Chunk::label).collect(Collectors.toSet());
     examples.stream()
-        .flatMap(e -> Chunk.of(e.tags()).stream().filter(c -> !kinds.contains(c.label())).map(c -> e.tags().get(c.from())))
+        .flatMap(
+            e ->
+                Chunk.of(e.tags()).stream()
+                    .filter(c -> !kinds.contains(c.label()))
+                    .map(c -> e.tags().get(c.from())))
         .forEach(head.labels::indexOf);
     List<List<String>> predicted = tagAll(examples.stream().map(TaggedWords::words).toList());
     long right = 0;

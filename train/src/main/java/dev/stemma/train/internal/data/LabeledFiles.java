@@ -1,6 +1,5 @@
 package dev.stemma.train.internal.data;
 
-import java.util.function.Function;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.TableReader;
 import dev.stemma.parser.TableRow;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Reads labelled texts and tagged words. An example is one item, or a sentence's. */

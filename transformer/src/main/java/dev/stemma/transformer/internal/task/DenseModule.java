@@ -4,7 +4,6 @@ import dev.stemma.autograd.Activation;
 import dev.stemma.autograd.Var;
 import dev.stemma.nn.Layer;
 import dev.stemma.nn.Linear;
-import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.internal.model.Config;
 import java.nio.file.Files;
@@ -35,7 +34,9 @@ final class DenseModule extends Layer {
         Config.readIfPresent(
             checkpoint
                 .file(path + "/config.json")
-                .orElseThrow(() -> SentenceFiles.missing(checkpoint.folder().resolve(path + "/config.json"))));
+                .orElseThrow(
+                    () ->
+                        SentenceFiles.missing(checkpoint.folder().resolve(path + "/config.json"))));
     folder = checkpoint.folder().resolve(path);
     config.integer("in_features", inputs, inputs, inputs);
     config.require("use_residual", false);

@@ -35,17 +35,19 @@ public enum Scoring {
   }
 
   /** The places of so many of the highest among the first {@code size}, the highest first. */
-  public static int[] highest(double[] scores, int size, int count) {
+  public static int[] highest(float[] scores, int size, int count) {
     Comparator<Integer> rising =
         Comparator.<Integer>comparingDouble(i -> scores[i])
             .thenComparing(Comparator.reverseOrder());
     PriorityQueue<Integer> kept = new PriorityQueue<>(rising);
+    float lowest = Float.NEGATIVE_INFINITY;
     for (int i = 0; i < size; i++) {
-      if (kept.size() < count || scores[i] > scores[kept.element()]) {
+      if (scores[i] > lowest || kept.size() < count) {
         kept.add(i);
         if (kept.size() > count) {
           kept.remove();
         }
+        lowest = scores[kept.element()];
       }
     }
     return kept.stream().sorted(rising.reversed()).mapToInt(i -> i).toArray();

@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  *
  * @param further the listed modules after the pooling
  */
-public record SentenceFiles(Config encoder, Config general, Config pooling, List<JsonNode> further) {
+public record SentenceFiles(
+    Config encoder, Config general, Config pooling, List<JsonNode> further) {
   static final String MODULES = "modules.json";
   static final String GENERAL = "config_sentence_transformers.json";
   static final String ENCODER = "sentence_%s_config.json";
@@ -42,11 +43,9 @@ public record SentenceFiles(Config encoder, Config general, Config pooling, List
           new Mode(PoolingMode.CLS, "cls", "cls_token"),
           new Mode(PoolingMode.MAX, "max", "max_tokens"),
           new Mode(PoolingMode.MEAN, "mean", "mean_tokens"),
-          new Mode(
-              PoolingMode.MEAN_SQRT_LENGTH, "mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
+          new Mode(PoolingMode.MEAN_SQRT_LENGTH, "mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
           new Mode(PoolingMode.WEIGHTED_MEAN, "weightedmean", "weightedmean_tokens"),
           new Mode(PoolingMode.LAST, "lasttoken", "lasttoken"));
-
 
   /** {@code fetch} brings a file into the model's folder, and says whether there is one. */
   public static SentenceFiles read(Path folder, Predicate<String> fetch) {
@@ -66,7 +65,8 @@ public record SentenceFiles(Config encoder, Config general, Config pooling, List
     if (!has.test(POOLING)) {
       throw missing(folder.resolve(POOLING));
     }
-    return new SentenceFiles(encoder, general, Config.readIfPresent(folder.resolve(POOLING)), further);
+    return new SentenceFiles(
+        encoder, general, Config.readIfPresent(folder.resolve(POOLING)), further);
   }
 
   static InvalidInputException missing(Path file) {
@@ -121,5 +121,4 @@ public record SentenceFiles(Config encoder, Config general, Config pooling, List
   static String typeOf(JsonNode module) {
     return module.path("type").asText().replaceFirst("^sentence_transformers\\.(.*\\.)?", "");
   }
-
 }

@@ -17,7 +17,6 @@ import dev.stemma.transformer.internal.checkpoint.Checkpoints;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Config;
 import dev.stemma.transformer.internal.model.PoolingMode;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,10 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * What sentence-transformers does before and after an encoder, as a checkpoint's files set it. With

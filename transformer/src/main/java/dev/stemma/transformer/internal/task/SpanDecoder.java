@@ -48,10 +48,10 @@ public final class SpanDecoder {
     double[] ends = probabilities(logits, 1, rows, none);
     noAnswer = Math.min(noAnswer, starts[rows.length] * ends[rows.length]);
 
-    double[] scores = new double[rows.length * LONGEST_PIECES]; // [first piece, further pieces]
+    float[] scores = new float[rows.length * LONGEST_PIECES]; // [first piece, further pieces]
     for (int i = 0; i < scores.length; i++) {
       int last = i / LONGEST_PIECES + i % LONGEST_PIECES;
-      scores[i] = last < rows.length ? starts[i / LONGEST_PIECES] * ends[last] : 0;
+      scores[i] = last < rows.length ? (float) (starts[i / LONGEST_PIECES] * ends[last]) : 0;
     }
     List<Piece> pieces = IntStream.of(rows).mapToObj(window.pieces()::get).toList();
     List<Word> words = WindowedText.wordsOf(context, pieces);
