@@ -2,6 +2,8 @@ package dev.stemma.nn;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.NamedTensors;
+import dev.stemma.tensor.Safetensors;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -50,6 +52,13 @@ public abstract class Layer {
    */
   public final Parameters load(Device device, NamedTensors checkpoint) {
     return filled(device, set -> set.load(checkpoint));
+  }
+
+  /** Reads this model's values from a safetensors file. Close the result to free them. */
+  public final Parameters load(Device device, Path file) {
+    try (NamedTensors checkpoint = Safetensors.open(file)) {
+      return load(device, checkpoint);
+    }
   }
 
   /**

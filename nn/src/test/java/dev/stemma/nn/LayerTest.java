@@ -10,7 +10,6 @@ import dev.stemma.autograd.Step;
 import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
-import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Tensor;
 import java.nio.file.Path;
@@ -153,11 +152,9 @@ class LayerTest {
 
   private Tied load(Map<String, Tensor> weights) {
     Safetensors.write(folder.resolve("weights"), weights);
-    try (NamedTensors file = Safetensors.open(folder.resolve("weights"))) {
-      Tied model = new Tied();
-      model.load(device, file);
-      return model;
-    }
+    Tied model = new Tied();
+    model.load(device, folder.resolve("weights"));
+    return model;
   }
 
   private static Var input(Step step) {
