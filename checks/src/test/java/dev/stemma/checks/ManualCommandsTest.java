@@ -144,10 +144,11 @@ class ManualCommandsTest {
             case String _ when word.matches("\\S+\\.txt(\\.gz|\\.xz)?") -> text.toString();
             case String _ when word.endsWith(".csv") && TASK_MODELS.containsKey(command) ->
                 labeled.toString();
+            case String _ when word.startsWith("docs/") -> Repository.ROOT.resolve(word).toString();
             default -> word;
           });
     }
-    if (command.equals("parse")) {
+    if (Set.of("parse", "search", "extract").contains(command)) {
       addUnlessGiven(changed, "--model", model.toString());
     } else if (command.equals("finetune") || command.equals("adapt")) {
       addUnlessGiven(changed, "--max-steps", "2");

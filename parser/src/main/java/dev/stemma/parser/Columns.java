@@ -14,7 +14,17 @@ final class Columns {
       throw new InvalidInputException(
           "The " + column + " is empty, which CoNLL-U cannot hold. Give \"_\" for no value.");
     }
-    int i = 0;
+    for (int i = 0; i < value.length(); i++) {
+      char c = value.charAt(i);
+      if (c <= '\r' || Character.isSurrogate(c)) {
+        checkFrom(i, column, value);
+        return;
+      }
+    }
+  }
+
+  private static void checkFrom(int start, String column, String value) {
+    int i = start;
     while (i < value.length()) {
       int c = value.codePointAt(i);
       boolean halfCharacter = c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE;

@@ -129,10 +129,12 @@ public record Sentence(
 
   /** Returns the value of the first comment {@code # key = value}. */
   public Optional<String> comment(String key) {
-    return comments.stream()
-        .filter(line -> hasKey(line, key))
-        .findFirst()
-        .map(line -> line.substring(line.indexOf('=') + 1).strip());
+    for (String line : comments) {
+      if (hasKey(line, key)) {
+        return Optional.of(line.substring(line.indexOf('=') + 1).strip());
+      }
+    }
+    return Optional.empty();
   }
 
   /**

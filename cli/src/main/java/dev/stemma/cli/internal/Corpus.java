@@ -1,5 +1,6 @@
 package dev.stemma.cli.internal;
 
+import dev.stemma.parser.Word;
 import dev.stemma.parser.Entry;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.InputFormat;
@@ -23,6 +24,8 @@ final class Corpus {
   @Mixin private DeviceFlags device;
 
   private final Selection selection = new Selection();
+  private boolean isEmpty = true;
+  private boolean hasTrees;
 
   /** Knows the document of the sentence that was handed over last. */
   Selection selection() {
@@ -54,6 +57,8 @@ final class Corpus {
         new SentenceWriter() {
           @Override
           public void write(Entry entry) {
+            hasTrees = hasTrees || entry.sentence().words().stream().anyMatch(w -> w.head() != Word.NO_HEAD);
+            isEmpty = false;
             selection.see(entry.sentence());
             action.accept(entry.sentence());
           }
@@ -76,6 +81,9 @@ final class Corpus {
           sentences.forEach(out::write);
         }
       }
+    }
+    if (!isEmpty && !hasTrees) {
+      streams.err().println("This CoNLL-U has no trees. To have it parsed first, name a --model.");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.stemma.cli.internal;
 
+import java.nio.file.FileSystems;
 import dev.stemma.cli.internal.serve.ServedModel;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.SavedModel;
@@ -40,13 +41,14 @@ final class ModelFlags {
 
   /** Whether the user has chosen a model. */
   boolean isGiven() {
-    return !named.isEmpty() || graphModel != null || language != null;
+    return !named.isEmpty() || graphModel != null;
   }
 
   /** The files of the models that are named. */
   List<Path> files() {
     return Stream.concat(named.stream(), Stream.ofNullable(graphModel))
         .flatMap(name -> SavedModel.named(name).inspect().files().stream())
+        .filter(file -> file.getFileSystem().equals(FileSystems.getDefault())) // Not in a jar.
         .toList();
   }
 

@@ -37,6 +37,7 @@ class SearchCommandTest extends CommandFixture {
     assertThat(pipe(CORPUS, "search", PATTERN).succeeded())
         .isEqualTo("r1/2\t[v: Iss] das [o: Brot]\nr2/s\t[v: Iss] [o: =A1<U+001B>]\n");
     assertThat(pipe(CORPUS, "search", "{word:no}").err()).contains("No match.");
+    assertThat(pipe("1\ta" + "\t_".repeat(8), "extract", "triples").err()).contains("no trees");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.stemma.parser.internal;
 
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.Entry;
 import dev.stemma.parser.InputFormat;
@@ -38,6 +40,8 @@ public final class Splitting {
       @Nullable String documentId,
       boolean beforeConllu,
       boolean inCodePoints) {}
+
+  private static final Predicate<String> NUMBER = Pattern.compile("\\d{1,18}").asMatchPredicate();
 
   private final @Nullable Segmenters segmenters;
   private final Neighbours<Entry> neighbours;
@@ -159,7 +163,7 @@ public final class Splitting {
     switch (entry) {
       case Rejected rejected -> lastId += rejected.continuation() ? 0 : 1;
       case Sentence sentence -> {
-        Optional<String> id = sentence.comment("sent_id").filter(n -> n.matches("\\d{1,18}"));
+        Optional<String> id = sentence.comment("sent_id").filter(NUMBER);
         lastId = Math.max(lastId + 1, id.map(Long::parseLong).orElse(0L));
       }
     }

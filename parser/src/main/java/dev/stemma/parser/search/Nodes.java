@@ -1,5 +1,6 @@
 package dev.stemma.parser.search;
 
+import java.util.Collections;
 import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
@@ -16,25 +17,30 @@ final class Nodes {
   /** The number of the last node. */
   final int last;
 
-  private final List<List<Edge>> down = new ArrayList<>();
-  private final List<List<Edge>> up = new ArrayList<>();
+  private final List<List<Edge>> down;
+  private final List<List<Edge>> up;
   private final BitSet roots = new BitSet();
 
   private Nodes(Sentence sentence, int last, List<Edge> edges) {
     this.sentence = sentence;
     this.last = last;
-    for (int node = 0; node <= last; node++) {
-      down.add(new ArrayList<>());
-      up.add(new ArrayList<>(1));
-    }
+    down = new ArrayList<>(Collections.nCopies(last + 1, List.of()));
+    up = new ArrayList<>(down);
     for (Edge edge : edges) {
       if (edge.head() == 0) {
         roots.set(edge.dependent());
       } else {
-        down.get(edge.head()).add(edge);
-        up.get(edge.dependent()).add(edge);
+        add(down, edge.head(), edge);
+        add(up, edge.dependent(), edge);
       }
     }
+  }
+
+  private static void add(List<List<Edge>> arcs, int node, Edge edge) {
+    if (arcs.get(node).isEmpty()) {
+      arcs.set(node, new ArrayList<>(4));
+    }
+    arcs.get(node).add(edge);
   }
 
   static Nodes tree(Sentence sentence) {

@@ -186,7 +186,7 @@ final class PatternParser {
       throw fault(start, "this regular expression has no closing slash");
     }
     try {
-      return new Regex(text.substring(start + 1, at++));
+      return Regex.of(text.substring(start + 1, at++));
     } catch (IllegalArgumentException e) {
       throw fault(start + 1, "this regular expression is bad: " + e.getMessage());
     } catch (StackOverflowError _) {

@@ -16,10 +16,14 @@ final class Regex implements Query.Value {
   private static final java.util.regex.Pattern UNLESS =
       java.util.regex.Pattern.compile("\\^?\\(\\?!([^()]*+)\\)([^|]*+)");
 
+  /** Most are as simple as {@code VB.*} or {@code .*ing}, and need no automaton. */
+  private static final java.util.regex.Pattern AFFIX =
+      java.util.regex.Pattern.compile("([\\p{L}\\d:]*+)\\.\\*([\\p{L}\\d:]*+)");
+
   /** A count copies what it repeats, so counts within counts could fill the heap. */
   private static final double MOST_COPIED_CHARS = 1e6;
 
-  private static final int MOST_REMEMBERED = 8_192;
+  private static final int MOST_REMEMBERED = 32_768;
   private static final int LONGEST_REMEMBERED = 64;
 
   private final Pattern whole;
@@ -28,7 +32,18 @@ final class Regex implements Query.Value {
   private final Map<String, Boolean> answers = new ConcurrentHashMap<>();
 
   /** Throws {@link IllegalArgumentException} with the cause. */
-  Regex(String source) {
+  static Query.Value of(String source) {
+    Matcher affix = AFFIX.matcher(source);
+    if (!affix.matches()) {
+      return new Regex(source);
+    }
+    String start = affix.group(1);
+    String end = affix.group(2);
+    return (value, _) ->
+        value.length() >= start.length() + end.length() && value.startsWith(start) && value.endsWith(end);
+  }
+
+  private Regex(String source) {
     double copies =
         COUNT
             .matcher(source)

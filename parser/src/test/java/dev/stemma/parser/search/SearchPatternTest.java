@@ -32,6 +32,8 @@ class SearchPatternTest {
           {$}=x                                   -> wants
           !{$}=x >> {word:dry}                    -> eat bread
           {pos:/NOUN|PROPN/}=x                    -> Ann bread
+          {word:/.*t/}=x -> eat
+          {word:/to.*o/}=x -> ''
           {ner:PER}=x                             -> Ann
           {misc:{NER:B-PER}}=x                    -> Ann
           {Tense:Pres}=x                          -> wants

@@ -1,5 +1,8 @@
 package dev.stemma.parser.search;
 
+import java.io.Reader;
+import java.nio.file.Files;
+import edu.stanford.nlp.trees.ud.CoNLLUDocumentReader;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.Sentence;
 import edu.stanford.nlp.semgraph.SemanticGraph;
@@ -16,7 +19,7 @@ public final class SemgrexRace {
   private static final List<String> PATTERNS =
       List.of(
           "{}=verb >nsubj {}=subject >obj {}=object",
-          "{tag:/VB.*/}=verb >/nsubj:pass/ {} >/obl.*/ ({}=agent >case {lemma:by})",
+          "{tag:/VB.*/}=verb >/[cn]subj:pass/ {} >/obl(:agent)?/ ({}=agent >case {lemma:by})",
           "{cpos:VERB} >> {word:/.*ing/}=below !>obj {}");
 
   private record Lap(long matches, double seconds, double cpuSeconds) {
@@ -65,9 +68,12 @@ public final class SemgrexRace {
   private static long theirs(String text, Path file) throws Exception {
     SemgrexPattern pattern = SemgrexPattern.compile(text);
     long matches = 0;
-    for (SemanticGraph graph : CoreNlp.read(file, false)) {
-      for (SemgrexMatcher matcher = pattern.matcher(graph); matcher.find(); ) {
-        matches++;
+    try (Reader reader = Files.newBufferedReader(file)) {
+      // The faster of its two readers, and the one that streams.
+      for (var graphs = new CoNLLUDocumentReader().getIterator(reader); graphs.hasNext(); ) {
+        for (SemgrexMatcher matcher = pattern.matcher(graphs.next().first()); matcher.find(); ) {
+          matches++;
+        }
       }
     }
     return matches;

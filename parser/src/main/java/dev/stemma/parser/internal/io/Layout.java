@@ -24,7 +24,7 @@ record Layout(List<String> names, List<String> extras) {
   static final Layout STANDARD = new Layout(TEN, List.of());
 
   static boolean isHeader(String line) {
-    return line.startsWith("#") && HEADER.matcher(line).lookingAt();
+    return line.startsWith("#") && line.contains("global") && HEADER.matcher(line).lookingAt();
   }
 
   /** Returns nothing unless the header names FORM, and each column once. */
@@ -54,12 +54,19 @@ record Layout(List<String> names, List<String> extras) {
 
   /** Reads a line, whose ID is {@code id} if the file has none. */
   Row row(long line, String text, int id) throws MalformedLineException {
-    String[] cells = text.split("\t", names.size() + 1);
-    if (cells.length != names.size()) {
-      throw new MalformedLineException(line, miscounted(text));
+    String[] cells = new String[names.size()];
+    for (int i = 0, start = 0; i < cells.length; i++) {
+      int tab = text.indexOf('\t', start);
+      if ((tab < 0) != (i == cells.length - 1)) {
+        throw new MalformedLineException(line, miscounted(text));
+      }
+      int end = tab < 0 ? text.length() : tab;
+      boolean isAbsent = end == start + 1 && text.charAt(start) == '_'; // Those share one string.
+      cells[i] = isAbsent ? Row.ABSENT : text.substring(start, end);
+      start = end + 1;
     }
     if (names.equals(TEN)) {
-      return new Row(line, Arrays.asList(cells));
+      return new Row(line, cells);
     }
     List<String> ten = new ArrayList<>(Collections.nCopies(TEN.size(), Row.ABSENT));
     ten.set(0, Integer.toString(id));
@@ -84,7 +91,7 @@ record Layout(List<String> names, List<String> extras) {
       }
     }
     ten.add(misc.toString());
-    return new Row(line, ten);
+    return new Row(line, ten.toArray(String[]::new));
   }
 
   /** MISC and the further columns that travel in it, with tabs between them. */

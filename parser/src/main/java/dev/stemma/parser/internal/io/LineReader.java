@@ -117,16 +117,25 @@ public final class LineReader implements AutoCloseable {
   }
 
   private Line readToLineBreak(boolean marked) {
-    StringBuilder text = new StringBuilder();
     char[] buffer = chars.array();
+    int from = chars.position();
+    int to = lineBreak(buffer, from, chars.limit());
+    if (to < chars.limit() && !insideLongLine) { // Nearly every line lies whole in the buffer.
+      Line line = new Line(number++, offset, new String(buffer, from, to - from), badBytes, marked, true);
+      afterCarriageReturn = buffer[to] == '\r';
+      offset += to + 1 - from;
+      chars.position(to + 1);
+      return line;
+    }
+    StringBuilder text = new StringBuilder();
     int limit = insideLongLine || anyLength ? Limits.REFUSED_PART_CHARS : Limits.LINE_BYTES;
     long first = offset;
     int size = 0;
     while (hasChars()) {
       int start = chars.position();
-      int end = start;
-      while (end < chars.limit() && buffer[end] != '\n' && buffer[end] != '\r') {
-        size += utf8Size(buffer[end++]);
+      int end = lineBreak(buffer, start, chars.limit());
+      for (int i = start; i < end; i++) {
+        size += utf8Size(buffer[i]);
       }
       text.append(buffer, start, end - start);
       chars.position(end);
@@ -144,6 +153,15 @@ public final class LineReader implements AutoCloseable {
     Line line = new Line(number++, first, text.toString(), fault(), marked, true);
     insideLongLine = false;
     return line;
+  }
+
+  private static int lineBreak(char[] buffer, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (buffer[i] == '\n' || buffer[i] == '\r') {
+        return i;
+      }
+    }
+    return to;
   }
 
   private @Nullable String fault() {

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The ten columns of a CoNLL-U line, none of them empty. */
+@SuppressWarnings("EnumOrdinal") // The columns are declared in the order of a line.
 final class Row {
   static final String ABSENT = "_";
 
@@ -17,23 +18,19 @@ final class Row {
   private static final int QUOTED_CHARS = 40;
 
   private final long line;
-  private final Map<Column, String> values = new EnumMap<>(Column.class);
+  private final String[] cells;
 
-  Row(long line, List<String> cells) throws MalformedLineException {
+  /** Takes over the cells. */
+  Row(long line, String[] cells) throws MalformedLineException {
     this.line = line;
-    Iterator<String> next = cells.iterator();
-    for (Column column : COLUMNS) {
-      String cell = next.next();
-      values.put(
-          column, cell.equals(ABSENT) ? ABSENT : cell); // Most are absent: they share one string.
-    }
+    this.cells = cells;
     for (Column column : COLUMNS) {
       check(column, get(column));
     }
   }
 
   String get(Column column) {
-    return Objects.requireNonNull(values.get(column));
+    return cells[column.ordinal()];
   }
 
   int head() throws MalformedLineException {

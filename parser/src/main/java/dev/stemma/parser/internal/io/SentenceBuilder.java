@@ -1,5 +1,6 @@
 package dev.stemma.parser.internal.io;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import static dev.stemma.parser.internal.io.Column.DEPREL;
 import static dev.stemma.parser.internal.io.Column.DEPS;
 import static dev.stemma.parser.internal.io.Column.FEATS;
@@ -27,7 +28,7 @@ final class SentenceBuilder {
   private final List<Word> words = new ArrayList<>();
   private final List<MultiwordToken> ranges = new ArrayList<>();
   private final List<EmptyNode> emptyNodes = new ArrayList<>();
-  private final IntStream.Builder wordOffsets = IntStream.builder();
+  private final IntArrayList wordOffsets = new IntArrayList();
   private int emptyNodesSinceWord;
   private long lastRangeLine;
   private int chars;
@@ -87,7 +88,7 @@ final class SentenceBuilder {
     }
     return new Item.Found(
         new Sentence(comments, words, ranges, emptyNodes),
-        new Place(file, firstLine, wordOffsets.build().toArray()));
+        new Place(file, firstLine, wordOffsets.toIntArray()));
   }
 
   private void addComment(long line, String text) throws MalformedLineException {

@@ -5,7 +5,9 @@ public final class WhiteSpace {
   private WhiteSpace() {}
 
   public static boolean is(char c) {
-    return c < 0x7F ? c == ' ' || (c >= '\t' && c <= '\r') : c == 0x85 || Character.isSpaceChar(c);
+    return c <= ' '
+        ? c == ' ' || (c >= '\t' && c <= '\r')
+        : c >= 0x85 && (c == 0x85 || Character.isSpaceChar(c));
   }
 
   static String strip(String text) {
