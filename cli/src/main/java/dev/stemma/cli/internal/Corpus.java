@@ -1,12 +1,12 @@
 package dev.stemma.cli.internal;
 
-import dev.stemma.parser.Word;
 import dev.stemma.parser.Entry;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SentenceWriter;
+import dev.stemma.parser.Word;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +57,9 @@ final class Corpus {
         new SentenceWriter() {
           @Override
           public void write(Entry entry) {
-            hasTrees = hasTrees || entry.sentence().words().stream().anyMatch(w -> w.head() != Word.NO_HEAD);
+            hasTrees =
+                hasTrees
+                    || entry.sentence().words().stream().anyMatch(w -> w.head() != Word.NO_HEAD);
             isEmpty = false;
             selection.see(entry.sentence());
             action.accept(entry.sentence());

@@ -1,11 +1,11 @@
 package dev.stemma.cli.internal;
 
-import java.nio.file.FileSystems;
 import dev.stemma.cli.internal.serve.ServedModel;
 import dev.stemma.parser.Parser;
 import dev.stemma.parser.SavedModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;

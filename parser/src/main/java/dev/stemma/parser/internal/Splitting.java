@@ -1,7 +1,5 @@
 package dev.stemma.parser.internal;
 
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.Entry;
 import dev.stemma.parser.InputFormat;
@@ -21,6 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package dev.stemma.parser.search;
 
-import java.util.Collections;
 import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
@@ -8,6 +7,7 @@ import dev.stemma.parser.internal.graph.Edge;
 import dev.stemma.parser.internal.graph.Graph;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 
 /** A sentence's tree or graph, by node. As in {@link Graph}, node 0 is the root. */

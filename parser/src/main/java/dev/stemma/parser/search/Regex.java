@@ -40,7 +40,9 @@ final class Regex implements Query.Value {
     String start = affix.group(1);
     String end = affix.group(2);
     return (value, _) ->
-        value.length() >= start.length() + end.length() && value.startsWith(start) && value.endsWith(end);
+        value.length() >= start.length() + end.length()
+            && value.startsWith(start)
+            && value.endsWith(end);
   }
 
   private Regex(String source) {

@@ -1,6 +1,7 @@
 package dev.stemma.parser.search;
 
 import dev.stemma.parser.internal.graph.Edge;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -43,25 +44,27 @@ interface Relation {
   static Relation chain(boolean down, int shortest, int longest) {
     return (walk, node, label, visitor) -> {
       BitSet ends = new BitSet();
-      BitSet left = new BitSet();
-      BitSet level = new BitSet();
-      level.set(node);
-      for (int length = 1; length <= longest && !level.isEmpty(); length++) {
-        BitSet below = new BitSet();
-        for (int at = level.nextSetBit(0); at >= 0; at = level.nextSetBit(at + 1)) {
-          for (Edge arc : arcs(walk, at, down)) {
-            int other = down ? arc.dependent() : arc.head();
-            below.set(other);
-            if (length >= shortest && label.accepts(arc.label(), walk)) {
+      BitSet met = new BitSet();
+      IntArrayList open = IntArrayList.of(node);
+      for (int length = 1, next = 0; length <= longest && next < open.size(); length++) {
+        if (length <= shortest) { // Until then, a node may be met again by a longer way.
+          met.clear();
+          open.removeElements(0, next);
+          next = 0;
+        }
+        for (int end = open.size(); next < end; next++) {
+          List<Edge> arcs = arcs(walk, open.getInt(next), down);
+          for (int i = 0; i < arcs.size(); i++) {
+            int other = down ? arcs.get(i).dependent() : arcs.get(i).head();
+            if (length >= shortest && label.accepts(arcs.get(i).label(), walk)) {
               ends.set(other);
+            }
+            if (!met.get(other)) {
+              met.set(other);
+              open.add(other);
             }
           }
         }
-        if (length >= shortest) { // Until then, a node may be met again by a longer way.
-          left.or(level);
-          below.andNot(left);
-        }
-        level = below;
       }
       return each(ends, visitor);
     };

@@ -1,14 +1,13 @@
 package dev.stemma.parser.search;
 
-import java.io.Reader;
-import java.nio.file.Files;
-import edu.stanford.nlp.trees.ud.CoNLLUDocumentReader;
 import dev.stemma.parser.Input;
 import dev.stemma.parser.Sentence;
-import edu.stanford.nlp.semgraph.SemanticGraph;
 import edu.stanford.nlp.semgraph.semgrex.SemgrexMatcher;
 import edu.stanford.nlp.semgraph.semgrex.SemgrexPattern;
+import edu.stanford.nlp.trees.ud.CoNLLUDocumentReader;
+import java.io.Reader;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;

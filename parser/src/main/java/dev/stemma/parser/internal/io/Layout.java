@@ -1,7 +1,6 @@
 package dev.stemma.parser.internal.io;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;

@@ -121,7 +121,8 @@ public final class LineReader implements AutoCloseable {
     int from = chars.position();
     int to = lineBreak(buffer, from, chars.limit());
     if (to < chars.limit() && !insideLongLine) { // Nearly every line lies whole in the buffer.
-      Line line = new Line(number++, offset, new String(buffer, from, to - from), badBytes, marked, true);
+      Line line =
+          new Line(number++, offset, new String(buffer, from, to - from), badBytes, marked, true);
       afterCarriageReturn = buffer[to] == '\r';
       offset += to + 1 - from;
       chars.position(to + 1);

@@ -1,11 +1,6 @@
 package dev.stemma.parser.internal.io;
 
 import dev.stemma.parser.Word;
-import java.util.EnumMap;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The ten columns of a CoNLL-U line, none of them empty. */

@@ -1,6 +1,5 @@
 package dev.stemma.parser.internal.io;
 
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import static dev.stemma.parser.internal.io.Column.DEPREL;
 import static dev.stemma.parser.internal.io.Column.DEPS;
 import static dev.stemma.parser.internal.io.Column.FEATS;
@@ -16,9 +15,9 @@ import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds one sentence from its CoNLL-U lines, refusing the first that is out of place. */
