@@ -18,7 +18,8 @@ record FlatRun(List<Part> parts, long start, Tensor gradients) {
     List<FlatRun> runs = new ArrayList<>();
     for (List<Part> parts : cut(all, (a, b) -> a.trainable && b.trainable && shareBuffer(a, b))) {
       if (parts.getFirst().trainable) {
-        long start = parts.getFirst().offset() / Storage.ALIGNMENT * Storage.ALIGNMENT;
+        long start =
+            parts.getFirst().offset() / ParameterStorage.ALIGNMENT * ParameterStorage.ALIGNMENT;
         FlatRun run = new FlatRun(parts, start, scope.filled(0, (int) (end(parts) - start)));
         parts.forEach(part -> part.run = run);
         runs.add(run);

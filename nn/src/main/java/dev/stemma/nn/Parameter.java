@@ -110,7 +110,7 @@ public final class Parameter {
   private final String ownName;
   private final int[] shape;
   private @Nullable Parameters owner;
-  private @Nullable Storage storage;
+  private @Nullable ParameterStorage storage;
   private @Nullable Tensor gradient;
 
   Parameter(String ownName, Kind kind, Initializer initializer, int... shape) {
@@ -154,7 +154,7 @@ public final class Parameter {
     }
     owner = set;
     names.forEach(name -> parts.add(new Part(name, parts.size())));
-    storage = new Storage(this);
+    storage = new ParameterStorage(this);
   }
 
   boolean isIn(Parameters set) {
@@ -170,7 +170,7 @@ public final class Parameter {
     return owner;
   }
 
-  Storage storage() {
+  ParameterStorage storage() {
     owner();
     return Objects.requireNonNull(storage);
   }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Parameters implements AutoCloseable {
   /** Kernels count a tensor's elements in an int. */
-  private static final int MOST_ELEMENTS = Integer.MAX_VALUE - Storage.ALIGNMENT + 1;
+  private static final int MOST_ELEMENTS = Integer.MAX_VALUE - ParameterStorage.ALIGNMENT + 1;
 
   private final Scope scope;
   private final List<Parameter> declared = new ArrayList<>();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * be trained are laid side by side, for an optimiser to update many in one call. A frozen weight
  * whose packed form holds all of it is kept in that form alone.
  */
-final class Storage {
+final class ParameterStorage {
   static final int ALIGNMENT = 64;
 
   private final Parameter parameter;
@@ -27,7 +27,7 @@ final class Storage {
   private volatile @Nullable Tensor floats;
   private volatile @Nullable PackedWeight packed;
 
-  Storage(Parameter parameter) {
+  ParameterStorage(Parameter parameter) {
     this.parameter = parameter;
     this.owner = parameter.owner();
     this.own = owner.device().lastingScope();
