@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,11 +45,8 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class Training {
-  private final TrainingJob job;
-  private final boolean fromModel;
-  private final boolean stageOneAlone;
+  private final BiPredicate<Trainer, Destination> train;
   private final boolean allowUnknownWords;
-  private final @Nullable Pretraining first;
   private final @Nullable BiFunction<Device, OptimizerSettings, Optimizer> optimizer;
   private final Destination.Mode mode;
   private final long checkpointSteps;
@@ -58,18 +56,20 @@ public final class Training {
     Decoder usual = from.stageOneAlone ? Decoder.BILINEAR : from.recipe.decoder();
     Decoder decoder = Objects.requireNonNullElse(from.decoder, usual);
     var config = new TrainingConfig(from.recipe, decoder, from.tasks, from.seed, from.overrides);
-    job = new TrainingJob(from.start, from.data, from.dev, from.lexicon, from.encoding, config);
-    fromModel = from.fromModel;
-    stageOneAlone = from.stageOneAlone;
+    var job = new TrainingJob(from.start, from.data, from.dev, from.lexicon, from.encoding, config);
+    long sentences = Objects.requireNonNullElse(from.pretrainSentences, Pretraining.ALL_SENTENCES);
+    if (from.fromModel) {
+      train = (trainer, out) -> trainer.trainFurther(job, out);
+    } else if (from.stageOneAlone) {
+      train = (trainer, out) -> trainer.pretrain(job, sentences, out);
+    } else if (from.autoParsed.isEmpty()) {
+      train = (trainer, out) -> trainer.train(job, out);
+    } else {
+      Transfer transfer = Objects.requireNonNullElse(from.transfer, Transfer.ENCODER);
+      var first = new Pretraining(from.autoParsed, sentences, from.pretrainDecoder, transfer);
+      train = (trainer, out) -> trainer.train(job, first, out);
+    }
     allowUnknownWords = from.allowUnknownWords;
-    first =
-        from.autoParsed.isEmpty()
-            ? null
-            : new Pretraining(
-                from.autoParsed,
-                Objects.requireNonNullElse(from.pretrainSentences, Pretraining.ALL_SENTENCES),
-                from.pretrainDecoder,
-                Objects.requireNonNullElse(from.transfer, Transfer.ENCODER));
     optimizer = from.optimizer;
     mode = from.mode;
     checkpointSteps = from.checkpointSteps;
@@ -123,19 +123,9 @@ public final class Training {
     Cancellation.whenInterrupted(
         () ->
             heard.noted(
-                train(new Trainer(device, heard, optimizer, allowUnknownWords), out)
+                train.test(new Trainer(device, heard, optimizer, allowUnknownWords), out)
                     ? "The model is in " + folder
                     : "Nothing to resume: " + folder + " holds a finished model."));
-  }
-
-  private boolean train(Trainer trainer, Destination out) {
-    if (fromModel) {
-      return trainer.trainFurther(job, out);
-    }
-    if (stageOneAlone) {
-      return trainer.pretrain(job, Pretraining.ALL_SENTENCES, out);
-    }
-    return first == null ? trainer.train(job, out) : trainer.train(job, first, out);
   }
 
   /** The settings of a training. Each method does what the flag of {@code stemma train} does. */

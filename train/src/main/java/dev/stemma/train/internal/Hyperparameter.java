@@ -5,54 +5,32 @@ import dev.stemma.train.internal.loop.SettingNames;
 
 /** A number of the method that the user may set, and the recipe sets otherwise. */
 public enum Hyperparameter {
-  LAYERS(Range.COUNT),
-  EPOCHS(Range.COUNT),
-  MAX_STEPS(Range.COUNT),
-  BATCH_WORDS(Range.COUNT),
-  BATCH_SENTENCES(Range.COUNT),
-  SEGMENTER_STEPS(Range.COUNT),
-  LR(Range.RATE),
-  HEAD_LR(Range.RATE),
-  WARMUP(Range.SHARE),
-  DROPOUT(Range.SHARE_BELOW_ONE);
-
-  private enum Range {
-    COUNT("a whole number from 1"),
-    RATE("a number from 0, such as 5e-5"),
-    SHARE("a share of the steps, from 0 to 1"),
-    SHARE_BELOW_ONE("a number from 0 and below 1");
-
-    private final String description;
-
-    Range(String description) {
-      this.description = description;
-    }
-
-    boolean holds(double value) {
-      return switch (this) {
-        case COUNT -> value >= 1 && value <= Integer.MAX_VALUE && value == Math.rint(value);
-        case RATE -> value >= 0 && Double.isFinite(value);
-        case SHARE -> value >= 0 && value <= 1;
-        case SHARE_BELOW_ONE -> value >= 0 && (float) value < 1;
-      };
-    }
-  }
-
-  private final Range range;
-
-  Hyperparameter(Range range) {
-    this.range = range;
-  }
+  LAYERS,
+  EPOCHS,
+  MAX_STEPS,
+  BATCH_WORDS,
+  BATCH_SENTENCES,
+  SEGMENTER_STEPS,
+  LR,
+  HEAD_LR,
+  WARMUP,
+  DROPOUT;
 
   /** Returns a value that this hyperparameter can take, and refuses any other. */
   public double check(double value) {
-    if (!range.holds(value)) {
+    return switch (this) {
+      case LR, HEAD_LR -> require(value, Double.isFinite(value), "a number from 0, such as 5e-5");
+      case WARMUP -> require(value, value <= 1, "a share of the steps, from 0 to 1");
+      case DROPOUT -> require(value, (float) value < 1, "a number from 0 and below 1");
+      default -> require(value, value >= 1 && value == (int) value, "a whole number from 1");
+    };
+  }
+
+  private double require(double value, boolean fits, String wanted) {
+    if (!fits || value < 0) {
+      String name = SettingNames.method(SettingNames.of(this));
       throw new InvalidInputException(
-          "%s is %s. Give %s."
-              .formatted(
-                  SettingNames.method(SettingNames.of(this)),
-                  SettingNames.of(value),
-                  range.description));
+          name + " is " + SettingNames.of(value) + ". Give " + wanted + ".");
     }
     return value;
   }

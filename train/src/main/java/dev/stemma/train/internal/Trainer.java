@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,7 +122,7 @@ public final class Trainer {
     ParserStage stage =
         stage(Phase.PRETRAIN, job, stream(job.train(), job, sentences, job.config().tasks()));
     try (EncoderCache encoders = encodersFor(job)) {
-      return inFolder(stage, out, encoders, folder -> parser.run(stage, folder, encoders));
+      return run(stage, out, encoders, _ -> stage);
     }
   }
 
@@ -148,15 +149,13 @@ public final class Trainer {
         new TrainingJob(
             plain.job().encoder(), first.files(), List.of(), job.encoding(), firstConfig);
     try (EncoderCache encoders = encodersFor(job)) {
-      return inFolder(
+      return run(
           whole,
           out,
           encoders,
           folder -> {
-            Ranks.onFirst(() -> trainSegmenter(whole, gold, folder));
             if (first.transfer() == Transfer.UNION) {
-              parser.run(whole.on(new UnionCorpus(autoParsed, gold)), folder, encoders);
-              return;
+              return whole.on(new UnionCorpus(autoParsed, gold));
             }
             Path kept = folder.inside(ParserRun.STAGE_ONE);
             if (folder.checkpoint() == null && !Destination.isFinished(kept)) {
@@ -166,10 +165,7 @@ public final class Trainer {
                 parser.run(stage, inner, encoders);
               }
             }
-            parser.run(
-                whole.from(new InitialWeights.StageOne(kept, first.transfer()), Map.of()),
-                folder,
-                encoders);
+            return whole.from(new InitialWeights.StageOne(kept, first.transfer()), Map.of());
           });
     }
   }
@@ -177,26 +173,38 @@ public final class Trainer {
   private boolean onGold(
       TrainingJob job, Destination out, BiFunction<ParserStage, EncoderCache, ParserStage> start) {
     out.requireFree();
-    GoldCorpus gold = gold(job);
     try (EncoderCache encoders = encodersFor(job)) {
-      ParserStage stage = start.apply(stage(Phase.TRAIN, job, gold), encoders);
-      return inFolder(
-          stage,
-          out,
-          encoders,
-          folder -> {
-            Ranks.onFirst(() -> trainSegmenter(stage, gold, folder));
-            if (stage.hasParser()) {
-              parser.run(stage, folder, encoders);
-            } else {
-              Optional<Path> from = earlierModel(stage).map(ModelFolder::open);
-              Consumer<Path> copy =
-                  files -> from.ifPresent(old -> ModelFolder.copyParser(old, files));
-              Ranks.onFirst(() -> folder.saveModel(SegmenterRun.beside(copy, folder), 0));
-              parser.finish(stage, folder, true);
-            }
-          });
+      ParserStage stage = start.apply(stage(Phase.TRAIN, job, gold(job)), encoders);
+      return run(stage, out, encoders, _ -> stage);
     }
+  }
+
+  /** Trains the segmenter, and then the stage that {@code last} gives, perhaps after another. */
+  private boolean run(
+      ParserStage stage,
+      Destination out,
+      EncoderCache encoders,
+      Function<RunFolder, ParserStage> last) {
+    if (out.isDone(parser.identity(stage))) {
+      return false;
+    }
+    check(stage, out, encoders);
+    try (RunFolder folder = RunFolder.claim(out, parser.identity(stage))) {
+      if (stage.corpus() instanceof GoldCorpus gold) {
+        Ranks.onFirst(() -> trainSegmenter(stage, gold, folder));
+      }
+      if (stage.hasParser()) {
+        parser.run(last.apply(folder), folder, encoders);
+      } else {
+        Consumer<Path> copy =
+            files ->
+                earlierModel(stage)
+                    .ifPresent(old -> ModelFolder.copyParser(ModelFolder.open(old), files));
+        Ranks.onFirst(() -> folder.saveModel(SegmenterRun.beside(copy, folder), 0));
+        parser.finish(stage, folder, true);
+      }
+    }
+    return true;
   }
 
   /** A model that is trained further keeps its segmenter, even if that is not among the tasks. */
@@ -222,11 +230,7 @@ public final class Trainer {
   }
 
   /** The heads are built on trial, since a mistake must not cost what overwriting would drop. */
-  private boolean inFolder(
-      ParserStage stage, Destination out, EncoderCache encoders, Consumer<RunFolder> training) {
-    if (out.isDone(parser.identity(stage))) {
-      return false;
-    }
+  private void check(ParserStage stage, Destination out, EncoderCache encoders) {
     stage.config().requireCountable(stage.phase(), stage.corpus().stats());
     if (!out.resumes()) {
       if (stage.hasParser()) {
@@ -239,10 +243,6 @@ public final class Trainer {
       }
       out.requireSpares(stage.initial().folder());
     }
-    try (RunFolder folder = RunFolder.claim(out, parser.identity(stage))) {
-      training.accept(folder);
-    }
-    return true;
   }
 
   /** A segmenter alone needs no encoder. */

@@ -199,7 +199,7 @@ class TasksTest extends TrainingFixture {
     assertThat(out.resolve("runs.csv"))
         .content()
         .contains("Tokens,Sentences,Words,UAS,LAS,ELAS,EULAS")
-        .containsPattern(",runs/\\w+ runs/\\w+\r");
+        .containsPattern(",runs/\\w+ runs/\\w+\n");
     Files.writeString(file, spec.replace(",segment\"", "\""));
     assertThatThrownBy(() -> Spec.read(file, Map.of("E", Toy.ENCODER)))
         .hasMessageContaining("Add segment");

@@ -2,6 +2,8 @@ package dev.stemma.train.internal.loop;
 
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
@@ -11,12 +13,14 @@ import java.util.function.Supplier;
 final class Prefetcher<B> implements AutoCloseable {
   private final BlockingQueue<Supplier<B>> ready = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(1);
-  private final Thread thread;
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(
+          Thread.ofPlatform().name("stemma-batches").daemon().factory());
   private volatile boolean closed;
 
   /** The source gives each batch to its argument. What it throws comes out of {@link #next}. */
   Prefetcher(Consumer<Consumer<B>> source) {
-    thread = Thread.ofPlatform().name("stemma-batches").daemon().start(() -> produce(source));
+    thread.execute(() -> produce(source));
   }
 
   B next() {
@@ -34,16 +38,8 @@ final class Prefetcher<B> implements AutoCloseable {
   public void close() {
     closed = true;
     room.release();
-    thread.interrupt();
-    boolean interrupted = Thread.interrupted();
-    try {
-      thread.join();
-    } catch (InterruptedException _) {
-      interrupted = true;
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    thread.shutdownNow();
+    thread.close();
   }
 
   private void produce(Consumer<Consumer<B>> source) {
