@@ -10,12 +10,16 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+LEAST_CALLS = 9
 
+
+@cache
 def operations(device: str) -> dict[str, Callable[..., Tensor]]:
     """The indices are those of GeneralCases.java."""
 
@@ -66,14 +70,18 @@ def operations(device: str) -> dict[str, Callable[..., Tensor]]:
 
 
 def median_seconds(f: Callable[..., Tensor], inputs: list[Tensor], seconds: float) -> float:
+    """On one thread the clock is that thread's, which other programs hardly disturb."""
+    on_gpu = inputs[0].is_cuda
+    clock = time.thread_time if torch.get_num_threads() == 1 and not on_gpu else time.perf_counter
     times: list[float] = []
-    deadline = time.perf_counter() + seconds
-    while not times or time.perf_counter() < deadline:
-        began = time.perf_counter()
-        torch.autograd.grad(f(*inputs).sum(), inputs)
-        if inputs[0].is_cuda:
+    while len(times) < LEAST_CALLS or sum(times) < seconds:
+        began = clock()
+        for x in inputs:
+            x.grad = None
+        f(*inputs).sum().backward()
+        if on_gpu:
             torch.cuda.synchronize()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return statistics.median(times)
 
 

@@ -1,5 +1,7 @@
 package dev.stemma.bench.peers;
 
+import java.util.function.LongSupplier;
+import java.lang.management.ManagementFactory;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.autograd.Reductions;
 import dev.stemma.autograd.Step;
@@ -25,6 +27,8 @@ import java.util.SplittableRandom;
 
 /** Each general operation with a sum and the backward pass, in turns with PyTorch. */
 public record GeneralComparison(Settings settings, MeasurementOptions measurement) {
+  private static final int LEAST_CALLS = 9;
+
   /** Times the operations whose names hold this text. */
   public Report run(String only) {
     List<String> script = Python.script("peer_operations.py");
@@ -85,7 +89,7 @@ public record GeneralComparison(Settings settings, MeasurementOptions measuremen
     return python.ask(request);
   }
 
-  /** Stemma also adds each gradient to a buffer, as it does for a parameter. */
+  /** Each gradient is added to a buffer, as for a parameter. PyTorch only writes its own. */
   private static Runnable pass(Scope scope, Case each) {
     SplittableRandom random = new SplittableRandom(1);
     Tensor[] x = each.shapes().stream().map(scope::empty).toArray(Tensor[]::new);
@@ -108,14 +112,20 @@ public record GeneralComparison(Settings settings, MeasurementOptions measuremen
     };
   }
 
-  private static double medianSeconds(Runnable pass, Duration atLeast) {
+  /** On one thread the clock is that thread's, which other programs hardly disturb. */
+  private double medianSeconds(Runnable pass, Duration atLeast) {
+    LongSupplier clock =
+        settings.threads() == 1 && !settings.onGpu()
+            ? ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime
+            : System::nanoTime;
     List<Double> times = new ArrayList<>();
-    long deadline = System.nanoTime() + atLeast.toNanos();
-    do {
-      long began = System.nanoTime();
+    for (long spent = 0; times.size() < LEAST_CALLS || spent < atLeast.toNanos(); ) {
+      long began = clock.getAsLong();
       pass.run();
-      times.add((double) (System.nanoTime() - began) / 1e9);
-    } while (System.nanoTime() < deadline);
+      long nanos = clock.getAsLong() - began;
+      spent += nanos;
+      times.add((double) nanos / 1e9);
+    }
     return new Series("", "s", times).median();
   }
 }
