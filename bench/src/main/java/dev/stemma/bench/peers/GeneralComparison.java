@@ -1,7 +1,5 @@
 package dev.stemma.bench.peers;
 
-import java.util.function.LongSupplier;
-import java.lang.management.ManagementFactory;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.autograd.Reductions;
 import dev.stemma.autograd.Step;
@@ -18,12 +16,14 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Json;
 import dev.stemma.tensor.spi.Backend;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
 
 /** Each general operation with a sum and the backward pass, in turns with PyTorch. */
 public record GeneralComparison(Settings settings, MeasurementOptions measurement) {

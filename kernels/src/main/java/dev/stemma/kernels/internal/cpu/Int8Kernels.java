@@ -16,6 +16,7 @@ import static dev.stemma.tensor.spi.Primitive.SUBTRACT_INTS;
 import static dev.stemma.tensor.spi.Primitive.TO_FLOAT;
 import static dev.stemma.tensor.spi.Primitive.TO_INT;
 
+import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import dev.stemma.kernels.internal.cpu.generated.Target;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
@@ -26,6 +27,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The loops of products in int8, whose step is four numbers that are neighbours in depth.
@@ -36,7 +38,8 @@ import java.util.Arrays;
  * steps have any such digit, and a tile multiplies only those a second time. Nothing is clipped.
  *
  * <p>A row is stored as its low digits, its high digits and its terms. The terms of a tile's first
- * row end with the steps at which any of the tile's rows has a high digit.
+ * row end with the steps at which any of the tile's rows has a high digit. A fourth part, three
+ * planes from the row's start, is for {@link Target#groupSums}.
  */
 public final class Int8Kernels {
   // The places of a row's terms.
@@ -51,6 +54,11 @@ public final class Int8Kernels {
 
   /** Their number, and then the steps. */
   public static final int OUTLIERS = 20;
+
+  /** In the fourth part: the excess that the groups take out themselves, and then each one's. */
+  public static final int LOW_EXCESS = 64;
+
+  public static final int GROUP_EXCESS = 72;
 
   /**
    * The largest number is at most this many times what the low digit reaches, so that two digits
@@ -68,6 +76,7 @@ public final class Int8Kernels {
   private final Routine scale;
   private final Routine digits;
   private final Routine outliers;
+  private final @Nullable NativeFunction groupSums;
   private final Routine weights;
   private final Routine expand;
 
@@ -77,6 +86,8 @@ public final class Int8Kernels {
     reach = digitBits == 8 ? 5 : 3.5f;
     this.microKernel = microKernel;
     outliers = target.outlierSearch().load()::call;
+    MachineCode sums = target.groupSums();
+    groupSums = sums == null ? null : sums.load();
     measure = compile(target, measure());
     scale = compile(target, scale());
     digits = compile(target, digits(digitBits));
@@ -149,7 +160,7 @@ public final class Int8Kernels {
 
   /** The room that a row needs, of activations or of weights. */
   public long rowBytes(int depth) {
-    return 3 * plane(Math.ceilDiv(depth, 4)) + 64;
+    return 4 * plane(Math.ceilDiv(depth, 4)) + 64;
   }
 
   /** Rounds up to one tile's rows of activations. There must be room for a whole tile. */
@@ -162,7 +173,7 @@ public final class Int8Kernels {
       ops.fill(0, to + row * toRow, (int) (2 * plane / FLOAT));
     }
     for (int row = rows; row < MicroKernel.ROWS; row++) {
-      ops.fill(0, to + row * toRow + plane, steps);
+      ops.fill(0, to + row * toRow, (int) (2 * plane / FLOAT));
     }
     chooseScales(from, fromRow, rows, depth, reach * reach / depth, highestDigit, terms, toRow);
     digits.call(
@@ -183,6 +194,9 @@ public final class Int8Kernels {
         0,
         0);
     outliers.call(to + plane, toRow, steps, terms + OUTLIERS);
+    if (groupSums != null) {
+      groupSums.call(to, toRow, plane);
+    }
   }
 
   /** Rounds each row to the levels from -127 to 127, as 8-bit files do, and writes its scale. */

@@ -102,6 +102,32 @@ class PrecisionTest {
     }
   }
 
+  /**
+   * Whole numbers with a scale of 1 lose nothing, so any sum that wrapped round in 16 bits would
+   * show. The weights are as large as can be, and eight digits add up to just under or over 256.
+   */
+  @Test
+  void int8IsExactAtTheLimitOfSumsInSixteenBits() {
+    int depth = 83;
+    Random random = new Random(1);
+    float[] x = new float[40 * depth];
+    float[] weight = new float[19 * depth];
+    for (int i = 0; i < x.length; i++) {
+      int row = i / depth;
+      int magnitude = row < 12 ? 32 - i % depth % 2 : row < 24 ? 32 : random.nextInt(64);
+      x[i] = (i % depth == depth - 1 ? 63 : magnitude) * (row % 2 == 0 ? 1 : -1);
+    }
+    for (int i = 0; i < weight.length; i++) {
+      weight[i] = i / depth == 0 || (i / depth > 1 && random.nextBoolean()) ? 127 : -127;
+    }
+    for (Kernels kernels : TestKernels.withInt8()) {
+      if (kernels.description().matches("AVX(2|512) .*")) {
+        assertThat(linear(kernels, 1, Precision.INT8, x, weight, depth))
+            .isEqualTo(linear(kernels, 1, Precision.FP32, x, weight, depth));
+      }
+    }
+  }
+
   @Test
   void int8KeepsZerosAndHidesNoBrokenNumber() {
     float[] x = new float[4 * 40];

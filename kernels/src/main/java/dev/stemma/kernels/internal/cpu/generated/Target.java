@@ -57,6 +57,14 @@ public interface Target extends LoopEmitter {
    */
   MachineCode outlierSearch();
 
+  /**
+   * Where tiles in int8 add several steps in 16 bits, writes what they need to each row's fourth
+   * part. Takes a tile's first row, the stride and the bytes of a plane.
+   */
+  default @Nullable MachineCode groupSums() {
+    return null;
+  }
+
   /** The code of {@link MicroKernel#arrange}, if any. Takes the words, and their address twice. */
   @Nullable Routine arrangement(Precision precision);
 

@@ -4,6 +4,7 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
+import dev.stemma.kernels.internal.cpu.NativeFunction;
 import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -18,7 +19,7 @@ final class TileTrial {
   private static final int[] HEIGHTS = {1, 2, 3, 4, 5, 2 * MicroKernel.ROWS};
 
   /** The words of a row of a: two planes of 32 steps, and what int8 keeps after them. */
-  private static final int A_ROW = 80;
+  private static final int A_ROW = 144;
 
   /** The rows that a matrix unit reads at a time. */
   private static final int BLOCK = 32;
@@ -56,6 +57,9 @@ final class TileTrial {
   }
 
   private int left(int row, int k) {
+    if (precision == Precision.INT8 && k / 16 == 2) {
+      return -40 - row % 3; // Too large for a group to be added in 16 bits.
+    }
     boolean outlier = precision == Precision.INT8 && k == OUTLIER_STEP * perStep;
     return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << target.digitBits() : 0);
   }
@@ -68,6 +72,11 @@ final class TileTrial {
       long left = arena.allocateFrom(ValueLayout.JAVA_INT, a).address();
       long right = arena.allocateFrom(ValueLayout.JAVA_INT, b).address();
       kernel.arrange(right, b.length);
+      MachineCode code = precision == Precision.INT8 ? target.groupSums() : null;
+      NativeFunction groupSums = code == null ? null : code.load();
+      for (int row = 0; groupSums != null && row < rows; row += MicroKernel.ROWS) {
+        groupSums.call(left + row * A_ROW * FLOAT, A_ROW * FLOAT, PLANE * FLOAT);
+      }
       MemorySegment constants = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
       MemorySegment c = arena.allocate(constants.byteSize());
       Product product = new Product(kernel, arena.allocate(Product.SPARE_BYTES).address());

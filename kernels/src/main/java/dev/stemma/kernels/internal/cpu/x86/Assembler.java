@@ -339,6 +339,11 @@ final class Assembler {
     op(Op.VMOVUPS_STORE, from, 0, to);
   }
 
+  /** Of one of the first 16 vectors. It has the short VEX form that AMX's instructions have. */
+  void storeEightBytes(Address to, int from) {
+    tile(Op.VMOVQ_STORE, from, to);
+  }
+
   /** Masked loads and stores will touch the first {@code count} lanes. Changes both registers. */
   void setMask(Register count, Register spare) {
     constant(0);

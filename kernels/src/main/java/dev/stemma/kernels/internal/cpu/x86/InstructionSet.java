@@ -106,6 +106,11 @@ public enum InstructionSet implements Target {
     return OutlierSearch.code();
   }
 
+  @Override
+  public @Nullable MachineCode groupSums() {
+    return hasVnni() ? null : GroupSums.code();
+  }
+
   /** Adds 128 to each weight in int8, since one factor of the instruction must have no sign. */
   @Override
   public @Nullable Routine arrangement(Precision precision) {

@@ -229,11 +229,9 @@ final class LoopGenerator {
     } else {
       // AVX2 shuffles bytes within each half of a vector.
       x.op(Op.VPSHUFB, spare, from, x.constant(0x0C080400));
-      x.store(x.spare(), spare);
-      for (int half = 0; half < 2; half++) {
-        x.loadInt(RBX, x.spare().plus(16 * half));
-        x.storeInt(to.plus(4 * half), RBX);
-      }
+      x.load(spare - 1, x.constant(new int[] {0, 4}));
+      x.op(Op.VPERMPS, spare, spare - 1, spare);
+      x.storeEightBytes(to, spare);
     }
   }
 

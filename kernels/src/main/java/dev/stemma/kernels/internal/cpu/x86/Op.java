@@ -5,6 +5,7 @@ enum Op {
   // Moves
   VMOVUPS(0, 1, 0x10),
   VMOVUPS_STORE(0, 1, 0x11),
+  VMOVQ_STORE(0x66, 1, 0xD6),
   VMASKMOVPS(0x66, 2, 0x2C),
   VMASKMOVPS_STORE(0x66, 2, 0x2E),
   VBROADCASTSS(0x66, 2, 0x18),
@@ -28,7 +29,12 @@ enum Op {
   VBLENDVPS(0x66, 3, 0x4A),
   // Bits and integers. For shifts, the opcode goes on in the place of a register.
   VANDPS(0, 1, 0x54),
+  VORPS(0, 1, 0x56),
   VXORPS(0, 1, 0x57),
+  VPABSB(0x66, 2, 0x1C),
+  VPCMPEQD(0x66, 1, 0x76),
+  VPADDW(0x66, 1, 0xFD),
+  VPSUBW(0x66, 1, 0xF9),
   VPADDD(0x66, 1, 0xFE),
   VPSUBD(0x66, 1, 0xFA),
   VPMULLD(0x66, 2, 0x40),
@@ -47,6 +53,7 @@ enum Op {
   VSHUFF32X4(0x66, 3, 0x23),
   VPERMPS(0x66, 2, 0x16),
   VPERMW(0x66, 2, 0x8D, 1),
+  VPSHUFD(0x66, 1, 0x70),
   VPSHUFB(0x66, 2, 0x00),
   // Dot products
   VDPBF16PS(0xF3, 2, 0x52),

@@ -33,6 +33,9 @@ final class PeakGenerator {
     for (int sum = 0; sum < sums; sum++) {
       if (amx) {
         x.tile(AmxGenerator.multiply(precision), sum, 4 + sum / 2, 6 + sum % 2);
+      } else if (precision == Precision.INT8 && !set.hasVnni()) {
+        x.op(Op.VPMADDUBSW, sums + 2, sums, sums + 1); // With no widening at all.
+        x.op(Op.VPADDW, sum, sum, sums + 2);
       } else {
         TileGenerator.multiplyAdd(x, set, precision, sum, sums, sums + 1, sums + 2);
       }

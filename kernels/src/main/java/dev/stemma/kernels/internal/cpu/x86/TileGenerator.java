@@ -1,6 +1,8 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.EQUAL;
+import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.GREATER;
+import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.NOT_EQUAL;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R12;
@@ -89,6 +91,8 @@ final class TileGenerator {
     }
     if (set.usesAmx(precision)) {
       addAmxSums();
+    } else if (precision == Precision.INT8 && !set.hasVnni()) {
+      multiplyGroups();
     } else {
       multiply();
     }
@@ -122,17 +126,19 @@ final class TileGenerator {
     x.move(RAX, TILE_OF_A);
     x.load(RIGHT, x.argument(TileShape.B));
     x.load(RCX, x.argument(TileShape.STEPS));
+    steps(RCX);
+  }
+
+  private void steps(Register count) {
     int nextStep = x.here();
     step();
     x.add(RAX, LEFT_STEP);
     x.add(RIGHT, RIGHT_STEP);
-    x.countDown(RCX, nextStep);
+    x.countDown(count, nextStep);
   }
 
   private void step() {
-    for (int j = 0; j < vectors; j++) {
-      x.load(firstRight + j, RIGHT.at(j * x.vector), ragged);
-    }
+    loadRight();
     for (int i = 0; i < rows; i++) {
       x.broadcast(left, LEFT[i]);
       for (int j = 0; j < vectors; j++) {
@@ -154,6 +160,82 @@ final class TileGenerator {
       x.op(Op.VPMADDUBSW, spare, b, a);
       x.op(Op.VPMADDWD, spare, spare, x.constant(0x0001_0001));
       x.op(Op.VPADDD, sum, sum, spare);
+    }
+  }
+
+  /**
+   * Without VNNI, widening takes as many multiplications as the products do. So the registers add
+   * four steps in 16 bits, as {@link GroupSums} explains, while the wide sums wait in memory.
+   */
+  private void multiplyGroups() {
+    x.load(RSI, x.argument(TileShape.PLANE));
+    x.lea(RSI, RSI.at(RSI, 2));
+    x.add(RSI, TILE_OF_A);
+    for (int i = 0; i < rows; i++) {
+      x.broadcast(left, rowOf(RSI, i).plus(Int8Kernels.LOW_EXCESS)); // The end takes it out again.
+      for (int j = 0; j < vectors; j++) {
+        x.op(Op.VPADDD, sum(i, j), sum(i, j), left);
+      }
+    }
+    x.move(RAX, TILE_OF_A);
+    x.load(RIGHT, x.argument(TileShape.B));
+    x.load(RCX, x.argument(TileShape.STEPS)); // Digits past the last step are zero.
+    int nextGroup = x.here();
+    x.loadInt(RDX, RSI.at(Int8Kernels.GROUP_EXCESS));
+    x.compare(RDX, GroupSums.MARK);
+    int marked = x.jumpAhead(EQUAL);
+    group();
+    x.land(marked);
+    x.compare(RDX, GroupSums.MARK);
+    int done = x.jumpAhead(NOT_EQUAL);
+    x.move(RDX, GroupSums.STEPS);
+    steps(RDX);
+    x.land(done);
+    x.add(RSI, Integer.BYTES);
+    x.add(RCX, -GroupSums.STEPS);
+    x.jumpBack(GREATER, nextGroup);
+  }
+
+  private void group() {
+    for (int step = 0; step < GroupSums.STEPS; step++) {
+      loadRight();
+      for (int i = 0; i < rows; i++) {
+        x.broadcast(left, LEFT[i].plus(step * Integer.BYTES));
+        for (int j = 0; j < vectors; j++) {
+          if (step == 0) {
+            x.store(wideSum(i, j), sum(i, j));
+            x.op(Op.VPMADDUBSW, sum(i, j), firstRight + j, left);
+          } else {
+            x.op(Op.VPMADDUBSW, spare, firstRight + j, left);
+            x.op(Op.VPADDW, sum(i, j), sum(i, j), spare);
+          }
+        }
+      }
+      x.add(RIGHT, RIGHT_STEP);
+    }
+    x.add(RAX, GroupSums.STEPS * Integer.BYTES);
+    x.load(spare, x.constant(0x0001_0001));
+    for (int i = 0; i < rows; i++) {
+      x.broadcast(left, rowOf(RSI, i).plus(Int8Kernels.GROUP_EXCESS));
+      for (int j = 0; j < vectors; j++) {
+        x.op(Op.VPSUBW, sum(i, j), sum(i, j), left);
+        x.op(Op.VPMADDWD, sum(i, j), sum(i, j), spare);
+        x.op(Op.VPADDD, sum(i, j), sum(i, j), wideSum(i, j));
+      }
+    }
+  }
+
+  private static Address rowOf(Register first, int row) {
+    return new Address(first, LEFT[row].index(), LEFT[row].scale(), 0);
+  }
+
+  private Address wideSum(int row, int vector) {
+    return TILE_OF_SUMS.at(row * Product.SPARE_ROW + vector * x.vector);
+  }
+
+  private void loadRight() {
+    for (int j = 0; j < vectors; j++) {
+      x.load(firstRight + j, RIGHT.at(j * x.vector), ragged);
     }
   }
 
