@@ -284,6 +284,8 @@ final class Gemm {
           int height = Math.min(Product.BAND, bottom - row);
           product.of(
               a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
+          // With few rows the weights come from memory, which should not wait for the arithmetic.
+          boolean fetches = packed != null && rows <= Product.BAND;
           for (int column = first; column < end; column += panel) {
             product.columnScales = panels.columnScales() + (column - first) * FLOAT;
             product
@@ -291,6 +293,7 @@ final class Gemm {
                     packer.columnOf(panels, column - first),
                     packer.panelRow(),
                     Math.min(panel, end - column))
+                .before(fetches ? packer.columnOf(panels, column - first + panel) : 0)
                 .into(
                     kernel,
                     result.sums.at(row, column),

@@ -30,6 +30,9 @@ public final class Product {
   public int columns;
   public boolean padded;
 
+  /** If not 0, the panel that comes next. It is fetched while this one is multiplied. */
+  public long ahead;
+
   public long c;
   public long cRow;
   public boolean add;
@@ -63,12 +66,18 @@ public final class Product {
     this.bStep = rowStride;
     this.columns = columns;
     this.padded = false;
+    this.ahead = 0;
     return this;
   }
 
   /** As {@link #times}, for rows that {@link Packing} has padded to whole vectors. */
   Product timesPadded(long address, long rowStride, int columns) {
     times(address, rowStride, columns).padded = true;
+    return this;
+  }
+
+  Product before(long nextPanel) {
+    ahead = nextPanel;
     return this;
   }
 

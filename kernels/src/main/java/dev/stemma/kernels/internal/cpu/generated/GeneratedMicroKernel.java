@@ -50,20 +50,22 @@ final class GeneratedMicroKernel implements MicroKernel {
     if (bareSums != null) {
       bareSums.multiply(p);
     }
-    int whole = p.rows / ROWS;
     for (int column = 0; column < p.columns; ) {
       int vectors = Math.min(widest, (p.columns - column) / lanes);
-      if (whole > 0) {
-        call(tiles[ROWS - 1][vectors], whole, p, 0, column);
-      }
-      if (p.rows % ROWS > 0) {
-        call(tiles[p.rows % ROWS - 1][vectors], 1, p, whole * ROWS, column);
+      for (int row = 0; row < p.rows; ) {
+        // Each of the first two tiles fetches half of the next panel. The others fetch nothing new.
+        boolean fetches = p.ahead != 0 && row < 2 * ROWS;
+        long ahead = fetches ? p.ahead + row / ROWS * (p.steps * p.bStep / 2) : p.b;
+        int height = Math.min(ROWS, p.rows - row);
+        int count = fetches ? 1 : (p.rows - row) / height;
+        call(tiles[height - 1][vectors], count, p, row, column, ahead);
+        row += count * height;
       }
       column += Math.max(1, vectors) * lanes;
     }
   }
 
-  private void call(NativeFunction tile, int count, Product p, int row, int column) {
+  private void call(NativeFunction tile, int count, Product p, int row, int column, long ahead) {
     long across = column * FLOAT;
     tile.call(
         p.a + row * p.aRow,
@@ -81,6 +83,6 @@ final class GeneratedMicroKernel implements MicroKernel {
         Int8Kernels.plane(p.steps),
         p.columnScales + across,
         p.spare + (long) row * Product.SPARE_ROW + across,
-        0);
+        ahead);
   }
 }

@@ -23,7 +23,8 @@ public record TileShape(Precision precision, int rows, int vectors, boolean ragg
       BIAS = 11,
       PLANE = 12,
       COLUMN_SCALES = 13,
-      BARE_SUMS = 14;
+      BARE_SUMS = 14,
+      AHEAD = 15;
 
   /** The numbers in a step of four bytes. */
   public static int depthOfStep(Precision precision) {

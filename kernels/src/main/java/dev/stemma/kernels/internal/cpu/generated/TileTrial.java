@@ -75,7 +75,7 @@ final class TileTrial {
       MachineCode code = precision == Precision.INT8 ? target.groupSums() : null;
       NativeFunction groupSums = code == null ? null : code.load();
       for (int row = 0; groupSums != null && row < rows; row += MicroKernel.ROWS) {
-        groupSums.call(left + row * A_ROW * FLOAT, A_ROW * FLOAT, PLANE * FLOAT);
+        groupSums.call(left + row * FLOAT * A_ROW, A_ROW * FLOAT, PLANE * FLOAT);
       }
       MemorySegment constants = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
       MemorySegment c = arena.allocate(constants.byteSize());

@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.x86.Register.RBP;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.EQUAL;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.GREATER;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.NOT_EQUAL;
@@ -44,6 +45,7 @@ final class TileGenerator {
   private static final Register TILE_OF_C = RDI;
   private static final Register TILES_LEFT = R14;
   private static final Register TILE_OF_SUMS = R15;
+  private static final Register AHEAD = RBP;
 
   private final InstructionSet set;
   private final Precision precision;
@@ -86,6 +88,7 @@ final class TileGenerator {
     x.load(TILE_OF_SUMS, x.argument(TileShape.BARE_SUMS));
     int nextTile = x.here();
     clear();
+    x.load(AHEAD, x.argument(TileShape.AHEAD));
     if (precision == Precision.INT8) {
       multiplyOutliers();
     }
@@ -132,9 +135,21 @@ final class TileGenerator {
   private void steps(Register count) {
     int nextStep = x.here();
     step();
+    fetchAhead(1);
     x.add(RAX, LEFT_STEP);
     x.add(RIGHT, RIGHT_STEP);
     x.countDown(count, nextStep);
+  }
+
+  /** At half the pace at which so many steps read a panel. */
+  private void fetchAhead(int steps) {
+    if (vectors == set.tileVectors()) {
+      int bytes = steps * vectors * x.vector / 2;
+      for (int line = 0; line < bytes; line += 64) {
+        x.prefetchToSecondLevel(AHEAD.at(line));
+      }
+      x.add(AHEAD, bytes);
+    }
   }
 
   private void step() {
@@ -213,6 +228,7 @@ final class TileGenerator {
       }
       x.add(RIGHT, RIGHT_STEP);
     }
+    fetchAhead(GroupSums.STEPS);
     x.add(RAX, GroupSums.STEPS * Integer.BYTES);
     x.load(spare, x.constant(0x0001_0001));
     for (int i = 0; i < rows; i++) {
