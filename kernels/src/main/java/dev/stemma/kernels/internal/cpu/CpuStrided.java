@@ -10,6 +10,8 @@ import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.spi.Primitive;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.View;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /**
  * Map, reduce, gather and scatter, a block at a time. A formula's loop reads rows whose elements
@@ -128,6 +130,11 @@ final class CpuStrided extends StridedKernels {
             if (runs) {
               int index = NativeMemory.getInt(indices.row(row));
               lookRun(worker.ops, lookup, dense.row(row), index, entries.row(row), block.columns);
+            } else if (dense.columnStride() == FLOAT
+                && indices.columnStride() == FLOAT
+                && entries.columnStride() == 0
+                && lookup.stride() == 1) {
+              lookAlong(lookup, dense.row(row), indices.row(row), entries.row(row), block.columns);
             } else {
               lookEach(lookup, dense, indices, entries, row, block.columns);
             }
@@ -144,6 +151,24 @@ final class CpuStrided extends StridedKernels {
       ops.add(entry, dense, entry, n);
     } else {
       ops.copy(entry, dense, n);
+    }
+  }
+
+  /** Along the last axis of dense tensors. HotSpot makes a much shorter loop of this. */
+  private static void lookAlong(Lookup lookup, long dense, long indices, long entries, int n) {
+    MemorySegment elements = NativeMemory.RAM.asSlice(dense, n * FLOAT);
+    MemorySegment places = NativeMemory.RAM.asSlice(indices, n * FLOAT);
+    int limit = lookup.limit();
+    boolean scatters = lookup.scatters();
+    for (int i = 0; i < n; i++) {
+      int index = places.getAtIndex(ValueLayout.JAVA_INT_UNALIGNED, i);
+      boolean exists = Integer.compareUnsigned(index, limit) < 0;
+      long at = entries + index * FLOAT;
+      if (!scatters) {
+        elements.setAtIndex(NativeMemory.ELEMENT, i, exists ? NativeMemory.get(at) : 0);
+      } else if (exists) {
+        NativeMemory.set(at, NativeMemory.get(at) + elements.getAtIndex(NativeMemory.ELEMENT, i));
+      }
     }
   }
 

@@ -285,7 +285,7 @@ final class Gemm {
           product.of(
               a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
           // With few rows the weights come from memory, which should not wait for the arithmetic.
-          boolean fetches = packed != null && rows <= Product.BAND;
+          boolean fetches = packed != null && rows > 3 && rows <= Product.BAND;
           for (int column = first; column < end; column += panel) {
             product.columnScales = panels.columnScales() + (column - first) * FLOAT;
             product

@@ -43,6 +43,11 @@ public final class EmulatedCuda implements AutoCloseable {
     return driver.waits();
   }
 
+  /** The names of the kernels so far. */
+  public List<String> launched() {
+    return driver.launched;
+  }
+
   /** Runs a case on memory that is all unwritten. */
   void check(DeviceCase each, double tolerance) {
     driver.memory.forgetContents();

@@ -1,6 +1,5 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import static dev.stemma.kernels.internal.cpu.x86.Register.RBP;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.EQUAL;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.GREATER;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.NOT_EQUAL;
@@ -13,6 +12,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.R15;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R8;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R9;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RAX;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RBP;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RBX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
