@@ -29,6 +29,11 @@ class FineTuningTest {
       assertThat(model.classify(List.of("a b", "v w")))
           .map(ranked -> ranked.getFirst().label())
           .containsExactly("early", "late");
+
+      model.save(folder.resolve("run")); // A run's folder may take its model.
+      try (var again = TextClassifier.load(device, folder.resolve("run").toString())) {
+        assertThat(again.logits("a b")).isEqualTo(model.logits("a b"));
+      }
     }
   }
 

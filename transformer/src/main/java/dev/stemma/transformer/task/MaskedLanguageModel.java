@@ -14,7 +14,7 @@ import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
 import dev.stemma.transformer.internal.task.Scoring;
 import dev.stemma.transformer.internal.task.TaskInput;
-import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.TaskLayers;
 import dev.stemma.transformer.internal.task.WindowedText;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -155,7 +155,7 @@ public final class MaskedLanguageModel extends TaskModel {
   }
 
   @Override
-  Top top() {
+  TaskLayers top() {
     return head;
   }
 

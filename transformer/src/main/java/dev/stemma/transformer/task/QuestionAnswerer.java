@@ -13,7 +13,7 @@ import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
 import dev.stemma.transformer.internal.task.SpanDecoder;
 import dev.stemma.transformer.internal.task.SpanDecoder.Span;
 import dev.stemma.transformer.internal.task.TaskInput;
-import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.TaskLayers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -133,7 +133,7 @@ public final class QuestionAnswerer extends TaskModel {
   }
 
   @Override
-  Top top() {
+  TaskLayers top() {
     return head;
   }
 

@@ -13,9 +13,9 @@ import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.EncoderInput;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.internal.model.Backbone;
-import dev.stemma.transformer.internal.task.Inputs;
 import dev.stemma.transformer.internal.task.TaskInput;
-import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.TaskLayers;
+import dev.stemma.transformer.internal.task.TaskTokenizer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -53,7 +53,7 @@ public abstract sealed class TaskModel implements AutoCloseable
 
   final Parameters parameters;
   final Backbone backbone;
-  final Inputs inputs;
+  final TaskTokenizer inputs;
   private final Device device;
   private final Runner<TaskInput, float[]> runner;
   private boolean frozen;
@@ -64,7 +64,7 @@ public abstract sealed class TaskModel implements AutoCloseable
     this.device = device;
     parameters = new Parameters(device);
     backbone = new Backbone(Checkpoint.open(nameOrFolder), options, parameters);
-    inputs = new Inputs(backbone, options);
+    inputs = new TaskTokenizer(backbone, options);
     runner = new Runner<>(device, TaskInput::length, this::pass);
   }
 
@@ -108,7 +108,7 @@ public abstract sealed class TaskModel implements AutoCloseable
     parameters.close();
   }
 
-  abstract Top top();
+  abstract TaskLayers top();
 
   /** What inference does to the top's output while that is still on the device. */
   Var inferred(Var output) {

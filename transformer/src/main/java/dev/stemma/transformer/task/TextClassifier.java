@@ -11,7 +11,7 @@ import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
 import dev.stemma.transformer.internal.task.Scoring;
 import dev.stemma.transformer.internal.task.TaskInput;
-import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.TaskLayers;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -168,7 +168,7 @@ public final class TextClassifier extends TaskModel {
   }
 
   @Override
-  Top top() {
+  TaskLayers top() {
     return head;
   }
 

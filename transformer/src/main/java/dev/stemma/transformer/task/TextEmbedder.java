@@ -8,7 +8,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.internal.task.SentenceModules;
 import dev.stemma.transformer.internal.task.SentenceModules.Prompt;
-import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.TaskLayers;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -138,7 +138,7 @@ public final class TextEmbedder extends TaskModel {
   }
 
   @Override
-  Top top() {
+  TaskLayers top() {
     return modules;
   }
 

@@ -11,7 +11,7 @@ import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.CheckpointHead.Fresh;
 import dev.stemma.transformer.internal.task.Chunk;
 import dev.stemma.transformer.internal.task.TaskInput;
-import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.TaskLayers;
 import dev.stemma.transformer.internal.task.WindowedText;
 import dev.stemma.transformer.internal.task.WindowedText.Word;
 import java.util.ArrayList;
@@ -142,7 +142,7 @@ public final class TokenClassifier extends TaskModel {
   }
 
   @Override
-  Top top() {
+  TaskLayers top() {
     return head;
   }
 

@@ -9,7 +9,7 @@ import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.internal.task.CheckpointHead;
 import dev.stemma.transformer.internal.task.Scoring;
 import dev.stemma.transformer.internal.task.TaskInput;
-import dev.stemma.transformer.internal.task.Top;
+import dev.stemma.transformer.internal.task.TaskLayers;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
@@ -104,7 +104,7 @@ public final class ZeroShotClassifier extends TaskModel {
   }
 
   @Override
-  Top top() {
+  TaskLayers top() {
     return head;
   }
 

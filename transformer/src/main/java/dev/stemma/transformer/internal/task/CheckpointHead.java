@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A head as the checkpoint has it or, for fine-tuning, new where the checkpoint does not fit. */
-public final class CheckpointHead implements Top {
+public final class CheckpointHead implements TaskLayers {
   /** These may all call their last layer "classifier", so its name and shape prove nothing. */
   private static final Pattern CLASSIFIERS =
       Pattern.compile(".*For((Sequence|Token)Classification|MultipleChoice|QuestionAnswering).*");

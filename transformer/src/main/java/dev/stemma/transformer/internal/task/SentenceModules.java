@@ -32,9 +32,9 @@ import java.util.function.UnaryOperator;
  * What sentence-transformers does before and after an encoder, as a checkpoint's files set it. With
  * no such files, that is the mean of the pieces.
  */
-public final class SentenceModules implements Top {
+public final class SentenceModules implements TaskLayers {
   private final Backbone backbone;
-  private final Inputs inputs;
+  private final TaskTokenizer inputs;
   private final ArrayNode savedModules = Json.object().arrayNode();
   private final Map<String, JsonNode> savedSettings = new LinkedHashMap<>();
   private final List<PoolingMode> poolings;
@@ -51,7 +51,10 @@ public final class SentenceModules implements Top {
   private final int dimension;
 
   public SentenceModules(
-      Backbone backbone, Parameters parameters, Inputs inputs, Map<String, String> ownPrompts) {
+      Backbone backbone,
+      Parameters parameters,
+      TaskTokenizer inputs,
+      Map<String, String> ownPrompts) {
     this.backbone = backbone;
     this.inputs = inputs;
     SentenceFiles files =

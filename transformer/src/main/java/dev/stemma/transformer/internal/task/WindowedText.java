@@ -32,7 +32,7 @@ public final class WindowedText {
   private final int room;
   private final int overlap;
 
-  private WindowedText(Inputs inputs, String text, int mostOverlap) {
+  private WindowedText(TaskTokenizer inputs, String text, int mostOverlap) {
     this.text = text;
     tokenizer = inputs.tokenizer;
     prefixLength = tokenizer.prefix().length;
@@ -46,14 +46,14 @@ public final class WindowedText {
   }
 
   /** Finds the words. */
-  public static WindowedText ofText(Inputs inputs, String text) {
+  public static WindowedText ofText(TaskTokenizer inputs, String text) {
     WindowedText passage = new WindowedText(inputs, text, MOST_OVERLAP);
     passage.words.addAll(wordsOf(text, passage.pieces));
     return passage;
   }
 
   /** Takes each piece that has this id for a word. */
-  public static WindowedText ofPieces(Inputs inputs, String text, int id) {
+  public static WindowedText ofPieces(TaskTokenizer inputs, String text, int id) {
     WindowedText passage = new WindowedText(inputs, text, MOST_OVERLAP);
     for (int i = 0; i < passage.pieces.size(); i++) {
       Piece piece = passage.pieces.get(i);
@@ -65,7 +65,7 @@ public final class WindowedText {
   }
 
   /** Has each piece in one window, and no words. */
-  public static WindowedText withoutOverlap(Inputs inputs, String text) {
+  public static WindowedText withoutOverlap(TaskTokenizer inputs, String text) {
     return new WindowedText(inputs, text, 0);
   }
 
@@ -88,7 +88,7 @@ public final class WindowedText {
   }
 
   /** The given words, with a space between each two. */
-  public static WindowedText ofWords(Inputs inputs, List<String> forms) {
+  public static WindowedText ofWords(TaskTokenizer inputs, List<String> forms) {
     WindowedText passage =
         new WindowedText(inputs, String.join(" ", List.copyOf(forms)), MOST_OVERLAP);
     List<Piece> pieces = passage.pieces;

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Texts as transformers' tokenizer hands them to a model, with {@code truncation=True}. */
-public final class Inputs {
+public final class TaskTokenizer {
   /** No usable limit is lower: a pair may have four special pieces. */
   private static final int LEAST_LIMIT = 6;
 
@@ -22,7 +22,7 @@ public final class Inputs {
   private final int limit;
   private final boolean hasSegments;
 
-  public Inputs(Backbone backbone, EncoderOptions options) {
+  public TaskTokenizer(Backbone backbone, EncoderOptions options) {
     tokenizer = backbone.tokenizer;
     encoderLimit = backbone.maxPieces();
     limitIsChosen = options.maxPieces().isPresent();

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** What a task model has on top of its encoder. */
-public interface Top {
+public interface TaskLayers {
   /**
    * From [all pieces, width] to a row for each sequence, or else one for each of {@code rows}.
    *
