@@ -8,6 +8,8 @@ and rounding differ. Products are in bf16, as Stemma's are where that is faster.
 START has no dropout and products are in fp32, and each step's loss is printed.
 """
 
+import csv
+import io
 import sys
 import time
 from pathlib import Path
@@ -62,7 +64,7 @@ def batches(examples: list[Example]) -> list[list[Example]]:
 def read(file: str, tagging: bool) -> list[Example]:
     text = Path(file).read_text()
     if not tagging:
-        pairs = (line.split("\t") for line in text.split("\n") if line)
+        pairs = (row for row in csv.reader(io.StringIO(text), delimiter="\t") if row)
         return [([pair[0]], [pair[1]]) for pair in pairs]
     blocks = (block.split("\n") for block in text.strip().split("\n\n"))
     tables = ([line.split("\t") for line in lines if line[0] != "#"] for lines in blocks)
