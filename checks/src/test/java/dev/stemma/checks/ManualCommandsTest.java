@@ -50,6 +50,7 @@ class ManualCommandsTest {
   static void makeStandIns() throws IOException {
     model = StandIns.model(folder.resolve("model"));
     text = Files.writeString(folder.resolve("text"), "We want to leave .\n");
+    Files.writeString(folder.resolve("letters"), "a b c d e\n");
     lexicon = Files.writeString(folder.resolve("lexicon"), "sought\tseek\tVERB\n");
     labeled =
         Files.writeString(
@@ -131,7 +132,7 @@ class ManualCommandsTest {
                 folder.resolve(TASK_MODELS.get(command)).toString();
             case "--entities" -> folder.resolve("tagger").toString();
             case String _ when word.matches("\\S+\\.txt(\\.gz)?") && command.equals("adapt") ->
-                text.toString();
+                folder.resolve("letters").toString();
             case "--encoder" -> StandIns.ENCODER;
             case "--model", "--graph-model", "--from", "quantize" -> model.toString();
             case "--train", "--dev", "--pretrain" -> StandIns.TREEBANK;

@@ -6,6 +6,7 @@ import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.train.Loss;
 import dev.stemma.train.MaskedBatches;
 import dev.stemma.train.TrainingLoop;
+import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.task.MaskedLanguageModel;
 import dev.stemma.transformer.task.MaskedText;
 import java.nio.charset.Charset;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,6 +36,8 @@ final class AdaptCommand implements Runnable {
   private static final String RUN = "adapt-run";
   private static final int USUAL_EPOCHS = 3;
   private static final int MOST_DEV_SEQUENCES = 1_000;
+  private static final int SEQUENCES_TRIED = 200;
+  private static final double UNKNOWN_SHARE_REFUSED = 0.2;
 
   private final Streams streams;
 
@@ -58,6 +62,11 @@ final class AdaptCommand implements Runnable {
   @Option(names = "--encoding", paramLabel = "NAME", description = "Of the files (default: UTF-8).")
   private Charset encoding = StandardCharsets.UTF_8;
 
+  @Option(
+      names = "--allow-unknown-words",
+      description = "Train though the encoder cannot read much of the text.")
+  private boolean allowUnknownWords;
+
   @Mixin private LoopFlags flags;
   @Mixin private DeviceFlags device;
 
@@ -75,6 +84,7 @@ final class AdaptCommand implements Runnable {
         opened -> {
           try (var model =
               MaskedLanguageModel.forTraining(opened, flags.encoder, flags.seed, flags.options())) {
+            requireReadable(sample(model, texts, SEQUENCES_TRIED));
             var loop =
                 TrainingLoop.of(
                     opened,
@@ -86,11 +96,32 @@ final class AdaptCommand implements Runnable {
         });
   }
 
-  /** The first batch is the sample, with the same words hidden whatever the run's seed. */
-  private void score(TrainingLoop.Builder<?> loop, MaskedLanguageModel model, List<Input> held) {
+  /** A first batch, with the same words hidden whatever the run's seed. */
+  private static List<MaskedText> sample(MaskedLanguageModel model, List<Input> texts, int size) {
     List<MaskedText> sample = new ArrayList<>();
-    new MaskedBatches(model, held, MOST_DEV_SEQUENCES, 0)
-        .forEach(0, first -> !sample.addAll(first));
+    new MaskedBatches(model, texts, size, 0).forEach(0, first -> !sample.addAll(first));
+    return sample;
+  }
+
+  /** Unknown pieces are never hidden, so such a run would end well and teach nothing. */
+  private void requireReadable(List<MaskedText> sample) {
+    int unknown = Checkpoint.open(flags.encoder).tokenizer().unknownId();
+    double share =
+        sample.stream()
+            .flatMapToInt(example -> IntStream.of(example.ids()))
+            .map(id -> id == unknown ? 1 : 0)
+            .average()
+            .orElse(1);
+    if (share > UNKNOWN_SHARE_REFUSED && !allowUnknownWords) {
+      throw new InvalidInputException(
+          ("The encoder turns about %d%% of the text into its unknown piece. Give --encoder one that"
+                  + " reads the language, or pass --allow-unknown-words.")
+              .formatted(Math.round(100 * share)));
+    }
+  }
+
+  private void score(TrainingLoop.Builder<?> loop, MaskedLanguageModel model, List<Input> held) {
+    List<MaskedText> sample = sample(model, held, MOST_DEV_SEQUENCES);
     if (!sample.isEmpty()) {
       DoubleSupplier accuracy = () -> 100 * model.accuracy(sample);
       int checksum = sample.stream().mapToInt(example -> Arrays.hashCode(example.ids())).sum();

@@ -61,6 +61,8 @@ class AdaptCommandTest extends CommandFixture {
 
     run(ADAPT, Files.writeString(temp.resolve("blank.txt"), "\n \n"), "--out", out)
         .refused("no text");
+    run(ADAPT, Files.writeString(temp.resolve("other.txt"), "a 猫 犬 鳥\n"), "--out", out)
+        .refused("unknown piece");
     run(ADAPT, TREES, "--out", out).refused("CoNLL-U");
     run(ADAPT, temp, "--out", out).refused("more than once");
     assertThat(out).doesNotExist();

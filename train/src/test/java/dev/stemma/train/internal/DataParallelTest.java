@@ -1,8 +1,13 @@
 package dev.stemma.train.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stemma.autograd.Losses;
+import dev.stemma.nn.Linear;
+import dev.stemma.nn.OptimizerSettings;
+import dev.stemma.nn.ParameterGroup;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Treebanks;
@@ -16,6 +21,7 @@ import dev.stemma.tensor.ProcessGroup;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Communicator;
+import dev.stemma.train.Loss;
 import dev.stemma.train.Toy;
 import dev.stemma.train.internal.data.CorpusStats;
 import dev.stemma.train.internal.loop.TrainStep;
@@ -30,6 +36,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -82,6 +89,43 @@ class DataParallelTest extends TrainingFixture {
     assertThat(eventsOfRankZero)
         .as("the heads' gradients leave before the encoder's")
         .startsWith("sum", "sum", "layer");
+  }
+
+  @Test
+  void aLossThatComparesExamplesIsNotSharedOutUnasked() throws Exception {
+    Loss<Integer, Integer> contrastive =
+        Loss.of(
+            (step, batch) ->
+                Losses.crossEntropy(
+                    step,
+                    step.scope().filled(0, batch.size(), batch.size()),
+                    IntStream.range(0, batch.size()).toArray()));
+    IntFunction<Callable<Throwable>> rank =
+        r ->
+            () -> {
+              try (Device own = Device.open(DeviceOptions.defaults().withName("reference"))) {
+                var rates =
+                    OptimizerSettings.of(ParameterGroup.of(new Linear(2, 2).initialize(own, 1), 1));
+                try (var step =
+                    new TrainStep<>(
+                        own,
+                        new Rank(r),
+                        contrastive,
+                        rates,
+                        TrainStep.adamW(false),
+                        1,
+                        Integer.MAX_VALUE)) {
+                  return catchThrowable(
+                      () -> step.run(IntStream.range(0, 12).boxed().toList(), 0).get());
+                }
+              }
+            };
+    try (ExecutorService threads = Executors.newCachedThreadPool()) {
+      for (Future<Throwable> ended :
+          threads.invokeAll(IntStream.range(0, RANKS).mapToObj(rank).toList())) {
+        assertThat(ended.get()).hasMessageContainingAll("not the sum of its parts", "`passSize`");
+      }
+    }
   }
 
   private Trained trainOn(Device on, ProcessGroup group, long seedOfHeads) {
