@@ -3,6 +3,7 @@ package dev.stemma.cli.internal;
 import dev.stemma.parser.OutputFormat;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SentenceWriter;
+import dev.stemma.parser.TableRow;
 import dev.stemma.parser.TableWriter;
 import dev.stemma.parser.TextOutput;
 import dev.stemma.parser.search.Match;
@@ -10,8 +11,12 @@ import dev.stemma.parser.search.SearchPattern;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -78,6 +83,7 @@ final class SearchCommand implements Runnable {
 
   @Mixin private Corpus corpus;
 
+  private final Set<String> unseen = new LinkedHashSet<>();
   private long matches;
 
   SearchCommand(Streams streams) {
@@ -105,6 +111,10 @@ final class SearchCommand implements Runnable {
     }
     if (matches == 0) {
       streams.err().println("No match.");
+    } else if (!unseen.isEmpty()) {
+      streams
+          .err()
+          .println("No match's document has the column " + String.join(" or ", unseen) + ".");
     }
   }
 
@@ -181,12 +191,20 @@ final class SearchCommand implements Runnable {
   private Function<Match, String> getter(SearchPattern pattern, String key) {
     if (key.startsWith(META)) {
       String name = key.substring(META.length());
-      return _ -> corpus.selection().document().meta().getOrDefault(name, "");
+      unseen.add(name);
+      return _ -> meta(name);
     }
     int place = Corpus.COLUMNS.indexOf(key);
     return place < 0 || pattern.nodeNames().contains(key)
         ? pattern.getter(key)
         : match -> corpus.cells(match.sentence()).get(place);
+  }
+
+  private String meta(String name) {
+    Map<String, String> cells = corpus.selection().document().meta();
+    Optional<String> cell = new TableRow(0, "", cells).find(name);
+    cell.ifPresent(_ -> unseen.remove(name));
+    return cell.orElse("");
   }
 
   private static List<String> defaultColumns(SearchPattern pattern) {

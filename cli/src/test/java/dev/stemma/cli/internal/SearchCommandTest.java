@@ -57,6 +57,9 @@ class SearchCommandTest extends CommandFixture {
             pipe(CORPUS, "search", PATTERN, "--count", "lang,meta::stars", "--output", "csv")
                 .succeeded())
         .startsWith("\uFEFFlang,meta::stars,count\nde,5,1\n");
+    Result misspelt = pipe(CORPUS, "search", PATTERN, "--count", "meta::STARS,meta::star");
+    assertThat(misspelt.succeeded()).startsWith("      1  5\t\n");
+    assertThat(misspelt.err()).contains("has the column star.");
   }
 
   @Test

@@ -37,6 +37,7 @@ class TablesTest extends CommandFixture {
   void columnsAreAskedForWhereTheyCannotBeTold() {
     String table = "id,body,key\nx,a,k 1\n";
     pipe(table, PARSE).refused("\"id\", \"body\", \"key\"", "--text-column");
+    pipe("id,text\nx,\n", PARSE).refused("no row has any text");
     assertThat(pipe(table, PARSE, "--text-column", "BODY", "--id-column", "key").succeeded())
         .startsWith("# newdoc id = k 1\n# meta::id = x\n");
   }

@@ -5,6 +5,7 @@ import dev.stemma.parser.search.Query.Link;
 import dev.stemma.parser.search.Query.Test;
 import dev.stemma.parser.search.Query.Value;
 import dev.stemma.tensor.InvalidInputException;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,6 +33,7 @@ final class PatternParser {
   /** Matching recurses once or twice for each. */
   private static final int MOST_PARTS = 300;
 
+  private static final char FIRST_COMBINING = 0x300;
   private static final int SHOWN_CHARS = 60;
   private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
   private static final Pattern KEY = Pattern.compile("[\\p{L}_][\\w\\[\\]]*");
@@ -59,7 +61,7 @@ final class PatternParser {
   private int negations;
 
   PatternParser(String text) {
-    this.text = text;
+    this.text = composed(text);
   }
 
   Query pattern() {
@@ -133,7 +135,7 @@ final class PatternParser {
     Attribute asked = isUniversal ? Attribute.named("upos").orElseThrow() : attribute;
     return (walk, node) -> {
       String own = asked.of(walk.nodes, node);
-      return (own != null && value.accepts(own, walk)) != negated;
+      return (own != null && value.accepts(composed(own), walk)) != negated;
     };
   }
 
@@ -295,6 +297,16 @@ final class PatternParser {
       throw fault(start, "what is negated is never found, so it cannot have a new name");
     }
     return names.computeIfAbsent(name, _ -> slots++);
+  }
+
+  /** An accent is the same whether it is typed or stored as a character of its own. */
+  private static String composed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) >= FIRST_COMBINING) {
+        return Normalizer.normalize(text, Normalizer.Form.NFC);
+      }
+    }
+    return text;
   }
 
   private void count() {

@@ -54,6 +54,14 @@ class SearchPatternTest {
   }
 
   @Test
+  void anAccentMatchesHoweverItIsStored() {
+    Sentence both = Sentence.of(List.of("caf\u00E9", "cafe\u0301"));
+    for (String form : both.forms()) {
+      assertThat(SearchPattern.compile("{word:" + form + "}").find(both)).hasSize(2);
+    }
+  }
+
+  @Test
   void theGraphHasFurtherArcs() {
     SearchPattern subjects = SearchPattern.compileEnhanced("{} >/nsubj.*/=r {word:Ann}");
     assertThat(found(subjects, "match")).isEqualTo("wants eat");

@@ -34,6 +34,7 @@ public final class DocumentReader extends ItemReader {
   private long start;
 
   private long end;
+  private boolean anyRefused;
 
   DocumentReader(LineReader lines, Options options) {
     super(lines, InputFormat.TABLE);
@@ -58,11 +59,11 @@ public final class DocumentReader extends ItemReader {
           return new Item.Document(header(row), start);
         }
       }
-      return null;
     } catch (InvalidInputException e) {
       if (rows.taken.isEmpty() || e.getCause() != null) {
         throw e; // The file is damaged, and not just a row.
       }
+      anyRefused = true;
       String kept =
           rows.taken.stream()
               .map(line -> "# row = " + line.text() + "\n")
@@ -71,6 +72,12 @@ public final class DocumentReader extends ItemReader {
           new Rejected(String.valueOf(e.getMessage()), kept, false),
           new Place(lines.name(), rows.first().number()));
     }
+    if (end == 0 && !anyRefused) {
+      throw new InvalidInputException(
+          "%s: no row has any text in the column '%s'. Check the table, or name another by `withTextColumn`."
+              .formatted(lines.name(), textColumn));
+    }
+    return null;
   }
 
   @Override
