@@ -61,7 +61,7 @@ public final class Elementwise {
     Tensor y = Broadcast.mapPromoted(step, f, shape, views);
     for (int i = 0; i < x.length; i++) {
       if (step.tape().tracks(x[i]) && f.gradient(i) != null) {
-        return step.tape().record(y, dY -> addGradients(step, f, View.of(dY, shape), views), x);
+        return step.tape().recordOnView(y, dY -> addGradients(step, f, dY, views), x);
       }
     }
     return y;
@@ -70,6 +70,8 @@ public final class Elementwise {
   private static void addGradients(Step step, Formula f, View dY, View[] x) {
     Tape tape = step.tape();
     View[] operands = View.broadcast(dY, x);
+    boolean whole =
+        dY.distinct() == Arrays.stream(dY.shape()).asLongStream().reduce(1, Math::multiplyExact);
     int last = x.length - 1;
     while (!tape.tracks(x[last].tensor()) || f.gradient(last) == null) {
       last--;
@@ -81,7 +83,7 @@ public final class Elementwise {
       if (gradient == null) {
         continue;
       }
-      if (i == last && input.size() == dY.distinct() && !tape.hasGradient(input)) {
+      if (i == last && whole && input.size() == dY.distinct() && !tape.hasGradient(input)) {
         // Nothing else needs dY, so it becomes this gradient. That of a sum is dY as it is.
         if (gradient.instructions().size() > 1) {
           step.backend().map(gradient, dY, operands);

@@ -138,6 +138,12 @@ public final class Reductions {
   /** Every element of a sum gets that sum's gradient. */
   private static Tensor sumTo(Step step, Tensor x, int... shape) {
     Tensor y = Broadcast.reduce(step, SUM, SAME, shape, View.of(x));
-    return step.tape().record(y, dY -> Broadcast.addGradient(step, x, SAME, View.of(dY)), x);
+    Consumer<Tensor> backward =
+        dY -> {
+          if (x.rank() < shape.length || !step.tape().passesOn(x, View.of(dY))) {
+            Broadcast.addGradient(step, x, SAME, View.of(dY));
+          }
+        };
+    return step.tape().record(y, backward, x);
   }
 }

@@ -50,9 +50,9 @@ public final class Shapes {
         order);
     View permuted = View.of(x).permute(axes);
     return step.tape()
-        .record(
+        .recordOnView(
             Broadcast.mapPromoted(step, SAME, permuted.shape(), permuted),
-            dY -> Broadcast.addGradient(step, x, dX -> dX.permute(axes), SAME, View.of(dY)),
+            dY -> Broadcast.addGradient(step, x, dX -> dX.permute(axes), SAME, dY),
             x);
   }
 
@@ -125,16 +125,15 @@ public final class Shapes {
       step.backend().map(SAME, View.of(y).narrow(along, filled, part.size(along)), View.of(part));
       filled += part.size(along);
     }
-    Consumer<Tensor> backward =
+    Consumer<View> backward =
         dY -> {
           int first = 0;
           for (Tensor part : inputs) {
-            Broadcast.addGradient(
-                step, part, SAME, View.of(dY).narrow(along, first, part.size(along)));
+            Broadcast.addGradient(step, part, SAME, dY.narrow(along, first, part.size(along)));
             first += part.size(along);
           }
         };
-    return step.tape().record(y, backward, inputs);
+    return step.tape().recordOnView(y, backward, inputs);
   }
 
   /**

@@ -6,6 +6,7 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The backward closures of one step, in the order of their forward operations. */
 final class Tape {
-  private record Entry(Tensor output, Consumer<Tensor> backward) {}
+  private record Entry(Tensor output, Consumer<Tensor> backward, @Nullable Consumer<View> ofView) {}
 
   private final Scope scope;
   private final boolean records;
@@ -33,6 +34,9 @@ final class Tape {
 
   private boolean spent;
   private boolean handedOver;
+
+  /** The entry that runs after the one at hand. */
+  private @Nullable Entry next;
 
   Tape(Scope scope, boolean records) {
     this.records = records;
@@ -97,9 +101,31 @@ final class Tape {
       if (output.base() == null) {
         output.requireGradient(this::refuseElsewhere);
       }
-      entries.add(new Entry(output, backward));
+      entries.add(new Entry(output, backward, null));
     }
     return output;
+  }
+
+  /** As {@link #record}, for a closure that also takes a gradient whose elements are repeated. */
+  Tensor recordOnView(Tensor output, Consumer<View> backward, Tensor... inputs) {
+    record(output, dY -> backward.accept(View.of(dY, output.shape())), inputs);
+    if (!entries.isEmpty() && entries.getLast().output.equals(output)) {
+      entries.add(new Entry(output, entries.removeLast().backward, backward));
+    }
+    return output;
+  }
+
+  /**
+   * Runs the closure of x at once on a view, if that is all of its gradient and the closure takes
+   * one. The gradient of a sum then need not be written out for each of its terms.
+   */
+  boolean passesOn(Tensor x, View dX) {
+    Consumer<View> closure = next != null && next.output.equals(x) ? next.ofView : null;
+    if (closure == null || hasGradient(x)) {
+      return false;
+    }
+    closure.accept(dX.expand(x.shape()));
+    return true;
   }
 
   void backward(Tensor loss, Consumer<List<Tensor>> unfinished) {
@@ -121,6 +147,7 @@ final class Tape {
         unfinished.accept(Collections.unmodifiableList(watchedGradients.subList(0, open)));
       }
       Entry entry = entries.get(e);
+      next = e > 0 ? entries.get(e - 1) : null;
       Tensor gradient = gradients.remove(entry.output);
       if (gradient != null) {
         long mark = scope.mark();

@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every operation, on every device: the GPU is the PTX interpreter. */
 class OperationsTest {
@@ -206,6 +207,31 @@ class OperationsTest {
       scope.of(new float[] {.3f, -.5f, .2f, .6f, .1f, -.4f, -.2f, .4f, .5f}, 3, 3),
       scope.of(new float[] {-.1f, .4f, .6f, -.3f, .5f, .2f, .3f, -.6f, .1f}, 3, 3)
     };
+    GradientCheck.verify(graph, x);
+  }
+
+  /** A sum hands its gradient straight to the operation before it, unless that has another use. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void sumsOfBroadcastsAndCopiesHaveRightGradients(int axis) {
+    Tensor[] x = {
+      scope.of(new float[] {.3f, -.5f, .2f, .6f, .1f, -.4f}, 2, 1, 3),
+      scope.of(new float[] {-.1f, .4f, .6f}, 1, 1, 3)
+    };
+    Computation graph =
+        (s, in) -> {
+          Tensor a = Elementwise.exp(s, in[0]);
+          Tensor b = Elementwise.exp(s, in[1]);
+          Tensor once = Reductions.sum(s, Elementwise.multiply(s, a, b), axis);
+          Tensor product = Elementwise.divide(s, a, b);
+          Tensor twice = Elementwise.multiply(s, Reductions.mean(s, product, axis), product);
+          Tensor joined = Reductions.sum(s, Shapes.concatenate(s, List.of(a, a), 2), axis);
+          Tensor turned = Reductions.sum(s, Shapes.permute(s, a, 2, 0, 1), axis);
+          return Shapes.concatenate(
+              s,
+              Stream.of(once, twice, joined, turned).map(y -> Shapes.reshape(s, y, -1)).toList(),
+              0);
+        };
     GradientCheck.verify(graph, x);
   }
 

@@ -13,6 +13,7 @@ import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
 import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -159,15 +160,6 @@ public final class DeviceCases {
                 Strided.columnsOf(t.output(width, n), 0).transposed(),
                 n,
                 width));
-    add(
-        "copy matrices in reverse" + shape,
-        (d, t) ->
-            d.copy(
-                new Strided(t.random(n, 2, width), width, -width, 2 * width, 1),
-                new Strided(t.output(2, width, n), 0, width * n, 1, n),
-                2,
-                n,
-                width));
     for (boolean add : NO_AND_YES) {
       add(
           "segmentSum" + shape + (add ? " adding" : ""),
@@ -203,11 +195,15 @@ public final class DeviceCases {
               d.unary(f, x, inPlace ? x : t.output(n, width));
             });
         add(
-            "unaryBackward " + f + how,
+            "map the gradient of " + f + how,
             (d, t) -> {
               Tensor dY = t.random(n, width);
               Tensor x = t.between(lowest, 5, n, width);
-              d.unaryBackward(f, x, dY, inPlace ? dY : t.output(n, width));
+              d.map(
+                  f.gradient(),
+                  View.of(inPlace ? dY : t.output(n, width)),
+                  View.of(dY),
+                  View.of(x));
             });
       }
       add(
@@ -257,11 +253,15 @@ public final class DeviceCases {
     }
   }
 
+  private static void reduceRows(Backend d, Reduction f, Tensor x, Tensor y) {
+    d.reduce(f, Unary.IDENTITY.formula(), View.of(y, x.rows(), 1), false, View.of(x));
+  }
+
   private void reductions(String shape, int n, int width) {
     for (Reduction f : Reduction.values()) {
       add(
-          "reduceRows " + f + shape,
-          (d, t) -> d.reduceRows(f, t.between(-3, -1, n, width), t.output(n)));
+          "reduce rows " + f + shape,
+          (d, t) -> reduceRows(d, f, t.between(-3, -1, n, width), t.output(n)));
     }
     add("argmaxRows" + shape, (d, t) -> d.argmaxRows(t.random(n, width), t.intOutput(n)));
     add(
@@ -691,8 +691,13 @@ public final class DeviceCases {
     for (Unary f : EnumSet.complementOf(EnumSet.of(Unary.LOG, Unary.SQRT))) {
       add("unary " + f + " extremes", (d, t) -> d.unary(f, t.of(values, n), t.output(n)));
       add(
-          "unaryBackward " + f + " extremes",
-          (d, t) -> d.unaryBackward(f, t.of(values, n), t.between(1, 2, n), t.output(n)));
+          "map the gradient of " + f + " extremes",
+          (d, t) ->
+              d.map(
+                  f.gradient(),
+                  View.of(t.output(n)),
+                  View.of(t.between(1, 2, n)),
+                  View.of(t.of(values, n))));
     }
     float[] logits = {1, Backend.MASKED, 2, 300, -300, Backend.MASKED, -500, -501, Backend.MASKED};
     add(
@@ -724,7 +729,9 @@ public final class DeviceCases {
       add("unary " + f + " NaN", (d, t) -> d.unary(f, t.withNan(n, width), t.output(n, width)));
     }
     for (Reduction f : Reduction.values()) {
-      add("reduceRows " + f + " NaN", (d, t) -> d.reduceRows(f, t.withNan(n, width), t.output(n)));
+      add(
+          "reduce rows " + f + " NaN",
+          (d, t) -> reduceRows(d, f, t.withNan(n, width), t.output(n)));
     }
     add(
         "topK NaN",

@@ -12,6 +12,7 @@ import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
 import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -30,9 +31,9 @@ record RowCases(Shapes shapes) {
         memory("copy of columns", this::copyColumns),
         memory("copy, transposed", this::transpose),
         memory("unary GELU", this::unary),
-        memory("unaryBackward GELU", this::unaryBackward),
+        memory("map, GELU's gradient", this::map),
         memory("binary, adding", this::binary),
-        memory("reduceRows, summing", this::reduceRows),
+        memory("reduce, summing", this::reduce),
         memory("argmaxRows", this::argmaxRows),
         memory("topK", this::topK),
         memory("dequantize", this::dequantize),
@@ -98,11 +99,11 @@ record RowCases(Shapes shapes) {
     return () -> f.device.unary(Unary.GELU, x, y);
   }
 
-  private Runnable unaryBackward(Fixture f) {
+  private Runnable map(Fixture f) {
     Tensor x = f.input(wide());
     Tensor dY = f.input(wide());
     Tensor dX = f.output(wide());
-    return () -> f.device.unaryBackward(Unary.GELU, x, dY, dX);
+    return () -> f.device.map(Unary.GELU.gradient(), View.of(dX), View.of(dY), View.of(x));
   }
 
   private Runnable binary(Fixture f) {
@@ -112,10 +113,11 @@ record RowCases(Shapes shapes) {
     return () -> f.device.binary(Binary.ADD, a, b, y);
   }
 
-  private Runnable reduceRows(Fixture f) {
+  private Runnable reduce(Fixture f) {
     Tensor x = f.input(narrow());
-    Tensor y = f.output(x.rows());
-    return () -> f.device.reduceRows(Reduction.SUM, x, y);
+    Tensor y = f.output(x.rows(), 1);
+    return () ->
+        f.device.reduce(Reduction.SUM, Unary.IDENTITY.formula(), View.of(y), false, View.of(x));
   }
 
   private Runnable argmaxRows(Fixture f) {

@@ -137,7 +137,7 @@ public interface Backend extends Device {
 
   /**
    * Writes or adds weighted sums of source rows to target rows, leaving other rows as they are.
-   * This is embedding lookup, pooling and, with the segments transposed, the backward pass of both.
+   * This is pooling and, with the segments transposed, its backward pass.
    */
   void segmentSum(Tensor source, RowSegments segments, Tensor target, boolean add);
 
@@ -151,17 +151,9 @@ public interface Backend extends Device {
     map(Unary.IDENTITY.formula().with(value), View.of(x));
   }
 
-  /** Copies matrices of one shape. */
-  default void copy(Strided from, Strided to, int matrices, int rows, int columns) {
-    map(
-        Unary.IDENTITY.formula(),
-        to.view(matrices, rows, columns),
-        from.view(matrices, rows, columns));
-  }
-
   /** Copies one matrix. */
   default void copy(Strided from, Strided to, int rows, int columns) {
-    copy(from, to, 1, rows, columns);
+    map(Unary.IDENTITY.formula(), to.view(rows, columns), from.view(rows, columns));
   }
 
   /** y = f(x), for as many elements, in place if wished. */
@@ -169,19 +161,9 @@ public interface Backend extends Device {
     map(f.formula(), View.of(y), View.of(x, y.shape()));
   }
 
-  /** dX = dY · f′(x), in place of dY if wished. */
-  default void unaryBackward(Unary f, Tensor x, Tensor dY, Tensor dX) {
-    map(f.gradient(), View.of(dX), View.of(dY, dX.shape()), View.of(x, dX.shape()));
-  }
-
   /** y = f(a, b), as matrices: an input with one row or one column is repeated to fill y. */
   default void binary(Binary f, Tensor a, Tensor b, Tensor y) {
     map(f.formula(), View.matrix(y), View.matrix(a), View.matrix(b));
-  }
-
-  /** Reduces each row of x [n, width] to one element of y [n]. */
-  default void reduceRows(Reduction f, Tensor x, Tensor y) {
-    reduce(f, Unary.IDENTITY.formula(), View.of(y, x.rows(), 1), false, View.matrix(x));
   }
 
   /** Adds the rows of x [n, width] to y [width]. */

@@ -31,7 +31,8 @@ final class Composed {
       Tensor exact =
           f == Unary.IDENTITY ? dY : dX.type() == ElementType.F32 ? dX : t.scope.empty(dX.shape());
       if (f != Unary.IDENTITY) {
-        device.unaryBackward(f, t.biased(x, bias), dY, exact);
+        device.map(
+            f.gradient(), View.matrix(exact), View.matrix(dY), View.matrix(t.biased(x, bias)));
       }
       if (dBias != null) {
         device.addColumnSums(exact, dBias);
@@ -168,7 +169,7 @@ final class Composed {
       Tensor odds = t.of(Unary.EXP, t.of(SUBTRACT, logits, t.of(MULTIPLY, positive, 2)));
       Tensor linear = t.of(SUBTRACT, positive, t.of(MULTIPLY, logits, targets));
       Tensor each = t.of(ADD, linear, t.of(Unary.LOG, t.of(ADD, odds, 1)));
-      device.reduceRows(Reduction.SUM, t.of(MASK, each, counts), losses);
+      device.unary(Unary.IDENTITY, t.of(Reduction.SUM, t.of(MASK, each, counts)), losses);
       device.binary(MASK, t.of(SUBTRACT, t.of(Unary.SIGMOID, logits), targets), counts, dLogits);
     }
   }

@@ -48,7 +48,7 @@ final class Temporaries implements AutoCloseable {
   /** [n, width] to [n, 1]. */
   Tensor of(Reduction f, Tensor x) {
     Tensor y = scope.empty(x.rows(), 1);
-    device.reduceRows(f, x, y);
+    device.reduce(f, Unary.IDENTITY.formula(), View.of(y), false, View.matrix(x));
     return y;
   }
 

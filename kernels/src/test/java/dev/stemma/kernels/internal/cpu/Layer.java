@@ -9,6 +9,7 @@ import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.Normalized;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -57,7 +58,7 @@ final class Layer {
         () ->
             d.attentionBackward(
                 attention, null, mixed, logSums, dX, AttentionInputs.Gradients.ofQkv(dQkv, null)));
-    operations.add(() -> d.unaryBackward(Unary.GELU, sums, dQkv, dQkv));
+    operations.add(() -> d.map(Unary.GELU.gradient(), View.of(dQkv), View.of(dQkv), View.of(sums)));
     operations.add(() -> d.matmul(dQkv, false, weight, false, dX, true));
     operations.add(() -> d.matmul(dQkv, true, x, false, state.gradients(), true));
     operations.add(() -> d.addSquares(state.gradients(), null, norm));

@@ -157,7 +157,7 @@ final class RoundedAttention {
   }
 
   private int at(Strided x, int row, Query q, int c) {
-    return (int) x.offset(0, row, q.head * size + c);
+    return (int) x.offset(row, q.head * size + c);
   }
 
   private float[] result(Tensor x) {

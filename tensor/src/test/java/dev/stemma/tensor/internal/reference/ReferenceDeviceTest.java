@@ -8,6 +8,8 @@ import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.RowSegments;
+import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -25,7 +27,8 @@ class ReferenceDeviceTest {
   @Test
   void findsRowMaxima() {
     Tensor maxima = scope.empty(2);
-    device.reduceRows(Reduction.MAX, x, maxima);
+    device.reduce(
+        Reduction.MAX, Unary.IDENTITY.formula(), View.of(maxima, 2, 1), false, View.of(x));
     assertThat(maxima.toArray()).containsExactly(-1, 6);
   }
 
