@@ -50,7 +50,7 @@ public final class Runner<I, R> {
    *
    * @param pieces the size of an input: its rows in the model
    * @param pass gives a result for each input of a batch. Several threads may call it at once, and
-   *     it may be called again for an input. It must not wait for another thread that uses a runner
+   *     it may be called again for an input
    */
   public Runner(Device device, ToIntFunction<? super I> pieces, Function<List<I>, List<R>> pass) {
     this.lock = Backend.of(device).lock();

@@ -3,6 +3,7 @@ package dev.stemma.tensor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -127,6 +128,36 @@ class RunnerTest {
     Runner<Integer, Integer> outer = runner(batch -> List.of(inner.run(List.of(900, 900)).size()));
 
     assertThat(outer.run(List.of(1))).containsExactly(2);
+  }
+
+  @Test
+  void aPassMayHoldALockThatAMoreUrgentOneWaitsFor() {
+    Object model = new Object();
+    CompletableFuture<Boolean> locked = new CompletableFuture<>();
+    CompletableFuture<Boolean> overtaken = new CompletableFuture<>();
+    Runner<Integer, Integer> runner =
+        runner(
+            batch -> {
+              if (locked.isDone()) {
+                overtaken.complete(true);
+              }
+              synchronized (model) {
+                locked.complete(true);
+                overtaken.join();
+                operate(1);
+                return batch;
+              }
+            });
+    var bulk =
+        CompletableFuture.supplyAsync(
+            () -> runner.run(List.of(1_000)), Thread.ofPlatform().daemon()::start);
+    locked.join();
+    var urgent =
+        CompletableFuture.supplyAsync(
+            () -> runner.run(List.of(5)), Thread.ofPlatform().daemon()::start);
+
+    assertThat(urgent).succeedsWithin(Duration.ofSeconds(20)).isEqualTo(List.of(5));
+    assertThat(bulk.join()).containsExactly(1_000);
   }
 
   private Runner<Integer, Integer> runner(Function<List<Integer>, List<Integer>> pass) {

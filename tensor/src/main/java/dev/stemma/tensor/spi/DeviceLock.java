@@ -27,6 +27,11 @@ public final class DeviceLock {
 
   private static final long SLICE = Duration.ofMillis(10).toNanos();
 
+  /**
+   * A pass that leaves its turn unused for so long may be waiting for a lock that another holds.
+   */
+  private static final long ABSENCE = Duration.ofMillis(250).toNanos();
+
   private static final Comparator<Pass> BY_AGE = Comparator.comparingLong(pass -> pass.number);
   private static final Comparator<Pass> BY_URGENCY =
       Comparator.<Pass>comparingInt(pass -> pass.rank).thenComparing(BY_AGE);
@@ -47,6 +52,7 @@ public final class DeviceLock {
     final long number = passes++;
     final int rank;
     long lastRan;
+    boolean isWaiting;
 
     Pass(int rank) {
       this.rank = rank;
@@ -116,14 +122,19 @@ public final class DeviceLock {
       pass.lastRan = System.nanoTime();
       queue.add(pass);
     }
+    pass.isWaiting = true;
     try {
       for (Pass next = next(); !next.equals(pass); next = next()) {
         next.isNext.signal();
-        pass.isNext.await();
+        if (pass.isNext.awaitNanos(ABSENCE) <= 0) {
+          long now = System.nanoTime();
+          queue.removeIf(other -> !other.isWaiting && now - other.lastRan >= ABSENCE);
+        }
       }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
+    pass.isWaiting = false;
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException("The thread was interrupted");
     }
