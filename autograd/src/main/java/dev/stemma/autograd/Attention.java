@@ -263,7 +263,11 @@ public final class Attention {
     Check check = step.check("attention", bias).packed(q, queries).packed(k, keys);
     check
         .require(keyHeads == heads, "takes q, k and v apart if keys have fewer heads")
-        .require(q.columns() == k.columns(), "cannot compare queries %s with keys %s", q, k)
+        .require(
+            q.columns() == k.columns(),
+            "cannot compare queries %s with keys %s. Fewer heads of keys need `withKeyHeads`",
+            q,
+            k)
         .require(
             heads > 0 && width > 0 && width % heads == 0, "cannot cut %s into %s heads", q, heads)
         .require(

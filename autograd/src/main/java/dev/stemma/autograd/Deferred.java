@@ -3,7 +3,11 @@ package dev.stemma.autograd;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Dropout;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +24,36 @@ sealed interface Deferred {
     Tensor apply(Tensor x, @Nullable Tensor bias, Activation activation, ElementType type);
   }
 
+  /** What an operation will read, which must by then still be what it was asked to read. */
+  record Operands(List<Tensor> tensors, long versions) {
+    static Operands of(@Nullable Tensor... given) {
+      List<Tensor> tensors = Stream.of(given).filter(Objects::nonNull).toList();
+      return new Operands(tensors, versionsOf(tensors));
+    }
+
+    void requireUnchanged() {
+      if (versionsOf(tensors) != versions) {
+        throw new IllegalStateException(
+            "A value is computed when it is first needed, and a weight or an input of this one has"
+                + " been overwritten by now. Call its `tensor()` before the update or the write");
+      }
+    }
+
+    private static long versionsOf(List<Tensor> tensors) {
+      return tensors.stream().mapToLong(Tensor::version).sum();
+    }
+  }
+
   /** x · weightᵀ + bias. */
-  record Product(Var x, Weight weight, int outputs, @Nullable Tensor bias) implements Deferred {
+  record Product(Var x, Weight weight, int outputs, @Nullable Tensor bias, Operands operands)
+      implements Deferred {
     @Override
     public Biased run(Step step, boolean compact) {
       return run(step, compact, Activation.NONE);
     }
 
     Biased run(Step step, boolean compact, Activation f) {
+      operands.requireUnchanged();
       ElementType type = compact && step.narrows(outputs) ? ElementType.BF16 : ElementType.F32;
       return type == ElementType.BF16 && f == Activation.NONE
           ? new Biased(
@@ -47,9 +73,19 @@ sealed interface Deferred {
   }
 
   /** dropout(x) + residual, which a norm can do as it reads. */
-  record Sum(Var x, Dropout mask, @Nullable Tensor residual) implements Deferred {
+  record Sum(Var x, Dropout mask, @Nullable Tensor residual, Operands operands)
+      implements Deferred {
+    Sum(Var x, Dropout mask, @Nullable Tensor residual) {
+      this(
+          x,
+          mask,
+          residual,
+          Operands.of(x.deferred() == null ? x.biased().values() : null, residual));
+    }
+
     @Override
     public Biased run(Step step, boolean compact) {
+      operands.requireUnchanged();
       step.held().sumsAreReused |= equals(step.held().fusedSum);
       Tensor dropped =
           Elementwise.dropout(step, compact || residual != null ? x.compact() : x.tensor(), mask);
@@ -64,6 +100,29 @@ sealed interface Deferred {
 
     /** A model with norms before its blocks needs each sum again, so fusing would do it twice. */
     private boolean sumsAreReused;
+
+    /** For each call of {@link Step#through} under way, the tensors that outlive its layers. */
+    private final List<List<Tensor>> kept = new ArrayList<>();
+
+    List<Tensor> enter() {
+      kept.add(new ArrayList<>());
+      return kept.getLast();
+    }
+
+    void leave() {
+      kept.removeLast();
+    }
+
+    int depth() {
+      return kept.size();
+    }
+
+    /** Saves x from all but the outermost so many calls. */
+    void keep(int depth, Tensor x) {
+      for (int call = depth; call < kept.size(); call++) {
+        kept.get(call).add(x);
+      }
+    }
 
     /** Runs the operation that is held, if there is one. */
     void flush() {
@@ -97,7 +156,9 @@ sealed interface Deferred {
     }
   }
 
-  static Var linear(Var x, Weight weight, int outputs, int inputs, @Nullable Tensor b) {
+  /** A weight that is packed has no {@code values} that could change. */
+  static Var linear(
+      Var x, Weight weight, @Nullable Tensor values, int outputs, int inputs, @Nullable Tensor b) {
     int[] matrix = {outputs, inputs};
     int[] shape = x.shape();
     x.step()
@@ -105,8 +166,9 @@ sealed interface Deferred {
         .require(x.size(-1) == inputs, "cannot apply a weight %s to %s", matrix, x)
         .matrix(b, 1, outputs, matrix);
     shape[shape.length - 1] = outputs;
-    x.compact();
-    return defer(x, new Product(x, weight, outputs, b), shape);
+    Operands operands = // Inference may go on while another thread trains the weights.
+        x.step().isTraining() ? Operands.of(x.compact(), values, b) : Operands.of(x.compact());
+    return defer(x, new Product(x, weight, outputs, b, operands), shape);
   }
 
   static Var activate(Var x, Activation f) {
@@ -148,6 +210,7 @@ sealed interface Deferred {
     Step step = x.step();
     Held held = step.held();
     if (held.holds(x) && !held.sumsAreReused && x.deferred() instanceof Sum sum) {
+      sum.operands.requireUnchanged();
       held.last = null;
       held.fusedSum = sum;
       return x.with(

@@ -119,7 +119,11 @@ public final class Losses {
                 targets.length);
     OptionalInt wrong =
         IntStream.of(targets).filter(t -> t < SKIP || t >= logits.columns()).findFirst();
-    check.require(wrong.isEmpty(), "finds no column %s in %s", wrong.orElse(0), logits);
+    check.require(
+        wrong.isEmpty(),
+        "finds no column %s in %s. A target of -1 leaves its row out",
+        wrong.orElse(0),
+        logits);
     Tensor losses = step.empty(Axes.withColumns(logits, 1));
     Tensor slopes = step.emptyLike(logits);
     step.backend().softmaxCrossEntropy(logits, step.scope().ofInts(targets), losses, slopes);

@@ -94,7 +94,7 @@ public final class PackedWeight {
   /** As {@link Var#linear}, for inference only. */
   public Var linear(Var x, @Nullable Tensor bias) {
     Deferred.Weight layer = (in, shift, f, type) -> linear(x.step(), in, shift, f, type);
-    return Deferred.linear(x, layer, outputs, inputs, bias);
+    return Deferred.linear(x, layer, null, outputs, inputs, bias);
   }
 
   private Tensor linear(

@@ -47,7 +47,7 @@ public final class Products {
     Step step = x.step();
     step.check("linear", weight);
     Deferred.Weight layer = (in, shift, f, type) -> linear(step, in, weight, shift, f, type);
-    return Deferred.linear(x, layer, weight.rows(), weight.columns(), bias);
+    return Deferred.linear(x, layer, weight, weight.rows(), weight.columns(), bias);
   }
 
   private static Tensor linear(

@@ -26,6 +26,18 @@ final class SequencePooling {
     return mean(x).mul(Var.of(x.step(), lengths, lengths.length, 1));
   }
 
+  static Var softmax(Var x, Var scores) {
+    Offsets sequences = x.sequences();
+    x.step().check("poolSoftmax").matrix(x.beside(scores), sequences.total(), 1, x);
+    Var column = scores.reshape(-1, 1).over(sequences);
+    int[] owners = new int[sequences.total()];
+    for (int s = 0; s < sequences.count(); s++) {
+      Arrays.fill(owners, sequences.start(s), sequences.start(s + 1), s);
+    }
+    Var weights = column.sub(max(column.detach()).rows(owners)).exp();
+    return mean(x.mul(weights)).div(mean(weights));
+  }
+
   static Var pick(Var x, IntUnaryOperator rowOfSequence) {
     return asSequences(
         x.rows(IntStream.range(0, x.sequences().count()).map(rowOfSequence).toArray()));

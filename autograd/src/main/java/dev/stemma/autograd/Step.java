@@ -14,6 +14,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,15 +183,20 @@ public final class Step implements AutoCloseable {
    * layer reuses the memory of those before it.
    */
   public <L> Tensor through(List<L> layers, Tensor x, BiFunction<L, Tensor, Tensor> apply) {
-    held.flush(); // A result from before must not land in memory that a layer gives back.
+    held.flush();
     long mark = scope.mark();
     Tensor result = x;
-    for (L layer : layers) {
-      result = apply.apply(layer, result);
-      held.flush();
-      if (!isTraining()) {
-        scope.releaseSince(mark, List.of(result));
+    List<Tensor> kept = held.enter();
+    try {
+      for (L layer : layers) {
+        result = apply.apply(layer, result);
+        held.flush();
+        if (!isTraining()) {
+          scope.releaseSince(mark, Stream.concat(Stream.of(result), kept.stream()).toList());
+        }
       }
+    } finally {
+      held.leave();
     }
     return result;
   }

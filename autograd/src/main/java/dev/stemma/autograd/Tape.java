@@ -133,7 +133,10 @@ final class Tape {
       throw new IllegalStateException("This step has already run backward");
     }
     if (!tracks(loss)) {
-      throw new IllegalArgumentException("The loss depends on no watched tensor");
+      throw new IllegalArgumentException(
+          records
+              ? "The loss depends on no watched tensor, and on no parameter that is not frozen"
+              : "An inference step has no gradients. Compute the loss in `Step.training`");
     }
     spent = true;
     accumulate(loss, scope.filled(1, loss.shape()));

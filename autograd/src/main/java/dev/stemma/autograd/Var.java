@@ -27,6 +27,10 @@ import org.jspecify.annotations.Nullable;
 public final class Var {
   private final Step step;
   private final int[] shape;
+
+  /** In how many calls of {@link #through} it was made. */
+  private final int depth;
+
   private @Nullable Tensor tensor;
   private @Nullable Deferred deferred;
 
@@ -36,12 +40,14 @@ public final class Var {
   Var(Step step, Biased result) {
     this.step = step;
     this.shape = result.values().shape();
+    this.depth = step.held().depth();
     this.result = result;
   }
 
   Var(Step step, Deferred deferred, int[] shape) {
     this.step = step;
     this.shape = shape;
+    this.depth = step.held().depth();
     this.deferred = deferred;
   }
 
@@ -68,8 +74,8 @@ public final class Var {
   /** Joins a list of values that differ only along an axis. */
   public static Var cat(int axis, List<Var> parts) {
     Var first = parts.getFirst();
-    return first.with(
-        Shapes.concatenate(first.step, parts.stream().map(first::beside).toList(), axis));
+    return from(
+        parts, Shapes.concatenate(first.step, parts.stream().map(first::beside).toList(), axis));
   }
 
   /** Joins values of one shape along a new axis. */
@@ -90,7 +96,7 @@ public final class Var {
       Biased known = result(false);
       tensor =
           known.values().type() == ElementType.BF16
-              ? known.sum(step, ElementType.F32)
+              ? kept(known.sum(step, ElementType.F32))
               : known.values();
     }
     return tensor;
@@ -167,14 +173,27 @@ public final class Var {
 
   /** Passes this through layers in turn. In inference each reuses the memory of those before it. */
   public <L> Var through(List<L> layers, BiFunction<L, Var, Var> forward) {
-    return with(step.through(layers, tensor(), (each, x) -> beside(forward.apply(each, with(x)))));
+    Step[] latest = {step}; // A layer may change the sequences' lengths.
+    BiFunction<L, Tensor, Tensor> apply =
+        (layer, x) -> {
+          Var y = sameStep(forward.apply(layer, of(latest[0], x)));
+          Offsets sequences = y.step.sequences(y.rowCount());
+          if (sequences != null) {
+            latest[0] = step.over(sequences);
+            kept(sequences.starts());
+          }
+          return y.tensor();
+        };
+    Tensor y = step.through(layers, tensor(), apply);
+    return of(latest[0], y);
   }
 
   // Element by element, with broadcasting
 
   /** this + other. */
   public Var add(Var other) {
-    return leads(other) ? Deferred.add(this, other) : Deferred.add(other, this);
+    Var leader = leader(List.of(this, sameStep(other)), Math.max(rowCount(), other.rowCount()));
+    return Deferred.add(leader, leader.equals(this) ? other : this);
   }
 
   /** this + a constant. */
@@ -195,7 +214,7 @@ public final class Var {
   /** this · other, element by element. */
   public Var mul(Var other) {
     Stream.of(this, sameStep(other)).filter(x -> !step.held().holds(x)).forEach(Var::compact);
-    return with(Elementwise.multiply(step, compact(), other.compact()));
+    return from(List.of(this, other), Elementwise.multiply(step, compact(), other.compact()));
   }
 
   /** this · a constant. */
@@ -295,7 +314,9 @@ public final class Var {
 
   /** {@code other} where the condition is 0, and otherwise this. */
   public Var where(Var condition, Var other) {
-    return with(Elementwise.where(step, beside(condition), tensor(), beside(other)));
+    return from(
+        List.of(this, condition, other),
+        Elementwise.where(step, beside(condition), tensor(), beside(other)));
   }
 
   /** This with {@code value} wherever the mask is not 0. */
@@ -305,8 +326,9 @@ public final class Var {
 
   /** A formula of this and the others, in one pass. Its gradient is derived from it. */
   public Var apply(Formula formula, Var... others) {
-    Stream<Tensor> operands = Stream.concat(Stream.of(this), Stream.of(others)).map(this::beside);
-    return with(Elementwise.apply(step, formula, operands.toArray(Tensor[]::new)));
+    List<Var> operands = Stream.concat(Stream.of(this), Stream.of(others)).toList();
+    Tensor[] tensors = operands.stream().map(this::beside).toArray(Tensor[]::new);
+    return from(operands, Elementwise.apply(step, formula, tensors));
   }
 
   /** An activation that a configuration names. */
@@ -606,6 +628,11 @@ public final class Var {
     return SequencePooling.max(this);
   }
 
+  /** Attention pooling: each sequence's rows, weighted by the softmax of its scores [rows, 1]. */
+  public Var poolSoftmax(Var scores) {
+    return SequencePooling.softmax(this, scores);
+  }
+
   /** Each sequence's first row. */
   public Var poolFirst() {
     return SequencePooling.pick(this, sequences()::start);
@@ -635,7 +662,7 @@ public final class Var {
   Tensor compact() {
     Biased known = result(true);
     if (known.bias() != null) {
-      known = Biased.of(tensor == null ? known.sum(step, ElementType.BF16) : tensor);
+      known = Biased.of(tensor == null ? kept(known.sum(step, ElementType.BF16)) : tensor);
       result = known;
     }
     return known.values();
@@ -648,8 +675,15 @@ public final class Var {
   private Biased result(boolean compact) {
     if (result == null) {
       result = Objects.requireNonNull(deferred).run(step, compact);
+      Stream.of(result.values(), result.bias()).filter(Objects::nonNull).forEach(this::kept);
     }
     return result;
+  }
+
+  /** A layer may be the first to need this value, but must not give its memory back. */
+  private Tensor kept(Tensor computed) {
+    step.held().keep(depth, computed);
+    return computed;
   }
 
   int rowCount() {
@@ -669,9 +703,17 @@ public final class Var {
     return other;
   }
 
-  /** Whether a result takes this one's step: it does, unless only the other is over sequences. */
-  private boolean leads(Var other) {
-    return !sameStep(other).step.isOverSequences() || step.isOverSequences();
+  /** The operand whose step a result takes: the first over sequences, best of so many rows. */
+  private static Var leader(List<Var> operands, int rows) {
+    return operands.stream()
+        .filter(x -> x.step.sequences(rows) != null)
+        .findFirst()
+        .or(() -> operands.stream().filter(x -> x.step.isOverSequences()).findFirst())
+        .orElse(operands.getFirst());
+  }
+
+  private static Var from(List<Var> operands, Tensor result) {
+    return leader(operands, result.rows()).with(result);
   }
 
   private interface Operation {
@@ -681,7 +723,7 @@ public final class Var {
   /** What is held runs last, since it may then reuse the other: {@code h.sigmoid().mul(h)}. */
   private Var binary(Operation operation, Var other) {
     Stream.of(this, sameStep(other)).filter(x -> !step.held().holds(x)).forEach(Var::tensor);
-    return (leads(other) ? this : other).with(operation.apply(step, tensor(), other.tensor()));
+    return from(List.of(this, other), operation.apply(step, tensor(), other.tensor()));
   }
 
   private Var meanLoss(Operation sum, Var targets) {

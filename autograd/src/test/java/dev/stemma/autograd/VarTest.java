@@ -2,10 +2,12 @@ package dev.stemma.autograd;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +48,70 @@ class VarTest {
       assertThat(fewer.toArray()).containsOnly(0, 2);
       assertThatIllegalArgumentException().isThrownBy(fewer::poolMax).withMessageContaining("over");
       assertThatIllegalArgumentException().isThrownBy(() -> plain.over(2, 2));
+    }
+  }
+
+  @Test
+  void aResultIsOverTheSequencesOfWhicheverOperandHasItsRows() {
+    try (Step step = Step.inference(device)) {
+      Var texts = Var.full(step, 1, 5, 2).over(2, 3);
+      for (Var a : List.of(Var.full(step, 1, 5, 2), texts.poolMean().rows(0, 0, 1, 1, 1))) {
+        assertThat(
+                List.of(
+                    a.add(texts),
+                    a.sub(texts),
+                    a.mul(texts),
+                    a.where(a, texts),
+                    a.apply(Formula.of("product", (x, y) -> x.mul(y)), texts),
+                    Var.cat(1, a, texts)))
+            .allMatch(y -> y.sequences().equals(texts.sequences()));
+      }
+    }
+  }
+
+  @Test
+  void layersMayChangeTheSequencesThatPassThroughThem() {
+    try (Step step = Step.inference(device)) {
+      Var x = Var.full(step, 1, 6, 1).over(2, 4);
+      Var y =
+          x.through(
+              List.of(1, 2),
+              (_, h) -> h.rows(new int[h.size(0) - 1]).over(2, h.sequences().length(1) - 1));
+      Var mixed = Attention.over(y.sequences(), 1).attend(y, y, y);
+      assertThat(mixed.poolSum().toArray()).containsExactly(2, 2);
+    }
+  }
+
+  @Test
+  void aResultThatWasFusedAwayOutlivesTheLayerThatFirstNeedsIt() {
+    try (Step step = Step.inference(device)) {
+      Var product = Var.full(step, 1, 1, 2).linear(Var.full(step, 1, 2, 2), null);
+      Var y = product.relu().through(List.of(1, 2), (_, h) -> h.add(product));
+      assertThat(y.toArray()).containsExactly(6, 6);
+      assertThat(product.toArray()).containsExactly(2, 2);
+    }
+  }
+
+  @Test
+  void whatIsHeldBackNeverReadsAnOperandThatWasOverwritten() {
+    List<UnaryOperator<Var>> held =
+        List.of(x -> x.linear(x.neg(), null), x -> x.add(x.neg()), x -> x.neg().add(x));
+    for (UnaryOperator<Var> operation : held) {
+      try (Step step = Step.inference(device)) {
+        Var x = Var.full(step, 1, 1, 1);
+        Var y = operation.apply(x);
+        x.tensor().set(5);
+        assertThatIllegalStateException().isThrownBy(y::item).withMessageContaining("overwritten");
+      }
+    }
+  }
+
+  @Test
+  void attentionPoolingIsFiniteHoweverFarTheSequencesScoresLieApart() {
+    try (Step step = Step.inference(device)) {
+      Var x = Var.of(step, new float[] {1, 3, 5, 7}, 4, 1).over(2, 2);
+      Var scores = Var.of(step, new float[] {500, 500, -500, Float.NEGATIVE_INFINITY}, 4, 1);
+      assertThat(x.poolSoftmax(scores).toArray()).containsExactly(2, 5);
     }
   }
 

@@ -73,6 +73,7 @@ public final class AdamW implements Optimizer {
         if (rows != null || !(lazy && span.isTable())) {
           float rate = (float) (span.rate() * factor);
           float clipNorm = (float) settings.clipNorm();
+          span.weights().markWritten();
           device.adamW(
               new AdamStep(rate, beta1, beta2, epsilon, span.decay(), clipNorm, turn.number()),
               new AdamStep.State(

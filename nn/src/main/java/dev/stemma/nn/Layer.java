@@ -100,7 +100,7 @@ public abstract class Layer {
     return each;
   }
 
-  /** Adds a parameter that weight decay shrinks. */
+  /** Adds a parameter that weight decay shrinks. With no shape it is a scalar. */
   protected final Parameter weight(String name, Initializer initializer, int... shape) {
     return add(name, new Parameter(name, Parameter.Kind.WEIGHT, initializer, shape));
   }

@@ -114,7 +114,7 @@ public final class Parameter {
   private @Nullable Tensor gradient;
 
   Parameter(String ownName, Kind kind, Initializer initializer, int... shape) {
-    if (shape.length == 0 || Arrays.stream(shape).anyMatch(extent -> extent < 1)) {
+    if (Arrays.stream(shape).anyMatch(extent -> extent < 1)) {
       throw new IllegalArgumentException(
           ownName + " cannot have the shape " + Arrays.toString(shape));
     }
@@ -238,7 +238,9 @@ public final class Parameter {
 
   int[] stackedShape() {
     int[] stacked = shape.clone();
-    stacked[0] *= Math.max(1, parts.size());
+    if (parts.size() > 1) {
+      stacked[0] *= parts.size();
+    }
     return stacked;
   }
 

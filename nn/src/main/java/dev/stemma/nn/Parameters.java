@@ -44,6 +44,7 @@ public final class Parameters implements AutoCloseable {
   private Scope gradientScope;
   private volatile @Nullable List<FlatRun> runs;
   private boolean filled;
+  private boolean closed;
   private volatile boolean frozen;
   private @Nullable Function<String, Precision> arithmetic;
 
@@ -224,6 +225,7 @@ public final class Parameters implements AutoCloseable {
   /** Frees the values and the gradients. */
   @Override
   public void close() {
+    closed = true;
     declared.forEach(parameter -> parameter.storage().close());
     scope.close();
     gradientScope.close();
@@ -329,6 +331,9 @@ public final class Parameters implements AutoCloseable {
   }
 
   private void requireFillable() {
+    if (closed) {
+      throw new IllegalStateException("These parameters are closed. Construct a new model to fill");
+    }
     requireNotFrozen();
     for (Parameter parameter : declared) {
       if (parameter.size() > MOST_ELEMENTS) {
@@ -345,7 +350,7 @@ public final class Parameters implements AutoCloseable {
 
   private static float[] sample(Part part, RandomGenerator random) {
     int[] shape = part.parameter().partShape();
-    int columns = shape[shape.length - 1];
+    int columns = shape.length == 0 ? 1 : shape[shape.length - 1];
     return part.parameter().initializer.sample((int) (part.size() / columns), columns, random);
   }
 

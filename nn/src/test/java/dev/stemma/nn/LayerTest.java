@@ -116,6 +116,40 @@ class LayerTest {
   }
 
   @Test
+  void aProductThatWasFusedAwayIsNotComputedFromUpdatedWeights() {
+    Linear linear = new Linear(1, 1);
+    AdamW optimizer = AdamW.builder().train(linear.initialize(device, 1), 1).build(device);
+    try (Step step = Step.training(device, 1, 0)) {
+      Var logit = linear.forward(Var.full(step, 1, 1, 1));
+      logit.sigmoid().backward();
+      optimizer.update();
+      assertThatThrownBy(logit::item).hasMessageContaining("before the update");
+    }
+  }
+
+  @Test
+  void aScalarIsTrainedSavedAndLoadedWithNoAxes() {
+    class Scaled extends Layer {
+      final Parameter scale = weight("scale", Initializer.constant(2));
+    }
+    Path file = folder.resolve("scalar.safetensors");
+    Scaled model = new Scaled();
+    try (Parameters parameters = model.initialize(device, 1);
+        AdamW optimizer = AdamW.builder().train(parameters, 0.5).weightDecay(0).build(device);
+        Step step = Step.training(device, 1, 0)) {
+      Var x = Var.full(step, 3, 2, 2);
+      x.mul(model.scale.in(x)).sum().backward();
+      assertThat(model.scale.gradient().item()).isEqualTo(12);
+      optimizer.update();
+      Safetensors.write(file, parameters.valuesByName());
+    }
+    assertThatThrownBy(() -> model.load(device, file)).hasMessageContaining("a new model");
+    Tensor loaded = new Scaled().load(device, file).get("scale").value();
+    assertThat(loaded.shape()).isEmpty();
+    assertThat(loaded.item()).isCloseTo(1.5f, within(1e-5f));
+  }
+
+  @Test
   void aTiedWeightLoadsFromEitherNameOrFromBothIfTheyAgree() {
     Tensor one = device.scope().filled(1, 2, 1);
     Tensor two = device.scope().filled(2, 2, 1);

@@ -173,6 +173,7 @@ public final class Scope implements AutoCloseable {
     private boolean released;
     private @Nullable RoundedCopies copies;
     boolean readOnly;
+    long version;
 
     private Block(Memory memory, long offset, long bytes) {
       this.memory = memory;

@@ -172,7 +172,7 @@ public final class Tensor {
   public void copyFrom(Tensor source) {
     require(type == ElementType.F32 && source.type == type, source.size, "floats of " + source);
     Devices.requireSame("copyFrom", device(), source);
-    block.requireWritable();
+    markWritten();
     block.backend().unary(Unary.IDENTITY, source, this);
   }
 
@@ -243,6 +243,21 @@ public final class Tensor {
     return block.memory().address() + byteOffset;
   }
 
+  /** How often this tensor, or another that shares its memory, has been overwritten. */
+  public long version() {
+    return block.version;
+  }
+
+  /**
+   * Raises the {@link #version}, as {@link #set} does, before a kernel writes in place.
+   *
+   * @throws IllegalStateException if the tensor is read-only
+   */
+  public void markWritten() {
+    block.requireWritable();
+    block.version++;
+  }
+
   /** From now on, refuses writes to this tensor and to all others that share its memory. */
   public void makeReadOnly() {
     block.readOnly = true;
@@ -253,7 +268,7 @@ public final class Tensor {
   }
 
   private void upload(MemorySegment bytes) {
-    block.requireWritable();
+    markWritten();
     block.backend().upload(bytes, this);
   }
 

@@ -127,6 +127,13 @@ class SafetensorsTest {
   }
 
   @Test
+  void explainsAFileThatTorchSaved() throws IOException {
+    Path file = Files.write(folder.resolve("model.pt"), new byte[] {'P', 'K', 3, 4, 0, 0, 8, 8, 0});
+    assertThatThrownBy(() -> Safetensors.open(file))
+        .hasMessageContainingAll("torch.save", "save_model");
+  }
+
+  @Test
   void explainsAGitLfsPointer() throws IOException {
     Path file =
         Files.writeString(folder.resolve("w"), "version https://git-lfs.github.com/spec/v1");

@@ -25,6 +25,7 @@ import java.util.Map;
  */
 public final class SafetensorsHeader {
   private static final String METADATA = "__metadata__";
+  private static final int ZIP_SIGNATURE = 0x04034b50;
   private static final ValueLayout.OfLong LENGTH =
       ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
@@ -39,7 +40,11 @@ public final class SafetensorsHeader {
   public static Map<String, StoredTensor> parse(MemorySegment file) throws FormatException {
     long length = file.byteSize() < Long.BYTES ? -1 : file.get(LENGTH, 0);
     if (length < 0 || length > file.byteSize() - Long.BYTES) {
-      throw new FormatException("the file is cut short, or is not in the safetensors format");
+      throw new FormatException(
+          (int) length == ZIP_SIGNATURE
+              ? "this is a zip archive, as torch.save writes, and not what"
+                  + " safetensors.torch.save_model writes"
+              : "the file is cut short, or is not in the safetensors format");
     }
     JsonNode header = json(file.asSlice(Long.BYTES, length));
     MemorySegment data = file.asSlice(Long.BYTES + length);
