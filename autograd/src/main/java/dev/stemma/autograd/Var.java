@@ -128,7 +128,7 @@ public final class Var {
    * @throws IllegalArgumentException if it is over none
    */
   public Offsets sequences() {
-    Offsets sequences = step.sequences(Axes.span(shape, 0, shape.length - 1));
+    Offsets sequences = step.sequences(rowCount());
     if (sequences == null) {
       throw new IllegalArgumentException(
           this + " is over no sequences. Give their lengths to `over` first");
@@ -368,7 +368,7 @@ public final class Var {
 
   /** In training, zeroes this share of the elements and scales the rest up to keep the mean. */
   public Var dropout(float rate) {
-    Step masking = step.forRows(Axes.span(shape, 0, shape.length - 1));
+    Step masking = step.forRows(rowCount());
     return Deferred.dropout(masking.equals(step) ? this : of(masking, tensor()), rate);
   }
 
@@ -687,7 +687,7 @@ public final class Var {
   }
 
   int rowCount() {
-    return Axes.span(shape, 0, shape.length - 1);
+    return Axes.span(shape, 0, Math.max(0, shape.length - 1));
   }
 
   /** The tensor of another operand. */

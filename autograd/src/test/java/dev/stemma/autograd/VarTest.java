@@ -70,6 +70,14 @@ class VarTest {
   }
 
   @Test
+  void aScalarIsOneRow() {
+    try (Step step = Step.training(device, 0, 0)) {
+      Var loss = Var.full(step, 1, 2).sum();
+      assertThat(loss.add(loss).through(List.of(1), (_, x) -> x.dropout(0.5f)).item()).isIn(0f, 8f);
+    }
+  }
+
+  @Test
   void layersMayChangeTheSequencesThatPassThroughThem() {
     try (Step step = Step.inference(device)) {
       Var x = Var.full(step, 1, 6, 1).over(2, 4);
