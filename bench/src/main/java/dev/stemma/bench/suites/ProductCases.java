@@ -45,7 +45,16 @@ record ProductCases(Shapes shapes) {
         Case.arithmetic(
             "linear with GELU, for training", f -> linear(f, in, out, Unary.GELU, false)));
     cases.add(Case.arithmetic("packedLinear with GELU", f -> linear(f, in, out, Unary.GELU, true)));
+    cases.add(Case.arithmetic("batchedMatmul, 24 of 64 × 64 × 64", ProductCases::batched));
     return cases;
+  }
+
+  private static Runnable batched(Fixture f) {
+    Tensor a = f.input(24, 64, 64);
+    Tensor b = f.input(24, 64, 64);
+    Tensor c = f.output(24, 64, 64);
+    f.countFlops(2.0 * c.size() * 64);
+    return () -> f.device.batchedMatmul(a, false, b, true, c, false);
   }
 
   private List<Case> ofWeight(int in, int out) {

@@ -39,8 +39,9 @@ record RowCases(Shapes shapes) {
         memory("dequantize", this::dequantize),
         memory("addColumnSums", this::addColumnSums),
         memory("dropout", this::dropout),
-        memory("segmentSum, embedding lookup", f -> segmentSum(f, false)),
-        memory("segmentSum, its backward pass", f -> segmentSum(f, true)),
+        memory("gather, embedding lookup", f -> lookup(f, false)),
+        memory("scatterAdd, its backward pass", f -> lookup(f, true)),
+        memory("segmentSum, pooling", this::segmentSum),
         memory("addNorm", this::addNorm),
         memory("addNormBackward", this::addNormBackward),
         memory("activationBackward GELU", this::activationBackward),
@@ -192,20 +193,26 @@ record RowCases(Shapes shapes) {
     return () -> f.device.dropout(x, DROPOUT, y);
   }
 
-  private Runnable segmentSum(Fixture f, boolean backward) {
+  private Runnable lookup(Fixture f, boolean backward) {
     int n = shapes.pieceCount();
-    Tensor table = f.uncounted(table());
-    Tensor batch = f.input(narrow());
+    View table = View.of(f.uncounted(table()));
+    View batch = View.of(f.input(narrow()));
     f.countBytes(narrowBytes(), backward ? 2 : 1);
-    Tensor ids = f.distinctIndices(n, table.rows());
+    View ids = View.of(f.distinctIndices(n, table.size(0)), n, 1).expand(narrow());
+    return backward
+        ? () -> f.device.scatterAdd(batch, 0, ids, table)
+        : () -> f.device.gather(table, 0, ids, batch);
+  }
+
+  /** Each word has one piece. */
+  private Runnable segmentSum(Fixture f) {
+    int n = shapes.pieceCount();
+    Tensor pieces = f.input(narrow());
+    Tensor words = f.output(narrow());
     Tensor starts = f.scope.ofInts(IntStream.rangeClosed(0, n).toArray());
     Tensor inOrder = starts.region(0, n);
-    Tensor ones = f.scope.filled(1, n);
-    RowSegments lookup = new RowSegments(inOrder, starts, ids, ones);
-    RowSegments transposed = new RowSegments(ids, starts, inOrder, ones);
-    return backward
-        ? () -> f.device.segmentSum(batch, transposed, table, true)
-        : () -> f.device.segmentSum(table, lookup, batch, false);
+    RowSegments groups = new RowSegments(inOrder, starts, inOrder, f.scope.filled(1, n));
+    return () -> f.device.segmentSum(pieces, groups, words, false);
   }
 
   private Runnable addNorm(Fixture f) {

@@ -29,6 +29,7 @@ class SuiteTest {
             "downloadLater",
             "activationType",
             "synchronize",
+            "verify",
             "communicator",
             "pack",
             "precision",

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The errors that docs/cpu.md states, against the JDK's doubles, and equal bits on all targets. */
 class FormulaTest {
@@ -132,20 +133,25 @@ class FormulaTest {
     }
   }
 
-  @Test
-  void aFormulaWithMoreValuesThanRegistersIsStillRight() {
+  /** On x86-64 the first has values on the stack, and the second is interpreted. */
+  @ParameterizedTest
+  @ValueSource(ints = {40, 100})
+  void aFormulaWithMoreValuesThanRegistersIsStillRight(int terms) {
     Formula wide =
         Formula.of(
             "wide",
             x -> {
               Expression sum = x;
-              for (int i = 1; i <= 40; i++) {
+              for (int i = 1; i <= terms; i++) {
                 sum = x.mul(i).add(sum);
               }
               return sum;
             });
-    try (Backend device = TestKernels.fastest(1, Precision.FP32)) {
-      assertThat(map(device, wide, 1, -2)).containsExactly(821, -1642);
+    float factor = 1 + terms * (terms + 1) / 2f;
+    for (Kernels kernels : TestKernels.generated()) {
+      try (Backend device = new CpuDevice(kernels, 1, Precision.FP32)) {
+        assertThat(map(device, wide, 1, -2)).containsExactly(factor, -2 * factor);
+      }
     }
   }
 

@@ -8,9 +8,9 @@ import static dev.stemma.kernels.internal.cpu.arm.ArmAssembler.VECTOR;
 import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep.Kind;
 import dev.stemma.kernels.internal.cpu.loop.Slots;
-import dev.stemma.kernels.internal.cpu.loop.Step;
-import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
 import dev.stemma.tensor.spi.Primitive;
 import java.util.BitSet;
 import java.util.List;
@@ -34,10 +34,10 @@ final class ArmLoopGenerator {
   private final Loop loop;
   private final ArmAssembler x;
   private final int unroll;
-  private final List<Step> reductions;
+  private final List<LoopStep> reductions;
 
   /** The scalars and each row's numbers. They wait on the stack as whole vectors. */
-  private final List<Step> spread;
+  private final List<LoopStep> spread;
 
   /** By a step's place: the place of the last step that reads it, and each copy's register. */
   private final int[] lastUse;
@@ -58,7 +58,7 @@ final class ArmLoopGenerator {
     x = new ArmAssembler(spread.size());
     registers = new int[loop.steps.size()][unroll];
     lastUse = new int[loop.steps.size()];
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       step.operands().forEach(operand -> lastUse[operand.place()] = step.place());
     }
   }
@@ -91,7 +91,7 @@ final class ArmLoopGenerator {
 
   private void spread(Kind kind) {
     for (int i = 0; i < spread.size(); i++) {
-      Step step = spread.get(i);
+      LoopStep step = spread.get(i);
       if (step.kind() == kind) {
         if (kind == Kind.SCALAR) {
           x.loadArgument(TEMPORARY, step.number());
@@ -111,7 +111,7 @@ final class ArmLoopGenerator {
     spread(Kind.PER_ROW);
     x.set(INDEX, 0);
     x.loadArgument(REMAINING, 0);
-    for (Step reduction : reductions) {
+    for (LoopStep reduction : reductions) {
       for (int copy = 0; copy < unroll; copy++) {
         x.constant(take(reduction, copy), reduction.identity());
       }
@@ -134,7 +134,7 @@ final class ArmLoopGenerator {
     int top = x.here();
     body(copies, false);
     BitSet moved = new BitSet();
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       if (bytes(step) > 0 && !moved.get(step.number())) {
         moved.set(step.number());
         x.add(step.number(), step.number(), elements * bytes(step));
@@ -148,7 +148,7 @@ final class ArmLoopGenerator {
   }
 
   /** Of an element in the memory that a step walks through, if it does. */
-  private static int bytes(Step step) {
+  private static int bytes(LoopStep step) {
     return switch (step.kind()) {
       case LOAD, STORE, STORE_PADDED, PREFETCH -> Float.BYTES;
       case STORE_BF16 -> 2;
@@ -158,11 +158,11 @@ final class ArmLoopGenerator {
   }
 
   private void body(int copies, boolean ragged) {
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       if (step.isUniform()) {
         continue;
       }
-      List<Step> operands = step.operands();
+      List<LoopStep> operands = step.operands();
       for (int i = 0; i < operands.size(); i++) {
         if (operands.get(i).isUniform() && !(step.op() == Primitive.FMA && i == 2)) {
           loadUniform(FIRST_UNIFORM + i, operands.get(i));
@@ -171,7 +171,7 @@ final class ArmLoopGenerator {
       for (int copy = 0; copy < copies; copy++) {
         int[] in = new int[4];
         for (int i = 0; i < operands.size(); i++) {
-          Step operand = operands.get(i);
+          LoopStep operand = operands.get(i);
           in[i] = operand.isUniform() ? FIRST_UNIFORM + i : registers[operand.place()][copy];
         }
         instruction(step, copy, in, ragged);
@@ -187,7 +187,7 @@ final class ArmLoopGenerator {
     }
   }
 
-  private void loadUniform(int to, Step uniform) {
+  private void loadUniform(int to, LoopStep uniform) {
     if (uniform.kind() == Kind.CONSTANT) {
       x.constant(to, uniform.number());
     } else {
@@ -195,14 +195,14 @@ final class ArmLoopGenerator {
     }
   }
 
-  private int take(Step step, int copy) {
+  private int take(LoopStep step, int copy) {
     int free = taken.nextClearBit(0);
     taken.set(free);
     registers[step.place()][copy] = free;
     return free;
   }
 
-  private void instruction(Step step, int copy, int[] in, boolean ragged) {
+  private void instruction(LoopStep step, int copy, int[] in, boolean ragged) {
     int pointer = step.number();
     int offset = copy * LANES * bytes(step);
     switch (step.kind()) {
@@ -258,8 +258,8 @@ final class ArmLoopGenerator {
     }
   }
 
-  private void multiplyAdd(Step step, int copy, int[] in) {
-    Step addend = step.operands().get(2);
+  private void multiplyAdd(LoopStep step, int copy, int[] in) {
+    LoopStep addend = step.operands().get(2);
     if (addend.isUniform()) {
       loadUniform(take(step, copy), addend);
     } else if (lastUse[addend.place()] == step.place()) {
@@ -270,7 +270,7 @@ final class ArmLoopGenerator {
     x.op(ArmOp.FMLA, registers[step.place()][copy], in[0], in[1]);
   }
 
-  private void compute(Step step, int to, int[] in) {
+  private void compute(LoopStep step, int to, int[] in) {
     int a = in[0];
     int b = in[1];
     switch (step.op()) {
@@ -295,7 +295,7 @@ final class ArmLoopGenerator {
     x.op(ArmOp.BSL, to, yes, no);
   }
 
-  private static ArmOp single(Step step) {
+  private static ArmOp single(LoopStep step) {
     return switch (step.op()) {
       case ADD -> ArmOp.FADD;
       case SUBTRACT -> ArmOp.FSUB;
@@ -319,7 +319,7 @@ final class ArmLoopGenerator {
     };
   }
 
-  private void reduce(Step step, int total, int term, boolean ragged) {
+  private void reduce(LoopStep step, int total, int term, boolean ragged) {
     x.op(single(step), ragged ? SPARE : total, total, term);
     if (ragged) {
       int mask = FIRST_UNIFORM;
@@ -331,7 +331,7 @@ final class ArmLoopGenerator {
   }
 
   /** Joins the copies, and then the lanes, by halves. */
-  private void finishReduction(Step step) {
+  private void finishReduction(LoopStep step) {
     int[] totals = registers[step.place()];
     for (int half = unroll / 2; half > 0; half /= 2) {
       for (int copy = 0; copy < half; copy++) {

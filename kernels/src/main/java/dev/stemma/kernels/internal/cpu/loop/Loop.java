@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu.loop;
 
-import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep.Kind;
 import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.spi.Instruction;
 import dev.stemma.tensor.spi.Primitive;
@@ -18,7 +18,7 @@ import java.util.List;
 public final class Loop {
   public final String name;
   public final boolean hasRows;
-  public final List<Step> steps = new ArrayList<>();
+  public final List<LoopStep> steps = new ArrayList<>();
 
   /** The place of each pointer among the arguments. */
   public final List<Integer> pointers = new ArrayList<>();
@@ -31,7 +31,7 @@ public final class Loop {
   private final List<Source> sources = new ArrayList<>();
 
   private final Expression.Listing listing = new Expression.Listing();
-  private final List<Step> ofLine = new ArrayList<>();
+  private final List<LoopStep> ofLine = new ArrayList<>();
 
   private Loop(String name, boolean hasRows) {
     this.name = name;
@@ -97,7 +97,7 @@ public final class Loop {
             case CONSTANT -> new Source(Kind.CONSTANT, line.number());
             default -> new Source(Kind.COMPUTE, line.number());
           };
-      List<Step> operands = new ArrayList<>();
+      List<LoopStep> operands = new ArrayList<>();
       for (int operand : line.operands()) {
         operands.add(ofLine.get(operand));
       }
@@ -106,8 +106,8 @@ public final class Loop {
     add(kind, op, pointer, List.of(ofLine.get(place)));
   }
 
-  private Step add(Kind kind, Primitive op, int number, List<Step> operands) {
-    steps.add(new Step(steps.size(), kind, op, number, operands));
+  private LoopStep add(Kind kind, Primitive op, int number, List<LoopStep> operands) {
+    steps.add(new LoopStep(steps.size(), kind, op, number, operands));
     return steps.getLast();
   }
 

@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.stemma.kernels.internal.cpu.NativeMemory;
-import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep.Kind;
 import dev.stemma.tensor.internal.reference.Interpreter;
 import dev.stemma.tensor.spi.Primitive;
 
@@ -48,22 +48,22 @@ public final class LoopInterpreter {
   }
 
   private void row(long padded) {
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       values[step.place()] = Float.intBitsToFloat(step.identity());
     }
     for (long i = 0; i < padded; i++) {
-      for (Step step : loop.steps) {
+      for (LoopStep step : loop.steps) {
         values[step.place()] = evaluate(step, i, i < arguments[0]);
       }
     }
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       if (step.kind() == Kind.REDUCE && step.number() >= 0) {
         NativeMemory.set(pointer(step), values[step.place()]);
       }
     }
   }
 
-  private float evaluate(Step step, long i, boolean inside) {
+  private float evaluate(LoopStep step, long i, boolean inside) {
     float a = operand(step, 0);
     return switch (step.kind()) {
       case CONSTANT -> Float.intBitsToFloat(step.number());
@@ -98,11 +98,11 @@ public final class LoopInterpreter {
     };
   }
 
-  private long pointer(Step step) {
+  private long pointer(LoopStep step) {
     return arguments[loop.pointers.get(step.number())];
   }
 
-  private float operand(Step step, int i) {
+  private float operand(LoopStep step, int i) {
     return i < step.operands().size() ? values[step.operands().get(i).place()] : 0;
   }
 }

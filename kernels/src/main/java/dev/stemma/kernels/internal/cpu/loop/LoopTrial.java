@@ -3,7 +3,7 @@ package dev.stemma.kernels.internal.cpu.loop;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.ELEMENT;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
-import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep.Kind;
 import dev.stemma.tensor.spi.Primitive;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -51,7 +51,7 @@ public final class LoopTrial {
     if (loop.steps.getLast().kind() != Kind.REDUCE || loop.steps.getLast().number() >= 0) {
       actual[returned] = expected[returned];
     }
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       if (step.kind() == Kind.REDUCE && step.op() == Primitive.ADD) {
         float[] sizes = run(arguments -> LoopInterpreter.run(loop, lanes, true, arguments));
         for (int row = 0; row < rows; row++) {
@@ -73,7 +73,7 @@ public final class LoopTrial {
   }
 
   private boolean isWhole(int word) {
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       if ((step.kind() == Kind.STORE_BYTE || step.op() == Primitive.ADD_INTS)
           && step.kind() != Kind.COMPUTE
           && step.number() == word / (rows * ROW)) {

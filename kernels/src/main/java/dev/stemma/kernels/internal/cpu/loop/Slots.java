@@ -1,6 +1,6 @@
 package dev.stemma.kernels.internal.cpu.loop;
 
-import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep.Kind;
 import java.util.BitSet;
 
 /**
@@ -16,23 +16,23 @@ public final class Slots {
   public Slots(Loop loop) {
     slots = new int[loop.steps.size()];
     int[] lastUse = new int[slots.length];
-    for (Step step : loop.steps) {
-      for (Step operand : step.operands()) {
+    for (LoopStep step : loop.steps) {
+      for (LoopStep operand : step.operands()) {
         lastUse[operand.place()] = step.place();
       }
       if (step.kind() == Kind.REDUCE) {
         take(step);
       }
     }
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       BitSet freed = new BitSet();
-      for (Step operand : step.operands()) {
+      for (LoopStep operand : step.operands()) {
         if (!operand.isUniform() && lastUse[operand.place()] == step.place()) {
           freed.set(of(operand));
         }
       }
       if (lastUse[step.place()] > 0 && !step.isUniform()) {
-        Step first = step.operands().isEmpty() ? null : step.operands().getFirst();
+        LoopStep first = step.operands().isEmpty() ? null : step.operands().getFirst();
         if (first != null && !first.isUniform() && freed.get(of(first))) {
           taken.clear(of(first));
         }
@@ -43,13 +43,13 @@ public final class Slots {
     }
   }
 
-  private void take(Step step) {
+  private void take(LoopStep step) {
     slots[step.place()] = taken.nextClearBit(0);
     taken.set(of(step));
     count = Math.max(count, taken.length());
   }
 
-  public int of(Step step) {
+  public int of(LoopStep step) {
     return slots[step.place()];
   }
 

@@ -10,9 +10,9 @@ import dev.stemma.kernels.internal.cpu.NativeMemory;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
 import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep.Kind;
 import dev.stemma.kernels.internal.cpu.loop.Routine;
-import dev.stemma.kernels.internal.cpu.loop.Step;
-import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
 import dev.stemma.tensor.internal.reference.Interpreter;
 import dev.stemma.tensor.spi.Primitive;
 import java.lang.classfile.ClassFile;
@@ -85,7 +85,7 @@ final class PortableEmitter implements LoopEmitter {
   private static final class Body {
     private final Loop loop;
     private final CodeBuilder x;
-    private final List<Step> reductions;
+    private final List<LoopStep> reductions;
     private final int index;
     private final int[] vectors;
     private final int[] floats;
@@ -121,7 +121,7 @@ final class PortableEmitter implements LoopEmitter {
     }
 
     private void row() {
-      for (Step step : loop.steps) {
+      for (LoopStep step : loop.steps) {
         if (step.isUniform() || step.kind() == Kind.REDUCE) {
           uniform(step).fstore(floats[step.place()]);
           field(Vectors.class, "FLOATS", VectorSpecies.class).fload(floats[step.place()]);
@@ -131,7 +131,7 @@ final class PortableEmitter implements LoopEmitter {
       }
       x.lconst_0().lstore(index);
       elements(LANES);
-      for (Step total : reductions) {
+      for (LoopStep total : reductions) {
         for (int lane = 0; lane < LANES; lane++) {
           begin(total)
               .fload(floats[total.place()])
@@ -142,7 +142,7 @@ final class PortableEmitter implements LoopEmitter {
         }
       }
       elements(1);
-      for (Step total : reductions) {
+      for (LoopStep total : reductions) {
         if (total.number() >= 0) {
           pointer(total).fload(floats[total.place()]);
           invoke(NativeMemory.class, "set", long.class, float.class);
@@ -150,7 +150,7 @@ final class PortableEmitter implements LoopEmitter {
       }
     }
 
-    private CodeBuilder uniform(Step step) {
+    private CodeBuilder uniform(LoopStep step) {
       switch (step.kind()) {
         case PER_ROW -> {
           pointer(step);
@@ -167,7 +167,7 @@ final class PortableEmitter implements LoopEmitter {
       Label top = x.newBoundLabel();
       Label done = x.newLabel();
       x.lload(index).lload(argument(0)).loadConstant(count).lsub().lcmp().ifgt(done);
-      for (Step step : loop.steps) {
+      for (LoopStep step : loop.steps) {
         if (step.isUniform()) {
           continue;
         }
@@ -180,7 +180,7 @@ final class PortableEmitter implements LoopEmitter {
       x.lload(index).loadConstant(count).ladd().lstore(index).goto_(top).labelBinding(done);
     }
 
-    private void scalar(Step step) {
+    private void scalar(LoopStep step) {
       switch (step.kind()) {
         case INDEX -> {
           x.lload(index).l2i();
@@ -202,11 +202,11 @@ final class PortableEmitter implements LoopEmitter {
       }
     }
 
-    private CodeBuilder begin(Step step) {
+    private CodeBuilder begin(LoopStep step) {
       return field(Primitive.class, step.op().name(), Primitive.class).loadConstant(step.number());
     }
 
-    private void interpret(Step step, int given) {
+    private void interpret(LoopStep step, int given) {
       for (int i = given; i < 4; i++) {
         x.fconst_0();
       }
@@ -215,7 +215,7 @@ final class PortableEmitter implements LoopEmitter {
       x.fstore(floats[step.place()]);
     }
 
-    private void vector(Step step) {
+    private void vector(LoopStep step) {
       switch (step.kind()) {
         case INDEX -> {
           field(Vectors.class, "INTS", VectorSpecies.class).lload(index).l2i();
@@ -251,9 +251,9 @@ final class PortableEmitter implements LoopEmitter {
       x.astore(vectors[step.place()]);
     }
 
-    private void compute(Step step, List<Step> in) {
-      Step a = in.getFirst();
-      Step b = in.getLast();
+    private void compute(LoopStep step, List<LoopStep> in) {
+      LoopStep a = in.getFirst();
+      LoopStep b = in.getLast();
       switch (step.op()) {
         case ADD -> onFloats("add", in);
         case SUBTRACT -> onFloats("sub", in);
@@ -286,7 +286,7 @@ final class PortableEmitter implements LoopEmitter {
     }
 
     /** The API cannot round. But a sum of the magnitude 2²³ has no fraction, nor has any above. */
-    private void round(Step a) {
+    private void round(LoopStep a) {
       load(a);
       invoke(FloatVector.class, "abs").loadConstant(0x1p23f);
       invoke(FloatVector.class, "add", float.class).loadConstant(0x1p23f);
@@ -305,13 +305,13 @@ final class PortableEmitter implements LoopEmitter {
       invoke(FloatVector.class, "blend", Vector.class, VectorMask.class);
     }
 
-    private void onFloats(String method, List<Step> in) {
+    private void onFloats(String method, List<LoopStep> in) {
       in.forEach(this::load);
       Class<?>[] others = Collections.nCopies(in.size() - 1, Vector.class).toArray(Class<?>[]::new);
       invoke(FloatVector.class, method, others);
     }
 
-    private void choose(String comparison, List<Step> in) {
+    private void choose(String comparison, List<LoopStep> in) {
       List.of(in.get(3), in.get(2), in.get(0)).forEach(this::load);
       operator(comparison);
       load(in.get(1));
@@ -319,7 +319,7 @@ final class PortableEmitter implements LoopEmitter {
       invoke(FloatVector.class, "blend", Vector.class, VectorMask.class);
     }
 
-    private void onInts(String operator, Step a, Step b) {
+    private void onInts(String operator, LoopStep a, LoopStep b) {
       ints(a);
       operator(operator);
       ints(b);
@@ -327,7 +327,7 @@ final class PortableEmitter implements LoopEmitter {
       invoke(IntVector.class, "reinterpretAsFloats");
     }
 
-    private void shift(String operator, Step a, int bits) {
+    private void shift(String operator, LoopStep a, int bits) {
       ints(a);
       operator(operator).loadConstant(bits);
       invoke(IntVector.class, "lanewise", VectorOperators.Binary.class, int.class);
@@ -335,32 +335,32 @@ final class PortableEmitter implements LoopEmitter {
     }
 
     /** A reduction joins its term to itself. */
-    private static List<Step> operands(Step step) {
+    private static List<LoopStep> operands(LoopStep step) {
       return step.kind() == Kind.REDUCE
           ? List.of(step, step.operands().getFirst())
           : step.operands();
     }
 
-    private void load(Step step) {
+    private void load(LoopStep step) {
       x.aload(vectors[step.place()]);
     }
 
-    private void ints(Step step) {
+    private void ints(LoopStep step) {
       load(step);
       invoke(FloatVector.class, "reinterpretAsInts");
     }
 
-    private void place(Step step) {
+    private void place(LoopStep step) {
       field(NativeMemory.class, "RAM", MemorySegment.class);
       element(step).loadConstant(NativeMemory.MASK).land();
       field(Vectors.class, "ORDER", ByteOrder.class);
     }
 
-    private CodeBuilder element(Step step) {
+    private CodeBuilder element(LoopStep step) {
       return pointer(step).lload(index).iconst_2().lshl().ladd();
     }
 
-    private CodeBuilder pointer(Step step) {
+    private CodeBuilder pointer(LoopStep step) {
       return x.lload(argument(loop.pointers.get(step.number())));
     }
 

@@ -57,10 +57,11 @@ final class Assembler {
   /** Windows also has the lowest 16 bytes of the vectors from 6 to 15 preserved. */
   private static final int PRESERVED_VECTORS = WINDOWS ? 10 : 0;
 
-  // The frame: spare room, the arguments that came in registers, and the preserved vectors.
+  // The frame: spare room, the arguments that came in registers, the preserved vectors, and room
+  // for values that have no register.
   private static final int SPARE = 128;
   private static final int VECTORS = SPARE + ARGUMENTS.size() * Long.BYTES;
-  private static final int FRAME = VECTORS + PRESERVED_VECTORS * 16;
+  private static final int ROOM = VECTORS + PRESERVED_VECTORS * 16;
 
   /** The bytes of a constant, which fills the widest vector. */
   private static final int CONSTANT = 64;
@@ -73,17 +74,24 @@ final class Assembler {
   /** The bytes of a vector. */
   final int vector;
 
+  private final int frame;
   private final ByteBuffer code = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
   private final List<int[]> constants = new ArrayList<>();
 
   /** Begins with a prologue that frees all general registers. Scalar code has no lanes. */
   Assembler(int lanes) {
+    this(lanes, 0);
+  }
+
+  /** With room on the stack for so many vectors. */
+  Assembler(int lanes, int spilled) {
+    frame = ROOM + spilled * lanes * Float.BYTES;
     this.lanes = lanes;
     this.vector = lanes * Float.BYTES;
     for (Register register : PRESERVED) {
       stack(0x50, register);
     }
-    add(RSP, -FRAME);
+    add(RSP, -frame);
     for (int i = 0; i < ARGUMENTS.size(); i++) {
       store(argument(i), ARGUMENTS.get(i));
     }
@@ -103,7 +111,7 @@ final class Assembler {
     }
     // Above the return address, where Windows leaves room for those in registers too.
     int place = WINDOWS ? index : index - ARGUMENTS.size();
-    return RSP.at(FRAME + (PRESERVED.size() + 1 + place) * Long.BYTES);
+    return RSP.at(frame + (PRESERVED.size() + 1 + place) * Long.BYTES);
   }
 
   /** 128 bytes for the function's own use. */
@@ -111,10 +119,14 @@ final class Assembler {
     return RSP.at(0);
   }
 
+  Address spilled(int number) {
+    return RSP.at(ROOM + number * vector);
+  }
+
   /** Ends the function, which returns RAX. */
   MachineCode finish() {
     movePreservedVectors(Op.VMOVUPS);
-    add(RSP, FRAME);
+    add(RSP, frame);
     for (Register register : PRESERVED.reversed()) {
       stack(0x58, register);
     }

@@ -21,9 +21,9 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep;
+import dev.stemma.kernels.internal.cpu.loop.LoopStep.Kind;
 import dev.stemma.kernels.internal.cpu.loop.Slots;
-import dev.stemma.kernels.internal.cpu.loop.Step;
-import dev.stemma.kernels.internal.cpu.loop.Step.Kind;
 import dev.stemma.tensor.spi.Primitive;
 
 /**
@@ -42,6 +42,9 @@ final class LoopGenerator {
   /** So many fit the assembler's buffer. */
   private static final int MOST_STEPS = 400;
 
+  /** So many keep the frame within a page, which Windows would want touched first. */
+  private static final int MOST_SPILLED = 48;
+
   // VCMPPS's predicates.
   private static final int EQUAL = 0;
   private static final int BELOW = 1;
@@ -59,14 +62,15 @@ final class LoopGenerator {
 
   private LoopGenerator(Loop loop, int lanes) {
     this.loop = loop;
-    x = new Assembler(lanes);
     firstTemporary = 2 * lanes - 1 - TEMPORARIES; // The last register is the mask's.
     spare = firstTemporary + TEMPORARIES - 1;
     slots = new Slots(loop);
-    if (slots.count() > firstTemporary || loop.steps.size() > MOST_STEPS) {
+    int spilled = Math.max(0, slots.count() - firstTemporary);
+    if (spilled > MOST_SPILLED || loop.steps.size() > MOST_STEPS) {
       throw new KernelFailure("the loop '" + loop.name + "' is too large");
     }
-    unroll = Integer.highestOneBit(Math.min(4, firstTemporary / slots.count()));
+    x = new Assembler(lanes, spilled);
+    unroll = Integer.highestOneBit(Math.clamp(firstTemporary / slots.count(), 1, 4));
   }
 
   static MachineCode generate(Loop loop, int lanes) {
@@ -97,7 +101,7 @@ final class LoopGenerator {
   private void row() {
     x.move(INDEX, 0);
     x.load(REMAINING, x.argument(0));
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       for (int copy = 0; step.kind() == Kind.REDUCE && copy < unroll; copy++) {
         x.load(register(step, copy), x.constant(step.identity()));
       }
@@ -111,7 +115,7 @@ final class LoopGenerator {
     x.setMask(REMAINING, RBX);
     body(1, true);
     x.land(done);
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       if (step.kind() == Kind.REDUCE) {
         finishReduction(step);
       }
@@ -132,28 +136,32 @@ final class LoopGenerator {
   }
 
   private void body(int copies, boolean masked) {
-    for (Step step : loop.steps) {
+    for (LoopStep step : loop.steps) {
       if (!step.isUniform()) {
         for (int i = 0; i < step.operands().size(); i++) {
           if (step.operands().get(i).isUniform()) {
             x.broadcast(firstTemporary + i, uniform(step.operands().get(i)));
+          } else if (isSpilled(step.operands().get(i))) {
+            x.load(firstTemporary + i, spilled(step.operands().get(i)));
           }
         }
         for (int copy = 0; copy < copies; copy++) {
           instruction(step, copy, masked);
         }
+        if (isSpilled(step)) {
+          x.store(spilled(step), firstTemporary);
+        }
       }
     }
   }
 
-  private void instruction(Step step, int copy, boolean masked) {
-    int to = register(step, copy);
+  private void instruction(LoopStep step, int copy, boolean masked) {
+    int to = isSpilled(step) ? firstTemporary : register(step, copy);
     int[] in = new int[step.operands().size()];
     for (int i = 0; i < in.length; i++) {
+      LoopStep operand = step.operands().get(i);
       in[i] =
-          step.operands().get(i).isUniform()
-              ? firstTemporary + i
-              : register(step.operands().get(i), copy);
+          operand.isUniform() || isSpilled(operand) ? firstTemporary + i : register(operand, copy);
     }
     switch (step.kind()) {
       case INDEX -> {
@@ -236,7 +244,7 @@ final class LoopGenerator {
   }
 
   /** Joins the copies, and then the lanes, by halves. */
-  private void finishReduction(Step step) {
+  private void finishReduction(LoopStep step) {
     int total = register(step, 0);
     for (int half = unroll / 2; half > 0; half /= 2) {
       for (int copy = 0; copy < half; copy++) {
@@ -263,7 +271,7 @@ final class LoopGenerator {
     return x.constant(words);
   }
 
-  private Address uniform(Step step) {
+  private Address uniform(LoopStep step) {
     return switch (step.kind()) {
       case SCALAR -> x.argument(step.number());
       case PER_ROW -> POINTERS[step.number()].at(0);
@@ -271,11 +279,20 @@ final class LoopGenerator {
     };
   }
 
-  private Address element(Step step, int copy, int bytes) {
+  private Address element(LoopStep step, int copy, int bytes) {
     return POINTERS[step.number()].at(INDEX, bytes).plus(copy * x.lanes * bytes);
   }
 
-  private int register(Step step, int copy) {
+  /** Slots beyond the registers lie on the stack, and their values pass through temporaries. */
+  private boolean isSpilled(LoopStep step) {
+    return slots.of(step) >= firstTemporary;
+  }
+
+  private Address spilled(LoopStep step) {
+    return x.spilled(slots.of(step) - firstTemporary);
+  }
+
+  private int register(LoopStep step, int copy) {
     return slots.of(step) * unroll + copy;
   }
 }

@@ -11,10 +11,13 @@ import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
 import dev.stemma.kernels.internal.cpu.loop.LoopTrial;
 import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.kernels.internal.cpu.loop.Slots;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.Formula;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -42,6 +45,16 @@ class TrialTest {
     assertThatThrownBy(() -> LoopTrial.require(right, target.lanes(), loop))
         .isInstanceOf(KernelFailure.class)
         .hasMessageContaining("'right'");
+  }
+
+  /** With 16 registers some of its values lie on the stack. */
+  @Test
+  void theGradientOfALongFormulaIsMachineCode() {
+    Formula focal = Formula.of("focal", (x, p) -> x.neg().sigmoid().pow(p).mul(x.sigmoid().log()));
+    Loop f = Loop.ofRows("focal's gradient");
+    f.output(focal.gradient(0).apply(List.of(f.input(), f.input(), f.scalar())));
+    assertThat(new Slots(f).count()).isGreaterThan(10);
+    KernelChoice.targets().forEach(each -> LoopTrial.compile(each, f));
   }
 
   @ParameterizedTest

@@ -10,7 +10,7 @@ import java.util.List;
  * @param number a constant, a shift, an argument or a pointer, as the kind has it. A reduction that
  *     is returned has the pointer -1
  */
-public record Step(int place, Kind kind, Primitive op, int number, List<Step> operands) {
+public record LoopStep(int place, Kind kind, Primitive op, int number, List<LoopStep> operands) {
   public enum Kind {
     CONSTANT,
     SCALAR,
