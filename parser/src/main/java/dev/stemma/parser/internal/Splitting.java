@@ -53,6 +53,10 @@ public final class Splitting {
   private boolean hasOwnComments;
   private @Nullable String documentId;
   private @Nullable Offsets offsets;
+
+  /** CoNLL-U that is the only input needs nothing added or counted. */
+  private boolean isAlone;
+
   private boolean inDocument;
   private String idPrefix = "";
   private long lastId;
@@ -74,6 +78,7 @@ public final class Splitting {
     hasOwnComments = format == InputFormat.CONLLU;
     String id =
         source.documentId == null ? null : unique(source.documentId.replaceAll("(?U)\\s", "_"));
+    isAlone = hasOwnComments && id == null;
     idPrefix = source.beforeConllu ? id + "-" : "";
     // CoNLL-U gets no comment, unless it would pass for more of the document before it.
     documentId = format == InputFormat.TABLE || (hasOwnComments && !inDocument) ? null : id;
@@ -115,7 +120,9 @@ public final class Splitting {
         }
       }
     }
-    if (item instanceof Item.Found found) {
+    if (item instanceof Item.Found found && isAlone) {
+      output.accept(found.entry());
+    } else if (item instanceof Item.Found found) {
       Entry entry = hasOwnComments ? counted(found.entry()) : numbered(found.entry());
       if (entry instanceof Sentence sentence) {
         neighbours.add(entry, () -> String.join(" ", sentence.forms()));

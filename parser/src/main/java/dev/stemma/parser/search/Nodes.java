@@ -6,9 +6,9 @@ import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.graph.Edge;
 import dev.stemma.parser.internal.graph.Graph;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A sentence's tree or graph, by node. As in {@link Graph}, node 0 is the root. */
 final class Nodes {
@@ -17,30 +17,16 @@ final class Nodes {
   /** The number of the last node. */
   final int last;
 
-  private final List<List<Edge>> down;
-  private final List<List<Edge>> up;
-  private final BitSet roots = new BitSet();
+  private final List<Edge> edges;
+
+  // Many patterns go one way only, and many sentences fail at the first node.
+  private @Nullable List<List<Edge>> down;
+  private @Nullable List<List<Edge>> up;
 
   private Nodes(Sentence sentence, int last, List<Edge> edges) {
     this.sentence = sentence;
     this.last = last;
-    down = new ArrayList<>(Collections.nCopies(last + 1, List.of()));
-    up = new ArrayList<>(down);
-    for (Edge edge : edges) {
-      if (edge.head() == 0) {
-        roots.set(edge.dependent());
-      } else {
-        add(down, edge.head(), edge);
-        add(up, edge.dependent(), edge);
-      }
-    }
-  }
-
-  private static void add(List<List<Edge>> arcs, int node, Edge edge) {
-    if (arcs.get(node).isEmpty()) {
-      arcs.set(node, new ArrayList<>(4));
-    }
-    arcs.get(node).add(edge);
+    this.edges = edges;
   }
 
   static Nodes tree(Sentence sentence) {
@@ -64,16 +50,18 @@ final class Nodes {
 
   /** The arcs to a node's dependents, from left to right. */
   List<Edge> down(int node) {
+    down = down == null ? byNode(true) : down;
     return down.get(node);
   }
 
   /** The arcs from a node's heads, but for the root. */
   List<Edge> up(int node) {
+    up = up == null ? byNode(false) : up;
     return up.get(node);
   }
 
   boolean isRoot(int node) {
-    return roots.get(node);
+    return down(0).stream().anyMatch(arc -> arc.dependent() == node);
   }
 
   boolean isWord(int node) {
@@ -106,6 +94,20 @@ final class Nodes {
 
   String id(int node) {
     return isWord(node) ? Integer.toString(node) : empty(node).after() + "." + empty(node).index();
+  }
+
+  private List<List<Edge>> byNode(boolean byHead) {
+    List<List<Edge>> arcs = new ArrayList<>(Collections.nCopies(last + 1, List.of()));
+    for (Edge edge : edges) {
+      int node = byHead ? edge.head() : edge.dependent();
+      if (byHead || edge.head() > 0) {
+        if (arcs.get(node).isEmpty()) {
+          arcs.set(node, new ArrayList<>(4));
+        }
+        arcs.get(node).add(edge);
+      }
+    }
+    return arcs;
   }
 
   private EmptyNode empty(int node) {

@@ -129,13 +129,14 @@ final class PatternParser {
     int valueStart = skip();
     Value value = value(WORD, "a value, or a regular expression between slashes");
     String written = text.substring(valueStart, at).replaceAll("[/()]", "");
+    boolean isText = Set.of("word", "form", "text", "value", "lemma").contains(name);
     boolean isUniversal =
         Set.of("pos", "tag").contains(name)
             && Stream.of(written.split("\\|", -1)).allMatch(UNIVERSAL::contains);
     Attribute asked = isUniversal ? Attribute.named("upos").orElseThrow() : attribute;
     return (walk, node) -> {
       String own = asked.of(walk.nodes, node);
-      return (own != null && value.accepts(composed(own), walk)) != negated;
+      return (own != null && value.accepts(isText ? composed(own) : own, walk)) != negated;
     };
   }
 

@@ -37,24 +37,33 @@ public final class SemgrexRace {
   /** The first round also warms the JVM. */
   public static void main(String[] arguments) throws Exception {
     Path file = Path.of(arguments[0]);
-    for (int round = 1; round <= 2; round++) {
+    double[] totals = new double[4];
+    for (int round = 1; round <= 3; round++) {
       for (String pattern : PATTERNS) {
         Lap ours = Lap.of(() -> ours(pattern, file));
         Lap theirs = Lap.of(() -> theirs(pattern, file));
         if (ours.matches != theirs.matches) {
           throw new AssertionError(pattern + ": " + ours + ", but " + theirs);
         }
+        totals[0] += ours.seconds;
+        totals[1] += theirs.seconds;
+        totals[2] += ours.cpuSeconds;
+        totals[3] += theirs.cpuSeconds;
         System.out.printf(
-            "round %d: Stemma %.3f s, CoreNLP %.3f s, %.1fx (%.1fx by the thread's CPU time), %d matches of %s%n",
+            "round %d: Stemma %.3f s, CoreNLP %.3f s, %.1fx (by the thread's CPU time %.3f s and %.1fx), %d matches of %s%n",
             round,
             ours.seconds,
             theirs.seconds,
             theirs.seconds / ours.seconds,
+            ours.cpuSeconds,
             theirs.cpuSeconds / ours.cpuSeconds,
             ours.matches,
             pattern);
       }
     }
+    System.out.printf(
+        "in all: %.1fx, and %.1fx by the thread's CPU time%n",
+        totals[1] / totals[0], totals[3] / totals[2]);
   }
 
   private static long ours(String text, Path file) {

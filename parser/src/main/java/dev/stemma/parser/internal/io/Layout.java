@@ -65,7 +65,7 @@ record Layout(List<String> names, List<String> extras) {
       start = end + 1;
     }
     if (names.equals(TEN)) {
-      return new Row(line, cells);
+      return new Row(line, cells, !WhiteSpace.isAsciiWithOnlyTabs(text));
     }
     List<String> ten = new ArrayList<>(Collections.nCopies(TEN.size(), Row.ABSENT));
     ten.set(0, Integer.toString(id));
@@ -90,7 +90,7 @@ record Layout(List<String> names, List<String> extras) {
       }
     }
     ten.add(misc.toString());
-    return new Row(line, ten.toArray(String[]::new));
+    return new Row(line, ten.toArray(String[]::new), true);
   }
 
   /** MISC and the further columns that travel in it, with tabs between them. */

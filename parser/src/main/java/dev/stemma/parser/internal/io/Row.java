@@ -16,11 +16,11 @@ final class Row {
   private final String[] cells;
 
   /** Takes over the cells. */
-  Row(long line, String[] cells) throws MalformedLineException {
+  Row(long line, String[] cells, boolean mayHaveSpaces) throws MalformedLineException {
     this.line = line;
     this.cells = cells;
     for (Column column : COLUMNS) {
-      check(column, get(column));
+      check(column, get(column), mayHaveSpaces);
     }
   }
 
@@ -85,11 +85,12 @@ final class Row {
     return invisible ? "<U+%04X>".formatted(c) : Character.toString(c);
   }
 
-  private void check(Column column, String value) throws MalformedLineException {
+  private void check(Column column, String value, boolean mayHaveSpaces)
+      throws MalformedLineException {
     if (value.isEmpty()) {
       throw refusal(column + " is empty. Write _ for no value.");
     }
-    if (!column.allowsSpaces() && WhiteSpace.find(value, 0) < value.length()) {
+    if (mayHaveSpaces && !column.allowsSpaces() && WhiteSpace.find(value, 0) < value.length()) {
       throw refusal(
           "%s is %s, with a space. Remove it: only FORM, LEMMA and MISC may hold one."
               .formatted(column, quote(value)));

@@ -1,5 +1,7 @@
 package dev.stemma.parser.internal.io;
 
+import java.nio.charset.StandardCharsets;
+
 /** Unicode's White_Space, which unlike {@link Character#isWhitespace} has the no-break spaces. */
 public final class WhiteSpace {
   private WhiteSpace() {}
@@ -8,6 +10,14 @@ public final class WhiteSpace {
     return c <= ' '
         ? c == ' ' || (c >= '\t' && c <= '\r')
         : c >= 0x85 && (c == 0x85 || Character.isSpaceChar(c));
+  }
+
+  /** Whether tabs are its only white space. Each step is one of the JDK's vector loops. */
+  static boolean isAsciiWithOnlyTabs(String line) {
+    return line.indexOf(' ') < 0
+        && line.indexOf('\013') < 0
+        && line.indexOf('\f') < 0
+        && line.getBytes(StandardCharsets.UTF_8).length == line.length();
   }
 
   static String strip(String text) {
