@@ -26,6 +26,8 @@ sealed interface Deferred {
 
   /** What an operation will read, which must by then still be what it was asked to read. */
   record Operands(List<Tensor> tensors, long versions) {
+    static final Operands NONE = new Operands(List.of(), 0);
+
     static Operands of(@Nullable Tensor... given) {
       List<Tensor> tensors = Stream.of(given).filter(Objects::nonNull).toList();
       return new Operands(tensors, versionsOf(tensors));
@@ -56,8 +58,10 @@ sealed interface Deferred {
       operands.requireUnchanged();
       ElementType type = compact && step.narrows(outputs) ? ElementType.BF16 : ElementType.F32;
       return type == ElementType.BF16 && f == Activation.NONE
-          ? new Biased(
-              weight.apply(x.compact(), null, f, type), bias == null ? null : step.widened(bias))
+          ? Biased.of(
+              step,
+              weight.apply(x.compact(), null, f, type),
+              bias == null ? null : step.widened(bias))
           : Biased.of(weight.apply(x.compact(), bias, f, type));
     }
   }
@@ -192,7 +196,7 @@ sealed interface Deferred {
               && b.size(-1) == a.size(-1);
       if (isRow && a.deferred() == null && a.step().staysNarrow(a.compact())) {
         a.step().check("add", b.tensor());
-        return new Var(a.step(), new Biased(a.compact(), b.tensor()));
+        return new Var(a.step(), Biased.of(a.step(), a.compact(), b.tensor()));
       }
       return a.with(Elementwise.add(a.step(), a.tensor(), b.tensor()));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stemma.kernels.internal.cuda.RoundingReference;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.Formula;
@@ -111,6 +112,18 @@ class VarTest {
         x.tensor().set(5);
         assertThatIllegalStateException().isThrownBy(y::item).withMessageContaining("overwritten");
       }
+    }
+  }
+
+  @Test
+  void aBiasThatABf16ProductLeftOverIsNotAddedOnceOverwritten() {
+    try (Device narrow = new RoundingReference();
+        Step step = Step.training(narrow, 0, 0)) {
+      Var bias = Var.full(step, 1, 8);
+      Var y = Var.full(step, 1, 1, 8).linear(Var.full(step, 1, 8, 8), bias);
+      y.layerNorm(bias, bias, 1);
+      bias.tensor().set(new float[8]);
+      assertThatIllegalStateException().isThrownBy(y::toArray).withMessageContaining("overwritten");
     }
   }
 
