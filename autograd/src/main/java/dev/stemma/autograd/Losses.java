@@ -1,5 +1,7 @@
 package dev.stemma.autograd;
 
+import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Binary;
 import java.util.Arrays;
@@ -12,6 +14,16 @@ import org.jspecify.annotations.Nullable;
 public final class Losses {
   /** The target of a row or an element that counts for nothing. */
   public static final int SKIP = -1;
+
+  /** max(x, 0) - x · target + log(1 + exp(-|x|)), which cannot overflow. */
+  private static final Formula BINARY =
+      Formula.of(
+          "binaryCrossEntropy",
+          (x, target) -> {
+            Expression loss = x.neg().fma(target, x.relu()).add(x.abs().neg().exp().log1p());
+            return Expression.where(
+                target.ge(0), loss.withSlope(x, x.sigmoid().sub(target)), Expression.of(0));
+          });
 
   private Losses() {}
 
@@ -66,7 +78,7 @@ public final class Losses {
   /** The binary cross-entropy of sigmoid(logits), summed over elements. Targets get no gradient. */
   public static Tensor binaryCrossEntropy(Step step, Tensor logits, Tensor targets) {
     step.check("binaryCrossEntropy", logits, targets).sameShape(logits, targets);
-    return Reductions.sum(step, binaryRowLosses(step, logits, targets));
+    return Reductions.sum(step, binaryLosses(step, logits, targets));
   }
 
   /** The summed binary cross-entropy, each element's times its weight. The weights broadcast. */
@@ -79,10 +91,7 @@ public final class Losses {
         "cannot weigh %s with %s",
         logits,
         weights);
-    int size = Math.toIntExact(logits.size());
-    Tensor each =
-        binaryRowLosses(step, Shapes.reshape(step, logits, size, 1), targets.region(0, size, 1));
-    return weightedSum(step, Shapes.reshape(step, each, logits.shape()), weights);
+    return weightedSum(step, binaryLosses(step, logits, targets), weights);
   }
 
   /** Σ (x - targets)². */
@@ -130,12 +139,8 @@ public final class Losses {
     return record(step, logits, losses, slopes);
   }
 
-  private static Tensor binaryRowLosses(Step step, Tensor scores, Tensor targets) {
-    Tensor logits = step.widened(scores);
-    Tensor losses = step.empty(Axes.withColumns(logits, 1));
-    Tensor slopes = step.emptyLike(logits);
-    step.backend().sigmoidCrossEntropy(logits, step.widened(targets), losses, slopes);
-    return record(step, logits, losses, slopes);
+  private static Tensor binaryLosses(Step step, Tensor logits, Tensor targets) {
+    return Elementwise.apply(step, BINARY, step.widened(logits), targets.region(0, logits.shape()));
   }
 
   /** The forward kernel has found each row's gradient already, so backward only scales it. */

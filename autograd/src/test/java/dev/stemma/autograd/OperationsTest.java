@@ -132,6 +132,20 @@ class OperationsTest {
   }
 
   @Test
+  void binaryCrossEntropyBearsExtremeLogitsAndSkipsEvenANan() {
+    try (Step step = Step.training(device, 0, 0)) {
+      Tensor x = step.scope().of(new float[] {300, -300, -500, 300, Float.NaN}, 5);
+      Tensor dX = step.scope().filled(0, 5);
+      step.watch(x, dX);
+      Tensor targets = step.scope().of(new float[] {0, 0, 0.5f, 1, Losses.SKIP}, 5);
+      Tensor loss = Losses.binaryCrossEntropy(step, x, targets);
+      assertThat(loss.item()).isEqualTo(550);
+      step.backward(loss);
+      assertThat(dX.toArray()).containsExactly(1, 0, -0.5f, 0, 0);
+    }
+  }
+
+  @Test
   void theCheckNoticesAMissingGradient() {
     Computation halfSeen = (s, x) -> Elementwise.multiply(s, x[0], x[0].detached());
     Tensor[] x = {scope.of(new float[] {1, 2}, 2)};

@@ -43,6 +43,7 @@ public final class DeviceCases {
     list.onMatrices(5, 37);
     list.products(1, 1, 1);
     list.products(7, 19, 13);
+    list.products(5, 19, 1);
     list.batches(3, 7, 19, 13);
     list.activations(3, 18, 5);
     list.attention(1, 1, 1);
@@ -441,14 +442,6 @@ public final class DeviceCases {
                 t.intsBetween(-1, Math.min(width, 5), n),
                 t.output(n),
                 t.output(n, width)));
-    add(
-        "sigmoidCrossEntropy" + shape,
-        (d, t) ->
-            d.sigmoidCrossEntropy(
-                t.between(-8, 8, n, width),
-                t.between(-0.5, 1, n, width),
-                t.output(n),
-                t.output(n, width)));
   }
 
   private void optimiser(String shape, int n, int width) {
@@ -705,12 +698,6 @@ public final class DeviceCases {
         (d, t) ->
             d.softmaxCrossEntropy(
                 t.of(logits, 3, 3), t.ints(2, 1, 0), t.output(3), t.output(3, 3)));
-    float[] targets = {1, -1, 0, 0, 1, 0, 0, 0.5f, -1};
-    add(
-        "sigmoidCrossEntropy extremes",
-        (d, t) ->
-            d.sigmoidCrossEntropy(
-                t.of(logits, 3, 3), t.of(targets, 3, 3), t.output(3), t.output(3, 3)));
     add(
         "adamW untouched",
         (d, t) ->
@@ -759,11 +746,6 @@ public final class DeviceCases {
         (d, t) ->
             d.softmaxCrossEntropy(
                 t.withNan(n, width), t.ints(0, 1, 2), t.output(n), t.output(n, width)));
-    add(
-        "sigmoidCrossEntropy NaN",
-        (d, t) ->
-            d.sigmoidCrossEntropy(
-                t.withNan(n, width), t.between(0, 1, n, width), t.output(n), t.output(n, width)));
     add("addSquares NaN", (d, t) -> d.addSquares(t.withNan(n, width), null, zeros(t, 1)));
     add(
         "adamW NaN",

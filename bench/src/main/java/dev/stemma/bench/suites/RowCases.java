@@ -48,7 +48,6 @@ record RowCases(Shapes shapes) {
         memory("addNorm in a layer", this::layerAddNorm),
         memory("addNormBackward in a layer", this::layerAddNormBackward),
         memory("softmaxCrossEntropy", this::softmaxCrossEntropy),
-        memory("sigmoidCrossEntropy", this::sigmoidCrossEntropy),
         memory("addSquares", this::addSquares),
         memory("adamW, one layer", this::denseAdamW),
         memory("adamW, touched rows", this::lazyAdamW));
@@ -243,14 +242,6 @@ record RowCases(Shapes shapes) {
     Tensor losses = f.output(logits.rows());
     Tensor dLogits = f.output(logits.shape());
     return () -> f.device.softmaxCrossEntropy(logits, targets, losses, dLogits);
-  }
-
-  private Runnable sigmoidCrossEntropy(Fixture f) {
-    Tensor logits = f.input(shapes.wordCount(), shapes.mostWords());
-    Tensor targets = f.input(logits.shape());
-    Tensor losses = f.output(logits.rows());
-    Tensor dLogits = f.output(logits.shape());
-    return () -> f.device.sigmoidCrossEntropy(logits, targets, losses, dLogits);
   }
 
   private Runnable addSquares(Fixture f) {

@@ -368,15 +368,6 @@ public interface Backend extends Device {
   }
 
   /**
-   * losses[i] = the binary cross-entropies of row i, summed, and that loss's gradient in dLogits.
-   *
-   * @param targets shaped as logits, from 0 to 1; a negative element counts for nothing
-   */
-  default void sigmoidCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
-    Composed.sigmoidCrossEntropy(this, logits, targets, losses, dLogits);
-  }
-
-  /**
    * Adds the squares of x's elements to total [1].
    *
    * @param rows I32, distinct: if given, only these rows count

@@ -160,20 +160,6 @@ final class Composed {
     }
   }
 
-  /** The loss is max(x, 0) - x · target + log(1 + exp(-|x|)), which cannot overflow. */
-  static void sigmoidCrossEntropy(
-      Backend device, Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
-    try (Temporaries t = new Temporaries(device)) {
-      Tensor counts = t.of(Binary.EQUAL, t.of(Binary.GREATER, t.number(0), targets), 0);
-      Tensor positive = t.of(Unary.RELU, logits);
-      Tensor odds = t.of(Unary.EXP, t.of(SUBTRACT, logits, t.of(MULTIPLY, positive, 2)));
-      Tensor linear = t.of(SUBTRACT, positive, t.of(MULTIPLY, logits, targets));
-      Tensor each = t.of(ADD, linear, t.of(Unary.LOG, t.of(ADD, odds, 1)));
-      device.unary(Unary.IDENTITY, t.of(Reduction.SUM, t.of(MASK, each, counts)), losses);
-      device.binary(MASK, t.of(SUBTRACT, t.of(Unary.SIGMOID, logits), targets), counts, dLogits);
-    }
-  }
-
   /** On the host, by insertion into each row's short list. */
   static void topK(Tensor x, Tensor values, Tensor indices) {
     float[] elements = x.toArray();

@@ -8,6 +8,7 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
 import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Binary;
 import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.HostBackend;
 import dev.stemma.tensor.spi.Normalized;
@@ -176,7 +177,20 @@ final class CpuDevice extends HostBackend implements Cloneable {
   @Override
   public void matmul(
       Tensor a, boolean transposeA, Tensor b, boolean transposeB, Tensor c, boolean add) {
-    gemm.matmul(unpacked(), a, transposeA, b, transposeB, c, add);
+    if (unpacked() == Precision.FP32 && (transposeA ? a.rows() : a.columns()) == 1) {
+      // A column times a row, such as the gradient of a weight by one example: a tile gains
+      // nothing.
+      View column = View.of(a, c.rows(), 1);
+      reduce(
+          Reduction.SUM,
+          Binary.MULTIPLY.formula(),
+          View.matrix(c),
+          add,
+          column,
+          View.of(b, c.columns()));
+    } else {
+      gemm.matmul(unpacked(), a, transposeA, b, transposeB, c, add);
+    }
   }
 
   @Override
@@ -315,11 +329,6 @@ final class CpuDevice extends HostBackend implements Cloneable {
   @Override
   public void softmaxCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
     this.losses.softmax(logits, targets, losses, dLogits);
-  }
-
-  @Override
-  public void sigmoidCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
-    this.losses.sigmoid(logits, targets, losses, dLogits);
   }
 
   @Override

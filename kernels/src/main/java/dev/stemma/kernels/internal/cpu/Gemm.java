@@ -197,6 +197,9 @@ final class Gemm {
     private final Result result;
     private final int steps;
 
+    /** One row times a matrix as it lies, which a linear layer's transposed weight never is. */
+    private final boolean streams;
+
     /** The steps of one pass. They follow from the depth alone, as the order of the sums must. */
     private final int pass;
 
@@ -218,6 +221,12 @@ final class Gemm {
       this.depth = depth;
       this.result = result;
       steps = packer.steps(depth);
+      streams =
+          rows == 1
+              && packed == null
+              && packer instanceof Fp32Packer
+              && b.columnStride() == FLOAT
+              && depth > 1;
       // Integer sums are scaled once, at the end.
       int passes = packer instanceof Int8Packer ? 1 : Math.ceilDiv(steps, kernels.deepestPass());
       pass = Packing.grouped(Math.ceilDiv(steps, passes));
@@ -226,7 +235,7 @@ final class Gemm {
     void run() {
       int threads = Math.clamp((long) rows * columns * steps / GRAIN, 1, workers.size());
       int panels = Math.ceilDiv(columns, panel);
-      int fitting = Math.ceilDiv(panels, Math.max(1, block / (pass * panel)));
+      int fitting = streams ? 1 : Math.ceilDiv(panels, Math.max(1, block / (pass * panel)));
       if (packed != null && rows >= 2 * Product.BAND * threads) {
         byRows(threads, panels, fitting);
       } else {
@@ -276,6 +285,10 @@ final class Gemm {
     }
 
     private void block(Worker worker, int top, int bottom, int first, int end) {
+      if (streams) {
+        oneRow(worker, first, end);
+        return;
+      }
       MicroKernel kernel = packer.microKernel(worker);
       Product product = worker.product;
       for (int k = 0; k < steps; k += pass) {
@@ -305,6 +318,23 @@ final class Gemm {
             activate(row, row + height, first, end);
           }
         }
+      }
+    }
+
+    /** Each row of b is used once, so it is read where it lies. The sums have a tile's order. */
+    private void oneRow(Worker worker, int first, int end) {
+      int n = end - first;
+      long sums = worker.scratch.reserve(n);
+      long c = result.sums.at(0, first);
+      for (int k = 0; k < steps; k += pass) {
+        worker.ops.fill(0, sums, n);
+        for (int step = k; step < Math.min(steps, k + pass); step++) {
+          worker.ops.addScaled(sums, NativeMemory.get(a.at(0, step)), b.at(step, first), sums, n);
+        }
+        if (k > 0 || result.add) {
+          worker.ops.add(sums, c, sums, n);
+        }
+        worker.ops.copy(sums, c, n);
       }
     }
 

@@ -485,17 +485,7 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void softmaxCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
-    crossEntropy(Kernel.SOFTMAX_CROSS_ENTROPY, logits, targets, losses, dLogits);
-  }
-
-  @Override
-  public void sigmoidCrossEntropy(Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
-    crossEntropy(Kernel.SIGMOID_CROSS_ENTROPY, logits, targets, losses, dLogits);
-  }
-
-  private void crossEntropy(
-      Kernel kernel, Tensor logits, Tensor targets, Tensor losses, Tensor dLogits) {
-    gpu.launch(kernel)
+    gpu.launch(Kernel.SOFTMAX_CROSS_ENTROPY)
         .reads(logits)
         .reads(targets)
         .writes(losses)

@@ -1,7 +1,6 @@
 package dev.stemma.kernels.internal.cuda;
 
 import dev.stemma.tensor.Formula;
-import dev.stemma.tensor.spi.Unary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -82,9 +81,7 @@ final class Ptx {
     if (variant == Variant.BF16) {
       names.add("gemm_bf16");
     }
-    List<Source> sources = new ArrayList<>(names.stream().map(Ptx::read).toList());
-    sources.add(2, emitted(PtxEmitter.functions("sigmoid", Unary.SIGMOID.formula())));
-    return sources;
+    return names.stream().map(Ptx::read).toList();
   }
 
   /** The module of a kernel that is built for each formula. It has that entry alone. */

@@ -67,6 +67,20 @@ class CpuDeviceTest {
   }
 
   @Test
+  void oneRowThatNeedsNoTileHasTheBitsThatATileGivesIt() {
+    try (Backend device = TestKernels.fastest(2, Precision.FP32);
+        Scope scope = device.scope()) {
+      Tensor x = Layer.random(scope, 2, 801);
+      Tensor matrix = Layer.random(scope, 801, 70);
+      Tensor both = scope.filled(1, 2, 70);
+      Tensor alone = scope.filled(1, 1, 70);
+      device.matmul(x, false, matrix, false, both, true);
+      device.matmul(x.region(0, 1, 801), false, matrix, false, alone, true);
+      assertThat(alone.toArray()).isEqualTo(both.region(0, 70).toArray());
+    }
+  }
+
+  @Test
   void decayedMomentsBecomeZeroAndNeverSubnormal() {
     try (Backend device = TestKernels.fastest(1, Precision.FP32);
         Scope scope = device.scope()) {
