@@ -48,7 +48,7 @@ final class CpuDevice extends HostBackend implements Cloneable {
     strided = new CpuStrided(this, workers, kernels.loops());
     rowSums = new RowSums(workers);
     gemm = new Gemm(kernels, workers, pool());
-    norms = new NormKernels(workers);
+    norms = new NormKernels(workers, kernels.loops());
     attention = new FusedAttention(workers);
     biaffine = new Biaffine(workers);
     losses = new LossKernels(workers, kernels.loops());

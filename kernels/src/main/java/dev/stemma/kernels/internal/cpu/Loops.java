@@ -6,10 +6,9 @@ import dev.stemma.kernels.internal.cpu.loop.LoopEmitter;
 import dev.stemma.kernels.internal.cpu.loop.LoopInterpreter;
 import dev.stemma.kernels.internal.cpu.loop.LoopTrial;
 import dev.stemma.kernels.internal.cpu.loop.Routine;
-import dev.stemma.tensor.Device;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
 
 /** The loops of one target, which all threads and devices share. */
 public final class Loops {
@@ -22,6 +21,7 @@ public final class Loops {
   final ColumnSoftmax softmax;
 
   private final LoopEmitter emitter;
+  private final Consumer<String> warnings;
   private final Map<Description, Routine> compiled = new ConcurrentHashMap<>();
 
   /**
@@ -29,7 +29,8 @@ public final class Loops {
    *
    * @throws KernelFailure if one of them fails
    */
-  public Loops(LoopEmitter emitter) {
+  public Loops(LoopEmitter emitter, Consumer<String> warnings) {
+    this.warnings = warnings;
     this.emitter = emitter;
     ops = new VectorOps(emitter);
     softmax = new ColumnSoftmax(emitter, ops);
@@ -45,8 +46,7 @@ public final class Loops {
     try {
       return LoopTrial.compile(emitter, loop);
     } catch (KernelFailure e) {
-      LoggerFactory.getLogger(Device.class)
-          .warn("Interpreting '{}', which is slow: {}.", loop.name, e.getMessage());
+      warnings.accept("Interpreting '" + loop.name + "', which is slow: " + e.getMessage() + ".");
       return LoopInterpreter.of(loop);
     }
   }

@@ -55,7 +55,7 @@ final class LossKernels {
   private float softmaxRow(Worker worker, long logits, int target, long gradient, int n) {
     long chosen = Objects.checkIndex(target, n) * FLOAT;
     float max = worker.ops.max(logits, n);
-    float sum = Float.intBitsToFloat((int) loops.get(POWERS).call(n, logits, bits(max), gradient));
+    float sum = VectorOps.real(loops.get(POWERS).call(n, logits, bits(max), gradient));
     worker.ops.scale(gradient, 1 / sum, gradient, n);
     NativeMemory.set(gradient + chosen, NativeMemory.get(gradient + chosen) - 1);
     return (float) StrictMath.log(sum) + (max - NativeMemory.get(logits + chosen));

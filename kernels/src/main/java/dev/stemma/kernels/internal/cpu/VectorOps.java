@@ -26,10 +26,8 @@ public final class VectorOps {
   private final Routine fill;
   private final Routine copy;
   private final Routine add;
-  private final Routine multiply;
-  private final Routine shiftAndScale;
+  private final Routine scale;
   private final Routine addScaled;
-  private final Routine multiplyAdd;
   private final Routine dropout;
   private final Routine sum;
   private final Routine dot;
@@ -42,14 +40,10 @@ public final class VectorOps {
     copy = compile(target, f.output(f.input()));
     f = Loop.ofRun("add");
     add = compile(target, f.output(f.input().add(f.input())));
-    f = Loop.ofRun("multiply");
-    multiply = compile(target, f.output(f.input().mul(f.input())));
-    f = Loop.ofRun("shift and scale");
-    shiftAndScale = compile(target, f.output(f.input().add(f.scalar()).mul(f.scalar())));
+    f = Loop.ofRun("scale");
+    scale = compile(target, f.output(f.input().mul(f.scalar())));
     f = Loop.ofRun("add scaled");
     addScaled = compile(target, f.output(f.input().fma(f.scalar(), f.input())));
-    f = Loop.ofRun("multiply and add");
-    multiplyAdd = compile(target, f.output(f.input().fma(f.input(), f.input())));
     f = Loop.ofRun("sum");
     sum = compile(target, f.returning(ADD, f.input()));
     f = Loop.ofRun("dot");
@@ -86,28 +80,14 @@ public final class VectorOps {
     add.call(n, a, b, y);
   }
 
-  void multiply(long a, long b, long y, int n) {
-    multiply.call(n, a, b, y);
-  }
-
-  /** y = (x + shift) · factor. */
-  void shiftAndScale(long x, float shift, float factor, long y, int n) {
-    shiftAndScale.call(n, x, bits(shift), bits(factor), y);
-  }
-
   /** y = x · factor. */
   void scale(long x, float factor, long y, int n) {
-    shiftAndScale(x, -0f, factor, y, n);
+    scale.call(n, x, bits(factor), y);
   }
 
   /** y = a + factor · b. */
   void addScaled(long a, float factor, long b, long y, int n) {
     addScaled.call(n, b, bits(factor), a, y);
-  }
-
-  /** y = a · b + c. */
-  void multiplyAdd(long a, long b, long c, long y, int n) {
-    multiplyAdd.call(n, a, b, c, y);
   }
 
   /** Multiplies element i by the dropout factor of index {@code first + i * step}. */
@@ -130,7 +110,8 @@ public final class VectorOps {
     return real(max.call(n, x, 0));
   }
 
-  private static float real(long returned) {
+  /** The number that a loop returned. */
+  static float real(long returned) {
     return Float.intBitsToFloat((int) returned);
   }
 }

@@ -3,6 +3,8 @@ package dev.stemma.kernels.internal.cpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.kernels.internal.cpu.generated.GeneratedKernels;
+import dev.stemma.kernels.internal.cpu.generated.Target;
 import dev.stemma.kernels.internal.cpu.portable.PortableKernels;
 import dev.stemma.kernels.internal.cuda.EmulatedCuda;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -148,9 +150,12 @@ class FormulaTest {
               return sum;
             });
     float factor = 1 + terms * (terms + 1) / 2f;
-    for (Kernels kernels : TestKernels.generated()) {
-      try (Backend device = new CpuDevice(kernels, 1, Precision.FP32)) {
+    for (Target target : KernelChoice.targets()) {
+      List<String> warnings = new ArrayList<>();
+      try (Backend device =
+          new CpuDevice(new GeneratedKernels(target, warnings::add), 1, Precision.FP32)) {
         assertThat(map(device, wide, 1, -2)).containsExactly(factor, -2 * factor);
+        assertThat(warnings).hasSize(terms > 40 || target.lanes() == 4 ? 1 : 0);
       }
     }
   }

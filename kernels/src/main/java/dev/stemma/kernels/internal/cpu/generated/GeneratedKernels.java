@@ -40,7 +40,7 @@ public final class GeneratedKernels implements Kernels {
     this.set = set;
     deepestPass = set.deepestPass();
     this.warnings = warnings;
-    loops = new Loops(set);
+    loops = new Loops(set, warnings);
     packing = new GeneratedPacking(set);
     microKernel = new GeneratedMicroKernel(set, Precision.FP32);
     bf16Set = set;

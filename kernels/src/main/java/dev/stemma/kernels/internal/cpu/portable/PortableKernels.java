@@ -6,11 +6,14 @@ import dev.stemma.kernels.internal.cpu.Kernels;
 import dev.stemma.kernels.internal.cpu.Loops;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Packing;
+import dev.stemma.tensor.Device;
 import dev.stemma.tensor.spi.MemoryPool;
+import org.slf4j.LoggerFactory;
 
 /** The Vector API's kernels, which compute in fp32 only. */
 public final class PortableKernels implements Kernels {
-  private final Loops loops = new Loops(new PortableEmitter());
+  private final Loops loops =
+      new Loops(new PortableEmitter(), LoggerFactory.getLogger(Device.class)::warn);
 
   @Override
   public String description() {
