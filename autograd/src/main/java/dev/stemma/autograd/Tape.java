@@ -149,8 +149,8 @@ final class Tape {
       if (open < before) {
         unfinished.accept(Collections.unmodifiableList(watchedGradients.subList(0, open)));
       }
-      Entry entry = entries.get(e);
       next = e > 0 ? entries.get(e - 1) : null;
+      Entry entry = entries.get(e);
       Tensor gradient = gradients.remove(entry.output);
       if (gradient != null) {
         long mark = scope.mark();
