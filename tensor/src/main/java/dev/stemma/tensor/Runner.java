@@ -45,6 +45,9 @@ public final class Runner<I, R> {
   /** The batches that wait for the device. Its lock guards them. */
   private final List<Batch> waiting = new ArrayList<>();
 
+  /** Short calls go one pass at a time, so that more of them gather for the next. */
+  private Future<Boolean> lastShortPass = CompletableFuture.completedFuture(true);
+
   /**
    * Takes no memory, and starts no thread.
    *
@@ -123,10 +126,14 @@ public final class Runner<I, R> {
     /** The last batch, often the only one, needs no thread, unless it would block a carrier. */
     private void deliver() {
       List<R> last = List.of();
-      if (open.size > 0 && Thread.currentThread().isVirtual()) {
-        underWay.add(new Worker(takeBatch()));
-      } else if (open.size > 0) {
-        last = takeBatch().compute();
+      if (open.size > 0) {
+        Batch batch = takeBatch();
+        last = batch.follow();
+        if (last.isEmpty() && Thread.currentThread().isVirtual()) {
+          underWay.add(new Worker(batch));
+        } else if (last.isEmpty()) {
+          last = batch.lead();
+        }
       }
       while (!underWay.isEmpty()) {
         awaitOldest().forEach(output);
@@ -153,78 +160,93 @@ public final class Runner<I, R> {
 
   private final class Worker {
     final FutureTask<List<R>> results;
-    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    final CompletableFuture<Boolean> ended;
     final Thread thread;
 
     Worker(Batch batch) {
-      results = new FutureTask<>(batch::compute);
-      Runnable work =
-          () -> {
-            results.run();
-            ended.complete(true);
-          };
-      thread = Thread.ofPlatform().daemon().name("stemma-runner").start(work);
+      results = new FutureTask<>(batch::lead);
+      ended = batch.ended;
+      try {
+        thread = Thread.ofPlatform().daemon().name("stemma-runner").start(results);
+      } catch (OutOfMemoryError noThread) {
+        batch.end();
+        throw noThread;
+      }
     }
   }
 
   private final class Batch {
     final List<I> inputs = new ArrayList<>();
+    final List<Batch> followers = new ArrayList<>();
+    final CompletableFuture<List<R>> fromLeader = new CompletableFuture<>();
 
-    /** What another thread found for these inputs. None, if it failed. */
-    final CompletableFuture<List<R>> shared = new CompletableFuture<>();
+    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    Future<Boolean> earlierPass = CompletableFuture.completedFuture(true);
 
+    /** With its followers. */
     long size;
+
     int rank;
 
-    List<R> compute() {
-      lock.atOnce(() -> waiting.add(this));
+    /**
+     * Joins a batch that waits for the device, or else lets others join this one. With no results,
+     * the caller must {@link #lead}.
+     */
+    List<R> follow() {
+      lock.atOnce(
+          () -> {
+            for (Batch leader : waiting) {
+              if (leader.rank == rank && leader.size + size <= traits.batchPieces()) {
+                leader.followers.add(this);
+                leader.size += size;
+                return;
+              }
+            }
+            waiting.add(this);
+            if (rank == 0) {
+              earlierPass = lastShortPass;
+              lastShortPass = ended;
+            }
+            fromLeader.complete(List.of());
+          });
+      return fromLeader.isDone() ? fromLeader.join() : await(fromLeader);
+    }
+
+    List<R> lead() {
       try {
-        return lock.inPass(rank, this::withOthers);
+        await(earlierPass);
+        return lock.inPass(rank, this::withFollowers);
       } finally {
-        lock.atOnce(() -> waiting.remove(this));
+        end();
       }
     }
 
-    /** After a joint pass has failed each goes alone, so that only the culprit's call fails. */
-    private List<R> withOthers() {
-      List<Batch> joined = lock.call(this::join);
-      if (joined.size() > 1) {
-        computeTogether(joined);
-      }
-      List<R> results = joined.size() == 1 ? List.of() : await(shared);
-      return results.isEmpty() ? inHalvesIfNeeded(inputs) : results;
+    /** Followers that have no results yet go on alone. */
+    void end() {
+      lock.atOnce(() -> waiting.remove(this));
+      followers.forEach(follower -> follower.fromLeader.complete(List.of()));
+      ended.complete(true);
     }
 
-    /** This and the waiting batches that fit beside it. None, if another has taken this one. */
-    private List<Batch> join() {
-      List<Batch> joined = new ArrayList<>();
-      if (waiting.remove(this)) {
-        joined.add(this);
-        long total = size;
-        for (Batch other : waiting) {
-          if (other.rank == rank && total + other.size <= traits.batchPieces()) {
-            joined.add(other);
-            total += other.size;
-          }
-        }
-        waiting.removeAll(joined);
+    private List<R> withFollowers() {
+      var _ = lock.call(() -> waiting.remove(this)); // This waits for the turn.
+      if (followers.isEmpty()) {
+        return inHalvesIfNeeded(inputs);
       }
-      return joined;
-    }
-  }
-
-  private void computeTogether(List<Batch> joined) {
-    try {
-      List<R> all = inHalvesIfNeeded(joined.stream().flatMap(b -> b.inputs.stream()).toList());
-      int first = 0;
-      for (Batch batch : joined) {
-        batch.shared.complete(all.subList(first, first + batch.inputs.size()));
-        first += batch.inputs.size();
+      List<I> all = new ArrayList<>(inputs);
+      followers.forEach(follower -> all.addAll(follower.inputs));
+      List<R> results;
+      try {
+        results = inHalvesIfNeeded(all);
+      } catch (RuntimeException _) {
+        return inHalvesIfNeeded(inputs); // Each goes alone, so that only the culprit's call fails.
       }
-    } catch (RuntimeException _) {
-      // Whoever caused it meets it again alone.
-    } finally {
-      joined.forEach(batch -> batch.shared.complete(List.of()));
+      int first = inputs.size();
+      for (Batch follower : followers) {
+        follower.fromLeader.complete(results.subList(first, first + follower.inputs.size()));
+        first += follower.inputs.size();
+      }
+      return results.subList(0, inputs.size());
     }
   }
 

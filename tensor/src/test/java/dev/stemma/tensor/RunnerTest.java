@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ForkJoinPool.ManagedBlocker;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
@@ -187,12 +188,13 @@ class RunnerTest {
     return call;
   }
 
-  /** Returns once the call waits for its turn. */
+  /** Returns once the call waits for its turn, or for the call that it has joined. */
   private static CompletableFuture<List<Integer>> queued(Supplier<List<Integer>> call) {
     Thread[] thread = new Thread[1];
     var result =
         CompletableFuture.supplyAsync(call, work -> thread[0] = Thread.ofPlatform().start(work));
-    while (!(LockSupport.getBlocker(thread[0]) instanceof Condition)) {
+    while (!(LockSupport.getBlocker(thread[0]) instanceof Condition
+        || LockSupport.getBlocker(thread[0]) instanceof ManagedBlocker)) {
       Thread.onSpinWait();
     }
     return result;

@@ -165,10 +165,13 @@ final class Gpu implements AutoCloseable {
 
   Nccl.Card forNccl() {
     Runnable handOver =
-        () -> {
-          enter();
-          queue.flush();
-        };
+        () ->
+            pool.lock()
+                .atOnce(
+                    () -> {
+                      enter();
+                      queue.flush();
+                    });
     return new Nccl.Card(driver.streamHandle(), handOver, RoundedCopies::forget);
   }
 
