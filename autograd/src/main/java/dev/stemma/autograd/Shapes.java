@@ -1,9 +1,13 @@
 package dev.stemma.autograd;
 
 import static dev.stemma.autograd.Broadcast.SAME;
+import static dev.stemma.tensor.Expression.where;
 
 import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Primitive;
 import dev.stemma.tensor.spi.Reduction;
 import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
@@ -15,6 +19,19 @@ import java.util.stream.IntStream;
 
 /** Operations that move elements without changing them. The last axis is also -1, and so on. */
 public final class Shapes {
+  private static final Formula TO_FLOAT = Formula.of("cast", x -> x.apply(Primitive.TO_FLOAT));
+
+  /** As Java casts: NaN gives zero, and what is too large gives the nearest int. */
+  private static final Formula TO_INT =
+      Formula.of(
+          "cast",
+          x -> {
+            Expression whole = where(x.lt(0), x.neg().floor().neg(), x.floor());
+            Expression held = where(x.eq(x), whole.maximum(-0x1p31f), Expression.of(0));
+            Expression greatest = Expression.primitive(Primitive.CONSTANT, Integer.MAX_VALUE);
+            return where(x.ge(0x1p31f), greatest, held.apply(Primitive.TO_INT));
+          });
+
   private Shapes() {}
 
   /** Gives the elements another shape, and keeps their order. One extent may be -1: the rest. */
@@ -137,7 +154,7 @@ public final class Shapes {
   }
 
   /**
-   * x in another element type, rounded to the nearest or, for I32, towards zero. It is converted on
+   * x in another element type, rounded to the nearest or, for I32, towards zero. I8 is converted on
    * the host. Gradients pass through the float types unchanged, in fp32.
    */
   public static Tensor cast(Step step, Tensor x, ElementType type) {
@@ -158,19 +175,16 @@ public final class Shapes {
           };
       return step.tape().record(y, backward, x);
     }
-    if (x.type() == ElementType.I32) {
-      int[] ints = x.toIntArray();
-      float[] floats = new float[ints.length];
-      IntStream.range(0, ints.length).forEach(i -> floats[i] = (float) ints[i]);
-      y.set(floats);
+    if (Set.of(x.type(), type).contains(ElementType.I32)) {
+      boolean fromInts = x.type() == ElementType.I32;
+      if (fromInts && type == ElementType.I8) {
+        return cast(step, cast(step, x, ElementType.F32), type);
+      }
+      Tensor source = x.type() == ElementType.I8 ? cast(step, x, ElementType.F32) : x;
+      step.backend().map(fromInts ? TO_FLOAT : TO_INT, View.of(y), View.of(source));
       return y;
     }
-    float[] floats = x.toArray();
-    if (type == ElementType.I32) {
-      y.setInts(IntStream.range(0, floats.length).map(i -> (int) floats[i]).toArray());
-      return y;
-    }
-    y.set(floats);
+    y.set(x.toArray());
     return step.tape().record(y, dY -> step.tape().addCopy(x, dY), x);
   }
 

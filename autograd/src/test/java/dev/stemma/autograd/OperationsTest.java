@@ -11,6 +11,8 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
+import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
 import dev.stemma.tensor.Scope;
@@ -142,6 +144,52 @@ class OperationsTest {
       assertThat(loss.item()).isEqualTo(550);
       step.backward(loss);
       assertThat(dX.toArray()).containsExactly(1, 0, -0.5f, 0, 0);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"reference", "cpu", "cuda"})
+  void castsToAndFromIndicesAreJavas(String deviceName) {
+    float[] x = {
+      2.9f,
+      -2.9f,
+      -0.5f,
+      -1,
+      -8_388_607,
+      16_777_216,
+      3e9f,
+      -3e9f,
+      Float.NaN,
+      Float.POSITIVE_INFINITY
+    };
+    int[] whole = IntStream.range(0, x.length).map(i -> (int) x[i]).toArray();
+    try (Step step = Step.inference(device(deviceName))) {
+      Tensor ints = Shapes.cast(step, step.scope().of(x, x.length), ElementType.I32);
+      assertThat(ints.toIntArray()).isEqualTo(whole);
+      assertThat(Shapes.cast(step, ints, ElementType.F32).toArray())
+          .containsExactly(2, -2, 0, -1, -8_388_607, 16_777_216, 0x1p31f, -0x1p31f, 0, 0x1p31f);
+      Tensor few = step.scope().ofInts(127, -3);
+      for (ElementType type : List.of(ElementType.BF16, ElementType.I8)) {
+        assertThat(Shapes.cast(step, Shapes.cast(step, few, type), ElementType.I32).toIntArray())
+            .containsExactly(127, -3);
+      }
+    }
+  }
+
+  /** The gradient of a repeated operand then has as many arguments as any kernel. */
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "cuda"})
+  void aFormulaMayHaveFiveOperands(String deviceName) {
+    Formula product = Formula.of("product", 5, x -> x.stream().reduce(Expression::mul).get());
+    try (Step step = Step.training(device(deviceName), 0, 0)) {
+      Tensor x = step.scope().filled(2, 3, 2);
+      Tensor row = step.scope().filled(5, 2);
+      Tensor dRow = step.scope().filled(0, 2);
+      step.watch(row, dRow);
+      step.backward(Reductions.sum(step, Elementwise.apply(step, product, x, x, row, x, x)));
+      assertThat(dRow.toArray()).containsExactly(48, 48);
+      assertThatThrownBy(() -> Elementwise.apply(step, product, x))
+          .hasMessage("product takes 5 tensors, not 1");
     }
   }
 

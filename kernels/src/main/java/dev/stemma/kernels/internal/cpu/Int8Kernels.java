@@ -85,7 +85,7 @@ public final class Int8Kernels {
     highestDigit = (1 << (digitBits - 1)) - 1;
     reach = digitBits == 8 ? 5 : 3.5f;
     this.microKernel = microKernel;
-    outliers = target.outlierSearch().load()::call;
+    outliers = target.outlierSearch().load();
     MachineCode sums = target.groupSums();
     groupSums = sums == null ? null : sums.load();
     measure = compile(target, measure());

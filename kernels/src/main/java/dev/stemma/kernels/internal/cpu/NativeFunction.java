@@ -2,6 +2,7 @@ package dev.stemma.kernels.internal.cpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.stemma.kernels.internal.cpu.loop.Routine;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -13,9 +14,7 @@ import java.util.Arrays;
 
 /** Machine code that takes integers and addresses: a generated kernel, or one of the system. */
 @SuppressWarnings("restricted")
-public final class NativeFunction {
-  private static final int ARGUMENTS = 16;
-
+public final class NativeFunction implements Routine {
   /**
    * Linking a signature takes milliseconds, so all functions share one, and ignore the arguments
    * that they do not have. A critical call is as cheap as a C call, but holds up the collector.
@@ -43,30 +42,7 @@ public final class NativeFunction {
     return Float.floatToRawIntBits(value);
   }
 
-  public long call(long a, long b, long c) {
-    return call(a, b, c, 0, 0, 0);
-  }
-
-  public long call(long a, long b, long c, long d) {
-    return call(a, b, c, d, 0, 0);
-  }
-
-  public long call(long a, long b, long c, long d, long e) {
-    return call(a, b, c, d, e, 0);
-  }
-
-  public long call(long a, long b, long c, long d, long e, long f) {
-    return call(a, b, c, d, e, f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-  }
-
-  /** Any other number of arguments. The short forms spare the hottest calls this array. */
-  public long call(long... arguments) {
-    long[] a = Arrays.copyOf(arguments, ARGUMENTS);
-    return call(
-        a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13],
-        a[14], a[15]);
-  }
-
+  @Override
   public long call(
       long a,
       long b,

@@ -40,7 +40,7 @@ public interface Target extends LoopEmitter {
 
   @Override
   default Routine emit(Loop loop) {
-    return loop(loop).load()::call;
+    return loop(loop).load();
   }
 
   MachineCode tile(TileShape shape);

@@ -92,6 +92,9 @@ final class Decoder {
       for (Matcher parameter = PARAMETER.matcher(code); parameter.find(); ) {
         parameters.put(parameter.group(2), parameterTypes.size());
         parameterTypes.add(parameter.group(1));
+        require(
+            Program.FIRST_PARAMETER + parameterTypes.size() <= Program.FIRST_CONSTANT,
+            "more parameters");
       }
     } else if (code.equals("{")) {
       blockStarts.push(nextRegister);

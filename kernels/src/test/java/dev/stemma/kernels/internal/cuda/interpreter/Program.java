@@ -30,6 +30,6 @@ public record Program(
           "%nctaid.x");
 
   static final int FIRST_PARAMETER = SPECIAL.size();
-  static final int FIRST_CONSTANT = FIRST_PARAMETER + 48;
+  static final int FIRST_CONSTANT = FIRST_PARAMETER + 56;
   static final int FIRST_DECLARED = FIRST_CONSTANT + 96;
 }
