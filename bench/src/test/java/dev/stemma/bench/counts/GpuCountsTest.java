@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The counts of a small model, so that they cannot creep back. */
 class GpuCountsTest {
@@ -54,6 +56,19 @@ class GpuCountsTest {
     assertThat(counts.step().kernels().get("round_to_bf16").launches())
         .as("none in the layers")
         .isEqualTo(6);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"xlnet", "modernbert"})
+  void anotherLayerRoundsNoActivations(String family) {
+    long[] rounded =
+        IntStream.of(1, 2)
+            .mapToObj(layers -> GpuCounts.of(new BlankEncoder(family, layers, 64), sample, 60, 120))
+            .mapToLong(counts -> counts.parse().kernels().get("round_to_bf16").bytes())
+            .toArray();
+
+    // One activation of 100 pieces would be 100 * 64 * (4 + 2) bytes.
+    assertThat(rounded[1] - rounded[0]).isLessThan(10_000);
   }
 
   @Test
