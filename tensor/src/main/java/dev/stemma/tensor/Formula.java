@@ -4,6 +4,9 @@ import dev.stemma.tensor.spi.Instruction;
 import dev.stemma.tensor.spi.Primitive;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -18,11 +21,17 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>A device compiles each distinct formula once, and keeps the code. So make a number that varies
- * an input, and give it through {@link #with}.
+ * an input, and give it through {@link #with}. More than 1,000 distinct formulas of one name are
+ * refused.
  */
 public final class Formula {
   /** With a gradient and the result, these fill a kernel's arguments. */
   private static final int MOST_INPUTS = 5;
+
+  /** Code is never freed, so a constant that changed at every step would fill the memory. */
+  private static final int MOST_VARIANTS = 1_000;
+
+  private static final Map<String, Set<Integer>> VARIANTS = new ConcurrentHashMap<>();
 
   private final Code code;
   private final float[] numbers;
@@ -157,6 +166,14 @@ public final class Formula {
           read |= line.op() == Primitive.INPUT ? 1 << line.number() : 0;
         }
         known = new Listed(List.of(x), result, lines, lines.hashCode(), read);
+        Set<Integer> variants = VARIANTS.computeIfAbsent(name, _ -> ConcurrentHashMap.newKeySet());
+        if (variants.size() >= MOST_VARIANTS && !variants.contains(known.hash)) {
+          throw new IllegalStateException(
+              "More than 1,000 different formulas are named "
+                  + name
+                  + ", and each is compiled. Make the number that varies an input, and give it through `with`.");
+        }
+        variants.add(known.hash);
         listed = known;
       }
       return known;

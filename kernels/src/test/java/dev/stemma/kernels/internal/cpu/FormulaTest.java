@@ -19,6 +19,7 @@ import dev.stemma.tensor.spi.View;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -182,6 +183,15 @@ class FormulaTest {
       assertThat(map(device, reversed.gradient(0).with(5), 3)).containsExactly(-3);
       assertThat(FLOOR.gradient(0)).isNull();
     }
+  }
+
+  @Test
+  void aConstantThatKeepsChangingIsRefusedBeforeItsCodeFillsTheMemory() {
+    IntFunction<Formula> decay = step -> Formula.of("decay", x -> x.mul(step));
+    IntStream.range(0, 1_000).forEach(step -> decay.apply(step).instructions());
+
+    assertThatThrownBy(decay.apply(1_000)::instructions).hasMessageContaining("through `with`");
+    assertThat(decay.apply(7).instructions()).hasSize(3);
   }
 
   private static void assertNear(Backend device, Formula f, DoubleUnaryOperator exact, float... x) {
