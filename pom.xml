@@ -37,6 +37,7 @@
     <module>transformer</module>
     <module>parser</module>
     <module>english</module>
+    <module>multilingual</module>
     <module>train</module>
     <module>cli</module>
     <module>spark</module>
@@ -98,6 +99,11 @@
       <dependency>
         <groupId>dev.stemma</groupId>
         <artifactId>stemma-english</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stemma</groupId>
+        <artifactId>stemma-multilingual</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

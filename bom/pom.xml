@@ -52,6 +52,11 @@
       </dependency>
       <dependency>
         <groupId>dev.stemma</groupId>
+        <artifactId>stemma-multilingual</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.stemma</groupId>
         <artifactId>stemma-train</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -23,6 +23,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-multilingual</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -32,6 +32,10 @@
       <source>../english/src/main/resources/dev/stemma/english/README.md</source>
       <destName>ENGLISH-MODEL.md</destName>
     </file>
+    <file>
+      <source>../multilingual/src/main/resources/dev/stemma/multilingual/README.md</source>
+      <destName>MULTILINGUAL-MODEL.md</destName>
+    </file>
   </files>
 
   <fileSets>

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /**
  * Copies a BERT with XLM-R's 250,000 pieces, and keeps those that some treebanks' languages need.
- * Arguments: the checkpoint's folder, the new folder, and the treebanks.
+ * Arguments: the checkpoint's name, the new folder, and the treebanks.
  */
 final class TrimVocabulary {
   private static final int KEPT = 68_000;
@@ -42,12 +42,14 @@ final class TrimVocabulary {
   private TrimVocabulary() {}
 
   public static void main(String[] arguments) throws IOException {
-    Path from = Path.of(arguments[0]);
+    Checkpoint checkpoint = Checkpoint.open(arguments[0]);
+    Tokenizer pieces = checkpoint.tokenizer();
+    Path from = checkpoint.folder();
     Path to = Files.createDirectories(Path.of(arguments[1]));
     ObjectNode tokenizer = (ObjectNode) JSON.readTree(from.resolve("tokenizer.json").toFile());
     ArrayNode vocabulary = tokenizer.withArray("/model/vocab");
     List<Piece> kept =
-        candidates(Tokenizer.load(from), vocabulary, Stream.of(arguments).skip(2).toList())
+        candidates(pieces, vocabulary, Stream.of(arguments).skip(2).toList())
             .sorted(Comparator.comparingDouble(Piece::use).reversed())
             .limit(KEPT)
             .sorted(Comparator.comparingInt(Piece::row))
@@ -64,7 +66,7 @@ final class TrimVocabulary {
     ObjectNode config = (ObjectNode) JSON.readTree(from.resolve("config.json").toFile());
     config.put("vocab_size", KEPT).remove("_name_or_path");
     JSON.writeValue(to.resolve("config.json").toFile(), config);
-    copyWeights(from.resolve("model.safetensors"), to.resolve("model.safetensors"), kept);
+    copyWeights(checkpoint, to.resolve("model.safetensors"), kept);
   }
 
   /**
@@ -111,10 +113,10 @@ final class TrimVocabulary {
     return letter && share > 0 && score > -19 ? 1 : share * Math.exp(score);
   }
 
-  private static void copyWeights(Path from, Path to, List<Piece> kept) {
+  private static void copyWeights(Checkpoint from, Path to, List<Piece> kept) {
     try (Device device = Device.open();
         Scope scope = device.scope();
-        NamedTensors stored = Safetensors.open(from)) {
+        NamedTensors stored = from.weights()) {
       Map<String, Tensor> weights = new TreeMap<>();
       for (String name : stored.names()) {
         if (name.matches("(embeddings|encoder).*(weight|bias)")) {

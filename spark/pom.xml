@@ -78,6 +78,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.stemma</groupId>
+      <artifactId>stemma-multilingual</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.jcuda</groupId>
       <artifactId>jcuda</artifactId>
       <scope>runtime</scope>

@@ -83,7 +83,7 @@ final class ModelFlags {
   }
 
   private Parser load(@Nullable String name, Device device) {
-    SavedModel first = name == null ? SavedModel.english() : SavedModel.named(name);
+    SavedModel first = name == null ? SavedModel.automatic() : SavedModel.named(name);
     Parser parser =
         graphModel == null
             ? Parser.load(first, device)

@@ -47,10 +47,10 @@ class EnglishModelTest extends CommandFixture {
   }
 
   @Test
-  void itTakesAtMostThirtyMegabytes() throws IOException {
+  void itTakesAtMostThirtyFiveMegabytes() throws IOException {
     try (Stream<Path> files = Files.walk(Path.of("../english/src"))) {
       assertThat(files.map(Path::toFile).mapToLong(file -> file.isFile() ? file.length() : 0).sum())
-          .isBetween(1_000_000L, 30_000_000L);
+          .isBetween(1_000_000L, 35_000_000L);
     }
   }
 

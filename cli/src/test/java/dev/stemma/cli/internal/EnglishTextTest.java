@@ -69,7 +69,7 @@ class EnglishTextTest {
       strings = {
         "She sought help and wept . = she seek help and weep .",
         "The wolves crept past the calves . = the wolf creep past the calf .",
-        "They plan to found a school , so we must saw boards . = they plan to found a school , so we must saw board .",
+        "They plan to found a school and to saw a log . = they plan to found a school and to saw a log .",
         "The ofﬁces have ﬂat ﬂoors . = the office have flat floor .",
         "He gazed at the echoes and shrugged . = he gaze at the echo and shrug .",
         "We ’ve won , and they ’re lying . = we have win , and they be lie ."

@@ -1,6 +1,8 @@
 package dev.stemma.parser.internal.language;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one text says for each language. Its neighbours settle what it leaves open. */
@@ -61,12 +63,15 @@ public final class Evidence {
   /** The language, given those of the nearest sure texts before and after. */
   public Language language(@Nullable Language before, @Nullable Language after) {
     int best = best(before, after);
-    Language unknown = new Language(codes.get(best), false);
-    boolean amongUnknown =
-        (before != null && !before.learnt()) || (after != null && !after.learnt());
-    return isStrange(best, amongUnknown ? 0 : 1) || (surprise().words == 0 && amongUnknown)
-        ? unknown
-        : new Language(codes.get(best), true);
+    Language nearest = new Language(codes.get(best), true);
+    List<Language> neighbours = Stream.of(before, after).filter(Objects::nonNull).toList();
+    if (nearest.equals(Language.ENGLISH) && neighbours.contains(nearest) && surprise() == latin) {
+      return nearest; // File names and jargon, amid English.
+    }
+    boolean amongUnknown = !neighbours.isEmpty() && neighbours.stream().noneMatch(Language::learnt);
+    boolean unknown =
+        isStrange(best, amongUnknown ? 0 : 1) || (surprise().words == 0 && amongUnknown);
+    return new Language(nearest.nearest(), !unknown);
   }
 
   /** For a text whose neighbours, which are unknown here, may already have made it English. */

@@ -24,14 +24,18 @@ public final class LanguageIdentifier {
   private static final double MOST_PER_WORD = 4;
   private static final double LESSER_WEIGHT = 0.4;
 
-  /** Close relatives spell alike, and differ most in their small words. */
-  private static final double RARE_SMALL_WORD = 3;
+  /** Close relatives spell alike, and differ most in their small words and special letters. */
+  private static final double RARE_SIGN = 3;
 
   /** From here on a character is a syllable or more, so few of them make no small word. */
   private static final int FIRST_SYLLABLE = 0x3000;
 
   private static final int RARE_COST = (int) (10.5 * UNITS_PER_NAT);
   private static final int MOST_CHARS = 2_000;
+
+  /** Near enough to the usual cost that the bound on one word hardly bites. */
+  private static final float GUESSED_COST = 9;
+
   private static final int HELD_OUT_EVERY = 10;
 
   private final List<String> codes;
@@ -51,8 +55,9 @@ public final class LanguageIdentifier {
   /** Learns from the sentences of each language. */
   public static LanguageIdentifier learn(SortedMap<String, List<String>> sentences) {
     List<String> codes = List.copyOf(sentences.keySet());
-    var trial =
-        new LanguageIdentifier(codes, costs(sentences, HELD_OUT_EVERY), new float[codes.size()]);
+    float[] guesses = new float[codes.size()];
+    Arrays.fill(guesses, GUESSED_COST);
+    var trial = new LanguageIdentifier(codes, costs(sentences, HELD_OUT_EVERY), guesses);
     float[] usual = new float[codes.size()];
     for (int language = 0; language < usual.length; language++) {
       List<String> own = List.copyOf(sentences.values()).get(language);
@@ -63,7 +68,7 @@ public final class LanguageIdentifier {
         cost += surprise.sums[language];
         words += surprise.words;
       }
-      usual[language] = (float) (cost / Math.max(1, words));
+      usual[language] = GUESSED_COST + (float) (cost / Math.max(1, words));
     }
     return new LanguageIdentifier(codes, costs(sentences, 0), usual);
   }
@@ -103,8 +108,8 @@ public final class LanguageIdentifier {
           int least = sum(buckets, sums);
           int first = letters.getInt(0);
           double weight = capitalised || letters.size() == 1 ? LESSER_WEIGHT : 1;
-          boolean small = letters.size() <= 3 && !capitalised && first < FIRST_SYLLABLE;
-          int whole = buckets.topInt() * sums.length;
+          int telling =
+              capitalised || first >= FIRST_SYLLABLE ? -1 : tellingBucket(letters, buckets);
           // A word's n-grams overlap, so they count for the root of their number.
           double scale = 1 / (UNITS_PER_NAT * Math.sqrt(buckets.size()));
           double mean = 1.0 / (UNITS_PER_NAT * buckets.size());
@@ -112,12 +117,22 @@ public final class LanguageIdentifier {
           surprise.words += weight;
           for (int l = 0; l < sums.length; l++) {
             evidence.scores[l] -= weight * Math.min(MOST_PER_WORD, (sums[l] - least) * scale);
-            double extra = small && costs[whole + l] > RARE_COST ? RARE_SMALL_WORD : 0;
+            double extra =
+                telling >= 0 && costs[telling * sums.length + l] > RARE_COST ? RARE_SIGN : 0;
             surprise.sums[l] +=
                 weight * Math.min(MOST_PER_WORD, sums[l] * mean + extra - usualCosts[l]);
           }
         });
     return evidence;
+  }
+
+  /** That of a small word, or else of a longer one's last letter in Unicode's order. */
+  private static int tellingBucket(IntArrayList letters, IntArrayList buckets) {
+    int last = 0;
+    for (int i = 0; i < letters.size(); i++) {
+      last = Math.max(last, letters.getInt(i));
+    }
+    return letters.size() <= 3 ? buckets.topInt() : last < 0x80 ? -1 : Ngrams.bucketOf(last);
   }
 
   /** Fills in a word's cost in each language, and returns the least. */

@@ -53,7 +53,7 @@ final class Ngrams {
     for (int first = word.size() - 1; first >= 0; first--) {
       int hash = 0;
       for (int last = first; last < word.size() && (first == 0 || last < first + LONGEST); last++) {
-        hash = (Integer.rotateLeft(hash, 11) + word.getInt(last)) * 0x9E3779B1;
+        hash = extend(hash, word.getInt(last));
         boolean wanted = last - first < LONGEST || last == word.size() - 1;
         if (wanted && (last > first || word.getInt(last) != ' ')) {
           buckets.add(hash >>> 16);
@@ -62,6 +62,14 @@ final class Ngrams {
     }
     word.removeInt(0);
     word.popInt();
+  }
+
+  static int bucketOf(int letter) {
+    return extend(0, letter) >>> 16;
+  }
+
+  private static int extend(int hash, int letter) {
+    return (Integer.rotateLeft(hash, 11) + letter) * 0x9E3779B1;
   }
 
   private static boolean parts(char c) {

@@ -225,6 +225,7 @@ final class TagHead extends Head {
     private IntStream guessLemmas(
         TopScores scores, Sentence given, Sentence seen, int root, Draft draft) {
       IntStream.Builder inDoubt = IntStream.builder();
+      Lemmatizer inLanguage = lemmatizer.forSentence(given);
       float[] bounds = new float[tags.lemmas().size()];
       for (Word word : given.words()) {
         int row = root + word.id();
@@ -232,7 +233,7 @@ final class TagHead extends Head {
         if (lemmaOfRow[row] == null && !(bareGoeswith && node.label().equals(UdRule.GOESWITH))) {
           String folded = seen.words().get(word.id() - 1).form();
           scores.copyBounds(row, bounds, 0, bounds.length);
-          String lemma = lemmatizer.lemma(word.form(), folded, node.tags(), rule -> bounds[rule]);
+          String lemma = inLanguage.lemma(word.form(), folded, node.tags(), rule -> bounds[rule]);
           if (scores.isWholeOrLists(row, rule -> fitting.gives(rule, folded, lemma))) {
             lemmaOfRow[row] = lemma;
           } else {

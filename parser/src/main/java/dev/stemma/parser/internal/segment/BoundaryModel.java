@@ -1,11 +1,11 @@
 package dev.stemma.parser.internal.segment;
 
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Runner;
-import dev.stemma.tensor.Tensor;
 import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -35,7 +35,8 @@ public final class BoundaryModel implements AutoCloseable {
     this.features = features;
     this.pieces = pieces;
     this.parameters = new Parameters(device);
-    this.network = new SegmenterNetwork(parameters.names(), features.size(), expansions, pieces);
+    this.network =
+        parameters.names().add(new SegmenterNetwork(features.size(), expansions, pieces));
     // A piece has about four units.
     this.runner = new Runner<>(device, passage -> passage.units() / 4 + 2, this::pass);
     this.rows = new Int2IntOpenHashMap(features.size());
@@ -79,8 +80,8 @@ public final class BoundaryModel implements AutoCloseable {
 
   private List<UnitScores> pass(List<Passage> passages) {
     try (Step step = Step.inference(device).withArithmetic(ParserModel.arithmeticOn(device))) {
-      Tensor states = network.states(step, passages, this::rowOf);
-      float[] boundaries = network.boundaries(step, states).toArray();
+      Var states = network.states(step, passages, this::rowOf);
+      float[] boundaries = network.boundaries(states).toArray();
       List<UnitScores> all = new ArrayList<>();
       IntArrayList possibleEnds = new IntArrayList();
       int first = 0;
@@ -94,9 +95,9 @@ public final class BoundaryModel implements AutoCloseable {
         all.add(scores);
         first += passage.units();
       }
-      Tensor table = network.expansions(step, states, possibleEnds.toIntArray());
+      Var table = network.expansions(states, possibleEnds.toIntArray());
       float[] expansions = table.toArray();
-      int columns = table.columns();
+      int columns = table.size(1);
       for (int row = 0, p = 0, start = 0; row < possibleEnds.size(); row++) {
         while (possibleEnds.getInt(row) >= start + passages.get(p).units()) {
           start += passages.get(p++).units();

@@ -19,6 +19,7 @@ public final class Constraints {
   private final Verdict[] tokens;
   private final Verdict[] sentences;
   private final BitSet ties = new BitSet();
+  private final BitSet finalMarks = new BitSet();
 
   public Constraints(Passage passage, Collection<Shape> shapes, WordLists words) {
     this.passage = passage;
@@ -44,6 +45,15 @@ public final class Constraints {
   /** Whether a token ends both after this unit and after the next, or after neither. */
   public boolean isTiedToNext(int unit) {
     return ties.get(passage.seenEnd(unit));
+  }
+
+  /** Whether a token ends after this unit if a sentence ends after the next. */
+  boolean precedesFinalMark(int unit) {
+    return finalMarks.get(passage.seenEnd(unit));
+  }
+
+  void partIfFinal(int place) {
+    finalMarks.set(place);
   }
 
   /** For the two ends of one unit. */

@@ -62,6 +62,9 @@ final class Cuts {
     if (passage.hasSpaceAfter(unit) && !settings.spacesInTokens()) {
       return true;
     }
+    if (settled.precedesFinalMark(unit) && boundary(unit + 1) == Boundary.SENTENCE) {
+      return true;
+    }
     double logOdds = scores.logOddsOfToken(unit);
     if (settled.isTiedToNext(unit)) {
       logOdds += scores.logOddsOfToken(unit + 1);

@@ -1,8 +1,8 @@
 package dev.stemma.parser.internal.segment;
 
 import dev.stemma.autograd.Rows;
-import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Tensor;
@@ -25,7 +25,7 @@ public record PieceStates(Encoder encoder, int layers) {
   static final int FLAGS = 2;
 
   /** [units, width + FLAGS]: the projected state of each unit's piece, and its place in that. */
-  Tensor ofUnits(Step step, List<Passage> passages, UnaryOperator<Tensor> projection) {
+  Var ofUnits(Step step, List<Passage> passages, UnaryOperator<Var> projection) {
     List<int[]> sequences = new ArrayList<>();
     IntArrayList pieceOfUnit = new IntArrayList();
     FloatArrayList flags = new FloatArrayList();
@@ -52,9 +52,9 @@ public record PieceStates(Encoder encoder, int layers) {
       Tensor all = encoder.begin(frozen, sequences.toArray(int[][]::new)).advanceTo(layers);
       states = Rows.gather(step, all, IntStream.range(0, first).toArray());
     }
-    return Shapes.concatenate(
-        step,
-        Rows.gather(step, projection.apply(states), pieceOfUnit.toIntArray()),
-        step.scope().of(flags.toFloatArray(), pieceOfUnit.size(), FLAGS));
+    return Var.cat(
+        1,
+        projection.apply(Var.of(step, states)).rows(pieceOfUnit.toIntArray()),
+        Var.of(step, flags.toFloatArray(), pieceOfUnit.size(), FLAGS));
   }
 }

@@ -143,6 +143,15 @@ final class SentenceShapes {
     }
   }
 
+  /** A period that ends a sentence is a token, unless it is also a known abbreviation's. */
+  static void finalPeriods(Scan text, WordLists words, Constraints out) {
+    for (MatchResult word : text.find(".", WORD_WITH_PERIOD)) {
+      if (!words.isAbbreviation(word.group()) && !INITIALS.matcher(word.group()).matches()) {
+        out.partIfFinal(word.end() - 1);
+      }
+    }
+  }
+
   static void commas(Scan text, Constraints out) {
     text.find(",;", COMMA).forEach(comma -> out.goOn(comma.start(), comma.end()));
   }

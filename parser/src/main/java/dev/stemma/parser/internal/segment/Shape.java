@@ -34,7 +34,8 @@ public enum Shape {
   CLOSING_MARK,
   SPEECH_TAG,
   FULL_STOP,
-  COMMA_GOES_ON;
+  COMMA_GOES_ON,
+  FINAL_PERIOD;
 
   /** Those that a new model may keep. The others' places are the networks' to decide. */
   public static List<Shape> current() {
@@ -69,6 +70,7 @@ public enum Shape {
       case CLOSING_MARK -> SentenceShapes.closingMarks(text, out);
       case SPEECH_TAG -> SentenceShapes.speechTags(text, words, out);
       case FULL_STOP -> SentenceShapes.fullStops(text, words, out);
+      case FINAL_PERIOD -> SentenceShapes.finalPeriods(text, words, out);
       case COMMA_GOES_ON -> SentenceShapes.commas(text, out);
     }
   }

@@ -22,6 +22,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A segmenter's files, which lie beside the parser's or alone. */
@@ -29,7 +31,7 @@ public final class SegmenterFiles {
   private static final String SETTINGS = "segmenter.json";
   private static final String WEIGHTS = "segmenter.safetensors";
 
-  private static final String LANGUAGES = "languages.bin";
+  private static final String LANGUAGES = "languages.bin.gz";
   private static final String RESCORER = "rescorer.json";
   private static final String RESCORER_WEIGHTS = "rescorer.safetensors";
 
@@ -51,7 +53,7 @@ public final class SegmenterFiles {
     LanguageIdentifier languages = segmenter.languages();
     if (languages != null) {
       Path file = folder.resolve(LANGUAGES);
-      try (var out = new DataOutputStream(Files.newOutputStream(file))) {
+      try (var out = new DataOutputStream(new GZIPOutputStream(Files.newOutputStream(file)))) {
         languages.write(out);
       } catch (IOException e) {
         throw Disk.cannotWrite(file, e);
@@ -107,7 +109,7 @@ public final class SegmenterFiles {
       return null;
     }
     Path file = files.resolve(LANGUAGES);
-    try (var in = new DataInputStream(Files.newInputStream(file))) {
+    try (var in = new DataInputStream(new GZIPInputStream(Files.newInputStream(file), 1 << 16))) {
       return LanguageIdentifier.read(in);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + file + ": " + e, e);

@@ -1,10 +1,10 @@
 package dev.stemma.parser.internal.tags;
 
+import dev.stemma.parser.Sentence;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -15,9 +15,11 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
   /** A rule that gives a known word wins if its logit is no further than this below the best. */
   private static final double KNOWN_WORD_BONUS = 9;
 
-  private static final Set<String> OPEN_CLASSES = Set.of("NOUN", "VERB", "ADJ");
-
   private record Result(String lemma, double score) {}
+
+  public Lemmatizer forSentence(Sentence sentence) {
+    return new Lemmatizer(rules, lexicon.forSentence(sentence));
+  }
 
   /**
    * Returns the listed lemma, or else the result of the best rule.
@@ -38,7 +40,7 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
       inflected |= !tags.features().equals(Tags.ABSENT) && lexicon.inflectsWithAnyXpos(tags);
       // "to found" is not a form of "find".
       if (!inflected
-          && OPEN_CLASSES.contains(tags.upos())
+          && tags.upos().equals("VERB")
           && !standsForAnother(tags)
           && lexicon.isLemma(seen, tags.upos())) {
         return itself(seen, scores);

@@ -2,6 +2,7 @@ package dev.stemma.parser.internal.tags;
 
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
+import dev.stemma.parser.internal.language.Language;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,8 +24,16 @@ import java.util.stream.Stream;
  * bought  VERB  buy                a form and its lemma
  *         VERB  VBD  Tense=Past    tags under which a form is seldom its own lemma
  * </pre>
+ *
+ * <p>In a model of several languages, two tabs, a language's code and a tab come before its lines.
+ *
+ * @param prefix of the language whose lines are searched too
  */
-public record Lexicon(List<String> lines) {
+public record Lexicon(List<String> lines, String prefix) {
+  public Lexicon(List<String> lines) {
+    this(lines, "");
+  }
+
   public static final Lexicon EMPTY = new Lexicon(List.of());
 
   /** A line of a user's dictionary. */
@@ -31,6 +41,29 @@ public record Lexicon(List<String> lines) {
 
   /** The words of a treebank, and of a dictionary where the treebank does not inflect them. */
   public static Lexicon of(List<Sentence> treebank, List<Entry> dictionary) {
+    Map<String, List<Sentence>> byLanguage =
+        treebank.stream().collect(Collectors.groupingBy(Lexicon::prefixOf));
+    if (byLanguage.size() < 2) {
+      return new Lexicon(lines(treebank, dictionary));
+    }
+    Set<String> lines = new TreeSet<>(lines(List.of(), dictionary));
+    byLanguage.forEach(
+        (prefix, own) -> lines(own, List.of()).forEach(line -> lines.add(prefix + line)));
+    return new Lexicon(List.copyOf(lines));
+  }
+
+  /** The words of this sentence's language. */
+  public Lexicon forSentence(Sentence sentence) {
+    return lines.isEmpty() || !lines.getFirst().startsWith("\t\t")
+        ? this
+        : new Lexicon(lines, prefixOf(sentence));
+  }
+
+  private static String prefixOf(Sentence sentence) {
+    return "\t\t" + Language.of(sentence).orElse(Language.ENGLISH).code() + "\t";
+  }
+
+  private static List<String> lines(List<Sentence> treebank, List<Entry> dictionary) {
     List<Word> words = treebank.stream().flatMap(Lexicon::wholeWords).toList();
     Map<Tags, Integer> inflectedLead = new HashMap<>();
     words.forEach(w -> inflectedLead.merge(Tags.of(w), isOwnLemma(w) ? -1 : 1, Integer::sum));
@@ -57,7 +90,7 @@ public record Lexicon(List<String> lines) {
         lines.add(key + "\t" + Typography.fold(entry.lemma));
       }
     }
-    return new Lexicon(List.copyOf(lines));
+    return List.copyOf(lines);
   }
 
   public Lexicon union(Lexicon other) {
@@ -97,19 +130,27 @@ public record Lexicon(List<String> lines) {
   }
 
   private boolean has(String line) {
-    return Collections.binarySearch(lines, line) >= 0;
+    return Collections.binarySearch(lines, line) >= 0
+        || (!prefix.isEmpty() && Collections.binarySearch(lines, prefix + line) >= 0);
   }
 
   /** The rest of each line that starts so. */
   private List<String> after(String start) {
     List<String> rests = new ArrayList<>();
+    addRests(start, rests);
+    if (!prefix.isEmpty()) {
+      addRests(prefix + start, rests);
+    }
+    return rests;
+  }
+
+  private void addRests(String start, List<String> rests) {
     int found = Collections.binarySearch(lines, start);
     for (int i = found < 0 ? -found - 1 : found + 1;
         i < lines.size() && lines.get(i).startsWith(start);
         i++) {
       rests.add(lines.get(i).substring(start.length()));
     }
-    return rests;
   }
 
   /** The first part of a wrongly split word has the lemma of the whole. */

@@ -56,6 +56,7 @@ class ShapeTest {
   private static String verdict(Constraints constraints, int unit) {
     return constraints.endsToken(unit).name()
         + constraints.endsSentence(unit).name()
-        + constraints.isTiedToNext(unit);
+        + constraints.isTiedToNext(unit)
+        + (constraints.precedesFinalMark(unit) ? "final" : "");
   }
 }

@@ -31,10 +31,11 @@ class FormatTest {
 
   /**
    * With every head, a segmenter, the attention hint and the mix of layers, in 8 bits. Format 2
-   * adds folding, a lexicon, rules and the record of precision.
+   * adds folding, a lexicon, rules and the record of precision, and format 3 a rescorer and two
+   * languages.
    */
   @ParameterizedTest
-  @ValueSource(strings = {"format-1/all-tasks", "format-2"})
+  @ValueSource(strings = {"format-1/all-tasks", "format-2", "format-3"})
   void anOldModelParsesRawTextAsItDid(String version) throws IOException {
     Path folder = Path.of("src/test/resources", version);
     try (Parser parser =

@@ -148,7 +148,8 @@ public final class JobCommand implements Callable<Integer> {
         new DeviceChoice(
             device, threads == null ? DeviceChoice.executorCores(spark) : threads, precision);
     ParserSpec spec =
-        ParserSpec.of(spark, model == null ? SavedModel.english() : SavedModel.named(model), choice)
+        ParserSpec.of(
+                spark, model == null ? SavedModel.automatic() : SavedModel.named(model), choice)
             .inLanguage(language);
     ShardedCorpus corpus =
         ShardedCorpus.survey(context, storage, paths, input, encoding, shardBytes);

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  */
 public record Manifest(int formatVersion, Map<String, String> sha256) {
   public static final String FILE = "stemma.json";
-  private static final int CURRENT_VERSION = 2;
+  private static final int CURRENT_VERSION = 3;
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w[\\w.-]*");
 
   public Manifest {

@@ -78,7 +78,7 @@ class AtomicFolderTest {
       delimiter = '|',
       textBlock =
           """
-          {"format_version": 3, "anything": []}             | newer than this Stemma's 2
+          {"format_version": 4, "anything": []}             | newer than this Stemma's 3
           {"format_version": 0, "sha256": {}}               | no format version 0
           {"format_version": "1", "sha256": {}}             | "format_version" is missing, unknown or wrong
           {"format_version": 1}                             | "sha256" is missing, unknown or wrong

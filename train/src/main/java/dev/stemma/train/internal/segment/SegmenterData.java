@@ -49,7 +49,7 @@ final class SegmenterData {
 
   private final List<SegmenterExample> paragraphs = new ArrayList<>();
 
-  /** Keeps an earlier segmenter's languages, unless the corpus names others. */
+  /** Keeps an earlier segmenter's languages, unless the corpus is in others. */
   SegmenterData(GoldCorpus corpus, @Nullable Segmenter earlier) {
     List<List<Sentence>> treebanks =
         corpus.sampled().stream()
@@ -140,9 +140,17 @@ final class SegmenterData {
                       .computeIfAbsent(language.code(), _ -> new ArrayList<>())
                       .add(SurfaceToken.text(sentence)));
     }
-    return named.size() < 2 || (earlier != null && earlier.codes().containsAll(named.keySet()))
-        ? earlier
-        : LanguageIdentifier.learn(named);
+    if (earlier != null && earlier.codes().containsAll(named.keySet())) {
+      return earlier
+              .weigh(
+                  Paragraphs.text(
+                      sentences.subList(0, Math.min(sentences.size(), SENTENCES_SURVEYED))))
+              .language(null, null)
+              .learnt()
+          ? earlier
+          : null;
+    }
+    return named.size() < 2 ? null : LanguageIdentifier.learn(named);
   }
 
   /** Sentences that name no language have the one that they look like, all together. */

@@ -1,8 +1,8 @@
 package dev.stemma.train.internal.segment;
 
-import dev.stemma.autograd.Elementwise;
 import dev.stemma.autograd.Losses;
 import dev.stemma.autograd.Step;
+import dev.stemma.autograd.Var;
 import dev.stemma.nn.OptimizerSettings;
 import dev.stemma.nn.ParameterGroup;
 import dev.stemma.nn.Schedule;
@@ -212,7 +212,7 @@ public final class SegmenterLearner
                 ? SegmenterNetwork.UNKNOWN
                 : model.rowOf(feature);
     List<Passage> passages = batch.stream().map(SegmenterExample::passage).toList();
-    return loss(step, model.network().states(step, passages, rowOf), batch);
+    return loss(model.network().states(step, passages, rowOf), batch).tensor();
   }
 
   @Override
@@ -220,7 +220,7 @@ public final class SegmenterLearner
     model.close();
   }
 
-  private Tensor loss(Step step, Tensor states, List<SegmenterExample> batch) {
+  private Var loss(Var states, List<SegmenterExample> batch) {
     int[] boundaries =
         batch.stream()
             .flatMap(example -> example.boundaries().stream())
@@ -238,14 +238,14 @@ public final class SegmenterLearner
       first += example.passage().units();
     }
     SegmenterNetwork network = model.network();
-    return Elementwise.add(
-        step,
-        Losses.crossEntropy(step, network.boundaries(step, states), boundaries),
-        expansionLoss(step, network.expansions(step, states, lastUnits.toIntArray()), tokens));
+    return network
+        .boundaries(states)
+        .crossEntropySum(boundaries)
+        .add(expansionLoss(network.expansions(states, lastUnits.toIntArray()), tokens));
   }
 
   /** The softmax is over the expansions that fit the token. */
-  private Tensor expansionLoss(Step step, Tensor scores, List<GoldToken> tokens) {
+  private Var expansionLoss(Var scores, List<GoldToken> tokens) {
     SegmenterSettings settings = segmenter.settings();
     int choices = settings.expansions().size();
     float[] mask = new float[tokens.size() * choices];
@@ -258,7 +258,6 @@ public final class SegmenterLearner
       int gold = settings.expansions().indexOf(data.expansions.of(tokens.get(t)));
       targets[t] = gold >= 0 && fits.test(gold) ? gold : Losses.SKIP;
     }
-    return Losses.crossEntropy(
-        step, Elementwise.add(step, scores, step.scope().of(mask, scores.shape())), targets);
+    return scores.add(Var.of(scores.step(), mask, scores.shape())).crossEntropySum(targets);
   }
 }
