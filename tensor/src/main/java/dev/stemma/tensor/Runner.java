@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
@@ -37,6 +39,9 @@ import java.util.stream.Stream;
  * @param <R> its result
  */
 public final class Runner<I, R> {
+  /** The longest that short calls wait for the pass of those before them. */
+  private static final long GATHERING_MILLIS = 250;
+
   private final DeviceLock lock;
   private final Device.Traits traits;
   private final ToIntFunction<? super I> pieces;
@@ -214,10 +219,21 @@ public final class Runner<I, R> {
 
     List<R> lead() {
       try {
-        await(earlierPass);
+        awaitEarlierPass();
         return lock.inPass(rank, this::withFollowers);
       } finally {
         end();
+      }
+    }
+
+    private void awaitEarlierPass() {
+      lock.stepAside();
+      try {
+        earlierPass.get(GATHERING_MILLIS, TimeUnit.MILLISECONDS);
+      } catch (InterruptedException _) {
+        Thread.currentThread().interrupt();
+      } catch (ExecutionException | TimeoutException _) {
+        // That pass may be waiting for this one.
       }
     }
 

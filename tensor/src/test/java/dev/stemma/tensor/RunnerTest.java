@@ -124,6 +124,21 @@ class RunnerTest {
   }
 
   @Test
+  void aShortPassThatWaitsForALaterOneHoldsNothingUp() {
+    CompletableFuture<Boolean> later = new CompletableFuture<>();
+    Runner<Integer, Integer> runner =
+        runner(
+            batch -> {
+              var _ = batch.contains(1) ? later.join() : later.complete(true);
+              return batch;
+            });
+    var first = queued(() -> runner.run(List.of(1)));
+
+    assertThat(runner.run(List.of(2))).containsExactly(2);
+    assertThat(first.join()).containsExactly(1);
+  }
+
+  @Test
   void aPassMayCallAnotherRunner() {
     Runner<Integer, Integer> inner = runner(batch -> batch);
     Runner<Integer, Integer> outer = runner(batch -> List.of(inner.run(List.of(900, 900)).size()));
