@@ -1,11 +1,11 @@
 package dev.stemma.bench;
 
 import dev.stemma.bench.limits.Limit;
-import dev.stemma.bench.limits.Limits;
+import dev.stemma.bench.limits.MachineLimits;
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
@@ -24,27 +24,28 @@ final class LimitsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     int threads = options.threads;
-    List<Row> rows = new ArrayList<>();
+    List<ReportRow> rows = new ArrayList<>();
     try (Device device = options.settings().open();
         Scope scope = device.lastingScope()) {
-      rows.add(measure("peak", "GFLOP/s", Limits.arithmetic(scope, threads)));
+      rows.add(measure("peak", "GFLOP/s", MachineLimits.arithmetic(scope, threads)));
       if (!options.settings().onGpu()) {
-        rows.add(measure("peak of one thread", "GFLOP/s", Limits.peak(options.precision, 1)));
+        rows.add(
+            measure("peak of one thread", "GFLOP/s", MachineLimits.peak(options.precision, 1)));
       }
       for (int mebibytes : options.quick ? List.of(1) : List.of(1, 16, 512)) {
-        Limit limit = Limits.memory(scope, threads, (long) mebibytes << 20);
+        Limit limit = MachineLimits.memory(scope, threads, (long) mebibytes << 20);
         rows.add(measure("bandwidth over " + mebibytes + " MiB", "GB/s", limit));
       }
-      options.publish("limits", new Report("Limits", Machine.of(device), rows, List.of()));
+      options.publish("limits", new BenchReport("Limits", Machine.of(device), rows, List.of()));
     }
     return 0;
   }
 
-  private Row measure(String name, String unit, Limit limit) {
+  private ReportRow measure(String name, String unit, Limit limit) {
     MeasurementOptions measurement = options.measurement();
     measurement.warmLimit(limit);
     List<Double> rounds =
         Stream.generate(() -> measurement.measure(limit)).limit(measurement.rounds()).toList();
-    return Row.alone(new Series(name, unit, rounds));
+    return ReportRow.alone(new ChartSeries(name, unit, rounds));
   }
 }

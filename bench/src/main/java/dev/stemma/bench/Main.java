@@ -23,7 +23,7 @@ import picocli.CommandLine.ScopeType;
       SuiteCommand.Whole.class,
       PeersCommand.class,
       GeneralCommand.class,
-      EmbedCommand.class,
+      EmbedRaceCommand.class,
       TasksCommand.class,
       StudyCommand.Threads.class,
       StudyCommand.Scale.class,
@@ -36,7 +36,7 @@ import picocli.CommandLine.ScopeType;
       StudyCommand.Allocations.class,
       StudyCommand.LossCurves.class,
       GpuCountsCommand.class,
-      ServeCommand.class,
+      ServeLoadCommand.class,
       KitInputsCommand.class
     })
 public final class Main {

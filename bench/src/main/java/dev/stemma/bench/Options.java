@@ -1,7 +1,7 @@
 package dev.stemma.bench;
 
+import dev.stemma.bench.report.BenchReport;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.tensor.Device;
@@ -103,8 +103,9 @@ final class Options {
   }
 
   /** Prints a report, and writes it under a name that tells devices and precisions apart. */
-  void publish(String name, Report report) throws IOException {
-    Report noted = quick ? report.withNote("A quick run: these figures mean nothing.") : report;
+  void publish(String name, BenchReport report) throws IOException {
+    BenchReport noted =
+        quick ? report.withNote("A quick run: these figures mean nothing.") : report;
     String suffix =
         Stream.of(
                 device,

@@ -2,7 +2,7 @@ package dev.stemma.bench;
 
 import dev.stemma.bench.peers.PeerComparisons;
 import dev.stemma.bench.peers.Torch;
-import dev.stemma.bench.report.Report;
+import dev.stemma.bench.report.BenchReport;
 import dev.stemma.bench.suites.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -90,7 +90,7 @@ final class PeersCommand implements Callable<Integer> {
     return failures.isEmpty() ? 0 : 1;
   }
 
-  private void publish(String name, Report report) {
+  private void publish(String name, BenchReport report) {
     try {
       options.publish(name, report);
     } catch (IOException e) {

@@ -1,6 +1,6 @@
 package dev.stemma.bench;
 
-import dev.stemma.bench.report.Report;
+import dev.stemma.bench.report.BenchReport;
 import dev.stemma.bench.studies.CommandStudies;
 import dev.stemma.bench.studies.SpeedStudies;
 import dev.stemma.bench.studies.TrainingStudies;
@@ -20,9 +20,9 @@ abstract class StudyCommand implements Callable<Integer> {
   @Mixin Options options;
   @Spec CommandSpec spec;
 
-  abstract Report study();
+  abstract BenchReport study();
 
-  boolean holds(Report report) {
+  boolean holds(BenchReport report) {
     return true;
   }
 
@@ -35,7 +35,7 @@ abstract class StudyCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     String model = fetchModel();
-    Report report = study();
+    BenchReport report = study();
     options.publish(spec.name() + "-" + model, report);
     return holds(report) ? 0 : 1;
   }
@@ -64,7 +64,7 @@ abstract class StudyCommand implements Callable<Integer> {
     }
 
     @Override
-    Report study() {
+    BenchReport study() {
       return command().rawText();
     }
   }
@@ -77,7 +77,7 @@ abstract class StudyCommand implements Callable<Integer> {
     }
 
     @Override
-    Report study() {
+    BenchReport study() {
       return command().worstCase();
     }
   }
@@ -85,7 +85,7 @@ abstract class StudyCommand implements Callable<Integer> {
   @Command(name = "stage-one", description = "Stage one's memory for ten times the data.")
   static final class StageOne extends StudyCommand {
     @Override
-    Report study() {
+    BenchReport study() {
       return command().stageOne();
     }
   }
@@ -93,7 +93,7 @@ abstract class StudyCommand implements Callable<Integer> {
   @Command(name = "threads", description = "All the threads against one.")
   static final class Threads extends StudyCommand {
     @Override
-    Report study() {
+    BenchReport study() {
       return speed().threads();
     }
   }
@@ -101,7 +101,7 @@ abstract class StudyCommand implements Callable<Integer> {
   @Command(name = "scale", description = "Time and memory for ten times the input.")
   static final class Scale extends StudyCommand {
     @Override
-    Report study() {
+    BenchReport study() {
       return speed().scale();
     }
   }
@@ -109,7 +109,7 @@ abstract class StudyCommand implements Callable<Integer> {
   @Command(name = "no-flags", description = "Parsing with no JVM flag, against the launcher's.")
   static final class NoFlags extends StudyCommand {
     @Override
-    Report study() {
+    BenchReport study() {
       return speed().withoutFlags();
     }
   }
@@ -117,7 +117,7 @@ abstract class StudyCommand implements Callable<Integer> {
   @Command(name = "tokenizing", description = "Tokenizing's share of a parse.")
   static final class Tokenizing extends StudyCommand {
     @Override
-    Report study() {
+    BenchReport study() {
       return speed().tokenizing();
     }
   }
@@ -125,7 +125,7 @@ abstract class StudyCommand implements Callable<Integer> {
   @Command(name = "memory", description = "Peak resident memory in training.")
   static final class PeakMemory extends StudyCommand {
     @Override
-    Report study() {
+    BenchReport study() {
       return training().memory();
     }
   }
@@ -140,7 +140,7 @@ abstract class StudyCommand implements Callable<Integer> {
     @Nullable Integer steps;
 
     @Override
-    Report study() {
+    BenchReport study() {
       return training().allocations(options.choose(steps, 15, 2));
     }
   }
@@ -155,12 +155,12 @@ abstract class StudyCommand implements Callable<Integer> {
     @Nullable Integer steps;
 
     @Override
-    Report study() {
+    BenchReport study() {
       return training().losses(options.choose(steps, 20, 3));
     }
 
     @Override
-    boolean holds(Report report) {
+    boolean holds(BenchReport report) {
       return report.rows().stream()
           .allMatch(row -> Math.abs(row.ratio() - 1) <= TrainingStudies.LOSS_TOLERANCE);
     }

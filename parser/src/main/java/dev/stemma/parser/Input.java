@@ -6,7 +6,7 @@ import dev.stemma.parser.internal.io.ByteSource;
 import dev.stemma.parser.internal.io.DocumentReader;
 import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.LineReader;
-import dev.stemma.parser.internal.io.Rows;
+import dev.stemma.parser.internal.io.TableRows;
 import dev.stemma.parser.internal.segment.Segmenters;
 import dev.stemma.tensor.InvalidInputException;
 import java.io.BufferedInputStream;
@@ -204,7 +204,7 @@ public final class Input {
    */
   public TableReader table(String column, String... more) {
     List<String> required = Stream.concat(Stream.of(column), Stream.of(more)).toList();
-    return new TableReader(Rows.of(lines(() -> {}), required));
+    return new TableReader(TableRows.of(lines(() -> {}), required));
   }
 
   /** Returns the format, with {@code AUTO} settled by a look at the first lines. */

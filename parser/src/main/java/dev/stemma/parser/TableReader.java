@@ -1,14 +1,14 @@
 package dev.stemma.parser;
 
-import dev.stemma.parser.internal.io.Rows;
+import dev.stemma.parser.internal.io.TableRows;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * The rows of a CSV, TSV or JSONL file, which can be read once. Rows with nothing in them are left
- * out, and a bad one throws {@link InvalidInputException}.
+ * The rows of a CSV, TSV or JSONL file, which can be read once. TableRows with nothing in them are
+ * left out, and a bad one throws {@link InvalidInputException}.
  *
  * {@snippet :
  * try (TableReader table = Input.of(Path.of("reviews.csv")).table("text", "stars")) {
@@ -19,9 +19,9 @@ import java.util.stream.Stream;
  * }
  */
 public final class TableReader implements Iterable<TableRow>, AutoCloseable {
-  private final Rows rows;
+  private final TableRows rows;
 
-  TableReader(Rows rows) {
+  TableReader(TableRows rows) {
     this.rows = rows;
   }
 

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 final class CountingDriver implements Driver, Cublas {
   private static final long CAPACITY = 80L << 30;
 
-  private final Map<String, Counts.Work> work = new TreeMap<>();
+  private final Map<String, DriverCounts.Work> work = new TreeMap<>();
   private long nextAddress = 1L << 40;
   private long uploads;
   private long uploadBytes;
@@ -31,7 +31,7 @@ final class CountingDriver implements Driver, Cublas {
     return device;
   }
 
-  Counts count(Runnable job) {
+  DriverCounts count(Runnable job) {
     Backend.of(device).synchronize();
     work.clear();
     uploads = 0;
@@ -41,7 +41,7 @@ final class CountingDriver implements Driver, Cublas {
     job.run();
     long drained = drains;
     Backend.of(device).synchronize(); // It sends the launches that are held.
-    return new Counts(new TreeMap<>(work), uploads, uploadBytes, downloadBytes, drained);
+    return new DriverCounts(new TreeMap<>(work), uploads, uploadBytes, downloadBytes, drained);
   }
 
   @Override
@@ -99,7 +99,7 @@ final class CountingDriver implements Driver, Cublas {
   public void gemmEx(Call call) {
     long operands = ((long) call.m() + call.n()) * call.k() * bytesOf(call.type());
     long result = (long) call.m() * call.n() * bytesOf(call.cType()) * (call.adds() ? 2 : 1);
-    count(Counts.PRODUCTS, operands + result, 2L * call.m() * call.n() * call.k());
+    count(DriverCounts.PRODUCTS, operands + result, 2L * call.m() * call.n() * call.k());
   }
 
   @Override
@@ -117,7 +117,7 @@ final class CountingDriver implements Driver, Cublas {
 
   private synchronized void count(String kernel, long bytes, long flops) {
     queued++;
-    work.merge(kernel, Counts.Work.ofLaunch(bytes, flops), Counts.Work::plus);
+    work.merge(kernel, DriverCounts.Work.ofLaunch(bytes, flops), DriverCounts.Work::plus);
   }
 
   private synchronized void await(long place) {

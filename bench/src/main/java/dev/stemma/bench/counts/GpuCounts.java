@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.bench.whole.Models;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.Scratch;
+import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Decoding;
@@ -27,13 +27,13 @@ import java.util.Locale;
  * @param parse a warm parsing pass
  * @param embed a warm call of a {@link TextEmbedder} on the texts of the step
  */
-public record GpuCounts(Counts step, Counts parse, Counts embed) {
+public record GpuCounts(DriverCounts step, DriverCounts parse, DriverCounts embed) {
   private static final int WARM_STEPS = 2;
 
   /** Counts on batches of at most so many pieces, drawn from the sample. */
   public static GpuCounts of(BlankEncoder encoder, Sample sample, int stepPieces, int parsePieces) {
     CountingDriver cuda = new CountingDriver();
-    try (Scratch scratch = new Scratch();
+    try (ScratchFolder scratch = new ScratchFolder();
         Device device = cuda.device()) {
       Path folder = scratch.resolve("");
       encoder.write(folder, sample);
@@ -91,7 +91,7 @@ public record GpuCounts(Counts step, Counts parse, Counts embed) {
         + table("Embedding the step's texts", embed);
   }
 
-  private static String table(String title, Counts counts) {
+  private static String table(String title, DriverCounts counts) {
     StringBuilder text = new StringBuilder("## " + title + "\n\n");
     text.append(
         "| Kernel | Launches | GB | TFLOP | Least ms on an H100 |\n|---|--:|--:|--:|--:|\n");
@@ -106,7 +106,7 @@ public record GpuCounts(Counts step, Counts parse, Counts embed) {
         .toString();
   }
 
-  private static String row(String name, Counts.Work work) {
+  private static String row(String name, DriverCounts.Work work) {
     return String.format(
         Locale.ROOT,
         "| %s | %d | %.3f | %.2f | %.3f |\n",

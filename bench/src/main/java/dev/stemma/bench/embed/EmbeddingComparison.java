@@ -1,11 +1,11 @@
 package dev.stemma.bench.embed;
 
 import dev.stemma.bench.comparison.Candidate;
-import dev.stemma.bench.comparison.Comparison;
+import dev.stemma.bench.comparison.Race;
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.tensor.Device;
@@ -33,7 +33,7 @@ public record EmbeddingComparison(
 
   private record Embedder(String name, Function<List<String>, float[][]> embed) {}
 
-  public Report run(List<String> texts) {
+  public BenchReport run(List<String> texts) {
     Hub hub = Hub.fromEnvironment();
     Tokenizer tokenizer = Tokenizer.load(hub.resolve(settings.encoder()));
     int threads = settings.threads();
@@ -55,16 +55,18 @@ public record EmbeddingComparison(
           embedders.stream()
               .map(e -> Candidate.local(e.name(), measurement, () -> e.embed().apply(texts).length))
               .toList();
-      Comparison comparison = Comparison.run(candidates, "sentences/s", settings, measurement);
-      List<Series> rates = comparison.results();
+      Race comparison = Race.run(candidates, "sentences/s", settings, measurement);
+      List<ChartSeries> rates = comparison.results();
       notes.add(
           "%d sentences a call, with tokenizing. ONNX Runtime %s ran the graphs of %s."
               .formatted(texts.size(), onnxFp32.version(), graphs));
       notes.add(comparison.peakNote());
-      return new Report(
+      return new BenchReport(
           "Sentence embeddings with " + settings.encoderName(),
           Machine.of(wide),
-          List.of(Row.versus(rates.get(0), rates.get(1)), Row.versus(rates.get(2), rates.get(3))),
+          List.of(
+              ReportRow.versus(rates.get(0), rates.get(1)),
+              ReportRow.versus(rates.get(2), rates.get(3))),
           notes);
     }
   }

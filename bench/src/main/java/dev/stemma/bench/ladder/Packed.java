@@ -16,12 +16,12 @@ final class Packed {
 
   private Packed() {}
 
-  static void multiply(Product p) {
+  static void multiply(LadderProduct p) {
     multiplyRows(p, packB(p), 0, p.m());
   }
 
   /** Panels of [k, COLUMNS]. */
-  static float[][] packB(Product p) {
+  static float[][] packB(LadderProduct p) {
     float[][] panels = new float[Math.ceilDiv(p.n(), COLUMNS)][p.k() * COLUMNS];
     for (int j = 0; j < p.n(); j += COLUMNS) {
       for (int depth = 0; depth < p.k(); depth++) {
@@ -32,7 +32,7 @@ final class Packed {
     return panels;
   }
 
-  static void multiplyRows(Product p, float[][] panels, int first, int end) {
+  static void multiplyRows(LadderProduct p, float[][] panels, int first, int end) {
     float[] strip = new float[p.k() * ROWS];
     float[] tile = new float[ROWS * COLUMNS];
     for (int i = first; i < end; i += ROWS) {
@@ -48,7 +48,7 @@ final class Packed {
   }
 
   /** A strip of [k, ROWS]. */
-  private static void packA(Product p, int first, int height, float[] strip) {
+  private static void packA(LadderProduct p, int first, int height, float[] strip) {
     for (int row = 0; row < ROWS; row++) {
       for (int depth = 0; depth < p.k(); depth++) {
         strip[depth * ROWS + row] = row < height ? p.a()[(first + row) * p.k() + depth] : 0;

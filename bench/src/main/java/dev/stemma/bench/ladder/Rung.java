@@ -12,7 +12,7 @@ public enum Rung {
   THREADED;
 
   /** Only the last rung uses more than one of the threads. */
-  public void multiply(Product p, ForkJoinPool threads) {
+  public void multiply(LadderProduct p, ForkJoinPool threads) {
     switch (this) {
       case NAIVE -> Naive.multiply(p.a(), p.b(), p.c(), p.m(), p.k(), p.n());
       case REORDERED -> Reordered.multiply(p.a(), p.b(), p.c(), p.m(), p.k(), p.n());

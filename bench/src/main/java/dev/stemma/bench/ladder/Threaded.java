@@ -10,7 +10,7 @@ final class Threaded {
 
   private Threaded() {}
 
-  static void multiply(Product p, ForkJoinPool threads) {
+  static void multiply(LadderProduct p, ForkJoinPool threads) {
     float[][] panels = Packed.packB(p);
     IntStream bands = IntStream.range(0, Math.ceilDiv(p.m(), BAND)).map(band -> band * BAND);
     IntConsumer band =

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.stemma.autograd.Reductions;
 import dev.stemma.autograd.Step;
 import dev.stemma.bench.peers.GeneralCases.Case;
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.tensor.Device;
@@ -30,7 +30,7 @@ public record GeneralComparison(Settings settings, MeasurementOptions measuremen
   private static final int LEAST_CALLS = 9;
 
   /** Times the operations whose names hold this text. */
-  public Report run(String only) {
+  public BenchReport run(String only) {
     List<String> script = Python.script("peer_operations.py");
     try (Device device = settings.open();
         Scope scope = device.lastingScope();
@@ -42,7 +42,7 @@ public record GeneralComparison(Settings settings, MeasurementOptions measuremen
       }
       List<Runnable> passes = cases.stream().map(c -> pass(scope, c)).toList();
       measurement.warm(() -> passes.forEach(Runnable::run));
-      List<Row> rows = new ArrayList<>();
+      List<ReportRow> rows = new ArrayList<>();
       String version = "";
       Duration turn = measurement.round().dividedBy(2);
       for (int i = 0; i < cases.size(); i++) {
@@ -55,19 +55,19 @@ public record GeneralComparison(Settings settings, MeasurementOptions measuremen
           version = reply.path("version").asText();
         }
         rows.add(
-            Row.versus(
-                new Series(cases.get(i).name(), "calls/s", ours),
-                new Series("PyTorch", "calls/s", theirs)));
+            ReportRow.versus(
+                new ChartSeries(cases.get(i).name(), "calls/s", ours),
+                new ChartSeries("PyTorch", "calls/s", theirs)));
       }
-      List<Double> ratios = rows.stream().map(Row::ratio).toList();
+      List<Double> ratios = rows.stream().map(ReportRow::ratio).toList();
       String summary =
           String.format(
               Locale.ROOT,
               "Over %s the median is %.2f×, and the worst %.2f×. A round's figure is its median call.",
               version,
-              new Series("", "", ratios).median(),
+              new ChartSeries("", "", ratios).median(),
               Collections.min(ratios));
-      return new Report("General operations", Machine.of(device), rows, List.of(summary));
+      return new BenchReport("General operations", Machine.of(device), rows, List.of(summary));
     } catch (Python.Unavailable e) {
       throw new InvalidInputException("PyTorch did not run: " + e.getMessage() + ".", e);
     }
@@ -126,6 +126,6 @@ public record GeneralComparison(Settings settings, MeasurementOptions measuremen
       spent += nanos;
       times.add((double) nanos / 1e9);
     }
-    return new Series("", "s", times).median();
+    return new ChartSeries("", "s", times).median();
   }
 }

@@ -1,19 +1,19 @@
 package dev.stemma.bench.peers;
 
 import dev.stemma.bench.comparison.Candidate;
-import dev.stemma.bench.comparison.Comparison;
+import dev.stemma.bench.comparison.Race;
+import dev.stemma.bench.report.BenchReport;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.Case;
+import dev.stemma.bench.suites.CaseShapes;
 import dev.stemma.bench.suites.Fixture;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.PairCases;
 import dev.stemma.bench.suites.Settings;
-import dev.stemma.bench.suites.Shapes;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.Scratch;
+import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.kernels.internal.EventTimer;
 import dev.stemma.parser.Sentence;
@@ -40,7 +40,7 @@ public final class PeerComparisons implements AutoCloseable {
   private final Path encoder;
   private final PeerInput input;
   private final Supplier<Python> python;
-  private final Scratch scratch;
+  private final ScratchFolder scratch;
 
   /**
    * Without {@code allPrecisions}, the CPU's peers run in fp32 alone.
@@ -56,11 +56,11 @@ public final class PeerComparisons implements AutoCloseable {
     encoder = Hub.fromEnvironment().resolve(settings.encoder());
     input = new PeerInput(Tokenizer.load(encoder), sample.labels());
     python = () -> new Python(Python.worker(), settings.threads(), deadline);
-    scratch = new Scratch();
+    scratch = new ScratchFolder();
   }
 
   /** Against all the usual peers, which take turns. */
-  public Report training(int count) {
+  public BenchReport training(int count) {
     return training(count, against -> against.apply(wanted(true)));
   }
 
@@ -70,7 +70,7 @@ public final class PeerComparisons implements AutoCloseable {
    * @return why some gave none
    */
   public List<String> trainingOneByOne(
-      int count, List<Torch> peers, BiConsumer<Torch, Report> done) {
+      int count, List<Torch> peers, BiConsumer<Torch, BenchReport> done) {
     return training(
         count,
         against -> {
@@ -88,7 +88,7 @@ public final class PeerComparisons implements AutoCloseable {
   }
 
   /** Warms Stemma up once, for any number of comparisons. */
-  private <T> T training(int count, Function<Function<List<Peer>, Report>, T> comparisons) {
+  private <T> T training(int count, Function<Function<List<Peer>, BenchReport>, T> comparisons) {
     List<List<Sentence>> batches =
         sample.sortedBatches(count, settings.batchWords(), input::length);
     try (Device device = settings.open()) {
@@ -110,7 +110,7 @@ public final class PeerComparisons implements AutoCloseable {
     }
   }
 
-  public Report parsing(int count) {
+  public BenchReport parsing(int count) {
     int batchWords = 2 * settings.batchWords();
     List<List<Sentence>> batches = sample.sortedBatches(count, batchWords, input::length);
     List<Sentence> sentences = sample.inOrder(Sample.joined(batches));
@@ -120,7 +120,7 @@ public final class PeerComparisons implements AutoCloseable {
       Parsing parsing = new Parsing(device, encoder.toString(), input.labels());
       Candidate ours = Candidate.local("Stemma", measurement, () -> parsing.fileToFile(file));
       parsing.requireParsed(file);
-      Report report = compare("Parsing", device, List.of(ours), peers, batches);
+      BenchReport report = compare("Parsing", device, List.of(ours), peers, batches);
       double wordsPerSentence = (double) Sample.words(sentences) / sentences.size();
       return report.withNote(
           String.format(
@@ -132,11 +132,11 @@ public final class PeerComparisons implements AutoCloseable {
   }
 
   /** Attention and the biaffine products at BERT-base's shapes, on the median sorted batch. */
-  public void kernels(BiConsumer<String, Report> done) {
+  public void kernels(BiConsumer<String, BenchReport> done) {
     List<List<Sentence>> median = sample.sortedBatches(1, settings.batchWords(), input::length);
     List<Sentence> batch = median.getFirst();
-    Shapes shapes =
-        Shapes.bertBase(
+    CaseShapes shapes =
+        CaseShapes.bertBase(
             batch.stream().map(input::length).toList(),
             batch.stream().map(sentence -> sentence.words().size() + 1).toList(),
             input.labels().size());
@@ -151,7 +151,7 @@ public final class PeerComparisons implements AutoCloseable {
           Device device = settings.open()) {
         done.accept(
             tasks.get(i),
-            new Report(
+            new BenchReport(
                 "The kernels of " + tasks.get(i) + " against PyTorch's",
                 Machine.of(device),
                 List.of(kernel(cases.get(i), peers)),
@@ -166,7 +166,7 @@ public final class PeerComparisons implements AutoCloseable {
     scratch.close();
   }
 
-  private Row kernel(Case timed, Peers peers) {
+  private ReportRow kernel(Case timed, Peers peers) {
     try (Fixture fixture = new Fixture(settings)) {
       DoubleSupplier call = timed.setUp().apply(fixture);
       fixture.callAndCheck(timed, call);
@@ -176,17 +176,17 @@ public final class PeerComparisons implements AutoCloseable {
               : Candidate.local(timed.name(), measurement, call);
       Candidate theirs = peers.candidates(measurement, call.getAsDouble()).getFirst();
       return peers
-          .rows(Comparison.run(List.of(ours, theirs), "GFLOP/s", settings, measurement))
+          .rows(Race.run(List.of(ours, theirs), "GFLOP/s", settings, measurement))
           .getFirst();
     }
   }
 
-  private Report compare(
+  private BenchReport compare(
       String task, Device device, List<Candidate> ours, Peers peers, List<List<Sentence>> batches) {
     List<Candidate> all = new ArrayList<>(ours);
     all.addAll(peers.candidates(measurement, Sample.words(Sample.joined(batches))));
-    Comparison comparison = Comparison.run(all, "words/s", settings, measurement);
-    return new Report(
+    Race comparison = Race.run(all, "words/s", settings, measurement);
+    return new BenchReport(
         task + " with " + settings.encoderName() + ", against the peers",
         Machine.of(device),
         peers.rows(comparison),

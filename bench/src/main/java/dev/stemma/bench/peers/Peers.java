@@ -1,9 +1,9 @@
 package dev.stemma.bench.peers;
 
 import dev.stemma.bench.comparison.Candidate;
-import dev.stemma.bench.comparison.Comparison;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.comparison.Race;
+import dev.stemma.bench.report.ChartSeries;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
@@ -58,18 +58,18 @@ final class Peers implements AutoCloseable {
   /**
    * The first of ours against each peer, then the rest of ours and the peers. The fastest leads.
    */
-  List<Row> rows(Comparison comparison) {
-    List<Series> theirs =
+  List<ReportRow> rows(Race comparison) {
+    List<ChartSeries> theirs =
         peers.keySet().stream()
             .map(peer -> comparison.of(peer.name()))
-            .sorted(Comparator.comparingDouble(Series::median).reversed())
+            .sorted(Comparator.comparingDouble(ChartSeries::median).reversed())
             .toList();
-    List<Series> ours =
+    List<ChartSeries> ours =
         comparison.results().stream().filter(series -> !theirs.contains(series)).toList();
-    List<Row> rows = new ArrayList<>();
-    theirs.forEach(peer -> rows.add(Row.versus(ours.getFirst(), peer)));
-    ours.stream().skip(1).forEach(other -> rows.add(Row.versus(other, theirs.getFirst())));
-    theirs.forEach(peer -> rows.add(Row.alone(peer)));
+    List<ReportRow> rows = new ArrayList<>();
+    theirs.forEach(peer -> rows.add(ReportRow.versus(ours.getFirst(), peer)));
+    ours.stream().skip(1).forEach(other -> rows.add(ReportRow.versus(other, theirs.getFirst())));
+    theirs.forEach(peer -> rows.add(ReportRow.alone(peer)));
     return rows;
   }
 

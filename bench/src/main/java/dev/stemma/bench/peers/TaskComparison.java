@@ -2,15 +2,15 @@ package dev.stemma.bench.peers;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stemma.bench.comparison.Candidate;
-import dev.stemma.bench.comparison.Comparison;
+import dev.stemma.bench.comparison.Race;
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.Scratch;
+import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
 import dev.stemma.tensor.Device;
@@ -66,14 +66,14 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
       Stream<Encoding> pieces) {}
 
   /** Takes so many sentences, at even intervals. */
-  public Report run(int count) {
+  public BenchReport run(int count) {
     if (settings.onGpu()) {
       throw new InvalidInputException("These peers run on the CPU alone. Drop --device.");
     }
     List<Sentence> all = Sample.of(settings.treebank()).sentences();
     List<Sentence> some =
         IntStream.range(0, count).mapToObj(i -> all.get(i * (all.size() / count))).toList();
-    try (Scratch scratch = new Scratch();
+    try (ScratchFolder scratch = new ScratchFolder();
         Python python = new Python(Python.script("peer_tasks.py"), settings.threads(), DEADLINE);
         Device wide = Device.open(settings.options().withPrecision(Precision.FP32));
         Device narrow = Device.open(settings.options().withPrecision(Precision.INT8))) {
@@ -97,8 +97,8 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
                   () -> task.texts() * python.ask(request).path("passesPerSecond").asDouble()));
         }
       }
-      Comparison comparison = Comparison.run(candidates, "texts/s", settings, measurement);
-      return new Report(
+      Race comparison = Race.run(candidates, "texts/s", settings, measurement);
+      return new BenchReport(
           "Task models with " + settings.encoderName(),
           Machine.of(wide),
           comparison.results().stream()
@@ -187,9 +187,11 @@ public record TaskComparison(Settings settings, MeasurementOptions measurement) 
   }
 
   /** Of one task: fp32 against the peer's fp32, and int8 against the fastest peer. */
-  private static Stream<Row> rows(List<Series> rates) {
-    Series fastest =
-        Collections.max(rates.subList(2, rates.size()), Comparator.comparingDouble(Series::median));
-    return Stream.of(Row.versus(rates.get(0), rates.get(2)), Row.versus(rates.get(1), fastest));
+  private static Stream<ReportRow> rows(List<ChartSeries> rates) {
+    ChartSeries fastest =
+        Collections.max(
+            rates.subList(2, rates.size()), Comparator.comparingDouble(ChartSeries::median));
+    return Stream.of(
+        ReportRow.versus(rates.get(0), rates.get(2)), ReportRow.versus(rates.get(1), fastest));
   }
 }

@@ -1,9 +1,9 @@
 package dev.stemma.bench.serve;
 
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
@@ -47,7 +47,7 @@ public final class LoadStudy {
   }
 
   /** The flags go to both commands. */
-  public Report run(String script, List<String> flags, Machine machine) throws IOException {
+  public BenchReport run(String script, List<String> flags, Machine machine) throws IOException {
     System.setProperty("http.maxConnections", Integer.toString(CLIENTS)); // Those kept alive.
     try (Running server =
         start(flags, script, "serve", "--port", "0", "--queue", Integer.toString(plan.queue))) {
@@ -56,9 +56,9 @@ public final class LoadStudy {
         String note =
             "%d clients, %,d sentences a round and %,d words. The overload is all of them at once, on a queue of %d."
                 .formatted(CLIENTS, texts.size(), words, plan.queue);
-        List<Row> rows = new ArrayList<>(measure(server, address, batch));
+        List<ReportRow> rows = new ArrayList<>(measure(server, address, batch));
         rows.addAll(LongNeighbour.measure(address));
-        return new Report("The server under load", machine, rows, List.of(note));
+        return new BenchReport("The server under load", machine, rows, List.of(note));
       }
     }
   }
@@ -68,7 +68,7 @@ public final class LoadStudy {
     return unlike == 0 && refusedInCalm == 0 && refusedInOverload > 0;
   }
 
-  private List<Row> measure(Running server, URI address, Running batch) throws IOException {
+  private List<ReportRow> measure(Running server, URI address, Running batch) throws IOException {
     List<String> expected = batch.parse(texts);
     for (int i = 0; i < plan.warmUps; i++) {
       calm(address, expected);
@@ -88,21 +88,24 @@ public final class LoadStudy {
     refusedInOverload = overload.refused();
     unlike += overload.unlike(expected);
     Load after = calm(address, expected);
-    Series rates = series("throughput", "words/s", loads, load -> words / load.seconds());
+    ChartSeries rates = series("throughput", "words/s", loads, load -> words / load.seconds());
     return List.of(
-        Row.shareOf(rates, new Series("the command line", "words/s", batchRates)),
-        Row.alone(series("median latency", "ms", loads, load -> load.millis(0.5))),
-        Row.alone(series("99th-percentile latency", "ms", loads, load -> load.millis(0.99))),
-        Row.alone(new Series("resident memory after each round", "MiB", memory)),
-        Row.alone(Series.of("503 in the overload", "requests", (double) refusedInOverload)),
-        Row.alone(Series.of("503 before and after it", "requests", (double) refusedInCalm)),
-        Row.shareOf(
-            Series.of("throughput after it", "words/s", words / after.seconds()),
-            Series.of("before", "words/s", rates.median())),
-        Row.versus(
-            Series.of("resident memory after it", "MiB", server.residentMebibytes()),
-            Series.of("after round 1", "MiB", Math.max(1, memory.getFirst()))),
-        Row.alone(Series.of("answers unlike the command line's", "requests", (double) unlike)));
+        ReportRow.shareOf(rates, new ChartSeries("the command line", "words/s", batchRates)),
+        ReportRow.alone(series("median latency", "ms", loads, load -> load.millis(0.5))),
+        ReportRow.alone(series("99th-percentile latency", "ms", loads, load -> load.millis(0.99))),
+        ReportRow.alone(new ChartSeries("resident memory after each round", "MiB", memory)),
+        ReportRow.alone(
+            ChartSeries.of("503 in the overload", "requests", (double) refusedInOverload)),
+        ReportRow.alone(
+            ChartSeries.of("503 before and after it", "requests", (double) refusedInCalm)),
+        ReportRow.shareOf(
+            ChartSeries.of("throughput after it", "words/s", words / after.seconds()),
+            ChartSeries.of("before", "words/s", rates.median())),
+        ReportRow.versus(
+            ChartSeries.of("resident memory after it", "MiB", server.residentMebibytes()),
+            ChartSeries.of("after round 1", "MiB", Math.max(1, memory.getFirst()))),
+        ReportRow.alone(
+            ChartSeries.of("answers unlike the command line's", "requests", (double) unlike)));
   }
 
   private Load calm(URI address, List<String> expected) throws IOException {
@@ -112,9 +115,9 @@ public final class LoadStudy {
     return load;
   }
 
-  private static Series series(
+  private static ChartSeries series(
       String name, String unit, List<Load> loads, Function<Load, Double> figure) {
-    return new Series(name, unit, loads.stream().map(figure).toList());
+    return new ChartSeries(name, unit, loads.stream().map(figure).toList());
   }
 
   private static Running start(List<String> flags, String... command) {

@@ -1,7 +1,7 @@
 package dev.stemma.bench.serve;
 
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ChartSeries;
+import dev.stemma.bench.report.ReportRow;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -21,18 +21,18 @@ final class LongNeighbour {
   private LongNeighbour() {}
 
   /** The server parses on for a while after this returns. */
-  static List<Row> measure(URI server) throws IOException {
+  static List<ReportRow> measure(URI server) throws IOException {
     probe(server, "warm-up");
-    Series alone = probe(server, "alone");
+    ChartSeries alone = probe(server, "alone");
     String costliest = (".".repeat(20) + "+").repeat(2_000) + "%0A";
     return List.of(
-        Row.versus(beside(server, "paragraphs", "tokenizer", SENTENCE + "%0A%0A"), alone),
-        Row.versus(beside(server, "one line", "tokenizer", SENTENCE), alone),
-        Row.versus(
+        ReportRow.versus(beside(server, "paragraphs", "tokenizer", SENTENCE + "%0A%0A"), alone),
+        ReportRow.versus(beside(server, "one line", "tokenizer", SENTENCE), alone),
+        ReportRow.versus(
             beside(server, "sentences of 40,000 pieces", "input=horizontal", costliest), alone));
   }
 
-  private static Series beside(URI server, String shape, String input, String unit)
+  private static ChartSeries beside(URI server, String shape, String input, String unit)
       throws IOException {
     String form = input + "&tagger&parser&data=" + unit.repeat(BYTES / unit.length());
     String request =
@@ -43,12 +43,12 @@ final class LongNeighbour {
     }
   }
 
-  private static Series probe(URI server, String name) {
+  private static ChartSeries probe(URI server, String name) {
     List<Double> millis = new ArrayList<>();
     for (int i = 0; i < PROBES; i++) {
       LockSupport.parkNanos(PAUSE.toNanos());
       millis.add(Load.run(server, 1, List.of("Hello there")).millis(1));
     }
-    return new Series(name, "ms", millis);
+    return new ChartSeries(name, "ms", millis);
   }
 }

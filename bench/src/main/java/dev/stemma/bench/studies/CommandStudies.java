@@ -1,15 +1,15 @@
 package dev.stemma.bench.studies;
 
 import dev.stemma.bench.comparison.Candidate;
-import dev.stemma.bench.comparison.Comparison;
+import dev.stemma.bench.comparison.Race;
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.Scratch;
+import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.ParsingPipeline;
@@ -40,7 +40,7 @@ public record CommandStudies(
   private static final String SENTENCE = "She wants to leave and buy bread.";
 
   /** The bundled model on one sentence, on a text, and on one ten times as large. */
-  public Report rawText() {
+  public BenchReport rawText() {
     Sample sample = Sample.of(settings.treebank());
     List<Sentence> few = firstBatches(sample, 20);
     List<Sentence> many = firstBatches(sample, 200);
@@ -50,16 +50,17 @@ public record CommandStudies(
                 () -> CommandRun.of(script, settings, "parse", "--text", SENTENCE).seconds())
             .limit(measurement.rounds())
             .toList();
-    try (Scratch scratch = new Scratch()) {
+    try (ScratchFolder scratch = new ScratchFolder()) {
       Disk.write(scratch.resolve("small.txt"), text(few));
       Disk.write(scratch.resolve("large.txt"), text(many));
-      List<Row> rows = new ArrayList<>(List.of(Row.alone(new Series("one sentence", "s", starts))));
+      List<ReportRow> rows =
+          new ArrayList<>(List.of(ReportRow.alone(new ChartSeries("one sentence", "s", starts))));
       rows.addAll(
           grown(
               many, CommandRun.of(script, settings, "parse", scratch.resolve("large.txt")),
               few, CommandRun.of(script, settings, "parse", scratch.resolve("small.txt"))));
       rows.add(segmenting(few));
-      return new Report(
+      return new BenchReport(
           "Raw text, with the bundled model",
           machine,
           rows,
@@ -69,7 +70,7 @@ public record CommandStudies(
   }
 
   /** The bundled model on inputs that reach each limit of a sentence. */
-  public Report worstCase() {
+  public BenchReport worstCase() {
     String blank = "\t_".repeat(8) + "\n";
     Map<String, String> inputs = new LinkedHashMap<>();
     inputs.put("40 kB of leader dots", ". ".repeat(20_000));
@@ -78,25 +79,27 @@ public record CommandStudies(
     inputs.put(
         "99,000 empty nodes",
         "1\tx" + blank + rows(99_000, id -> "1." + id + "\t_".repeat(7) + "\t1:dep\tK=V\n"));
-    List<Row> rows = new ArrayList<>();
-    try (Scratch scratch = new Scratch()) {
+    List<ReportRow> rows = new ArrayList<>();
+    try (ScratchFolder scratch = new ScratchFolder()) {
       inputs.forEach(
           (name, text) -> {
             Disk.write(scratch.resolve("input"), text);
             CommandRun run = CommandRun.of(script, settings, "parse", scratch.resolve("input"));
-            rows.add(Row.alone(new Series(name + ", time", "s", List.of(run.seconds()))));
             rows.add(
-                Row.alone(new Series(name + ", peak memory", "MiB", List.of(run.peakMebibytes()))));
+                ReportRow.alone(new ChartSeries(name + ", time", "s", List.of(run.seconds()))));
+            rows.add(
+                ReportRow.alone(
+                    new ChartSeries(name + ", peak memory", "MiB", List.of(run.peakMebibytes()))));
           });
     }
-    return new Report("The hardest inputs, with the bundled model", machine, rows, List.of());
+    return new BenchReport("The hardest inputs, with the bundled model", machine, rows, List.of());
   }
 
   /** An epoch of stage one on the treebank, and on ten copies of it. */
-  public Report stageOne() {
+  public BenchReport stageOne() {
     List<Sentence> few = firstBatches(Sample.of(settings.treebank()), 240);
     List<Sentence> many = Sample.joined(Collections.nCopies(10, few));
-    try (Scratch scratch = new Scratch()) {
+    try (ScratchFolder scratch = new ScratchFolder()) {
       BiFunction<String, List<Sentence>, CommandRun> pretrain =
           (name, trees) ->
               CommandRun.of(
@@ -109,9 +112,9 @@ public record CommandStudies(
                   scratch.write(name + ".conllu", trees),
                   "--out",
                   scratch.resolve(name));
-      List<Row> rows =
+      List<ReportRow> rows =
           grown(many, pretrain.apply("large", many), few, pretrain.apply("small", few));
-      return new Report(
+      return new BenchReport(
           "Stage one on ten times the data, with " + settings.encoderName(),
           machine,
           rows,
@@ -123,7 +126,7 @@ public record CommandStudies(
     return IntStream.rangeClosed(1, count).mapToObj(row).collect(Collectors.joining());
   }
 
-  private Row segmenting(List<Sentence> sentences) {
+  private ReportRow segmenting(List<Sentence> sentences) {
     try (Device device = settings.open();
         Annotator english = BundledModel.ENGLISH.read(folder -> Annotator.load(device, folder))) {
       Segmenter segmenter = Objects.requireNonNull(english.segmenter());
@@ -136,20 +139,20 @@ public record CommandStudies(
               "parsing tokens",
               measurement,
               () -> Sample.words(ParsingPipeline.parseAll(english, Decoding.DEFAULT, sentences)));
-      Comparison comparison =
-          Comparison.run(List.of(splitting, parsing), "words/s", settings, measurement);
-      return Row.shareOf(
+      Race comparison = Race.run(List.of(splitting, parsing), "words/s", settings, measurement);
+      return ReportRow.shareOf(
           comparison.of(splitting.name()).timePerWord(),
           comparison.of(parsing.name()).timePerWord());
     }
   }
 
-  private static List<Row> grown(
+  private static List<ReportRow> grown(
       List<Sentence> many, CommandRun large, List<Sentence> few, CommandRun small) {
     return List.of(
-        Row.grown("input", "words", Sample.words(many), Sample.words(few)),
-        Row.grown("time", "s", large.seconds(), small.seconds()),
-        Row.grown("peak resident memory", "MiB", large.peakMebibytes(), small.peakMebibytes()));
+        ReportRow.grown("input", "words", Sample.words(many), Sample.words(few)),
+        ReportRow.grown("time", "s", large.seconds(), small.seconds()),
+        ReportRow.grown(
+            "peak resident memory", "MiB", large.peakMebibytes(), small.peakMebibytes()));
   }
 
   private List<Sentence> firstBatches(Sample sample, int batches) {

@@ -1,16 +1,16 @@
 package dev.stemma.bench.studies;
 
 import dev.stemma.bench.comparison.Candidate;
-import dev.stemma.bench.comparison.Comparison;
+import dev.stemma.bench.comparison.Race;
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.Scratch;
+import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
@@ -26,13 +26,13 @@ import java.util.stream.Stream;
 /** What makes the parser faster or slower. Their sizes are multiples of a training batch's. */
 public record SpeedStudies(Settings settings, MeasurementOptions measurement, Machine machine) {
   /** All the threads against one, in turns. */
-  public Report threads() {
+  public BenchReport threads() {
     Sample sample = Sample.of(settings.treebank());
     Labels labels = sample.labels();
     List<List<Sentence>> batches = sample.randomBatches(2, settings.batchWords());
     try (Device one = settings.withThreads(1).open();
         Device all = settings.open();
-        Scratch scratch = new Scratch()) {
+        ScratchFolder scratch = new ScratchFolder()) {
       Path input = scratch.write("input", words(sample, 8));
       List<Candidate> candidates = new ArrayList<>();
       for (Device device : List.of(all, one)) {
@@ -44,20 +44,20 @@ public record SpeedStudies(Settings settings, MeasurementOptions measurement, Ma
         candidates.add(
             Candidate.local("parsing, " + threads, measurement, () -> parsing.fileToFile(input)));
       }
-      Comparison comparison = Comparison.run(candidates, "words/s", settings, measurement);
-      List<Series> rates = comparison.results();
+      Race comparison = Race.run(candidates, "words/s", settings, measurement);
+      List<ChartSeries> rates = comparison.results();
       return report(
           "Threads",
           comparison.peakNote(),
-          Row.versus(rates.get(0), rates.get(2)),
-          Row.versus(rates.get(1), rates.get(3)));
+          ReportRow.versus(rates.get(0), rates.get(2)),
+          ReportRow.versus(rates.get(1), rates.get(3)));
     }
   }
 
   /** An input and one ten times as large, each parsed by a JVM of its own. */
-  public Report scale() {
+  public BenchReport scale() {
     Sample sample = Sample.of(settings.treebank());
-    try (Scratch scratch = new Scratch()) {
+    try (ScratchFolder scratch = new ScratchFolder()) {
       Path small = scratch.write("small", words(sample, 20));
       Probe once = Probe.parse(settings, measurement, true, small, small);
       Probe tenfold =
@@ -76,8 +76,8 @@ public record SpeedStudies(Settings settings, MeasurementOptions measurement, Ma
   /**
    * Parsing in JVMs that were started with no flag, in turns with ones that have the launcher's.
    */
-  public Report withoutFlags() {
-    try (Scratch scratch = new Scratch()) {
+  public BenchReport withoutFlags() {
+    try (ScratchFolder scratch = new ScratchFolder()) {
       Path small = scratch.write("small", words(Sample.of(settings.treebank()), 20));
       Path large = scratch.write("large", words(Sample.of(settings.treebank()), 100));
       List<Candidate> both =
@@ -91,33 +91,32 @@ public record SpeedStudies(Settings settings, MeasurementOptions measurement, Ma
                             return probe.words() / probe.seconds();
                           }))
               .toList();
-      List<Series> rates = Comparison.run(both, "words/s", settings, measurement).results();
+      List<ChartSeries> rates = Race.run(both, "words/s", settings, measurement).results();
       return report(
           "Parsing with no JVM flag",
           "Each turn is a fresh JVM, which first warms up.",
-          Row.versus(rates.get(0), rates.get(1)));
+          ReportRow.versus(rates.get(0), rates.get(1)));
     }
   }
 
   /** Tokenizing's share of a parse. The cache of words starts empty, which is its worst case. */
-  public Report tokenizing() {
+  public BenchReport tokenizing() {
     Sample sample = Sample.of(settings.treebank());
     List<Sentence> sentences = words(sample, 10);
     Path folder = Hub.fromEnvironment().resolve(settings.encoder());
     try (Device device = settings.open();
-        Scratch scratch = new Scratch()) {
+        ScratchFolder scratch = new ScratchFolder()) {
       Path input = scratch.write("input", sentences);
       Parsing parsing = new Parsing(device, settings.encoder(), sample.labels());
       Candidate whole =
           Candidate.local("the whole parse", measurement, () -> parsing.fileToFile(input));
       measurement.warm(() -> tokenizingRate(folder, sample.sentences()));
       Candidate part = new Candidate("tokenizing", () -> tokenizingRate(folder, sentences));
-      Comparison comparison =
-          Comparison.run(List.of(part, whole), "words/s", settings, measurement);
+      Race comparison = Race.run(List.of(part, whole), "words/s", settings, measurement);
       return report(
           "Tokenizing's share of a parse",
           Sample.words(sentences) + " words. The tokenizer starts each round with an empty cache.",
-          Row.shareOf(
+          ReportRow.shareOf(
               comparison.of(part.name()).timePerWord(), comparison.of(whole.name()).timePerWord()));
     }
   }
@@ -134,17 +133,17 @@ public record SpeedStudies(Settings settings, MeasurementOptions measurement, Ma
     return words * 1e9 / (System.nanoTime() - start);
   }
 
-  private static Row grown(
+  private static ReportRow grown(
       String name, String unit, Probe large, Probe small, ToDoubleFunction<Probe> figure) {
-    return Row.grown(name, unit, figure.applyAsDouble(large), figure.applyAsDouble(small));
+    return ReportRow.grown(name, unit, figure.applyAsDouble(large), figure.applyAsDouble(small));
   }
 
   private List<Sentence> words(Sample sample, int batches) {
     return sample.randomBatches(1, batches * settings.batchWords()).getFirst();
   }
 
-  private Report report(String title, String note, Row... rows) {
-    return new Report(
+  private BenchReport report(String title, String note, ReportRow... rows) {
+    return new BenchReport(
         title + ", with " + settings.encoderName(), machine, List.of(rows), List.of(note));
   }
 }

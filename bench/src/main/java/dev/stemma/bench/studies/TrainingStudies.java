@@ -1,12 +1,12 @@
 package dev.stemma.bench.studies;
 
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.Scratch;
+import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.Device;
@@ -20,15 +20,16 @@ public record TrainingStudies(Settings settings, Machine machine) {
   public static final double LOSS_TOLERANCE = 0.05;
 
   /** A whole short run, on nothing but the treebank's longest sentences. */
-  public Report memory() {
+  public BenchReport memory() {
     List<Sentence> longest = Sample.of(settings.treebank()).longest(3 * settings.batchWords());
-    try (Scratch scratch = new Scratch()) {
+    try (ScratchFolder scratch = new ScratchFolder()) {
       Probe probe =
           Probe.train(settings, scratch.write("longest.conllu", longest), scratch.resolve("model"));
       return report(
           "Memory in training",
           List.of(
-              Row.alone(Series.of("peak resident memory", "GiB", probe.peakMebibytes() / 1024))),
+              ReportRow.alone(
+                  ChartSeries.of("peak resident memory", "GiB", probe.peakMebibytes() / 1024))),
           ("One epoch of the default recipe on the %s longest sentences of %s, in batches of %s"
                   + " words, with checkpoints, a dev score and the model saved.")
               .formatted(longest.size(), settings.treebank().getFileName(), settings.batchWords()));
@@ -36,35 +37,36 @@ public record TrainingStudies(Settings settings, Machine machine) {
   }
 
   /** How often the device is asked for memory, in the first steps and in later ones. */
-  public Report allocations(int steps) {
+  public BenchReport allocations(int steps) {
     Sample sample = Sample.of(settings.treebank());
     List<List<Sentence>> batches = sample.randomBatches(2 * steps, settings.batchWords());
     try (Backend device = settings.open()) {
       TrainingSteps training = new TrainingSteps(device, settings.encoder(), sample.labels(), true);
-      List<Row> rows = new ArrayList<>();
+      List<ReportRow> rows = new ArrayList<>();
       for (int first : List.of(0, steps)) {
         long before = device.pool().allocations();
         training.pass(batches.subList(first, first + steps));
         String name = "steps %s to %s".formatted(first + 1, first + steps);
         rows.add(
-            Row.alone(
-                Series.of(name, "allocations", (double) (device.pool().allocations() - before))));
+            ReportRow.alone(
+                ChartSeries.of(
+                    name, "allocations", (double) (device.pool().allocations() - before))));
       }
       return report("Tensor allocations", rows, "Every step has other sentences.");
     }
   }
 
-  /** The same steps on this device and on the CPU, which is itself set against the reference. */
-  public Report losses(int steps) {
+  /** Equal steps on this device and on the CPU, which is itself set against the reference. */
+  public BenchReport losses(int steps) {
     String other = settings.device().equals("cpu") ? "reference" : "cpu";
     List<Float> ours = losses(settings, steps);
     List<Float> theirs = losses(settings.withDevice(other), steps);
-    List<Row> rows = new ArrayList<>();
+    List<ReportRow> rows = new ArrayList<>();
     for (int i = 0; i < steps; i++) {
       rows.add(
-          Row.versus(
-              Series.of("step " + (i + 1), "nats a word", ours.get(i)),
-              Series.of(other, "nats a word", theirs.get(i))));
+          ReportRow.versus(
+              ChartSeries.of("step " + (i + 1), "nats a word", ours.get(i)),
+              ChartSeries.of(other, "nats a word", theirs.get(i))));
     }
     return report(
         "Losses beside the " + other + " device's", rows, "Both have the same dropout masks.");
@@ -80,7 +82,8 @@ public record TrainingStudies(Settings settings, Machine machine) {
     }
   }
 
-  private Report report(String title, List<Row> rows, String note) {
-    return new Report(title + ", with " + settings.encoderName(), machine, rows, List.of(note));
+  private BenchReport report(String title, List<ReportRow> rows, String note) {
+    return new BenchReport(
+        title + ", with " + settings.encoderName(), machine, rows, List.of(note));
   }
 }

@@ -1,7 +1,7 @@
 package dev.stemma.bench.suites;
 
 import dev.stemma.bench.limits.Limit;
-import dev.stemma.bench.limits.Limits;
+import dev.stemma.bench.limits.MachineLimits;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
@@ -48,7 +48,7 @@ public final class Fixture implements AutoCloseable {
     return tensor;
   }
 
-  /** The same, or elements that it writes, in the type that passes between the device's kernels. */
+  /** Elements that a case reads or writes, in the type that passes between the device's kernels. */
   Tensor activations(int... shape) {
     Tensor tensor = random(device.activationType(), shape);
     countBytes(tensor.size() * tensor.type().bytes(), 1);
@@ -165,8 +165,8 @@ public final class Fixture implements AutoCloseable {
   /** The limit for a case that has been set up. */
   Limit limit(Measure measure) {
     return switch (measure) {
-      case ARITHMETIC -> Limits.arithmetic(scope, settings.threads());
-      case MEMORY -> Limits.memory(scope, settings.threads(), bytesHeld);
+      case ARITHMETIC -> MachineLimits.arithmetic(scope, settings.threads());
+      case MEMORY -> MachineLimits.memory(scope, settings.threads(), bytesHeld);
       case WORDS -> _ -> 0;
     };
   }

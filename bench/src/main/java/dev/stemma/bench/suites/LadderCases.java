@@ -1,6 +1,6 @@
 package dev.stemma.bench.suites;
 
-import dev.stemma.bench.ladder.Product;
+import dev.stemma.bench.ladder.LadderProduct;
 import dev.stemma.bench.ladder.Rung;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +26,7 @@ final class LadderCases {
   }
 
   private static Runnable multiply(Fixture f, Rung rung) {
-    Product product = Product.random(ROWS, WIDTH, WIDTH);
+    LadderProduct product = LadderProduct.random(ROWS, WIDTH, WIDTH);
     ForkJoinPool threads = new ForkJoinPool(f.settings.threads());
     f.onClose(threads::close);
     f.countFlops(product.flops());

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The operations on pairs within a sentence: attention and the biaffine products. */
-public record PairCases(Shapes shapes) {
+public record PairCases(CaseShapes shapes) {
   private enum Pass {
     FORWARD("", 1),
     BACKWARD("Backward", 2),
@@ -62,7 +62,7 @@ public record PairCases(Shapes shapes) {
         "attention" + pass.suffix + (relative ? " with XLNet's terms" : ""),
         f -> {
           int n = shapes.pieceCount();
-          Offsets sentences = Shapes.offsets(f.scope, shapes.pieces());
+          Offsets sentences = CaseShapes.offsets(f.scope, shapes.pieces());
           AttentionInputs.Relative terms = relative ? relativeTerms(f, sentences) : null;
           AttentionInputs.RelativeGradients dTerms = terms == null ? null : gradientsOf(f, terms);
           Tensor qkv = f.input(n, 3 * shapes.hidden());
@@ -74,7 +74,7 @@ public record PairCases(Shapes shapes) {
           Tensor dQkv = f.output(qkv.shape());
           return pass.of(
               f,
-              (relative ? 6 : 4) * Shapes.pairs(shapes.pieces()) * shapes.hidden(),
+              (relative ? 6 : 4) * CaseShapes.pairs(shapes.pieces()) * shapes.hidden(),
               () -> f.device.attention(inputs, null, y, logSums),
               () ->
                   f.device.attentionBackward(
@@ -93,7 +93,7 @@ public record PairCases(Shapes shapes) {
           var inputs =
               AttentionInputs.ofQkv(
                   qkv,
-                  Shapes.offsets(f.scope, shapes.pieces()),
+                  CaseShapes.offsets(f.scope, shapes.pieces()),
                   shapes.heads(),
                   new Dropout(0.1f, 1),
                   null);
@@ -103,7 +103,7 @@ public record PairCases(Shapes shapes) {
           var to = AttentionInputs.Gradients.ofQkv(f.activations(qkv.shape()), null);
           return pass.of(
               f,
-              4 * Shapes.pairs(shapes.pieces()) * shapes.hidden(),
+              4 * CaseShapes.pairs(shapes.pieces()) * shapes.hidden(),
               () -> f.device.attention(inputs, bias, y, logSums),
               () -> f.device.attentionBackward(inputs, bias, y, logSums, dY, to));
         });
@@ -134,7 +134,7 @@ public record PairCases(Shapes shapes) {
     return Case.arithmetic(
         "pairwiseDots" + pass.suffix,
         f -> {
-          Offsets sentences = Shapes.offsets(f.scope, shapes.words());
+          Offsets sentences = CaseShapes.offsets(f.scope, shapes.words());
           Tensor left = f.input(shapes.wordCount(), shapes.arcSize());
           Tensor right = f.input(left.shape());
           Tensor scores = f.output(left.rows(), sentences.longest());
@@ -143,7 +143,7 @@ public record PairCases(Shapes shapes) {
           Tensor dRight = f.output(left.shape());
           return pass.of(
               f,
-              2 * Shapes.pairs(shapes.words()) * shapes.arcSize(),
+              2 * CaseShapes.pairs(shapes.words()) * shapes.arcSize(),
               () -> f.device.pairwiseDots(left, right, sentences, scores),
               () -> f.device.pairwiseDotsBackward(left, right, sentences, dScores, dLeft, dRight));
         });

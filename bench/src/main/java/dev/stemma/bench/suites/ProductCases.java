@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.function.IntToDoubleFunction;
 
 /** The three products that training takes of each weight, and the one of inference. */
-record ProductCases(Shapes shapes) {
+record ProductCases(CaseShapes shapes) {
   /** The reference device would take minutes, so this many elements are computed again. */
   private static final int CHECKED = 200;
 

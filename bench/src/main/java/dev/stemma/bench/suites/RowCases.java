@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The operations that do little arithmetic on each element, so that memory should bound them. */
-record RowCases(Shapes shapes) {
+record RowCases(CaseShapes shapes) {
   private static final Dropout DROPOUT = new Dropout(0.1f, 1);
 
   /** The table that rows are taken from has this many for each piece of the batch. */

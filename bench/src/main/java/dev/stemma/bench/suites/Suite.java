@@ -12,7 +12,7 @@ public enum Suite {
   WHOLE;
 
   public List<Case> cases(Settings settings) {
-    Shapes shapes = Shapes.bertBase(settings.batchWords());
+    CaseShapes shapes = CaseShapes.bertBase(settings.batchWords());
     return switch (this) {
       case OPERATIONS -> operations(shapes);
       case GEMM -> new ProductCases(shapes).ofLayer(settings.precision());
@@ -33,7 +33,7 @@ public enum Suite {
   }
 
   String note(Settings settings) {
-    Shapes shapes = Shapes.bertBase(settings.batchWords());
+    CaseShapes shapes = CaseShapes.bertBase(settings.batchWords());
     return switch (this) {
       case OPERATIONS, GEMM ->
           "BERT-base's shapes for %s words: %s pieces in %s sentences."
@@ -50,7 +50,7 @@ public enum Suite {
     };
   }
 
-  static List<Case> operations(Shapes shapes) {
+  static List<Case> operations(CaseShapes shapes) {
     PairCases pairs = new PairCases(shapes);
     return Stream.of(
             new ProductCases(shapes).ofOneWeight(),

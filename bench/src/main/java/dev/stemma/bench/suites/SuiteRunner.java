@@ -1,9 +1,9 @@
 package dev.stemma.bench.suites;
 
+import dev.stemma.bench.report.BenchReport;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
-import dev.stemma.bench.report.Report;
-import dev.stemma.bench.report.Row;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.ArrayList;
@@ -27,9 +27,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 public record SuiteRunner(Settings settings, MeasurementOptions measurement, int forks) {
   /** Times the cases whose names match. */
-  public Report run(Suite suite, Machine machine, Pattern only) throws RunnerException {
+  public BenchReport run(Suite suite, Machine machine, Pattern only) throws RunnerException {
     List<Case> cases = suite.cases(settings);
-    List<Row> rows = new ArrayList<>();
+    List<ReportRow> rows = new ArrayList<>();
     // While one device stays open, a GPU's context is not made anew for each case.
     try (Device _ = settings.open()) {
       for (int i = 0; i < cases.size(); i++) {
@@ -44,7 +44,7 @@ public record SuiteRunner(Settings settings, MeasurementOptions measurement, int
           "No case matches '%s'. There are: %s"
               .formatted(only, cases.stream().map(Case::name).collect(Collectors.joining("; "))));
     }
-    return new Report(suite.title(settings), machine, rows, List.of(suite.note(settings)));
+    return new BenchReport(suite.title(settings), machine, rows, List.of(suite.note(settings)));
   }
 
   private List<IterationResult> time(Suite suite, int index) throws RunnerException {
@@ -73,14 +73,15 @@ public record SuiteRunner(Settings settings, MeasurementOptions measurement, int
         .toList();
   }
 
-  private static Row row(Case timed, List<IterationResult> rounds) {
+  private static ReportRow row(Case timed, List<IterationResult> rounds) {
     Measure measure = timed.measure();
-    var rates = new Series(timed.name(), measure.unit, rounds.stream().map(r -> rate(r)).toList());
+    var rates =
+        new ChartSeries(timed.name(), measure.unit, rounds.stream().map(r -> rate(r)).toList());
     if (measure.limit == null) {
-      return Row.alone(rates);
+      return ReportRow.alone(rates);
     }
     List<Double> limits = rounds.stream().map(round -> counter(round, "limit")).toList();
-    return Row.shareOf(rates, new Series(measure.limit, measure.unit, limits));
+    return ReportRow.shareOf(rates, new ChartSeries(measure.limit, measure.unit, limits));
   }
 
   private static double rate(IterationResult round) {

@@ -2,7 +2,7 @@ package dev.stemma.bench.suites;
 
 import dev.stemma.bench.whole.Parsing;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.Scratch;
+import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ final class WholeCases {
 
   private static DoubleSupplier fileToFile(Fixture f) {
     Sample sample = Sample.of(f.settings.treebank());
-    Scratch scratch = new Scratch();
+    ScratchFolder scratch = new ScratchFolder();
     f.onClose(scratch::close);
     int batches = f.settings.onGpu() ? 100 : 6;
     Path input =

@@ -19,7 +19,7 @@ class RungTest {
   void addsWhatTheReferenceDeviceAdds(Rung rung) {
     try (ForkJoinPool threads = new ForkJoinPool(2)) {
       for (int[] shape : SHAPES) {
-        Product product = Product.random(shape[0], shape[1], shape[2]);
+        LadderProduct product = LadderProduct.random(shape[0], shape[1], shape[2]);
         float[] expected = reference(product);
 
         rung.multiply(product, threads);
@@ -29,7 +29,7 @@ class RungTest {
     }
   }
 
-  private static float[] reference(Product p) {
+  private static float[] reference(LadderProduct p) {
     try (Backend device = new ReferenceDevice();
         Scope scope = device.scope()) {
       Tensor c = scope.of(p.c(), p.m(), p.n());

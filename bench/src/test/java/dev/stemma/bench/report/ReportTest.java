@@ -11,13 +11,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportTest {
-  private static final Series OURS = new Series("a <b> & c", "GB/s", List.of(10.0, 30.0, 8.0));
-  private static final Series LIMIT = new Series("bandwidth", "GB/s", List.of(20.0, 40.0, 10.0));
-  private static final Report REPORT =
-      new Report(
+  private static final ChartSeries OURS =
+      new ChartSeries("a <b> & c", "GB/s", List.of(10.0, 30.0, 8.0));
+  private static final ChartSeries LIMIT =
+      new ChartSeries("bandwidth", "GB/s", List.of(20.0, 40.0, 10.0));
+  private static final BenchReport REPORT =
+      new BenchReport(
           "Copying",
           new Machine("Some Chip", 2, "cpu: 2 threads", "25"),
-          List.of(Row.shareOf(OURS, LIMIT), Row.versus(LIMIT, OURS), Row.alone(LIMIT)),
+          List.of(
+              ReportRow.shareOf(OURS, LIMIT),
+              ReportRow.versus(LIMIT, OURS),
+              ReportRow.alone(LIMIT)),
           List.of("A note."));
 
   @Test
@@ -29,7 +34,7 @@ class ReportTest {
 
   @Test
   void theMedianOfAnEvenCountLiesBetweenTheMiddleTwo() {
-    assertThat(new Series("", "", List.of(9.0, 1.0, 2.0, 4.0)).median()).isEqualTo(3);
+    assertThat(new ChartSeries("", "", List.of(9.0, 1.0, 2.0, 4.0)).median()).isEqualTo(3);
   }
 
   @Test

@@ -16,7 +16,7 @@ class SuiteTest {
   private static final Settings REFERENCE =
       new Settings("reference", Precision.FP32, 1, "", Path.of(""), 9);
   private static final List<Case> OPERATIONS =
-      Suite.operations(new Shapes(List.of(3, 5), List.of(2, 4), 8, 2, 6, 4, 3));
+      Suite.operations(new CaseShapes(List.of(3, 5), List.of(2, 4), 8, 2, 6, 4, 3));
 
   @Test
   void everyOperationOfTheDeviceHasACase() {
@@ -82,7 +82,7 @@ class SuiteTest {
 
   @Test
   void aMadeUpBatchHasTheWordsAskedFor() {
-    Shapes shapes = Shapes.bertBase(500);
+    CaseShapes shapes = CaseShapes.bertBase(500);
 
     assertThat(shapes.wordCount() - shapes.words().size()).isEqualTo(500);
   }

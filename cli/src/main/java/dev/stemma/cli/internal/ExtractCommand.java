@@ -57,7 +57,7 @@ final class ExtractCommand implements Runnable {
 
   @Mixin private OutputFlag target;
 
-  @Mixin private Corpus corpus;
+  @Mixin private SearchInput corpus;
 
   enum What {
     TRIPLES,
@@ -89,7 +89,7 @@ final class ExtractCommand implements Runnable {
   }
 
   private void tabulate() {
-    List<String> header = new ArrayList<>(Corpus.COLUMNS);
+    List<String> header = new ArrayList<>(SearchInput.COLUMNS);
     header.addAll(what == What.TRIPLES ? TRIPLE_COLUMNS : PHRASE_COLUMNS);
     try (TableWriter table = target.table(streams, header)) {
       corpus.forEach(

@@ -81,7 +81,7 @@ final class SearchCommand implements Runnable {
 
   @Mixin private OutputFlag target;
 
-  @Mixin private Corpus corpus;
+  @Mixin private SearchInput corpus;
 
   private final Set<String> unseen = new LinkedHashSet<>();
   private long matches;
@@ -132,7 +132,7 @@ final class SearchCommand implements Runnable {
   private void tabulate(SearchPattern pattern) {
     List<String> keys = columns.isEmpty() ? defaultColumns(pattern) : columns;
     Function<Match, List<String>> values = values(pattern, keys);
-    List<String> header = Stream.concat(Corpus.COLUMNS.stream(), keys.stream()).toList();
+    List<String> header = Stream.concat(SearchInput.COLUMNS.stream(), keys.stream()).toList();
     try (TableWriter table = target.table(streams, header)) {
       search(
           pattern,
@@ -194,7 +194,7 @@ final class SearchCommand implements Runnable {
       unseen.add(name);
       return _ -> meta(name);
     }
-    int place = Corpus.COLUMNS.indexOf(key);
+    int place = SearchInput.COLUMNS.indexOf(key);
     return place < 0 || pattern.nodeNames().contains(key)
         ? pattern.getter(key)
         : match -> corpus.cells(match.sentence()).get(place);

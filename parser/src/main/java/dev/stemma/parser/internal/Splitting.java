@@ -52,7 +52,7 @@ public final class Splitting {
   private @Nullable TextSplitter splitter;
   private boolean hasOwnComments;
   private @Nullable String documentId;
-  private @Nullable Offsets offsets;
+  private @Nullable TextOffsets offsets;
 
   /** CoNLL-U that is the only input needs nothing added or counted. */
   private boolean isAlone;
@@ -83,7 +83,7 @@ public final class Splitting {
     // CoNLL-U gets no comment, unless it would pass for more of the document before it.
     documentId = format == InputFormat.TABLE || (hasOwnComments && !inDocument) ? null : id;
     boolean countsAnew = format == InputFormat.TABLE || (withOffsets && source.inCodePoints);
-    offsets = countsAnew ? new Offsets(withOffsets, source.inCodePoints) : null;
+    offsets = countsAnew ? new TextOffsets(withOffsets, source.inCodePoints) : null;
     splitter = null;
     if (!hasOwnComments && format != InputFormat.TOKENS) {
       if (segmenters == null) {

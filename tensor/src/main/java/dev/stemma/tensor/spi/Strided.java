@@ -22,7 +22,7 @@ public record Strided(Tensor tensor, long first, int rowStride, int columnStride
     return first + (long) row * rowStride + (long) column * columnStride;
   }
 
-  /** The same strides, from this row and column on. */
+  /** A matrix with these strides, from this row and column on. */
   public Strided from(int row, int column) {
     return new Strided(tensor, offset(row, column), rowStride, columnStride);
   }

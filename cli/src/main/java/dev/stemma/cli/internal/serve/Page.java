@@ -91,7 +91,7 @@ record Page(List<ServedModel> models, Jobs jobs) {
     return json;
   }
 
-  /** The same sentences with their matches marked, and how many each has. */
+  /** The sentences with their matches marked, and how many each has. */
   static ObjectNode search(Form form) {
     String written = form.get("pattern", "");
     SearchPattern pattern =

@@ -46,7 +46,9 @@ enum ResultFormat {
       case VERTICAL -> String.join("\n", sentence.forms()) + "\n\n";
       case VERTICAL_PARAGRAPHS -> gap(sentence, isFirst) + VERTICAL.format(sentence, isFirst);
       case PLAINTEXT ->
-          SurfaceToken.of(sentence).stream().map(Spacing::original).collect(Collectors.joining());
+          SurfaceToken.of(sentence).stream()
+              .map(SpacedText::original)
+              .collect(Collectors.joining());
       case PLAINTEXT_NORMALIZED ->
           gap(sentence, isFirst) + SurfaceToken.text(sentence).replaceFirst(" \\z", "") + "\n";
     };

@@ -72,10 +72,11 @@ record Udpipe(List<ServedModel> models, Jobs jobs) {
   private static Source rawText(Form form, ResultFormat format, ServedModel model) {
     Set<String> options = Form.options(form.get("tokenizer", ""));
     boolean spaces = !options.contains("normalized_spaces");
-    return new Spacing(
+    return new SpacedText(
         form.data(),
         options.contains("presegmented") ? InputFormat.LINES : InputFormat.TEXT,
-        new Spacing.Options(spaces, options.contains("ranges"), format == ResultFormat.PLAINTEXT),
+        new SpacedText.Options(
+            spaces, options.contains("ranges"), format == ResultFormat.PLAINTEXT),
         model);
   }
 

@@ -21,7 +21,7 @@ import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
 /** CSV and TSV. The header tells the separator, and may stand under a title. */
-final class CsvRows extends Rows {
+final class CsvRows extends TableRows {
   private static final int MOST_TITLE_LINES = 30;
   private static final Pattern LINE_FEED = Pattern.compile("\n");
 

@@ -27,7 +27,7 @@ public final class DocumentReader extends ItemReader {
 
   private final Options options;
   private final String textColumn;
-  private @Nullable Rows opened;
+  private @Nullable TableRows opened;
   private @Nullable TextReader cell;
 
   /** Offsets run on through the texts, as if they were joined. */
@@ -48,7 +48,7 @@ public final class DocumentReader extends ItemReader {
       return new Item.Text(text.text(), start + text.offset(), text.endsParagraph());
     }
     cell = null;
-    Rows rows = rows();
+    TableRows rows = rows();
     try {
       for (TableRow row; (row = rows.next()) != null; ) {
         String text = row.get(textColumn);
@@ -87,10 +87,10 @@ public final class DocumentReader extends ItemReader {
     }
   }
 
-  private Rows rows() {
+  private TableRows rows() {
     if (opened == null) {
       opened =
-          Rows.of(
+          TableRows.of(
               lines, options.id == null ? List.of(textColumn) : List.of(textColumn, options.id));
     }
     return opened;

@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** JSONL, or one array of objects. A value that is no string keeps its spelling. */
-final class JsonRows extends Rows {
+final class JsonRows extends TableRows {
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN for no value.

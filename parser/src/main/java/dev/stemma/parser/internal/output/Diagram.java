@@ -44,7 +44,7 @@ record Diagram(String caption, List<Node> nodes, List<Arc> basic, List<Arc> enha
       return confidence != null && confidence.isDoubtful();
     }
 
-    /** The same, whatever its probability. */
+    /** This arc, whatever its probability. */
     Arc bare() {
       return new Arc(head, dependent, label, null);
     }

@@ -95,7 +95,7 @@ enum ArmInstructionSet implements Target {
   public @Nullable Routine arrangement(Precision precision) {
     return stepsTogether(precision) == 1
         ? null
-        : ArmLayoutGenerator.interleaving(tileVectors()).load()::call;
+        : ArmLayoutGenerator.interleaving(tileVectors()).load();
   }
 
   @Override

@@ -28,7 +28,7 @@ public record LoopStep(int place, Kind kind, Primitive op, int number, List<Loop
     PREFETCH
   }
 
-  /** The same in all lanes, and read from memory where it is needed. */
+  /** Equal in all lanes, and read from memory where it is needed. */
   public boolean isUniform() {
     return kind == Kind.CONSTANT || kind == Kind.SCALAR || kind == Kind.PER_ROW;
   }

@@ -1,8 +1,8 @@
 package dev.stemma.bench.comparison;
 
 import dev.stemma.bench.limits.Limit;
-import dev.stemma.bench.limits.Limits;
-import dev.stemma.bench.report.Series;
+import dev.stemma.bench.limits.MachineLimits;
+import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.tensor.Device;
@@ -21,15 +21,15 @@ import java.util.concurrent.locks.LockSupport;
  *
  * @param peak the arithmetic peak after each round
  */
-public record Comparison(List<Series> results, Series peak) {
-  public static Comparison run(
+public record Race(List<ChartSeries> results, ChartSeries peak) {
+  public static Race run(
       List<Candidate> candidates, String unit, Settings settings, MeasurementOptions measurement) {
     Map<Candidate, List<Double>> rates = new LinkedHashMap<>();
     candidates.forEach(candidate -> rates.put(candidate, new ArrayList<>()));
     List<Double> peaks = new ArrayList<>();
     try (Device device = settings.open();
         Scope scope = device.lastingScope()) {
-      Limit peak = Limits.arithmetic(scope, settings.threads());
+      Limit peak = MachineLimits.arithmetic(scope, settings.threads());
       measurement.warmLimit(peak);
       for (int round = 0; round < measurement.rounds(); round++) {
         System.err.println("  round " + (round + 1) + " of " + measurement.rounds());
@@ -43,12 +43,13 @@ public record Comparison(List<Series> results, Series peak) {
         peaks.add(measurement.measure(peak));
       }
     }
-    List<Series> results = new ArrayList<>();
-    rates.forEach((candidate, rounds) -> results.add(new Series(candidate.name(), unit, rounds)));
-    return new Comparison(results, new Series("peak", "GFLOP/s", peaks));
+    List<ChartSeries> results = new ArrayList<>();
+    rates.forEach(
+        (candidate, rounds) -> results.add(new ChartSeries(candidate.name(), unit, rounds)));
+    return new Race(results, new ChartSeries("peak", "GFLOP/s", peaks));
   }
 
-  public Series of(String name) {
+  public ChartSeries of(String name) {
     return results.stream().filter(series -> series.name().equals(name)).findFirst().orElseThrow();
   }
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "serve", description = "The server under load. Fails if an answer is wrong.")
-final class ServeCommand implements Callable<Integer> {
+final class ServeLoadCommand implements Callable<Integer> {
   @Mixin Options options;
 
   @Option(

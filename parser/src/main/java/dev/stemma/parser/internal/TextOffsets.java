@@ -18,7 +18,7 @@ import java.util.Queue;
  * The segmenter counts UTF-16 units through an input. By those, this finds the sentence that starts
  * each row of a table, and counts anew from there, in code points if they are asked for.
  */
-final class Offsets {
+final class TextOffsets {
   private static final String KEY = "TokenRange";
 
   private final boolean kept;
@@ -29,7 +29,7 @@ final class Offsets {
   /** What is taken off the offsets from here on. */
   private long shift;
 
-  Offsets(boolean kept, boolean inCodePoints) {
+  TextOffsets(boolean kept, boolean inCodePoints) {
     this.kept = kept;
     this.inCodePoints = inCodePoints;
   }

@@ -10,21 +10,22 @@ import org.jspecify.annotations.Nullable;
  * @param against measured in the same rounds
  * @param share whether that is a whole or a limit, not a rival
  */
-public record Row(Series figure, @Nullable Series against, boolean share) {
-  public static Row alone(Series figure) {
-    return new Row(figure, null, false);
+public record ReportRow(ChartSeries figure, @Nullable ChartSeries against, boolean share) {
+  public static ReportRow alone(ChartSeries figure) {
+    return new ReportRow(figure, null, false);
   }
 
-  public static Row shareOf(Series figure, Series limit) {
-    return new Row(figure, limit, true);
+  public static ReportRow shareOf(ChartSeries figure, ChartSeries limit) {
+    return new ReportRow(figure, limit, true);
   }
 
-  public static Row versus(Series figure, Series rival) {
-    return new Row(figure, rival, false);
+  public static ReportRow versus(ChartSeries figure, ChartSeries rival) {
+    return new ReportRow(figure, rival, false);
   }
 
-  public static Row grown(String name, String unit, double large, double small) {
-    return versus(Series.of(name, unit, large), Series.of("the small file's", unit, small));
+  public static ReportRow grown(String name, String unit, double large, double small) {
+    return versus(
+        ChartSeries.of(name, unit, large), ChartSeries.of("the small file's", unit, small));
   }
 
   /** The median of the rounds' ratios. */

@@ -20,10 +20,10 @@ import java.util.stream.Stream;
  *
  * @param notes sentences on what was run
  */
-public record Report(String title, Machine machine, List<Row> rows, List<String> notes) {
+public record BenchReport(String title, Machine machine, List<ReportRow> rows, List<String> notes) {
 
-  public Report withNote(String note) {
-    return new Report(
+  public BenchReport withNote(String note) {
+    return new BenchReport(
         title, machine, rows, Stream.concat(notes.stream(), Stream.of(note)).toList());
   }
 
@@ -40,15 +40,15 @@ public record Report(String title, Machine machine, List<Row> rows, List<String>
     text.append(
         "## %s\n\n%s. Device %s.\n\n".formatted(title, machine.summary(), machine.device()));
     text.append("| | Median | Range | Against | Ratio |\n|---|--:|--:|---|--:|\n");
-    for (Row row : rows) {
-      Series against = row.against();
+    for (ReportRow row : rows) {
+      ChartSeries against = row.against();
       text.append(
           "| %s | %s | %s | %s | %s |\n"
               .formatted(
                   row.figure().name(),
                   row.figureText(),
                   range(row.figure().rounds()),
-                  against == null ? "" : against.name() + ", " + Row.number(against.median()),
+                  against == null ? "" : against.name() + ", " + ReportRow.number(against.median()),
                   row.ratioText()));
     }
     notes.forEach(note -> text.append('\n').append(note).append('\n'));
@@ -58,7 +58,9 @@ public record Report(String title, Machine machine, List<Row> rows, List<String>
   private static String range(List<Double> rounds) {
     return rounds.size() == 1
         ? ""
-        : Row.number(Collections.min(rounds)) + "–" + Row.number(Collections.max(rounds));
+        : ReportRow.number(Collections.min(rounds))
+            + "–"
+            + ReportRow.number(Collections.max(rounds));
   }
 
   private JsonNode json() {
@@ -66,7 +68,7 @@ public record Report(String title, Machine machine, List<Row> rows, List<String>
     ObjectNode json = Json.object().put("title", title);
     json.set("machine", mapper.valueToTree(machine));
     ArrayNode array = json.putArray("rows");
-    for (Row row : rows) {
+    for (ReportRow row : rows) {
       ObjectNode node = mapper.valueToTree(row.figure());
       array.add(node.put("median", row.figure().median()));
       if (row.against() != null) {
@@ -80,17 +82,17 @@ public record Report(String title, Machine machine, List<Row> rows, List<String>
   private Chart chart() {
     List<String> names = new ArrayList<>();
     List<Chart.Point> bars = new ArrayList<>();
-    for (Row row : rows) {
+    for (ReportRow row : rows) {
       double largest =
           rows.stream()
-              .map(Row::figure)
+              .map(ReportRow::figure)
               .filter(other -> other.unit().equals(row.figure().unit()))
-              .mapToDouble(Series::median)
+              .mapToDouble(ChartSeries::median)
               .reduce(Double.MIN_NORMAL, Math::max);
       double percent =
           100 * Math.min(1, row.share() ? row.ratio() : row.figure().median() / largest);
       bars.add(new Chart.Point("", percent, names.size(), 0, percent));
-      Series against = row.against();
+      ChartSeries against = row.against();
       names.add(
           row.figure().name()
               + ": "

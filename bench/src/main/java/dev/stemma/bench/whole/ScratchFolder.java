@@ -10,10 +10,10 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A temporary folder, which goes when it is closed. */
-public final class Scratch implements AutoCloseable {
+public final class ScratchFolder implements AutoCloseable {
   private final Path folder;
 
-  public Scratch() {
+  public ScratchFolder() {
     try {
       folder = Files.createTempDirectory("stemma-bench");
     } catch (IOException e) {

@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** One figure for each round. */
-public record Series(String name, String unit, List<Double> rounds) {
-  public Series {
+public record ChartSeries(String name, String unit, List<Double> rounds) {
+  public ChartSeries {
     rounds = List.copyOf(rounds);
   }
 
-  public static Series of(String name, String unit, double value) {
-    return new Series(name, unit, List.of(value));
+  public static ChartSeries of(String name, String unit, double value) {
+    return new ChartSeries(name, unit, List.of(value));
   }
 
   public double median() {
@@ -19,16 +19,16 @@ public record Series(String name, String unit, List<Double> rounds) {
   }
 
   /** These rates in words a second, as times. */
-  public Series timePerWord() {
-    return new Series(name, "µs a word", rounds.stream().map(rate -> 1e6 / rate).toList());
+  public ChartSeries timePerWord() {
+    return new ChartSeries(name, "µs a word", rounds.stream().map(rate -> 1e6 / rate).toList());
   }
 
   /** Round by round, so that a slow spell of the host weighs on both sides. */
-  public Series over(Series other) {
+  public ChartSeries over(ChartSeries other) {
     List<Double> ratios =
         IntStream.range(0, rounds.size())
             .mapToObj(i -> rounds.get(i) / other.rounds.get(i))
             .toList();
-    return new Series(name, "", ratios);
+    return new ChartSeries(name, "", ratios);
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Ties tokens to their text as UDPipe does in MISC: the white space round each, and its range in
  * code points where ours is in UTF-16 units.
  */
-final class Spacing implements Source {
+final class SpacedText implements Source {
   private static final String NO_SPACE = "SpaceAfter=No";
   private static final String PLAIN = " \t\r\n|\\";
   private static final String ESCAPED = "strnp\\";
@@ -42,7 +42,7 @@ final class Spacing implements Source {
   private int done;
   private int codePointsDone;
 
-  Spacing(String text, InputFormat format, Options options, ServedModel model) {
+  SpacedText(String text, InputFormat format, Options options, ServedModel model) {
     this.text = text;
     this.options = options;
     this.sentences = Source.of(text, format, true, model);

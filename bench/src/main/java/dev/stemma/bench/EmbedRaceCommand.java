@@ -14,7 +14,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "embed", description = "Sentence embeddings against ONNX Runtime's Java binding.")
-final class EmbedCommand implements Callable<Integer> {
+final class EmbedRaceCommand implements Callable<Integer> {
   @Mixin Options options;
 
   @Option(

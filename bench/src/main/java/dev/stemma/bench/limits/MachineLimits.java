@@ -13,11 +13,11 @@ import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
 
 /** A device's two limits. A GPU's are its own best: a large square product, and a plain copy. */
-public final class Limits {
+public final class MachineLimits {
   private static final int SQUARE = 4096;
   private static final int CALLS = 10;
 
-  private Limits() {}
+  private MachineLimits() {}
 
   public static Limit arithmetic(Scope scope, int threads) {
     Backend device = Backend.of(scope.device());

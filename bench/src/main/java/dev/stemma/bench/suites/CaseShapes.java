@@ -13,7 +13,7 @@ import java.util.Random;
  * @param pieces each sentence's, special ones included
  * @param words each sentence's, with one for the root
  */
-public record Shapes(
+public record CaseShapes(
     List<Integer> pieces,
     List<Integer> words,
     int hidden,
@@ -22,12 +22,12 @@ public record Shapes(
     int labelSize,
     int labels) {
 
-  public static Shapes bertBase(List<Integer> pieces, List<Integer> words, int labels) {
-    return new Shapes(pieces, words, 768, 12, 500, 100, labels);
+  public static CaseShapes bertBase(List<Integer> pieces, List<Integer> words, int labels) {
+    return new CaseShapes(pieces, words, 768, 12, 500, 100, labels);
   }
 
   /** Sentences like EWT's, with no data at hand: 16 words on average, and a long tail. */
-  static Shapes bertBase(int batchWords) {
+  static CaseShapes bertBase(int batchWords) {
     Random random = new Random(1);
     List<Integer> pieces = new ArrayList<>();
     List<Integer> words = new ArrayList<>();

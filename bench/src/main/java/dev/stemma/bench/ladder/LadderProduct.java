@@ -4,10 +4,10 @@ import java.util.Random;
 
 /** The task of adding a [m, k] · b [k, n] to c [m, n]. All three are row-major. */
 @SuppressWarnings("ArrayRecordComponent") // Shared on purpose, and never compared.
-public record Product(float[] a, float[] b, float[] c, int m, int k, int n) {
-  public static Product random(int m, int k, int n) {
+public record LadderProduct(float[] a, float[] b, float[] c, int m, int k, int n) {
+  public static LadderProduct random(int m, int k, int n) {
     Random random = new Random(1);
-    return new Product(
+    return new LadderProduct(
         elements(random, m * k), elements(random, k * n), elements(random, m * n), m, k, n);
   }
 

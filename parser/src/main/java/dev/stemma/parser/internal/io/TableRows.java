@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a table through a library's parser, which is fed a line at a time. So a row's lines are
  * known, a pipe is not read ahead, and reading can go on after a bad row.
  */
-public abstract class Rows implements AutoCloseable {
+public abstract class TableRows implements AutoCloseable {
   static final Pattern JSON_START = Pattern.compile("\\s*(\\[\\s*)?(\\{\\s*\"|\\{$)|\\s*\\[\\s*$");
 
   final LineReader lines;
@@ -31,12 +31,12 @@ public abstract class Rows implements AutoCloseable {
   long number;
   private long takenChars;
 
-  Rows(LineReader lines) {
+  TableRows(LineReader lines) {
     this.lines = lines;
   }
 
   /** Takes over the lines of a table that must have these columns. */
-  public static Rows of(LineReader lines, List<String> required) {
+  public static TableRows of(LineReader lines, List<String> required) {
     try {
       Line first = lines.nextNotBlank();
       while (first != null && (isFence(first) || first.text().startsWith("//"))) {

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
  * @param kernels by name, with all matrix products as {@link #PRODUCTS}
  * @param drains waits that left the card with no work queued
  */
-public record Counts(
+public record DriverCounts(
     Map<String, Work> kernels, long uploads, long uploadBytes, long downloadBytes, long drains) {
   public static final String PRODUCTS = "matrix products";
 

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 
 /** The sentences that a command looks through: CoNLL-U as it is, and text as it is parsed. */
-final class Corpus {
+final class SearchInput {
   /** The columns that place a row of results in the corpus. */
   static final List<String> COLUMNS = List.of("doc_id", "sent_id", "lang", "sentence");
 
