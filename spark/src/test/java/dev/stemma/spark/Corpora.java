@@ -138,6 +138,8 @@ final class Corpora {
   }
 
   private static List<String> unnumbered(List<String> sentences) {
-    return sentences.stream().map(s -> s.replaceFirst("# sent_id = \\d+\n", "")).toList();
+    return sentences.stream()
+        .map(s -> s.replaceFirst("# sent_id = (.*\\.txt-)?\\d+\n", ""))
+        .toList();
   }
 }

@@ -164,7 +164,7 @@ class ParseCommandTest extends CommandFixture {
     assertThat(result.succeeded()).isEqualTo(PARSED);
     assertThat(result.err())
         .containsPattern("(?m)^attention +2 ")
-        .contains("linear", "outside the device");
+        .contains("packedLinear", "outside the device");
   }
 
   @Test

@@ -4,6 +4,7 @@ import dev.stemma.parser.Sentence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * The language of a text.
@@ -18,6 +19,8 @@ public record Language(String nearest, boolean learnt) {
   /** ISO 639's code for a language that cannot be named. */
   public static final String UNDETERMINED = "und";
 
+  private static final Pattern CODE = Pattern.compile("[a-z]{2,3}");
+
   /** For a model that tells no languages apart. */
   public static final Language ANY = new Language("", true);
 
@@ -27,7 +30,7 @@ public record Language(String nearest, boolean learnt) {
   public static Optional<Language> of(Sentence sentence) {
     return sentence
         .comment(COMMENT)
-        .filter(code -> code.matches("[a-z]{2,3}"))
+        .filter(CODE.asMatchPredicate())
         .map(code -> new Language(code, !code.equals(UNDETERMINED)));
   }
 

@@ -210,7 +210,11 @@ final class GraphHead extends Head {
 
   /** Of a path over an empty node, that of its first step. */
   private static String relationOf(String label) {
-    return label.split("[:>]", 2)[0];
+    int end = 0;
+    while (end < label.length() && label.charAt(end) != ':' && label.charAt(end) != '>') {
+      end++;
+    }
+    return label.substring(0, end);
   }
 
   /** For each sentence, the edges with a logit of 0 or more, and the arcs of a tree. */

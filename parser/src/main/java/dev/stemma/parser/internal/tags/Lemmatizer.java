@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
   /** A rule that gives a known word wins if its logit is no further than this below the best. */
   private static final double KNOWN_WORD_BONUS = 9;
+
+  private static final Pattern LETTER = Pattern.compile("\\p{LC}");
 
   private record Result(String lemma, double score) {}
 
@@ -37,7 +40,7 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
 
     List<String> listed = lexicon.lemmas(form, tags.upos());
     if (!listed.isEmpty()) {
-      inflected |= !tags.features().equals(Tags.ABSENT) && lexicon.inflectsWithAnyXpos(tags);
+      inflected = inflected || (tags.upos().equals("VERB") && lexicon.inflectsWithAnyXpos(tags));
       // "to found" is not a form of "find".
       if (!inflected
           && tags.upos().equals("VERB")
@@ -61,7 +64,7 @@ public record Lemmatizer(List<LemmaRule> rules, Lexicon lexicon) {
     }
     // What a rule makes of a letter or an abbreviation is a word only if the lexicon has it.
     boolean invented =
-        !lexicon.lines().isEmpty() && (standsForAnother(tags) || seen.matches("\\p{LC}"));
+        !lexicon.lines().isEmpty() && (standsForAnother(tags) || LETTER.matcher(seen).matches());
     return invented ? itself(seen, scores) : best.lemma;
   }
 
