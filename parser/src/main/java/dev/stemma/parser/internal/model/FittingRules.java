@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,15 @@ final class FittingRules {
   /** Stands for the last letter of a rule that takes no ending away. */
   private static final int ANY = -1;
 
+  private static final int MOST_REMEMBERED = 10_000;
+  private static final int LONGEST_REMEMBERED = 24;
+
   private record Key(LemmaRule.Casing casing, int lastLetter) {}
 
   private final List<LemmaRule> rules;
   private final Map<Key, IntArrayList> byEnding = new HashMap<>();
+
+  private final Map<String, IntArrayList> remembered = new ConcurrentHashMap<>();
 
   FittingRules(List<LemmaRule> rules) {
     this.rules = rules;
@@ -58,8 +64,19 @@ final class FittingRules {
     return Var.of(step, masks, distinct.size(), rules.size()).rows(chosen);
   }
 
-  /** Their numbers. */
+  /**
+   * Their numbers, in a list that must not be changed. Most words of a text have been there before.
+   */
   IntArrayList of(String form) {
+    if (remembered.size() > MOST_REMEMBERED) {
+      remembered.clear();
+    }
+    return form.length() > LONGEST_REMEMBERED
+        ? find(form)
+        : remembered.computeIfAbsent(form, this::find);
+  }
+
+  private IntArrayList find(String form) {
     IntArrayList found = new IntArrayList();
     for (LemmaRule.Casing casing : LemmaRule.Casing.values()) {
       String cased = casing.apply(form);
