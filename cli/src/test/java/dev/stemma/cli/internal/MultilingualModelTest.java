@@ -80,6 +80,13 @@ class MultilingualModelTest {
   }
 
   @Test
+  void aQuotationInAnotherKnownScriptIsNoUnknownLanguage() {
+    String text =
+        "On the wall of the old house they had written мы все очень любим наш город, and then left.";
+    assertThat(codes(parser.parse(text))).isEqualTo("-");
+  }
+
+  @Test
   void aNamedLanguageOverrulesTheChoice() {
     assertThat(codes(parser.inLanguage("French").parse("Merci."))).isEqualTo("fr");
     assertThat(codes(parser.inLanguage("en").parse(GERMAN))).doesNotContain("de");

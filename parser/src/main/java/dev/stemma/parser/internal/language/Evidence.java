@@ -2,6 +2,7 @@ package dev.stemma.parser.internal.language;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,9 +89,11 @@ public final class Evidence {
     // English has the most jargon, and no close relative.
     boolean english = surprise == latin && codes.get(language).equals(Language.ENGLISH.nearest());
     double allowed = doubt * SURPRISE_OF_ONE_WORD / Math.sqrt(surprise.words);
+    // A quotation in another script needs only to be in some language that is known.
+    boolean quoted = surprise == other && other.words < latin.words;
+    double sum = quoted ? DoubleStream.of(other.sums).min().orElseThrow() : surprise.sums[language];
     return surprise.words > 0.5
-        && surprise.sums[language] / surprise.words
-            > MOST_SURPRISE + (english ? 0.15 + 2.5 * allowed : allowed);
+        && sum / surprise.words > MOST_SURPRISE + (english ? 0.15 + 2.5 * allowed : allowed);
   }
 
   private int best(@Nullable Language before, @Nullable Language after) {
