@@ -112,8 +112,9 @@ public record Lexicon(List<String> lines, String prefix) {
 
   /** Whatever the XPOS, which is chosen apart and may be one that never had these features. */
   boolean inflectsWithAnyXpos(Tags tags) {
-    return after("\t" + tags.upos() + "\t").stream()
-        .anyMatch(rest -> rest.endsWith("\t" + tags.features()));
+    return !tags.features().equals(Tags.ABSENT)
+        && after("\t" + tags.upos() + "\t").stream()
+            .anyMatch(rest -> rest.endsWith("\t" + tags.features()));
   }
 
   /** The lemmas that are listed for a form. */
