@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ClusterTest {
   private static final String LAUNCHER = "../bin/stemma-spark";
   private static final Pattern NOT_SPARKS =
-      Pattern.compile("stemma-|fastutil|picocli|jcu|jspecify");
+      Pattern.compile("stemma-|commons-csv|re2j|fastutil|picocli|jcu|jspecify");
   private static final String LOADED = "Loaded a parser";
   private static final int LINES = 6_000;
   private static final int SHARD_BYTES = 1_500;

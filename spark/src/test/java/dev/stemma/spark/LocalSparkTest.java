@@ -95,8 +95,12 @@ class LocalSparkTest {
         .as("%s", err)
         .isZero();
 
+    // In one stream, CoNLL-U after text needs a document of its own. A shard is a file of its own.
     Corpora.assertSameParses(
-        out, Corpora.parsedByCommandLine(model, InputFormat.AUTO, Corpora.list(corpus)));
+        out,
+        Corpora.parsedByCommandLine(model, InputFormat.AUTO, Corpora.list(corpus)).stream()
+            .map(sentence -> sentence.replaceFirst("# newdoc id = .*b\\.gz\n", ""))
+            .toList());
     assertThat(Corpora.list(out.resolve("sentences"))).hasSizeGreaterThan(8);
     assertThat(out.resolve("rejects.conllu"))
         .content()
