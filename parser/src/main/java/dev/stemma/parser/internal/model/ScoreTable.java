@@ -1,7 +1,6 @@
 package dev.stemma.parser.internal.model;
 
 import dev.stemma.tensor.Tensor;
-import java.util.function.IntPredicate;
 
 /** A matrix of scores that has been copied from the device, with a row for each word. */
 public final class ScoreTable {
@@ -22,17 +21,6 @@ public final class ScoreTable {
     int best = candidates[0];
     for (int column : candidates) {
       best = score(row, column) > score(row, best) ? column : best;
-    }
-    return best;
-  }
-
-  /** As above. The test is put only to columns that would win, and one must pass it. */
-  public int best(int row, IntPredicate isCandidate) {
-    int best = -1;
-    for (int column = 0; column < columns; column++) {
-      if ((best < 0 || score(row, column) > score(row, best)) && isCandidate.test(column)) {
-        best = column;
-      }
     }
     return best;
   }
