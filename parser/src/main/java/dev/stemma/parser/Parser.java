@@ -122,6 +122,13 @@ public final class Parser implements AutoCloseable {
     return onOwnDevice(SavedModel.named(nameOrFolder), options);
   }
 
+  /**
+   * Loads any model, such as {@code SavedModel.english().fast()}, on the fastest device that works.
+   */
+  public static Parser load(SavedModel model) {
+    return onOwnDevice(model, DeviceOptions.defaults());
+  }
+
   /** Loads a model on a device that other parsers may share, and that the caller closes last. */
   public static Parser load(SavedModel model, Device device) {
     return of(model.load(device), () -> {});

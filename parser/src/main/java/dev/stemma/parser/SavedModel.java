@@ -5,6 +5,7 @@ import dev.stemma.parser.internal.Annotators;
 import dev.stemma.parser.internal.language.LanguageIdentifier;
 import dev.stemma.parser.internal.precision.Calibration;
 import dev.stemma.parser.internal.store.BundledModel;
+import dev.stemma.parser.internal.store.FastFiles;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.ModelName;
 import dev.stemma.parser.internal.store.Quantizer;
@@ -43,12 +44,18 @@ public final class SavedModel {
   private final @Nullable Path folder;
   private final BundledModel bundled;
   private final String name;
+  private final boolean fast;
 
   private SavedModel(Path folder, String name) {
     this(folder, BundledModel.ENGLISH, name);
   }
 
   private SavedModel(@Nullable Path folder, BundledModel bundled, String name) {
+    this(folder, bundled, name, false);
+  }
+
+  private SavedModel(@Nullable Path folder, BundledModel bundled, String name, boolean fast) {
+    this.fast = fast;
     this.folder = folder;
     this.bundled = bundled;
     this.name = name;
@@ -92,6 +99,20 @@ public final class SavedModel {
   }
 
   /**
+   * Returns this model's fast parser, which is smaller and less accurate. The English model has
+   * one, and {@link #quantize(Path, List, Path)} adds one to yours. Any other is refused when it is
+   * used. Of {@link #automatic()}, English alone gets faster.
+   */
+  public SavedModel fast() {
+    return new SavedModel(folder, bundled, name, true);
+  }
+
+  /** Whether it is the result of {@link #fast()}. */
+  public boolean isFast() {
+    return fast;
+  }
+
+  /**
    * Checks the files, and loads no weights.
    *
    * @throws InvalidInputException if the folder is missing, damaged or from a newer release
@@ -109,14 +130,17 @@ public final class SavedModel {
           Path opened = ModelFolder.open(path);
           List<Path> files = AtomicFolder.files(opened);
           Set<Task> tasks = EnumSet.noneOf(Task.class);
-          if (ModelFolder.hasParser(opened)) {
+          if (fast) {
+            FastFiles.require(opened, this);
+            tasks.addAll(FastFiles.settings(opened).tasks());
+          } else if (ModelFolder.hasParser(opened)) {
             tasks.addAll(ModelFolder.settings(opened).tasks());
           }
           if (SegmenterFiles.areIn(opened)) {
             tasks.add(Task.SEGMENT);
           }
           try {
-            return new Contents(tasks, Sha256.of(files.getFirst()), files);
+            return new Contents(tasks, Sha256.of(files.getFirst()) + (fast ? "-fast" : ""), files);
           } catch (IOException e) {
             throw new UncheckedIOException("Cannot read " + files.getFirst() + ": " + e, e);
           }
@@ -132,12 +156,26 @@ public final class SavedModel {
    * As {@link #quantize(Path)}, and finds on these gold sentences which layers may compute in int8.
    */
   public SavedModel quantize(Path out, List<Sentence> gold) {
+    return copy(out, gold, null);
+  }
+
+  /**
+   * As {@link #quantize(Path, List)}, and a smaller model becomes the copy's {@link #fast()}
+   * parser. Weights that the two have in common are stored once.
+   *
+   * @param fast the folder of a model that was trained from the first layers of this one's encoder
+   */
+  public SavedModel quantize(Path out, List<Sentence> gold, Path fast) {
+    return copy(out, gold, fast);
+  }
+
+  private SavedModel copy(Path out, List<Sentence> gold, @Nullable Path small) {
     try (Device device = Device.open(DeviceOptions.defaults().withName("cpu"))) {
       return read(
           path -> {
             Runnable calibrate =
                 gold.isEmpty() ? () -> {} : () -> Calibration.record(device, out, gold);
-            Quantizer.copy(device, path, out, calibrate);
+            Quantizer.copy(device, path, small, out, calibrate);
             return at(out);
           });
     }
@@ -192,7 +230,8 @@ public final class SavedModel {
   }
 
   private Annotator loadOne(Device device) {
-    return read(path -> Annotator.load(device, path));
+    return read(
+        path -> fast ? Annotator.loadFast(device, path, this) : Annotator.load(device, path));
   }
 
   private <T> T read(Function<Path, T> reader) {

@@ -72,8 +72,8 @@ public final class SparkParser {
   }
 
   /**
-   * Uses any model, such as {@link SavedModel#multilingual()}, with these options on every
-   * executor.
+   * Uses any model, such as {@link SavedModel#multilingual()} or a {@link SavedModel#fast()} one,
+   * with these options on every executor.
    */
   public static SparkParser load(SparkSession spark, SavedModel model, DeviceOptions options) {
     return new SparkParser(ParserSpec.of(spark, model, DeviceChoice.of(options)));

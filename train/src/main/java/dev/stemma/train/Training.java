@@ -259,6 +259,21 @@ public final class Training {
       return set(Hyperparameter.LAYERS, layers);
     }
 
+    /** The width of the biaffine decoder's MLPs for arcs. */
+    public Builder arcSize(int width) {
+      return set(Hyperparameter.ARC_SIZE, width);
+    }
+
+    /** The width of its MLPs for labels. */
+    public Builder labelSize(int width) {
+      return set(Hyperparameter.LABEL_SIZE, width);
+    }
+
+    /** Leaves the encoder's embeddings as they are. */
+    public Builder freezeEmbeddings() {
+      return set(Hyperparameter.FREEZE_EMBEDDINGS, 1);
+    }
+
     /** The peak learning rates of the encoder and of the heads. */
     public Builder rates(double encoder, double heads) {
       return lr(encoder).headLr(heads);
@@ -340,6 +355,11 @@ public final class Training {
           fromModel && (stageOneAlone || !autoParsed.isEmpty()),
           "A trained model has no first stage. Drop `pretrain`, or use `fromEncoder`.");
       refuseIf(fromModel && decoder != null, "`fromModel` brings its own decoder. Drop `decoder`.");
+      refuseIf(
+          fromModel
+              && (overrides.containsKey(Hyperparameter.ARC_SIZE)
+                  || overrides.containsKey(Hyperparameter.LABEL_SIZE)),
+          "`fromModel` brings its own heads. Drop `arcSize` and `labelSize`, or use `fromEncoder`.");
       refuseIf(
           stageOneAlone && !autoParsed.isEmpty(),
           "Stage one alone learns from `data`. Drop `pretrain`.");

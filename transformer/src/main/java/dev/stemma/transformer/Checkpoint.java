@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * The files of a model of any architecture, in a folder or on the Hugging Face hub. Its weights are
@@ -25,13 +27,14 @@ import java.util.function.Predicate;
 public final class Checkpoint {
   private final String name;
   private final Path folder;
-  private final Runnable fetchWeights;
+  private final Supplier<NamedTensors> weights;
   private final Predicate<String> fetchFile;
 
-  private Checkpoint(String name, Path folder, Runnable fetchWeights, Predicate<String> fetchFile) {
+  private Checkpoint(
+      String name, Path folder, Supplier<NamedTensors> weights, Predicate<String> fetchFile) {
     this.name = name;
     this.folder = folder;
-    this.fetchWeights = fetchWeights;
+    this.weights = weights;
     this.fetchFile = fetchFile;
   }
 
@@ -46,14 +49,20 @@ public final class Checkpoint {
     return new Checkpoint(
         nameOrFolder,
         folder,
-        () -> hub.fetchWeights(nameOrFolder, folder),
+        () -> {
+          hub.fetchWeights(nameOrFolder, folder);
+          return Checkpoints.open(folder);
+        },
         file -> hub.fetch(nameOrFolder, folder, file));
   }
 
   /** Opens a folder, of which nothing is read yet. */
   public static Checkpoint open(Path folder) {
     return new Checkpoint(
-        folder.toString(), folder, () -> {}, file -> Files.exists(folder.resolve(file)));
+        folder.toString(),
+        folder,
+        () -> Checkpoints.open(folder),
+        file -> Files.exists(folder.resolve(file)));
   }
 
   /** Where the files are. For a name on the hub, those that have been downloaded so far. */
@@ -81,8 +90,15 @@ public final class Checkpoint {
    * @throws InvalidInputException if they are missing or damaged
    */
   public NamedTensors weights() {
-    fetchWeights.run();
-    return Checkpoints.open(folder);
+    return weights.get();
+  }
+
+  /**
+   * Returns this checkpoint with other weights, which a function makes of these and closes with
+   * them.
+   */
+  public Checkpoint withWeights(UnaryOperator<NamedTensors> change) {
+    return new Checkpoint(name, folder, () -> change.apply(weights.get()), fetchFile);
   }
 
   /**

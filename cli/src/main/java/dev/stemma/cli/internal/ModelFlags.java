@@ -39,9 +39,12 @@ final class ModelFlags {
       description = "The language of all the text, such as de (default: found for each paragraph).")
   private @Nullable String language;
 
+  @Option(names = "--fast", description = "Use the model's fast parser, which is less accurate.")
+  private boolean fast;
+
   /** Whether the user has chosen a model. */
   boolean isGiven() {
-    return !named.isEmpty() || graphModel != null;
+    return !named.isEmpty() || graphModel != null || fast;
   }
 
   /** The files of the models that are named. */
@@ -83,7 +86,8 @@ final class ModelFlags {
   }
 
   private Parser load(@Nullable String name, Device device) {
-    SavedModel first = name == null ? SavedModel.automatic() : SavedModel.named(name);
+    SavedModel whole = name == null ? SavedModel.automatic() : SavedModel.named(name);
+    SavedModel first = fast ? whole.fast() : whole;
     Parser parser =
         graphModel == null
             ? Parser.load(first, device)

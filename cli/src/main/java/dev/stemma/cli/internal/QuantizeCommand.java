@@ -8,6 +8,7 @@ import dev.stemma.tensor.InvalidInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -30,6 +31,12 @@ final class QuantizeCommand implements Runnable {
           "Gold CoNLL-U, on which to find the layers that may compute in int8 (default: keep what the model has recorded).")
   private List<Path> dev = new ArrayList<>();
 
+  @Option(
+      names = "--fast",
+      paramLabel = "DIR",
+      description = "A smaller model, trained from MODEL's first layers, for parse --fast to use.")
+  private @Nullable Path fast;
+
   @Override
   public void run() {
     List<Sentence> gold =
@@ -40,6 +47,10 @@ final class QuantizeCommand implements Runnable {
       throw new InvalidInputException(
           dev.getFirst() + ": the file has no sentences. Give a treebank in CoNLL-U.");
     }
-    SavedModel.named(model).quantize(out, gold);
+    if (fast == null) {
+      SavedModel.named(model).quantize(out, gold);
+    } else {
+      SavedModel.named(model).quantize(out, gold, fast);
+    }
   }
 }

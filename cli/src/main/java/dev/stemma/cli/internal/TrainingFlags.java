@@ -97,6 +97,23 @@ final class TrainingFlags {
   @Option(names = "--layers", paramLabel = "N", description = "Keep the encoder's first N layers.")
   private @Nullable Integer layers;
 
+  @Option(
+      names = "--arc-size",
+      paramLabel = "N",
+      description = "The width of the biaffine decoder for arcs (default: 500).")
+  private @Nullable Integer arcSize;
+
+  @Option(
+      names = "--label-size",
+      paramLabel = "N",
+      description = "Its width for labels (default: 100).")
+  private @Nullable Integer labelSize;
+
+  @Option(
+      names = "--freeze-embeddings",
+      description = "Leave the encoder's embeddings as they are.")
+  private boolean freezeEmbeddings;
+
   @Option(names = "--epochs", paramLabel = "N", description = "Passes over the training trees.")
   private @Nullable Integer epochs;
 
@@ -157,6 +174,8 @@ final class TrainingFlags {
     Optional.ofNullable(encoding).ifPresent(settings::encoding);
     Optional.ofNullable(checkpointSteps).ifPresent(settings::checkpointSteps);
     Optional.ofNullable(layers).ifPresent(settings::layers);
+    Optional.ofNullable(arcSize).ifPresent(settings::arcSize);
+    Optional.ofNullable(labelSize).ifPresent(settings::labelSize);
     Optional.ofNullable(epochs).ifPresent(settings::epochs);
     Optional.ofNullable(maxSteps).ifPresent(settings::maxSteps);
     Optional.ofNullable(batchWords).ifPresent(settings::batchWords);
@@ -166,6 +185,9 @@ final class TrainingFlags {
     Optional.ofNullable(headLr).ifPresent(settings::headLr);
     Optional.ofNullable(warmup).ifPresent(settings::warmup);
     Optional.ofNullable(dropout).ifPresent(settings::dropout);
+    if (freezeEmbeddings) {
+      settings.freezeEmbeddings();
+    }
     if (allowUnknownWords) {
       settings.allowUnknownWords();
     }

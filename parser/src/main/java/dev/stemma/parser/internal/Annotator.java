@@ -10,6 +10,7 @@ import dev.stemma.parser.internal.model.Example;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Rescorer;
 import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.store.FastFiles;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.SegmenterFiles;
@@ -51,7 +52,19 @@ public record Annotator(
   /** Loads a model's folder, for parsing alone. */
   public static Annotator load(Device device, Path folder) {
     return AtomicFolder.whileUnchanged(
-        folder, () -> read(device, ModelFolder.open(folder)), Annotator::close);
+        folder, () -> read(device, ModelFolder.open(folder), false), Annotator::close);
+  }
+
+  /** As {@link #load}, for the folder's fast parser. Its segmenter has no rescorer. */
+  public static Annotator loadFast(Device device, Path folder, Object name) {
+    return AtomicFolder.whileUnchanged(
+        folder,
+        () -> {
+          Path files = ModelFolder.open(folder);
+          FastFiles.require(files, name);
+          return read(device, files, true);
+        },
+        Annotator::close);
   }
 
   /** Takes over this model of trees and one of graphs that was trained apart. */
@@ -132,19 +145,21 @@ public record Annotator(
     Stream.of(model, graphModel).filter(Objects::nonNull).forEach(ParserModel::close);
   }
 
-  private static Annotator read(Device device, Path files) {
+  private static Annotator read(Device device, Path files, boolean fast) {
     PrecisionRecord record = PrecisionRecord.of(files);
     Segmenter segmenter = SegmenterFiles.areIn(files) ? SegmenterFiles.read(device, files) : null;
     try {
       ParserModel model = null;
-      if (segmenter == null || ModelFolder.hasParser(files)) {
+      if (fast) {
+        model = FastFiles.read(device, files);
+      } else if (segmenter == null || ModelFolder.hasParser(files)) {
         model = ModelFolder.read(device, files, EncoderOptions.defaults());
         model.freeze(PrecisionRecord.arithmetic(device, record.parser()));
       }
       if (segmenter != null) {
         segmenter.parameters().freeze(PrecisionRecord.arithmetic(device, record.segmenter()));
         Rescorer rescorer =
-            model == null ? null : SegmenterFiles.rescorer(device, model.encoder(), files);
+            model == null || fast ? null : SegmenterFiles.rescorer(device, model.encoder(), files);
         if (rescorer != null) {
           rescorer
               .model()

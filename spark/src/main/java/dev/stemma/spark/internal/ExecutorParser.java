@@ -42,7 +42,8 @@ public final class ExecutorParser {
   private static Parser load(ParserSpec spec, @Nullable String card) {
     Device device = spec.device().open(card);
     try {
-      Parser parser = spec.files().read(model -> Parser.load(model, device));
+      Parser parser =
+          spec.files().read(model -> Parser.load(spec.fast() ? model.fast() : model, device));
       DEVICES.add(device);
       LOG.info("Loaded a parser on {}: {}", device.name(), device.description());
       return parser;

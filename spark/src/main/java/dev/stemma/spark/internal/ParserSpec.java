@@ -15,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  * What a task carries in the place of a parser.
  *
  * @param identity the same for two models only if their files are
+ * @param fast whether the files' fast parser is meant
  * @param splitsText whether the model has a segmenter
  * @param language that of all the text, if the user has named it
  */
 public record ParserSpec(
     String identity,
     ModelFiles files,
+    boolean fast,
     boolean splitsText,
     DeviceChoice device,
     @Nullable String language)
@@ -42,11 +44,16 @@ public record ParserSpec(
       source = ModelFiles.Sent.of(JavaSparkContext.fromSparkContext(context), model.files());
     }
     return new ParserSpec(
-        model.checksum(), source, model.tasks().contains(Task.SEGMENT), device, null);
+        model.checksum(),
+        source,
+        saved.isFast(),
+        model.tasks().contains(Task.SEGMENT),
+        device,
+        null);
   }
 
   public ParserSpec inLanguage(@Nullable String code) {
-    return new ParserSpec(identity, files, splitsText, device, code);
+    return new ParserSpec(identity, files, fast, splitsText, device, code);
   }
 
   /** In local mode the executor's JVM is the caller's, and outlives Spark. */

@@ -84,6 +84,9 @@ record ParserRun(
     }
     Epochs<Sentence> epochs = config.epochs(stage.phase(), stage.corpus(), sizes);
 
+    if (config.sets(Hyperparameter.FREEZE_EMBEDDINGS)) {
+      model.encoder().parameters().freezeByName(name -> name.contains("embedding"));
+    }
     OptimizerSettings rates = config.rates(model, sizes, epochs.total());
     boolean lazy = config.recipe().hasLazyEmbeddings();
     folder

@@ -85,9 +85,6 @@ public enum Recipe {
     }
   };
 
-  private static final int ARC_SIZE = 500;
-  private static final int LABEL_SIZE = 100;
-
   private final Pooling pooling;
   private final TreeAlgorithm algorithm;
   private final double clipNorm;
@@ -127,12 +124,13 @@ public enum Recipe {
     return this == DEFAULT;
   }
 
-  ModelSettings model(Decoder decoder, float dropout, CorpusStats data) {
+  ModelSettings model(
+      Decoder decoder, int arcSize, int labelSize, float dropout, CorpusStats data) {
     return new ModelSettings(
         decoder,
         pooling,
-        ARC_SIZE,
-        LABEL_SIZE,
+        arcSize,
+        labelSize,
         dropout,
         algorithm,
         data.labels(),

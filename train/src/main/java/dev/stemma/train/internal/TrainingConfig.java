@@ -35,6 +35,8 @@ public record TrainingConfig(
     long seed,
     Map<Hyperparameter, Double> overrides) {
   public static final long DEFAULT_SEED = 1;
+  private static final int ARC_SIZE = 500;
+  private static final int LABEL_SIZE = 100;
   private static final double HEAD_DROPOUT = 0.33;
   private static final double ADAPTING_EPOCHS = 10;
   private static final double WARM_UP = 0.1;
@@ -151,7 +153,12 @@ public record TrainingConfig(
   }
 
   ModelSettings model(CorpusStats data) {
-    return recipe.model(decoder, (float) get(Hyperparameter.DROPOUT, HEAD_DROPOUT), data);
+    return recipe.model(
+        decoder,
+        (int) get(Hyperparameter.ARC_SIZE, ARC_SIZE),
+        (int) get(Hyperparameter.LABEL_SIZE, LABEL_SIZE),
+        (float) get(Hyperparameter.DROPOUT, HEAD_DROPOUT),
+        data);
   }
 
   public EncoderOptions encoderOptions() {

@@ -16,6 +16,8 @@ import dev.stemma.transformer.EncoderOptions;
 import dev.stemma.transformer.Tokenizer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A parser's files: its encoder as Hugging Face lays one out, and beside that the heads' weights
@@ -78,7 +80,11 @@ public final class ModelFolder {
 
   /** The encoder in files that have been checked, with the pieces that it was trained on. */
   public static Encoder encoder(Device device, Path files, EncoderOptions options) {
-    return Encoder.load(device, files, options.withTokenizerRules(tokenizerRules(files)));
+    return Encoder.load(device, files, asTrained(files, options));
+  }
+
+  static EncoderOptions asTrained(Path files, EncoderOptions options) {
+    return options.withTokenizerRules(tokenizerRules(files));
   }
 
   /** Checks a model's folder, and returns where its files are. */
@@ -104,11 +110,18 @@ public final class ModelFolder {
   /** Reads files that have been checked. */
   public static ParserModel read(Device device, Path files, EncoderOptions options) {
     ModelSettings settings = settings(files);
-    Encoder encoder = encoder(device, files, options);
-    try (NamedTensors weights = heads(files)) {
+    try (NamedTensors heads = heads(files)) {
+      return assemble(device, files, encoder(device, files, options), settings, heads);
+    }
+  }
+
+  /** Takes over the encoder. */
+  static ParserModel assemble(
+      Device device, Path files, Encoder encoder, ModelSettings settings, NamedTensors heads) {
+    try {
       Manifest.read(files).requireListed(encoder.tokenizer().files());
       ParserModel model = new ParserModel(device, encoder, settings, LexiconFile.read(files));
-      model.heads().load(weights);
+      model.heads().load(heads);
       return model;
     } catch (RuntimeException e) {
       encoder.close();
@@ -127,6 +140,14 @@ public final class ModelFolder {
 
   public static NamedTensors heads(Path files) {
     return Safetensors.open(files.resolve(HEADS));
+  }
+
+  /** Equal for two models that cut words into the same pieces. */
+  static List<String> tokenizerChecksums(Path files) {
+    Map<String, String> sums = Manifest.read(files).sha256();
+    return tokenizer(files).files().stream()
+        .map(file -> sums.getOrDefault(String.valueOf(file.getFileName()), ""))
+        .toList();
   }
 
   private static Tokenizer tokenizer(Path files) {

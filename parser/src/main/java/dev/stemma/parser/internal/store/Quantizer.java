@@ -16,8 +16,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Copies a model with its weights in 8 bits. */
 public final class Quantizer {
@@ -26,19 +28,28 @@ public final class Quantizer {
   private Quantizer() {}
 
   public static void copy(Device device, Path model, Path target) {
-    copy(device, model, target, () -> {});
+    copy(device, model, null, target, () -> {});
   }
 
-  /** Until {@code lastStep} has run, the copy counts as unfinished and may be made again. */
-  public static void copy(Device device, Path model, Path target, Runnable lastStep) {
+  /**
+   * Until {@code lastStep} has run, the copy counts as unfinished and may be made again.
+   *
+   * @param fast a smaller model, to be the copy's fast parser
+   */
+  public static void copy(
+      Device device, Path model, @Nullable Path fast, Path target, Runnable lastStep) {
     Path files = ModelFolder.open(model);
+    Path small = fast == null ? null : ModelFolder.open(fast);
+    if (small != null) {
+      FastFiles.requireFit(files, small, Objects.requireNonNull(fast));
+    }
     try {
       if (Files.exists(target) && (Files.isSameFile(model, target) || !isFree(target, files))) {
         throw new InvalidInputException(
             target + ": this is not an empty folder. Choose another `out`.");
       }
       Path marker = Files.writeString(Files.createDirectories(target).resolve(UNFINISHED), "");
-      write(device, files, target);
+      write(device, files, small, target);
       lastStep.run();
       Files.delete(marker);
     } catch (IOException e) {
@@ -55,13 +66,14 @@ public final class Quantizer {
         Disk.list(target).stream().map(file -> file.getFileName().toString()).toList();
     Predicate<String> isTrace = name -> name.equals(UNFINISHED) || AtomicFolder.isReserved(name);
     Set<String> written = new HashSet<>(Manifest.read(files).sha256().keySet());
+    written.addAll(FastFiles.names());
     written.addAll(List.of(Manifest.FILE, "precision.json", ".stemma-trash"));
     return names.isEmpty()
         || (names.stream().anyMatch(isTrace)
             && names.stream().allMatch(isTrace.or(written::contains)));
   }
 
-  private static void write(Device device, Path files, Path target) {
+  private static void write(Device device, Path files, @Nullable Path small, Path target) {
     AtomicFolder.replace(
         target,
         folder -> {
@@ -69,7 +81,7 @@ public final class Quantizer {
             if (name.endsWith(".safetensors")) {
               try (NamedTensors weights = Safetensors.open(files.resolve(name));
                   Scope scope = device.scope()) {
-                EightBitWriter.write(weights, scope, folder.resolve(name));
+                EightBitWriter.write(weights, weights.names(), scope, folder.resolve(name));
               }
             } else if (name.equals("parser.json") || name.equals("segmenter.json")) {
               // Without their indentation, which is a fifth of them.
@@ -78,6 +90,9 @@ public final class Quantizer {
             } else {
               Disk.copy(files.resolve(name), folder.resolve(name));
             }
+          }
+          if (small != null) {
+            FastFiles.write(device, files, small, folder);
           }
         });
   }

@@ -59,6 +59,9 @@ public final class JobCommand implements Callable<Integer> {
           "english, multilingual, a folder on the driver, or OWNER/NAME on the hub (default: english or multilingual, by each paragraph's language).")
   private @Nullable String model;
 
+  @Option(names = "--fast", description = "Use the model's fast parser, which is less accurate.")
+  private boolean fast;
+
   @Option(
       names = "--language",
       paramLabel = "CODE",
@@ -147,10 +150,9 @@ public final class JobCommand implements Callable<Integer> {
     DeviceChoice choice =
         new DeviceChoice(
             device, threads == null ? DeviceChoice.executorCores(spark) : threads, precision);
+    SavedModel saved = model == null ? SavedModel.automatic() : SavedModel.named(model);
     ParserSpec spec =
-        ParserSpec.of(
-                spark, model == null ? SavedModel.automatic() : SavedModel.named(model), choice)
-            .inLanguage(language);
+        ParserSpec.of(spark, fast ? saved.fast() : saved, choice).inLanguage(language);
     ShardedCorpus corpus =
         ShardedCorpus.survey(context, storage, paths, input, encoding, shardBytes);
     corpus.files().forEach(file -> requireReadable(file, spec));

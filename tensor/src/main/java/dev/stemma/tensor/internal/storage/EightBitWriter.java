@@ -12,6 +12,7 @@ import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +23,12 @@ public final class EightBitWriter {
 
   private EightBitWriter() {}
 
-  /** Writes all tensors of a source, each row rounded to 255 even steps about zero. */
-  public static void write(NamedTensors source, Scope scope, Path target) {
+  /** Writes some tensors of a source, each row rounded to 255 even steps about zero. */
+  public static void write(
+      NamedTensors source, Collection<String> names, Scope scope, Path target) {
     Map<String, SafetensorsHeader.Entry> entries = new LinkedHashMap<>();
     List<ByteBuffer> data = new ArrayList<>();
-    for (String name : source.names()) {
+    for (String name : names) {
       int[] shape = source.shape(name);
       Tensor tensor = scope.empty(shape);
       source.read(name, tensor);
