@@ -132,6 +132,24 @@ public final class Series {
   }
 
   /**
+   * GELU to within 0.0002, in a third of the instructions. Φ(x) - 1/2 is an odd minimax polynomial
+   * up to 3.9, which goes on rising beyond and is cut off.
+   */
+  public static Expression coarseGelu(Expression x) {
+    Expression slope =
+        x.mul(x)
+            .polynomial(
+                2.6269568e-8f,
+                -1.7704032e-6f,
+                5.123556e-5f,
+                -8.444964e-4f,
+                0.008913716f,
+                -0.06486933f,
+                0.3980855f);
+    return slope.fma(x, Expression.of(0.5f)).maximum(0).minimum(1).mul(x);
+  }
+
+  /**
    * The normal distribution Φ(x), plus x φ(x) if wished, from Abramowitz and Stegun, 26.2.17. φ(x)
    * is 2ⁿ⁻¹ · 2ʳ · 2 φ(0), with a minimax polynomial for 2ʳ from -1/2 to 1/2.
    */

@@ -3,6 +3,7 @@ package dev.stemma.kernels.internal.cpu;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.kernels.internal.cpu.Packer.Panels;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
@@ -196,6 +197,7 @@ final class Gemm {
     private final int depth;
     private final Result result;
     private final int steps;
+    private final @Nullable Routine activation;
 
     /** One row times a matrix as it lies, which a linear layer's transposed weight never is. */
     private final boolean streams;
@@ -221,6 +223,10 @@ final class Gemm {
       this.depth = depth;
       this.result = result;
       steps = packer.steps(depth);
+      activation =
+          result.f == Unary.IDENTITY && result.sums.address() == result.y.address()
+              ? null
+              : kernels.loops().get(new MapLoop(packer.formula(result.f), 0));
       streams =
           rows == 1
               && packed == null
@@ -297,8 +303,7 @@ final class Gemm {
           int height = Math.min(Product.BAND, bottom - row);
           product.of(
               a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
-          // With few rows the weights come from memory, which should not wait for the arithmetic.
-          boolean fetches = packed != null && rows > 3 && rows <= Product.BAND;
+          boolean fetches = rows > 3; // Fewer keep the memory busy as it is.
           for (int column = first; column < end; column += panel) {
             product.columnScales = panels.columnScales() + (column - first) * FLOAT;
             product
@@ -313,9 +318,9 @@ final class Gemm {
                     result.sums.rowStride(),
                     k > 0 || result.add,
                     k > 0 || result.bias == 0 ? 0 : result.bias + column * FLOAT);
-          }
-          if (k + pass >= steps) {
-            activate(row, row + height, first, end);
+            if (k + pass >= steps) {
+              activate(row, height, column, Math.min(panel, end - column));
+            }
           }
         }
       }
@@ -348,18 +353,16 @@ final class Gemm {
       return panels;
     }
 
-    private void activate(int top, int bottom, int first, int end) {
-      if (result.f != Unary.IDENTITY || result.sums.address() != result.y.address()) {
-        kernels
-            .loops()
-            .get(new MapLoop(result.f.formula(), 0))
-            .call(
-                end - first,
-                bottom - top,
-                result.y.at(top, first),
-                result.y.rowStride(),
-                result.sums.at(top, first),
-                result.sums.rowStride());
+    /** Runs on what the tiles have just written, while it is in the nearest cache. */
+    private void activate(int row, int height, int column, int width) {
+      if (activation != null) {
+        activation.call(
+            width,
+            height,
+            result.y.at(row, column),
+            result.y.rowStride(),
+            result.sums.at(row, column),
+            result.sums.rowStride());
       }
     }
   }

@@ -2,6 +2,9 @@ package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.tensor.Formula;
+import dev.stemma.tensor.internal.Series;
+import dev.stemma.tensor.spi.Unary;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -12,6 +15,8 @@ final class Int8Packer extends Packer {
   static final int DEEPEST = 1 << 16;
 
   private static final int GROUP = Packing.GROUP;
+
+  private static final Formula COARSE_GELU = Formula.of("coarse gelu", Series::coarseGelu);
 
   private final Int8Kernels kernels;
 
@@ -28,6 +33,11 @@ final class Int8Packer extends Packer {
   @Override
   MicroKernel microKernel(Worker worker) {
     return kernels.microKernel();
+  }
+
+  @Override
+  Formula formula(Unary f) {
+    return f == Unary.GELU ? COARSE_GELU : f.formula();
   }
 
   @Override

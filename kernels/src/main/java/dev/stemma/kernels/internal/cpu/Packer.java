@@ -2,6 +2,9 @@ package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.tensor.Formula;
+import dev.stemma.tensor.spi.Unary;
+
 /** Brings the operands of a large product into the precision and the layout that its tiles read. */
 abstract sealed class Packer permits Fp32Packer, Bf16Packer, Int8Packer {
   /** The columns of a transposed operand that one task takes. */
@@ -26,6 +29,11 @@ abstract sealed class Packer permits Fp32Packer, Bf16Packer, Int8Packer {
   abstract int steps(int depth);
 
   abstract MicroKernel microKernel(Worker worker);
+
+  /** An activation, as exactly as these products deserve. */
+  Formula formula(Unary f) {
+    return f.formula();
+  }
 
   /** The left operand [rows, depth] as [rows, steps]. It lasts until the next call. */
   abstract Matrix left(Matrix a, int rows, int depth);

@@ -7,10 +7,13 @@ import dev.stemma.kernels.DeviceCase;
 import dev.stemma.kernels.DeviceCases;
 import dev.stemma.kernels.RoundedProducts;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Series;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.Unary;
+import dev.stemma.tensor.spi.View;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -140,6 +143,22 @@ class PrecisionTest {
       assertThat(y[1]).isNaN();
       assertThat(Float.isFinite(y[2])).isFalse();
       assertThat(y[3]).isCloseTo(0, within(1e-30f));
+    }
+  }
+
+  @Test
+  void theGeluOfInt8IsNearTheExactOneEverywhere() {
+    float[] x = new float[4001];
+    for (int i = 0; i < x.length; i++) {
+      x[i] = (float) Math.sinh((i - 2000) / 150.0);
+    }
+    try (Backend device = TestKernels.fastest(1, Precision.FP32);
+        Scope scope = device.scope()) {
+      Tensor exact = scope.of(x, x.length);
+      Tensor coarse = scope.empty(x.length);
+      device.map(Formula.of("coarse gelu", Series::coarseGelu), View.of(coarse), View.of(exact));
+      device.unary(Unary.GELU, exact, exact);
+      assertThat(coarse.toArray()).containsExactly(exact.toArray(), within(2e-4f));
     }
   }
 

@@ -50,22 +50,21 @@ final class GeneratedMicroKernel implements MicroKernel {
     if (bareSums != null) {
       bareSums.multiply(p);
     }
+    // All tiles share in fetching the next panel, so that the memory is never idle or overrun.
+    long pace = p.ahead == 0 ? 0 : Math.ceilDiv(p.bStep, Math.max(2, Math.ceilDiv(p.rows, ROWS)));
     for (int column = 0; column < p.columns; ) {
       int vectors = Math.min(widest, (p.columns - column) / lanes);
       for (int row = 0; row < p.rows; ) {
-        // Each of the first two tiles fetches half of the next panel. The others fetch nothing new.
-        boolean fetches = p.ahead != 0 && row < 2 * ROWS;
-        long ahead = fetches ? p.ahead + row / ROWS * (p.steps * p.bStep / 2) : p.b;
         int height = Math.min(ROWS, p.rows - row);
-        int count = fetches ? 1 : (p.rows - row) / height;
-        call(tiles[height - 1][vectors], count, p, row, column, ahead);
+        int count = (p.rows - row) / height;
+        call(tiles[height - 1][vectors], count, p, row, column, vectors == widest ? pace : -1);
         row += count * height;
       }
       column += Math.max(1, vectors) * lanes;
     }
   }
 
-  private void call(NativeFunction tile, int count, Product p, int row, int column, long ahead) {
+  private void call(NativeFunction tile, int count, Product p, int row, int column, long pace) {
     long across = column * FLOAT;
     tile.call(
         p.a + row * p.aRow,
@@ -77,12 +76,12 @@ final class GeneratedMicroKernel implements MicroKernel {
         p.c + row * p.cRow + across,
         p.cRow,
         count,
-        p.columns - column,
+        pace < 0 ? p.columns - column : pace,
         p.add ? 1 : 0,
         p.bias == 0 ? 0 : p.bias + across,
         Int8Kernels.plane(p.steps),
         p.columnScales + across,
         p.spare + (long) row * Product.SPARE_ROW + across,
-        ahead);
+        pace > 0 ? p.ahead + row / ROWS * pace * p.steps : p.b);
   }
 }

@@ -26,6 +26,11 @@ public record TileShape(Precision precision, int rows, int vectors, boolean ragg
       BARE_SUMS = 14,
       AHEAD = 15;
 
+  /**
+   * The bytes of the next panel to fetch at each step. Only the widest tile, never ragged, does.
+   */
+  public static final int PACE = RAGGED_LANES;
+
   /** The numbers in a step of four bytes. */
   public static int depthOfStep(Precision precision) {
     return precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;

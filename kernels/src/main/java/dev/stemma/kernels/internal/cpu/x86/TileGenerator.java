@@ -86,9 +86,9 @@ final class TileGenerator {
     x.load(TILE_OF_C, x.argument(TileShape.C));
     x.load(TILES_LEFT, x.argument(TileShape.TILES));
     x.load(TILE_OF_SUMS, x.argument(TileShape.BARE_SUMS));
+    x.load(AHEAD, x.argument(TileShape.AHEAD));
     int nextTile = x.here();
     clear();
-    x.load(AHEAD, x.argument(TileShape.AHEAD));
     if (precision == Precision.INT8) {
       multiplyOutliers();
     }
@@ -141,14 +141,15 @@ final class TileGenerator {
     x.countDown(count, nextStep);
   }
 
-  /** At half the pace at which so many steps read a panel. */
+  /** At no more than half the pace at which so many steps read a panel. */
   private void fetchAhead(int steps) {
     if (vectors == set.tileVectors()) {
-      int bytes = steps * vectors * x.vector / 2;
-      for (int line = 0; line < bytes; line += 64) {
+      for (int line = 0; line < steps * vectors * x.vector / 2; line += 64) {
         x.prefetchToSecondLevel(AHEAD.at(line));
       }
-      x.add(AHEAD, bytes);
+      for (int step = 0; step < steps; step++) {
+        x.add(AHEAD, x.argument(TileShape.PACE));
+      }
     }
   }
 
