@@ -102,7 +102,7 @@ final class Gemm {
         .run();
   }
 
-  /** A weight [out, in] as a scale for each column, and then panels [steps, panel]. */
+  /** A weight [out, in] as the terms of all panels, and then the panels [steps, panel]. */
   PackedMatrix pack(Precision wanted, Scope scope, Tensor weight) {
     int columns = weight.rows();
     int depth = weight.columns();
@@ -112,7 +112,9 @@ final class Gemm {
     int count = Math.ceilDiv(columns, panel);
     Tensor packed =
         scope.allocate(
-            ElementType.I32, count * (1 + Packing.grouped(packer.steps(depth))) + 1, panel);
+            ElementType.I32,
+            count * (packer.termRows(depth) + Packing.grouped(packer.steps(depth))) + 1,
+            panel);
 
     Panels panels = panelsOf(packed.address(), packer, columns, depth);
     workers.run(
@@ -158,12 +160,13 @@ final class Gemm {
         .dequantize(x.address() + (long) row * x.columns(), scale, to, x.columns());
   }
 
-  private Panels panelsOf(long scales, Packer packer, int columns, int depth) {
-
+  private Panels panelsOf(long terms, Packer packer, int columns, int depth) {
+    long termBytes = packer.termRows(depth) * packer.panelRow();
     return new Panels(
-        scales + Math.ceilDiv(columns, panel) * packer.panelRow(),
+        terms + Math.ceilDiv(columns, panel) * termBytes,
         Packing.grouped(packer.steps(depth)) * packer.panelRow(),
-        scales);
+        terms,
+        termBytes);
   }
 
   /** The part of some panels that begins at a step, and at a panel's first column. */
@@ -171,7 +174,8 @@ final class Gemm {
     return new Panels(
         all.address() + column / panel * all.panelBytes() + step * FLOAT * panel,
         all.panelBytes(),
-        all.columnScales() + column * FLOAT);
+        all.columnScales() + column / panel * all.termBytes(),
+        all.termBytes());
   }
 
   private Packer packer(Precision precision) {
@@ -305,7 +309,8 @@ final class Gemm {
               a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
           boolean fetches = rows > 3; // Fewer keep the memory busy as it is.
           for (int column = first; column < end; column += panel) {
-            product.columnScales = panels.columnScales() + (column - first) * FLOAT;
+            product.columnScales =
+                panels.columnScales() + (column - first) / panel * panels.termBytes();
             product
                 .timesPadded(
                     packer.columnOf(panels, column - first),
@@ -345,7 +350,7 @@ final class Gemm {
 
     private Panels pack(Worker worker, int step, int first, int end) {
       long room = worker.scratch.reserve(Math.max(block, (long) pass * (end - first + panel)));
-      Panels panels = new Panels(room, pass * packer.panelRow(), 0);
+      Panels panels = new Panels(room, pass * packer.panelRow(), 0, 0);
       int perStep = Packing.GROUP / packer.steps(Packing.GROUP);
       int k = step * perStep;
       packer.right(

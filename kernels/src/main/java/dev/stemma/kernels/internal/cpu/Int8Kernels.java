@@ -12,7 +12,6 @@ import static dev.stemma.tensor.spi.Primitive.MAX;
 import static dev.stemma.tensor.spi.Primitive.MIN;
 import static dev.stemma.tensor.spi.Primitive.SHIFT_LEFT;
 import static dev.stemma.tensor.spi.Primitive.SHIFT_RIGHT_SIGNED;
-import static dev.stemma.tensor.spi.Primitive.SUBTRACT_INTS;
 import static dev.stemma.tensor.spi.Primitive.TO_FLOAT;
 import static dev.stemma.tensor.spi.Primitive.TO_INT;
 
@@ -55,10 +54,8 @@ public final class Int8Kernels {
   /** Their number, and then the steps. */
   public static final int OUTLIERS = 20;
 
-  /** In the fourth part: the excess that the groups take out themselves, and then each one's. */
-  public static final int LOW_EXCESS = 64;
-
-  public static final int GROUP_EXCESS = 72;
+  /** The steps that some tiles add in 16 bits. */
+  public static final int GROUP_STEPS = 8;
 
   /**
    * The largest number is at most this many times what the low digit reaches, so that two digits
@@ -77,6 +74,7 @@ public final class Int8Kernels {
   private final Routine digits;
   private final Routine outliers;
   private final @Nullable NativeFunction groupSums;
+  private final @Nullable NativeFunction groupNorms;
   private final Routine weights;
   private final Routine expand;
 
@@ -88,9 +86,11 @@ public final class Int8Kernels {
     outliers = target.outlierSearch().load();
     MachineCode sums = target.groupSums();
     groupSums = sums == null ? null : sums.load();
+    MachineCode norms = target.groupNorms();
+    groupNorms = norms == null ? null : norms.load();
     measure = compile(target, measure());
     scale = compile(target, scale());
-    digits = compile(target, digits(digitBits));
+    digits = compile(target, digits());
     tryOutliers(target.stepsTogether(Precision.INT8));
     Loop f = Loop.ofRows("round weights");
     Expression level = f.input().mul(f.pointer().perRow()).apply(TO_INT);
@@ -125,30 +125,29 @@ public final class Int8Kernels {
     return f.output(where(scale.lt(Float.MIN_NORMAL), Expression.of(0), scale.reciprocal()));
   }
 
-  private static Loop digits(int bits) {
+  private static Loop digits() {
     Loop f = Loop.ofRows("round to digits");
     Expression level = f.input().mul(f.pointer().perRow()).apply(TO_INT);
-    Expression high =
-        primitive(SHIFT_RIGHT_SIGNED, bits, level.apply(ADD_INTS, integer(1 << (bits - 1))));
-    // A byte is stored without its upper bits, so the low digit of 8 bits needs no work.
-    f.pointer()
-        .storeByte(
-            bits == 8 ? level : level.apply(SUBTRACT_INTS, primitive(SHIFT_LEFT, bits, high)));
-    f.pointer().storeByte(high);
+    f.pointer().storeByte(level); // Without its upper bits.
+    f.pointer().storeByte(primitive(SHIFT_RIGHT_SIGNED, 8, level.apply(ADD_INTS, integer(128))));
     f.pointer().reduce(ADD_INTS, primitive(SHIFT_LEFT, 7, level));
     return f;
   }
 
   private void tryOutliers(int together) {
-    int[] high = new int[MicroKernel.ROWS * 4];
+    int[] high = new int[MicroKernel.ROWS * Packing.GROUP];
     high[1] = 1;
-    high[5 * 4 + 3] = -1;
+    high[5 * Packing.GROUP + 11] = -1;
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment list = arena.allocate(ValueLayout.JAVA_INT, 3);
+      MemorySegment list = arena.allocate(ValueLayout.JAVA_INT, 4);
       outliers.call(
-          arena.allocateFrom(ValueLayout.JAVA_INT, high).address(), 4 * FLOAT, 4, list.address());
+          arena.allocateFrom(ValueLayout.JAVA_INT, high).address(),
+          Packing.GROUP * FLOAT,
+          12,
+          list.address());
       if (!Arrays.equals(
-          list.toArray(ValueLayout.JAVA_INT), new int[] {2, 1 & -together, 3 & -together})) {
+          list.asSlice(0, 3 * FLOAT).toArray(ValueLayout.JAVA_INT),
+          new int[] {2, 1 & -together, 11 & -together})) {
         throw new KernelFailure("the search for outliers gives wrong results");
       }
     }
@@ -193,9 +192,21 @@ public final class Int8Kernels {
         0,
         0,
         0);
-    outliers.call(to + plane, toRow, steps, terms + OUTLIERS);
     if (groupSums != null) {
       groupSums.call(to, toRow, plane);
+    }
+    outliers.call(to + plane, toRow, steps, terms + OUTLIERS);
+  }
+
+  /** The words that {@link #measurePanel} needs. */
+  int normWords(int steps) {
+    return groupNorms == null ? 0 : Math.ceilDiv(steps, GROUP_STEPS) + 1;
+  }
+
+  /** Notes what tiles need to know of a panel's weights, if anything. */
+  void measurePanel(long panel, int steps, long norms) {
+    if (groupNorms != null) {
+      groupNorms.call(panel, Math.ceilDiv(steps, GROUP_STEPS), norms);
     }
   }
 

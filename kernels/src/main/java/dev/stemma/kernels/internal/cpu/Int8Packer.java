@@ -63,6 +63,12 @@ final class Int8Packer extends Packer {
   }
 
   @Override
+  int termRows(int depth) {
+    return 1 + Math.ceilDiv(kernels.normWords(steps(depth)), panel);
+  }
+
+  /** Weights in int8 are always packed beforehand, a panel at a time. */
+  @Override
   void right(Worker worker, Matrix b, int depth, int columns, Panels to) {
     long stride = kernels.rowBytes(depth);
     long levels = worker.staging.reserve(GROUP * stride / FLOAT);
@@ -79,7 +85,7 @@ final class Int8Packer extends Packer {
       worker.packing.transpose(
           levels, stride, width, steps(depth), columnOf(to, column), panelRow());
     }
-    arrange(worker, to, columns);
+    finish(worker, depth, columns, to);
   }
 
   /** As {@link #right} for one panel, from rows of levels as an 8-bit file has them. */
@@ -101,6 +107,11 @@ final class Int8Packer extends Packer {
     }
     worker.packing.transpose(rows, stride, columns, steps(depth), to.address(), panelRow());
     worker.ops.copy(scales, to.columnScales(), columns);
-    arrange(worker, to, columns);
+    finish(worker, depth, columns, to);
+  }
+
+  private void finish(Worker worker, int depth, int columns, Panels one) {
+    kernels.measurePanel(one.address(), steps(depth), one.columnScales() + panelRow());
+    arrange(worker, one, columns);
   }
 }

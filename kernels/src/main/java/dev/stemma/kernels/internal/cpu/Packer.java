@@ -23,10 +23,15 @@ abstract sealed class Packer permits Fp32Packer, Bf16Packer, Int8Packer {
     this.left = left;
   }
 
-  /** The panels [steps, panel] of some columns, one after the other. */
-  record Panels(long address, long panelBytes, long columnScales) {}
+  /** The panels [steps, panel] of some columns, one after the other, and likewise their terms. */
+  record Panels(long address, long panelBytes, long columnScales, long termBytes) {}
 
   abstract int steps(int depth);
+
+  /** The rows of a panel's terms, which begin with a scale for each column. */
+  int termRows(int depth) {
+    return 0;
+  }
 
   abstract MicroKernel microKernel(Worker worker);
 

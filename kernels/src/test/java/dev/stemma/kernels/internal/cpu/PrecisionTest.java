@@ -107,7 +107,7 @@ class PrecisionTest {
 
   /**
    * Whole numbers with a scale of 1 lose nothing, so any sum that wrapped round in 16 bits would
-   * show. The weights are as large as can be, and eight digits add up to just under or over 256.
+   * show. The weights are as large as can be, and 16 digits add up to just under or over 258.
    */
   @Test
   void int8IsExactAtTheLimitOfSumsInSixteenBits() {
@@ -117,18 +117,44 @@ class PrecisionTest {
     float[] weight = new float[19 * depth];
     for (int i = 0; i < x.length; i++) {
       int row = i / depth;
-      int magnitude = row < 12 ? 32 - i % depth % 2 : row < 24 ? 32 : random.nextInt(64);
-      x[i] = (i % depth == depth - 1 ? 63 : magnitude) * (row % 2 == 0 ? 1 : -1);
+      int magnitude = row < 12 ? 16 : row < 24 ? 16 + i % depth % 4 / 3 : random.nextInt(64);
+      x[i] = (i % depth >= 80 ? 63 : magnitude) * (row % 2 == 0 ? 1 : -1);
     }
     for (int i = 0; i < weight.length; i++) {
       weight[i] = i / depth == 0 || (i / depth > 1 && random.nextBoolean()) ? 127 : -127;
     }
-    for (Kernels kernels : TestKernels.withInt8()) {
-      if (kernels.description().matches("AVX(2|512) .*")) {
-        assertThat(linear(kernels, 1, Precision.INT8, x, weight, depth))
-            .isEqualTo(linear(kernels, 1, Precision.FP32, x, weight, depth));
-      }
+    for (Kernels kernels : withoutVnni()) {
+      assertThat(linear(kernels, 1, Precision.INT8, x, weight, depth))
+          .isEqualTo(linear(kernels, 1, Precision.FP32, x, weight, depth));
     }
+  }
+
+  /** Each row begins with large neighbours, and the rest brings its scale to all but exactly 1. */
+  @Test
+  void int8IsExactForAnyTwoDigitsSideBySide() {
+    int depth = 2048;
+    Random random = new Random(1);
+    float[] x = new float[200 * depth];
+    float[] weight = new float[19 * depth];
+    double squares = 0;
+    for (int i = 0; i < x.length; i++) {
+      int k = i % depth;
+      squares = k == 0 ? 18 * 18 * depth : squares - x[i - 1] * x[i - 1];
+      x[i] = k < 12 ? random.nextInt(401) - 200 : (int) Math.sqrt(squares / (depth - k));
+    }
+    for (int i = 0; i < weight.length; i++) {
+      weight[i] = i % depth < 1 + i / depth ? 127 : random.nextInt(101) - 50;
+    }
+    for (Kernels kernels : withoutVnni()) {
+      assertThat(linear(kernels, 1, Precision.INT8, x, weight, depth))
+          .containsExactly(linear(kernels, 1, Precision.FP32, x, weight, depth), within(20f));
+    }
+  }
+
+  private static List<Kernels> withoutVnni() {
+    return TestKernels.withInt8().stream()
+        .filter(kernels -> kernels.description().matches("AVX(2|512) .*"))
+        .toList();
   }
 
   @Test

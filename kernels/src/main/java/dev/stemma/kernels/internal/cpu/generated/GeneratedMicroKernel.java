@@ -15,6 +15,7 @@ final class GeneratedMicroKernel implements MicroKernel {
   private final int lanes;
   private final int widest;
   private final int together;
+  private final boolean hasNorms;
 
   /** By rows - 1, and then by vectors, with the ragged tile at 0. */
   private final NativeFunction[][] tiles;
@@ -26,6 +27,7 @@ final class GeneratedMicroKernel implements MicroKernel {
     lanes = target.lanes();
     widest = target.tileVectors();
     together = target.stepsTogether(precision);
+    hasNorms = precision == Precision.INT8 && target.digitBits() < Byte.SIZE;
     tiles = new NativeFunction[ROWS][widest + 1];
     for (int rows = 1; rows <= ROWS; rows++) {
       for (int vectors = 0; vectors <= widest; vectors++) {
@@ -69,7 +71,7 @@ final class GeneratedMicroKernel implements MicroKernel {
     tile.call(
         p.a + row * p.aRow,
         p.aRow,
-        p.aStep,
+        hasNorms ? p.columnScales + p.bStep : p.aStep,
         p.b + across * together,
         p.bStep,
         p.steps,

@@ -26,7 +26,7 @@ public interface Target extends LoopEmitter {
     return 768;
   }
 
-  /** The bits of an activation's digit in int8. */
+  /** The bits that every low digit may fill in int8. A high digit counts 2 to this power. */
   default int digitBits() {
     return Byte.SIZE;
   }
@@ -53,15 +53,24 @@ public interface Target extends LoopEmitter {
 
   /**
    * Lists where any row of a tile has a high digit: a count, and then the first step of each such
-   * run. Takes the high digits, their stride, the steps and the list.
+   * run. Takes the high digits, padded with zeros to whole groups, their stride, the steps and the
+   * list.
    */
   MachineCode outlierSearch();
 
   /**
-   * Where tiles in int8 add several steps in 16 bits, writes what they need to each row's fourth
-   * part. Takes a tile's first row, the stride and the bytes of a plane.
+   * Where tiles in int8 add several steps in 16 bits, narrows the digits, and writes what the tiles
+   * need to each row's fourth part. Takes a tile's first row, the stride and the bytes of a plane.
    */
   default @Nullable MachineCode groupSums() {
+    return null;
+  }
+
+  /**
+   * The weights' side of {@link #groupSums}: writes a word for each group of a panel, and spoils
+   * one more. Takes the panel before it is arranged, its groups, and the place after its scales.
+   */
+  default @Nullable MachineCode groupNorms() {
     return null;
   }
 

@@ -31,6 +31,9 @@ public record TileShape(Precision precision, int rows, int vectors, boolean ragg
    */
   public static final int PACE = RAGGED_LANES;
 
+  /** What {@link Target#groupNorms} wrote, for tiles that need it. Their steps are four bytes. */
+  public static final int NORMS = A_STEP;
+
   /** The numbers in a step of four bytes. */
   public static int depthOfStep(Precision precision) {
     return precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;

@@ -52,16 +52,21 @@ final class TileTrial {
   }
 
   // Columns repeat every five, which keeps the expected result cheap.
-  private static int right(int k, int column) {
-    return (k + column % 5 * (k + 1)) % 7 - 3;
+  private int right(int k, int column) {
+    return ((k + column % 5 * (k + 1)) % 7 - 3) * (isLarge(k) ? 40 : 1);
+  }
+
+  /** The second group is too large to be added in 16 bits. */
+  private boolean isLarge(int k) {
+    return precision == Precision.INT8 && k / perStep / Int8Kernels.GROUP_STEPS == 1;
   }
 
   private int left(int row, int k) {
-    if (precision == Precision.INT8 && k / 16 == 2) {
-      return -40 - row % 3; // Too large for a group to be added in 16 bits.
+    if (isLarge(k)) {
+      return -40 - row % 3;
     }
     boolean outlier = precision == Precision.INT8 && k == OUTLIER_STEP * perStep;
-    return (row + k * (row + 2)) % 11 - 5 + (outlier ? 1 << target.digitBits() : 0);
+    return (row + k * (row + 2)) % 11 - 5 + (outlier ? 256 : 0);
   }
 
   private boolean passes(MicroKernel kernel) {
@@ -71,16 +76,15 @@ final class TileTrial {
     try (Arena arena = Arena.ofConfined()) {
       long left = arena.allocateFrom(ValueLayout.JAVA_INT, a).address();
       long right = arena.allocateFrom(ValueLayout.JAVA_INT, b).address();
-      kernel.arrange(right, b.length);
-      MachineCode code = precision == Precision.INT8 ? target.groupSums() : null;
-      NativeFunction groupSums = code == null ? null : code.load();
-      for (int row = 0; groupSums != null && row < rows; row += MicroKernel.ROWS) {
-        groupSums.call(left + row * FLOAT * A_ROW, A_ROW * FLOAT, PLANE * FLOAT);
+      MemorySegment terms = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
+      if (precision == Precision.INT8) {
+        prepareGroups(left, right, terms.address() + panel * FLOAT);
       }
+      kernel.arrange(right, b.length);
       MemorySegment constants = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
       MemorySegment c = arena.allocate(constants.byteSize());
       Product product = new Product(kernel, arena.allocate(Product.SPARE_BYTES).address());
-      product.columnScales = constants.address();
+      product.columnScales = terms.address();
       for (int height : HEIGHTS) {
         int m = height > MicroKernel.ROWS ? rows : height;
         for (int vectors = 0; vectors <= target.tileVectors(); vectors++) {
@@ -103,6 +107,18 @@ final class TileTrial {
     }
   }
 
+  private void prepareGroups(long left, long right, long norms) {
+    MachineCode ofTile = target.groupSums();
+    MachineCode ofPanel = target.groupNorms();
+    if (ofTile != null && ofPanel != null) {
+      ofPanel.load().call(right, PLANE / Int8Kernels.GROUP_STEPS, norms);
+      NativeFunction groupSums = ofTile.load();
+      for (int row = 0; row < rows; row += MicroKernel.ROWS) {
+        groupSums.call(left + row * FLOAT * A_ROW, A_ROW * FLOAT, PLANE * FLOAT);
+      }
+    }
+  }
+
   /** Lays the operands out, and returns their product plus the bias and the old result. */
   private float[] prepare() {
     float[] expected = new float[rows * COLUMNS];
@@ -117,8 +133,7 @@ final class TileTrial {
       for (int k = 0; k < STEPS * perStep; k++) {
         int value = left(row, k);
         total += value;
-        a[row * A_ROW + k / perStep] |=
-            encode(value > 5 ? value - (1 << target.digitBits()) : value, k);
+        a[row * A_ROW + k / perStep] |= encode(value > 5 ? value - 256 : value, k);
         for (int column = 0; column < sums.length; column++) {
           sums[column] += value * right(k, column);
         }

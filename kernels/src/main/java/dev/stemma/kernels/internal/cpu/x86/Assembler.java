@@ -181,11 +181,6 @@ final class Assembler {
     operands(from.number(), to, 0);
   }
 
-  void orInt(Register to, Address from) {
-    bytes(0x40 | extensions(to.number(), from), 0x0B);
-    operands(to.number(), from, 0);
-  }
-
   void moveIf(Condition condition, Register to, Register from) {
     bytes(0x48 | (to.number() >> 3) << 2 | from.number() >> 3, 0x0F, 0x40 | condition.code);
     registers(to.number(), from.number());
@@ -220,6 +215,12 @@ final class Assembler {
   void multiply(Register to, Register factor) {
     bytes(0x48 | (to.number() >> 3) << 2 | factor.number() >> 3, 0x0F, 0xAF);
     registers(to.number(), factor.number());
+  }
+
+  /** Of four bytes each. The upper half of the register becomes zero. */
+  void multiplyInt(Register to, Address factor) {
+    bytes(0x40 | extensions(to.number(), factor), 0x0F, 0xAF);
+    operands(to.number(), factor, 0);
   }
 
   void compare(Register first, Register second) {

@@ -1,7 +1,5 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import static dev.stemma.kernels.internal.cpu.Int8Kernels.GROUP_EXCESS;
-import static dev.stemma.kernels.internal.cpu.Int8Kernels.LOW_EXCESS;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.LESS;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
@@ -12,97 +10,165 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RAX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RBX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RCX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RDI;
+import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
+import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 
 /**
- * Prepares a tile's rows for adding four steps in 16 bits. Each half of a step then gathers eight
- * products of a digit and a weight plus 128. That sum may wrap round, and is still right once the
- * excess, 128 times the digits' sum, is taken out: provided that the true sum fits. It does, for
- * any weights, if the magnitudes of the eight digits add up to less than 256. A group in which they
- * do not, in any row, is marked, and takes its steps one by one.
+ * Prepares both operands for adding a group of eight steps in 16 bits. Each half of a step then
+ * gathers 16 products of a digit and a weight plus 128. That sum may wrap round, and is still right
+ * once the excess, 128 times the digits' sum, is taken out: provided that the true sum fits. By
+ * Cauchy and Schwarz it does if the norm of the digits times that of the weights does. So a tile
+ * and a panel each note their greatest norm in each group, as minus an eighth of its square.
  */
 final class GroupSums {
-  /** The steps of a group. */
-  static final int STEPS = 4;
+  /** The steps of a group. Their digits fill one vector. */
+  static final int STEPS = Int8Kernels.GROUP_STEPS;
 
-  /** Stands for the excess of a group that is marked. No excess is odd. */
-  static final int MARK = -1;
+  /** The greatest product of two norms, as they are noted, at which a sum fits. */
+  static final int FITS = Short.MAX_VALUE * Short.MAX_VALUE / 64;
+
+  // The places of a group's terms in a row's fourth part. Only a tile's first row has the norm.
+  static final int NORM = 68;
+  static final int EXCESS = 72;
+  static final int DIGIT_SUMS = 76;
+  static final int TERMS_BYTES = 16;
 
   private static final Register[] ROWS = {RSI, R8, R9, R10, R11, R12};
 
   // Vector registers. Each row's total comes first.
-  private static final int SUMS = 6;
-  private static final int FITS = 7;
-  private static final int MARKS = 8;
-  private static final int ZERO = 9;
-  private static final int OFFSETS = 10;
-  private static final int FIRSTS = 11;
-  private static final int SPARE = 12;
+  private static final int LOW = 6, HIGH = 7, SUMS = 8, LEAST = 9, ZERO = 10, ONES = 11;
+  private static final int SPARE = 12, KEPT = 13, SPLIT = 14;
 
   private GroupSums() {}
 
-  /** A vector holds two groups. */
-  static MachineCode code() {
-    Assembler x = new Assembler(8);
+  static MachineCode ofTile() {
+    Assembler x = new Assembler(STEPS);
     x.load(RSI, x.argument(0));
     for (int i = 1; i < ROWS.length; i++) {
       x.move(ROWS[i], ROWS[i - 1]);
       x.add(ROWS[i], x.argument(1));
     }
     x.load(RCX, x.argument(2));
-    x.lea(RDI, RCX.at(RCX, 2)); // From a row to its fourth part.
-    x.move(RBX, RDI);
-    x.move(RAX, 0);
+    x.move(RAX, 0); // From a row to its low digits, its high ones and their terms.
+    x.move(RDX, RCX);
+    x.lea(RBX, RCX.at(RCX, 2));
     for (int vector = 0; vector <= ZERO; vector++) {
       x.zero(vector);
     }
-    x.load(OFFSETS, x.constant(0x80808080));
-    x.load(FIRSTS, x.constant(new int[] {0, STEPS}));
-    Address bytesOfOne = x.constant(0x01010101);
-    Address halvesOfOne = x.constant(0x0001_0001);
+    x.load(ONES, x.constant(0x01010101));
 
     int next = x.here();
-    x.zero(FITS);
-    for (Register row : ROWS) {
-      x.op(Op.VPABSB, SUMS, 0, row.at(RAX, 1));
-      x.op(Op.VPMADDUBSW, SUMS, SUMS, bytesOfOne);
-      joinSteps(x, Op.VPADDW, SUMS);
-      x.op(Op.VORPS, FITS, FITS, SUMS);
-    }
-    x.op(Op.VANDPS, FITS, FITS, x.constant(0xFF00_FF00));
-    x.op(Op.VPCMPEQD, FITS, FITS, ZERO);
-    x.op(Op.VPCMPEQD, MARKS, FITS, ZERO);
+    x.zero(LEAST);
     for (int i = 0; i < ROWS.length; i++) {
-      x.op(Op.VPMADDUBSW, SUMS, OFFSETS, ROWS[i].at(RAX, 1));
-      x.op(Op.VANDPS, SUMS, SUMS, FITS);
-      x.op(Op.VPMADDWD, SPARE, SUMS, halvesOfOne);
-      x.op(Op.VPADDD, i, i, SPARE);
-      joinSteps(x, Op.VPADDW, SUMS);
-      x.op(Op.VORPS, SUMS, SUMS, MARKS);
-      x.op(Op.VPERMPS, SUMS, FIRSTS, SUMS);
-      x.storeEightBytes(ROWS[i].at(RBX, 1).plus(GROUP_EXCESS), SUMS);
+      narrow(x, ROWS[i].at(RAX, 1), ROWS[i].at(RDX, 1));
+      x.op(Op.VPMADDUBSW, HIGH, ONES, LOW);
+      squares(x, LOW);
+      // Gives the digits' sums in the first word, and their squares' in the second.
+      x.op(Op.VUNPCKLPS, SUMS, HIGH, LOW);
+      x.op(Op.VUNPCKHPS, SPARE, HIGH, LOW);
+      x.op(Op.VPADDW, SUMS, SUMS, SPARE);
+      joinPairsOfWords(x, Op.VPADDW, SUMS);
+      x.op(Op.VPMINSW, LEAST, LEAST, SUMS);
+      x.op(Op.SHIFT_HALVES, Op.LEFT, SPARE, SUMS, 7);
+      x.storeEightBytes(ROWS[i].at(RBX, 1).plus(EXCESS), SPARE);
+      x.storeEightBytes(ROWS[i].at(RBX, 1).plus(DIGIT_SUMS), SUMS);
+      x.op(Op.VPMADDWD, SUMS, SUMS, x.constant(0x0080_0080));
+      x.op(Op.VPADDD, i, i, SUMS);
     }
-    x.add(RBX, 2 * Integer.BYTES);
+    storeLesserHalves(x, RSI.at(RBX, 1).plus(NORM - Integer.BYTES));
+    x.add(RBX, TERMS_BYTES);
+    x.add(RDX, x.vector);
     x.add(RAX, x.vector);
     x.compare(RAX, RCX);
     x.jumpBack(LESS, next);
 
+    // The groups take out their own excess, which leaves the row that of its high digits.
     for (int i = 0; i < ROWS.length; i++) {
-      joinSteps(x, Op.VPADDD, i);
-      x.op(Op.VPERM2F128, SPARE, i, i, 1);
-      x.op(Op.VPADDD, i, i, SPARE);
-      x.storeEightBytes(ROWS[i].at(RDI, 1).plus(LOW_EXCESS), i);
+      Address excess = ROWS[i].at(RCX, 2).plus(Int8Kernels.EXCESS);
+      x.broadcast(SPARE, excess);
+      x.op(Op.VPSUBD, i, SPARE, i);
+      x.store(x.spare(), i);
+      x.loadInt(RAX, x.spare());
+      x.storeInt(excess, RAX);
     }
     return x.finish();
   }
 
-  /** Gives each of a group's four words the result of them all. */
-  private static void joinSteps(Assembler x, Op op, int vector) {
-    for (int order : new int[] {0x4E, 0xB1}) {
-      x.op(Op.VPSHUFD, SPARE, 0, vector, order);
-      x.op(op, vector, vector, SPARE);
+  /**
+   * Makes the high digits count 128, and moves that much out of a low one beyond ±64 if it has a
+   * high one anyway, or if with its neighbour it might saturate {@code vpmaddubsw}.
+   */
+  private static void narrow(Assembler x, Address low, Address high) {
+    x.load(LOW, low);
+    x.load(HIGH, high);
+    x.op(Op.VPABSB, SPARE, 0, LOW);
+    x.op(Op.VPMADDUBSW, SPARE, SPARE, ONES);
+    x.op(Op.VPCMPGTW, SPARE, SPARE, x.constant(0x0080_0080));
+    x.op(Op.VPCMPEQB, KEPT, HIGH, ZERO);
+    x.op(Op.VANDNPS, KEPT, SPARE, KEPT);
+    x.op(Op.VPADDB, SPLIT, LOW, x.constant(0x40404040));
+    x.op(Op.VPCMPGTB, SPLIT, ZERO, SPLIT);
+    x.op(Op.VANDNPS, SPLIT, KEPT, SPLIT);
+    x.op(Op.VPSIGNB, SPARE, SPLIT, LOW);
+    x.op(Op.VPADDB, HIGH, HIGH, HIGH);
+    x.op(Op.VPSUBB, HIGH, HIGH, SPARE);
+    x.op(Op.VANDPS, SPLIT, SPLIT, x.constant(0x80808080));
+    x.op(Op.VXORPS, LOW, LOW, SPLIT);
+    x.store(low, LOW);
+    x.store(high, HIGH);
+  }
+
+  static MachineCode ofPanel(int columns) {
+    Assembler x = new Assembler(STEPS);
+    x.load(RSI, x.argument(0));
+    x.load(RCX, x.argument(1));
+    x.load(RDI, x.argument(2));
+    x.zero(ZERO);
+    int next = x.here();
+    x.zero(LEAST);
+    for (int column = 0; column < columns; column += x.lanes) {
+      x.zero(SUMS);
+      for (int step = 0; step < STEPS; step++) {
+        x.load(LOW, RSI.at((step * columns + column) * Integer.BYTES));
+        squares(x, LOW);
+        x.op(Op.VPADDW, SUMS, SUMS, LOW);
+      }
+      x.op(Op.VPMINSW, LEAST, LEAST, SUMS);
     }
+    joinPairsOfWords(x, Op.VPMINSW, LEAST);
+    x.op(Op.VPSHUFD, SPARE, 0, LEAST, 0xB1);
+    x.op(Op.VPMINSW, LEAST, LEAST, SPARE);
+    storeLesserHalves(x, RDI.at(0));
+    x.add(RSI, STEPS * columns * Integer.BYTES);
+    x.add(RDI, Integer.BYTES);
+    x.countDown(RCX, next);
+    return x.finish();
+  }
+
+  /** Replaces each two bytes by minus an eighth of their squares, rounded away from zero. */
+  private static void squares(Assembler x, int vector) {
+    x.op(Op.VPABSB, vector, 0, vector);
+    x.op(Op.VPSUBB, SPARE, ZERO, vector);
+    x.op(Op.VPMADDUBSW, vector, vector, SPARE);
+    x.op(Op.SHIFT_HALVES, Op.RIGHT_SIGNED, vector, vector, 3);
+  }
+
+  /** Joins the words in even places, and those in odd places. */
+  private static void joinPairsOfWords(Assembler x, Op op, int vector) {
+    x.op(Op.VPSHUFD, SPARE, 0, vector, 0x4E);
+    x.op(op, vector, vector, SPARE);
+    x.op(Op.VPERM2F128, SPARE, vector, vector, 1);
+    x.op(op, vector, vector, SPARE);
+  }
+
+  /** Those of the first two words of LEAST, each as a word. */
+  private static void storeLesserHalves(Assembler x, Address to) {
+    x.op(Op.SHIFT, Op.LEFT, SPARE, LEAST, 16);
+    x.op(Op.VPMINSW, LEAST, LEAST, SPARE);
+    x.op(Op.SHIFT, Op.RIGHT_SIGNED, LEAST, LEAST, 16);
+    x.storeEightBytes(to, LEAST);
   }
 }

@@ -80,7 +80,7 @@ public enum InstructionSet implements Target {
     return lanes == 16 && Processor.isIntels() ? 384 : Target.super.deepestPass();
   }
 
-  /** Without VNNI, two products are summed in 16 bits, which digits of 8 bits would overflow. */
+  /** Without VNNI, two products are summed in 16 bits, which two digits of 8 bits may overflow. */
   @Override
   public int digitBits() {
     return hasVnni() ? 8 : 7;
@@ -108,7 +108,12 @@ public enum InstructionSet implements Target {
 
   @Override
   public @Nullable MachineCode groupSums() {
-    return hasVnni() ? null : GroupSums.code();
+    return hasVnni() ? null : GroupSums.ofTile();
+  }
+
+  @Override
+  public @Nullable MachineCode groupNorms() {
+    return hasVnni() ? null : GroupSums.ofPanel(tileVectors() * lanes);
   }
 
   /** Adds 128 to each weight in int8, since one factor of the instruction must have no sign. */

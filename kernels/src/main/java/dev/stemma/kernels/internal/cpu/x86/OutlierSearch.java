@@ -1,10 +1,9 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
-import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.NOT_EQUAL;
+import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.LESS;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R12;
-import static dev.stemma.kernels.internal.cpu.x86.Register.R13;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R8;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R9;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RAX;
@@ -22,7 +21,7 @@ final class OutlierSearch {
 
   /** Has no branch to mispredict. */
   static MachineCode code() {
-    Assembler x = new Assembler(0);
+    Assembler x = new Assembler(8);
     Register[] rows = {RSI, R8, R9, R10, R11, R12};
     x.load(RSI, x.argument(0));
     for (int i = 1; i < rows.length; i++) {
@@ -33,16 +32,23 @@ final class OutlierSearch {
     x.load(RDI, x.argument(3));
     x.move(RDX, 0); // The steps found.
     x.move(RBX, 0); // The step at hand.
+    x.zero(1);
     int next = x.here();
-    x.storeInt(RDI.at(RDX, Integer.BYTES).plus(Integer.BYTES), RBX);
-    x.lea(R13, RDX.at(1));
-    x.loadInt(RAX, RSI.at(RBX, Integer.BYTES));
+    x.load(0, RSI.at(RBX, Integer.BYTES));
     for (int i = 1; i < rows.length; i++) {
-      x.orInt(RAX, rows[i].at(RBX, Integer.BYTES));
+      x.op(Op.VORPS, 0, 0, rows[i].at(RBX, Integer.BYTES));
     }
-    x.moveIf(NOT_EQUAL, RDX, R13);
-    x.add(RBX, 1);
-    x.countDown(RCX, next);
+    x.op(Op.VPCMPEQD, 0, 0, 1);
+    x.op(Op.VPSUBD, 0, 0, x.constant(-1)); // 1 at a step that has any, and otherwise 0.
+    x.store(x.spare(), 0);
+    for (int lane = 0; lane < x.lanes; lane++) {
+      x.storeInt(RDI.at(RDX, Integer.BYTES).plus(Integer.BYTES), RBX);
+      x.loadInt(RAX, x.spare().plus(lane * Integer.BYTES));
+      x.add(RDX, RAX);
+      x.add(RBX, 1);
+    }
+    x.compare(RBX, RCX);
+    x.jumpBack(LESS, next);
     x.storeInt(RDI.at(0), RDX);
     return x.finish();
   }

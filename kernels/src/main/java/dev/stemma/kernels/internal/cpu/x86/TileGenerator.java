@@ -2,7 +2,7 @@ package dev.stemma.kernels.internal.cpu.x86;
 
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.EQUAL;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.GREATER;
-import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.NOT_EQUAL;
+import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.NOT_GREATER;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R12;
@@ -129,16 +129,12 @@ final class TileGenerator {
     x.move(RAX, TILE_OF_A);
     x.load(RIGHT, x.argument(TileShape.B));
     x.load(RCX, x.argument(TileShape.STEPS));
-    steps(RCX);
-  }
-
-  private void steps(Register count) {
     int nextStep = x.here();
     step();
     fetchAhead(1);
     x.add(RAX, LEFT_STEP);
     x.add(RIGHT, RIGHT_STEP);
-    x.countDown(count, nextStep);
+    x.countDown(RCX, nextStep);
   }
 
   /** At no more than half the pace at which so many steps read a panel. */
@@ -181,35 +177,49 @@ final class TileGenerator {
 
   /**
    * Without VNNI, widening takes as many multiplications as the products do. So the registers add
-   * four steps in 16 bits, as {@link GroupSums} explains, while the wide sums wait in memory.
+   * eight steps in 16 bits, as {@link GroupSums} explains, while the wide sums wait in memory.
    */
   private void multiplyGroups() {
+    Register norms = LEFT_STEP;
+    x.load(norms, x.argument(TileShape.NORMS));
     x.load(RSI, x.argument(TileShape.PLANE));
     x.lea(RSI, RSI.at(RSI, 2));
     x.add(RSI, TILE_OF_A);
-    for (int i = 0; i < rows; i++) {
-      x.broadcast(left, rowOf(RSI, i).plus(Int8Kernels.LOW_EXCESS)); // The end takes it out again.
-      for (int j = 0; j < vectors; j++) {
-        x.op(Op.VPADDD, sum(i, j), sum(i, j), left);
-      }
-    }
     x.move(RAX, TILE_OF_A);
     x.load(RIGHT, x.argument(TileShape.B));
     x.load(RCX, x.argument(TileShape.STEPS)); // Digits past the last step are zero.
     int nextGroup = x.here();
-    x.loadInt(RDX, RSI.at(Int8Kernels.GROUP_EXCESS));
-    x.compare(RDX, GroupSums.MARK);
-    int marked = x.jumpAhead(EQUAL);
+    x.loadInt(RDX, RSI.at(GroupSums.NORM));
+    x.multiplyInt(RDX, norms.at(0));
+    x.compare(RDX, GroupSums.FITS);
+    int tooLarge = x.jumpAhead(GREATER);
     group();
-    x.land(marked);
-    x.compare(RDX, GroupSums.MARK);
-    int done = x.jumpAhead(NOT_EQUAL);
-    x.move(RDX, GroupSums.STEPS);
-    steps(RDX);
+    x.land(tooLarge);
+    x.compare(RDX, GroupSums.FITS);
+    int done = x.jumpAhead(NOT_GREATER);
+    groupByStep();
     x.land(done);
-    x.add(RSI, Integer.BYTES);
+    fetchAhead(GroupSums.STEPS);
+    x.add(RSI, GroupSums.TERMS_BYTES);
+    x.add(norms, Integer.BYTES);
     x.add(RCX, -GroupSums.STEPS);
     x.jumpBack(GREATER, nextGroup);
+  }
+
+  private void groupByStep() {
+    x.move(RDX, GroupSums.STEPS);
+    int next = x.here();
+    step();
+    x.add(RAX, Integer.BYTES);
+    x.add(RIGHT, RIGHT_STEP);
+    x.countDown(RDX, next);
+    for (int i = 0; i < rows; i++) {
+      x.broadcast(left, rowOf(RSI, i).plus(GroupSums.DIGIT_SUMS));
+      x.op(Op.VPMADDWD, left, left, x.constant(0x0080_0080));
+      for (int j = 0; j < vectors; j++) {
+        x.op(Op.VPSUBD, sum(i, j), sum(i, j), left);
+      }
+    }
   }
 
   private void group() {
@@ -229,11 +239,10 @@ final class TileGenerator {
       }
       x.add(RIGHT, RIGHT_STEP);
     }
-    fetchAhead(GroupSums.STEPS);
     x.add(RAX, GroupSums.STEPS * Integer.BYTES);
     x.load(spare, x.constant(0x0001_0001));
     for (int i = 0; i < rows; i++) {
-      x.broadcast(left, rowOf(RSI, i).plus(Int8Kernels.GROUP_EXCESS));
+      x.broadcast(left, rowOf(RSI, i).plus(GroupSums.EXCESS));
       for (int j = 0; j < vectors; j++) {
         x.op(Op.VPSUBW, sum(i, j), sum(i, j), left);
         x.op(Op.VPMADDWD, sum(i, j), sum(i, j), spare);
