@@ -246,6 +246,7 @@ public final class Input {
     Splitting splitting = new Splitting(segmenters, offsets, ready::add);
     ItemReader reader = begin(splitting, () -> {});
     return QueueSpliterator.stream(ready, () -> guard.run(() -> splitting.take(reader.next())))
+        .onClose(splitting::close)
         .onClose(reader::close);
   }
 

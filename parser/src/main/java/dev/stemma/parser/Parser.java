@@ -4,6 +4,7 @@ import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.Annotators;
 import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.Splitting;
+import dev.stemma.parser.internal.io.Item;
 import dev.stemma.parser.internal.io.ItemReader;
 import dev.stemma.parser.internal.io.Limits;
 import dev.stemma.parser.internal.language.LanguageChoice;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A trained dependency parser. Threads may share one, and an interrupted call ends with a {@link
@@ -210,7 +212,7 @@ public final class Parser implements AutoCloseable {
     models.run(
         () -> {
           try (var pipeline =
-              new ParsingPipeline(annotators, languages, options.decoding, writer::write)) {
+              new ParsingPipeline(annotators, languages, options.decoding, writer)) {
             feed(inputs, pipeline, writer);
           }
           return inputs;
@@ -293,10 +295,10 @@ public final class Parser implements AutoCloseable {
           pipeline.drain();
           writer.flush();
         };
-    try {
+    try (splitting) {
       for (Input input : Input.inTurn(inputs)) {
         try (ItemReader reader = input.begin(splitting, answer)) {
-          while (splitting.take(reader.next())) {
+          while (splitting.take(next(reader, splitting))) {
             // Each entry goes down the pipeline.
           }
         }
@@ -306,6 +308,16 @@ public final class Parser implements AutoCloseable {
       throw fault;
     }
     pipeline.drain();
+  }
+
+  /** The paragraphs before a fault are still answered. */
+  private static @Nullable Item next(ItemReader reader, Splitting splitting) {
+    try {
+      return reader.next();
+    } catch (InvalidInputException fault) {
+      splitting.flush();
+      throw fault;
+    }
   }
 
   private static Parser onOwnDevice(SavedModel model, DeviceOptions options) {

@@ -34,6 +34,15 @@ public interface SentenceWriter extends AutoCloseable {
   /** Writes a sentence, or passes a rejected one through with its reason. */
   void write(Entry entry);
 
+  /**
+   * Does the part of {@link #write} that needs no order, such as formatting, and returns the rest.
+   * A parser calls this on many threads at once, and runs the results in order on its caller's. It
+   * must change nothing, since a result may be dropped.
+   */
+  default Runnable prepare(Entry entry) {
+    return () -> write(entry);
+  }
+
   /** Hands on what has been written so far. */
   default void flush() {}
 

@@ -20,6 +20,16 @@ final class StreamWriter implements SentenceWriter {
   }
 
   @Override
+  public Runnable prepare(Entry entry) {
+    Runnable rest =
+        entry instanceof Sentence sentence ? format.prepare(sentence) : () -> format.write(entry);
+    return () -> {
+      isOpen = true;
+      rest.run();
+    };
+  }
+
+  @Override
   public void flush() {
     format.flush();
     out.flush();

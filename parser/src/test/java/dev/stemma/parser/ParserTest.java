@@ -39,7 +39,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ParserTest {
-  private static final DeviceOptions CPU = DeviceOptions.defaults().withName("cpu");
+  private static final DeviceOptions CPU = DeviceOptions.defaults().withName("cpu").withThreads(2);
 
   @TempDir Path folder;
   private List<Sentence> input;
@@ -152,10 +152,10 @@ class ParserTest {
               LanguageChoice.by(null),
               Decoding.DEFAULT,
               _ -> held.decrementAndGet())) {
-        for (int i = 0; i < 6 * perBatch; i++) {
+        for (int i = 0; i < 12 * perBatch; i++) {
           held.incrementAndGet();
           pipeline.add(sentence);
-          assertThat(held).hasValueLessThanOrEqualTo(3 * perBatch);
+          assertThat(held).hasValueLessThanOrEqualTo(6 * perBatch);
         }
         pipeline.drain();
       }

@@ -2,7 +2,7 @@ package dev.stemma.tensor;
 
 import dev.stemma.tensor.internal.Devices;
 
-/** A processor and its memory. Threads may share it: they take turns, an operation at a time. */
+/** A processor and its memory. Threads may share it. */
 public interface Device extends AutoCloseable {
   /**
    * What code that schedules work needs to know of a device.
@@ -10,8 +10,10 @@ public interface Device extends AutoCloseable {
    * @param asynchronous whether it computes apart from the host, as a GPU does. The host's cores
    *     are then free, and results are best read late
    * @param batchPieces the rows of a batch that keep it busy. More would only take memory
+   * @param concurrency how many batches it computes side by side. If that is over 1, its operations
+   *     must bear being called by several threads at once
    */
-  record Traits(boolean asynchronous, int batchPieces) {}
+  record Traits(boolean asynchronous, int batchPieces, int concurrency) {}
 
   /** Opens the fastest device that works here, on all cores. */
   static Device open() {
@@ -33,9 +35,9 @@ public interface Device extends AutoCloseable {
   /** One line on the hardware and how it is used. */
   String description();
 
-  /** Those of a CPU, unless the device says otherwise. */
+  /** Those of one core, unless the device says otherwise. */
   default Traits traits() {
-    return new Traits(false, 1_024);
+    return new Traits(false, 1_024, 1);
   }
 
   /** A scope for one step's tensors, whose memory the next step reuses. */

@@ -23,7 +23,6 @@ public final class Profile {
           "description",
           "pool",
           "precision",
-          "traits",
           "lock",
           "arithmetic",
           "activationType",
@@ -89,6 +88,10 @@ public final class Profile {
     if (method.getReturnType() == Scope.class) {
       // A scope must lead back here, since operations find their device through it.
       return InvocationHandler.invokeDefault(proxy, method, arguments);
+    }
+    if (method.getReturnType() == Device.Traits.class) {
+      // One operation at a time, so that their times add up to the whole.
+      return new Device.Traits(timed.traits().asynchronous(), timed.traits().batchPieces(), 1);
     }
     try {
       long start = System.nanoTime();

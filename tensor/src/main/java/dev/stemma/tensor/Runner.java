@@ -1,5 +1,6 @@
 package dev.stemma.tensor;
 
+import dev.stemma.tensor.internal.Partition;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceLock;
 import java.util.ArrayDeque;
@@ -8,15 +9,18 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a model on any number of inputs, for any number of threads. Keep one for each model.
@@ -27,10 +31,11 @@ import java.util.stream.Stream;
  * }
  *
  * <ul>
- *   <li>It cuts a long call into batches, of which a few are under way at once, so that the host
- *       prepares and finishes some while the device computes another.
+ *   <li>It cuts a long call into batches. On a CPU they run side by side, a core each, and cores
+ *       that are left over help with their operations. Beside a GPU, the host prepares and finishes
+ *       some while the device computes another. So put all of an input's work into the pass.
  *   <li>It joins the short calls that gather while the device is busy, and lets them go before a
- *       long one at that one's next operation.
+ *       long one.
  *   <li>It halves a batch for which the device has no room.
  *   <li>An interrupted call ends at its next operation, with a {@link CancellationException}.
  * </ul>
@@ -39,37 +44,64 @@ import java.util.stream.Stream;
  * @param <R> its result
  */
 public final class Runner<I, R> {
-  /** The longest that short calls wait for the pass of those before them. */
-  private static final long GATHERING_MILLIS = 250;
+  /** Each holds a batch's memory on the device. */
+  private static final int THREADS_BESIDE_A_GPU = 4;
+
+  /** Of a batch on one core, whose activations then stay in that core's cache. */
+  private static final int PIECES_FOR_A_CORE = 384;
+
+  /** The threads of a call that is left open end after so long without work. */
+  private static final long IDLE_MILLIS = 500;
 
   private final DeviceLock lock;
   private final Device.Traits traits;
   private final ToIntFunction<? super I> pieces;
   private final Function<List<I>, List<R>> pass;
 
-  /** The batches that wait for the device. Its lock guards them. */
-  private final List<Batch> waiting = new ArrayList<>();
+  /** The most that one call has. With 1, the caller computes. */
+  private final int threads;
 
-  /** Short calls go one pass at a time, so that more of them gather for the next. */
-  private Future<Boolean> lastShortPass = CompletableFuture.completedFuture(true);
+  private final int fullBatch;
+
+  /**
+   * The {@link Batch#weight} that may be under way. On a CPU, each core has a second batch waiting
+   * for it.
+   */
+  private final long budget;
+
+  /** The weight that the threads of all calls have yet to compute. */
+  private final AtomicLong unfinished = new AtomicLong();
+
+  /** The last batches of calls, which others may join until they get their turn. */
+  private final List<Batch> waiting = new ArrayList<>();
 
   /**
    * Takes no memory, and starts no thread.
    *
-   * @param pieces the size of an input: its rows in the model
+   * @param pieces the size of an input: about its rows in the model
    * @param pass gives a result for each input of a batch. Several threads may call it at once, and
-   *     it may be called again for an input
+   *     it may be called again for an input. A runner that it calls computes on the same thread
    */
   public Runner(Device device, ToIntFunction<? super I> pieces, Function<List<I>, List<R>> pass) {
     this.lock = Backend.of(device).lock();
     this.traits = device.traits();
     this.pieces = pieces;
     this.pass = pass;
+    this.threads = traits.asynchronous() ? THREADS_BESIDE_A_GPU : traits.concurrency();
+    this.fullBatch = traits.asynchronous() ? traits.batchPieces() : PIECES_FOR_A_CORE;
+    this.budget = (traits.asynchronous() ? 1L : 2L) * threads * traits.batchPieces();
   }
 
   /** The inputs' results, in their order. */
   public List<R> run(List<? extends I> inputs) {
-    return run(inputs.stream());
+    if (!lock.isInPass()) {
+      return run(inputs.stream());
+    }
+    List<R> results = new ArrayList<>();
+    for (List<I> batch : Partition.evenly(List.<I>copyOf(inputs), pieces, traits.batchPieces())) {
+      results.addAll(inHalvesIfNeeded(batch));
+    }
+    return results;
   }
 
   /** The results of a stream, which is read a batch at a time. */
@@ -90,8 +122,10 @@ public final class Runner<I, R> {
   /** One call, for one thread. That thread gets the results, in order, as it adds and flushes. */
   public final class Feed implements AutoCloseable {
     private final Consumer<? super R> output;
-    private final Queue<Worker> underWay = new ArrayDeque<>();
+    private final Queue<Batch> underWay = new ArrayDeque<>();
+    private @Nullable ThreadPoolExecutor workers;
     private Batch open = new Batch();
+    private long weightUnderWay;
     private long piecesSinceFlush;
 
     private Feed(Consumer<? super R> output) {
@@ -101,49 +135,43 @@ public final class Runner<I, R> {
     /** Takes an input. It waits if enough batches are under way. */
     public void add(I input) {
       int size = Math.max(1, pieces.applyAsInt(input));
-      if (open.size > 0 && open.size + size > traits.batchPieces()) {
-        boolean isFull = underWay.size() >= (traits.asynchronous() ? 4 : 2);
-        List<R> oldest = isFull ? awaitOldest() : List.of();
-        underWay.add(new Worker(takeBatch()));
-        oldest.forEach(output);
+      if (open.size > 0 && open.size + size > batchPieces()) {
+        start(takeBatch(), false);
       }
       open.inputs.add(input);
       open.size += size;
       if (size > 2L * traits.batchPieces()) {
-        deliver(); // Two such at a time would double the peak of memory.
+        start(takeBatch(), false);
       }
     }
 
     /** Delivers the results of all that has been added. */
     public void flush() {
-      deliver();
+      if (open.size > 0) {
+        start(takeBatch(), true);
+      }
+      while (!underWay.isEmpty()) {
+        deliverOldest();
+      }
       piecesSinceFlush = 0;
+      endThreads();
     }
 
     /** Stops the work under way, and drops what has not been delivered. */
     @Override
     public void close() {
-      underWay.forEach(worker -> worker.thread.interrupt());
-      underWay.forEach(worker -> worker.ended.join());
+      endThreads();
+      underWay.forEach(Batch::end);
       underWay.clear();
+      weightUnderWay = 0;
     }
 
-    /** The last batch, often the only one, needs no thread, unless it would block a carrier. */
-    private void deliver() {
-      List<R> last = List.of();
-      if (open.size > 0) {
-        Batch batch = takeBatch();
-        last = batch.follow();
-        if (last.isEmpty() && Thread.currentThread().isVirtual()) {
-          underWay.add(new Worker(batch));
-        } else if (last.isEmpty()) {
-          last = batch.lead();
-        }
-      }
-      while (!underWay.isEmpty()) {
-        awaitOldest().forEach(output);
-      }
-      last.forEach(output);
+    /** A call's first batches are small, so that one of middling length has some for each core. */
+    private long batchPieces() {
+      int cores = traits.concurrency();
+      return cores == 1
+          ? fullBatch
+          : Math.clamp(piecesSinceFlush / cores, fullBatch / 3, fullBatch);
     }
 
     /** A call is short, of middling length or long, by all that it has asked for. */
@@ -152,117 +180,162 @@ public final class Runner<I, R> {
       open = new Batch();
       piecesSinceFlush += taken.size;
       long full = traits.batchPieces();
+      taken.weight = Math.max(taken.size, full);
       taken.rank = piecesSinceFlush <= full / 8 ? 0 : piecesSinceFlush <= 4 * full ? 1 : 2;
       return taken;
     }
 
-    private List<R> awaitOldest() {
-      List<R> results = await(underWay.element().results);
-      underWay.remove();
-      return results;
+    /** A call of one batch needs no thread, unless it would block a carrier. */
+    private void start(Batch batch, boolean isLast) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw interrupted();
+      }
+      while (!underWay.isEmpty()
+          && (underWay.element().results.isDone()
+              || weightUnderWay + batch.weight > budget
+              || (underWay.size() > 1 && unfinished.get() + batch.weight > budget))) {
+        deliverOldest();
+      }
+      weightUnderWay += batch.weight;
+      underWay.add(batch);
+      if (isLast && !lock.isInPass() && batch.follow()) {
+        return;
+      }
+      boolean needsNoThread = (isLast && workers == null) || threads == 1;
+      if (lock.isInPass() || (needsNoThread && !Thread.currentThread().isVirtual())) {
+        batch.lead();
+      } else {
+        batch.count();
+        workers().execute(batch::lead);
+      }
+      while (!underWay.isEmpty() && (threads == 1 || weightUnderWay > budget)) {
+        deliverOldest();
+      }
     }
-  }
 
-  private final class Worker {
-    final FutureTask<List<R>> results;
-    final CompletableFuture<Boolean> ended;
-    final Thread thread;
+    private void deliverOldest() {
+      List<R> results = await(underWay.element().results);
+      weightUnderWay -= underWay.remove().weight;
+      results.forEach(output);
+    }
 
-    Worker(Batch batch) {
-      results = new FutureTask<>(batch::lead);
-      ended = batch.ended;
-      try {
-        thread = Thread.ofPlatform().daemon().name("stemma-runner").start(results);
-      } catch (OutOfMemoryError noThread) {
-        batch.end();
-        throw noThread;
+    private ThreadPoolExecutor workers() {
+      if (workers == null) {
+        workers =
+            new ThreadPoolExecutor(
+                threads,
+                threads,
+                IDLE_MILLIS,
+                TimeUnit.MILLISECONDS,
+                new LinkedBlockingQueue<>(),
+                Thread.ofPlatform().daemon().name("stemma-runner").factory());
+        workers.allowCoreThreadTimeOut(true);
+      }
+      return workers;
+    }
+
+    private void endThreads() {
+      if (workers != null) {
+        workers.shutdownNow();
+        workers.close();
+        workers = null;
       }
     }
   }
 
   private final class Batch {
     final List<I> inputs = new ArrayList<>();
+    final CompletableFuture<List<R>> results = new CompletableFuture<>();
     final List<Batch> followers = new ArrayList<>();
-    final CompletableFuture<List<R>> fromLeader = new CompletableFuture<>();
 
-    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-    Future<Boolean> earlierPass = CompletableFuture.completedFuture(true);
+    /** Whether the batch that this one joined has computed its results. */
+    final CompletableFuture<Boolean> isServed = new CompletableFuture<>();
+
+    final AtomicLong counted = new AtomicLong();
+
+    /** Its own pieces, though a small one takes the place of a full one. */
+    long weight;
 
     /** With its followers. */
     long size;
 
     int rank;
+    boolean mayBeJoined;
 
-    /**
-     * Joins a batch that waits for the device, or else lets others join this one. With no results,
-     * the caller must {@link #lead}.
-     */
-    List<R> follow() {
-      lock.atOnce(
-          () -> {
-            for (Batch leader : waiting) {
-              if (leader.rank == rank && leader.size + size <= traits.batchPieces()) {
-                leader.followers.add(this);
-                leader.size += size;
-                return;
-              }
-            }
-            waiting.add(this);
-            if (rank == 0) {
-              earlierPass = lastShortPass;
-              lastShortPass = ended;
-            }
-            fromLeader.complete(List.of());
-          });
-      return fromLeader.isDone() ? fromLeader.join() : await(fromLeader);
+    void count() {
+      counted.set(weight);
+      unfinished.addAndGet(weight);
     }
 
-    List<R> lead() {
+    /**
+     * Joins a batch that waits for its turn, or else lets others join this one. Unless that gives
+     * the results, the caller must {@link #lead}.
+     */
+    boolean follow() {
+      synchronized (waiting) {
+        Batch leader =
+            waiting.stream()
+                .filter(other -> other.rank == rank && other.size + size <= fullBatch)
+                .findFirst()
+                .orElse(null);
+        if (leader == null) {
+          mayBeJoined = true;
+          waiting.add(this);
+          return false;
+        }
+        leader.followers.add(this);
+        leader.size += size;
+      }
+      return await(isServed);
+    }
+
+    void lead() {
       try {
-        awaitEarlierPass();
-        return lock.inPass(rank, this::withFollowers);
+        results.complete(lock.inPass(rank, traits.concurrency(), this::withFollowers));
+      } catch (RuntimeException | Error e) {
+        results.completeExceptionally(new CompletionException(e)); // A cancellation too.
       } finally {
         end();
       }
     }
 
-    private void awaitEarlierPass() {
-      lock.stepAside();
-      try {
-        earlierPass.get(GATHERING_MILLIS, TimeUnit.MILLISECONDS);
-      } catch (InterruptedException _) {
-        Thread.currentThread().interrupt();
-      } catch (ExecutionException | TimeoutException _) {
-        // That pass may be waiting for this one.
+    /** Followers that have no results yet go on alone. */
+    void end() {
+      unfinished.addAndGet(-counted.getAndSet(0));
+      stopGathering();
+      followers.forEach(follower -> follower.isServed.complete(false));
+    }
+
+    private void stopGathering() {
+      synchronized (waiting) {
+        waiting.remove(this);
       }
     }
 
-    /** Followers that have no results yet go on alone. */
-    void end() {
-      lock.atOnce(() -> waiting.remove(this));
-      followers.forEach(follower -> follower.fromLeader.complete(List.of()));
-      ended.complete(true);
-    }
-
+    /** On a CPU all of a pass needs its core. Beside a GPU, only its operations need the turn. */
     private List<R> withFollowers() {
-      var _ = lock.call(() -> waiting.remove(this)); // This waits for the turn.
+      if (mayBeJoined || !traits.asynchronous()) {
+        lock.awaitTurn();
+      }
+      stopGathering();
       if (followers.isEmpty()) {
         return inHalvesIfNeeded(inputs);
       }
       List<I> all = new ArrayList<>(inputs);
       followers.forEach(follower -> all.addAll(follower.inputs));
-      List<R> results;
+      List<R> found;
       try {
-        results = inHalvesIfNeeded(all);
+        found = inHalvesIfNeeded(all);
       } catch (RuntimeException _) {
         return inHalvesIfNeeded(inputs); // Each goes alone, so that only the culprit's call fails.
       }
       int first = inputs.size();
       for (Batch follower : followers) {
-        follower.fromLeader.complete(results.subList(first, first + follower.inputs.size()));
+        follower.results.complete(found.subList(first, first + follower.inputs.size()));
+        follower.isServed.complete(true);
         first += follower.inputs.size();
       }
-      return results.subList(0, inputs.size());
+      return found.subList(0, inputs.size());
     }
   }
 
@@ -285,13 +358,16 @@ public final class Runner<I, R> {
     }
   }
 
-  private <T> T await(Future<T> result) {
-    lock.stepAside();
+  private static CancellationException interrupted() {
+    return new CancellationException("The thread was interrupted");
+  }
+
+  private static <T> T await(Future<T> result) {
     try {
       return result.get();
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
-      throw new CancellationException("The thread was interrupted");
+      throw interrupted();
     } catch (ExecutionException e) {
       switch (e.getCause()) {
         case RuntimeException cause -> throw cause;

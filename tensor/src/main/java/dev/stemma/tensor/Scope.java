@@ -26,6 +26,7 @@ public final class Scope implements AutoCloseable {
   private final DeviceLock lock;
   private final MemoryPool pool;
   private final boolean pooled;
+  private final Thread creator = Thread.currentThread();
   private final List<Memory> chunks = new ArrayList<>();
   private final List<Block> liveBlocks = new ArrayList<>();
   // Layers repeat their shapes, so a released block soon finds a tensor of exactly its size.
@@ -49,7 +50,25 @@ public final class Scope implements AutoCloseable {
 
   /** A tensor whose elements hold anything until they are written. */
   public Tensor allocate(ElementType type, int... shape) {
-    return lock.call(() -> place(type, shape));
+    if (isPrivate()) {
+      return lock.call(() -> place(type, shape));
+    }
+    Tensor[] placed = new Tensor[1];
+    lock.atOnce(() -> placed[0] = place(type, shape));
+    return placed[0];
+  }
+
+  /** No pass uses the tensors of another's step, so none need wait while those come and go. */
+  private boolean isPrivate() {
+    return pooled && creator.equals(Thread.currentThread());
+  }
+
+  private void guarded(Runnable change) {
+    if (isPrivate()) {
+      lock.privately(change);
+    } else {
+      lock.atOnce(change);
+    }
   }
 
   private Tensor place(ElementType type, int[] shape) {
@@ -98,7 +117,7 @@ public final class Scope implements AutoCloseable {
    * Ends a tensor's life, and that of its regions, before the scope's. A lasting scope frees it.
    */
   public void release(Tensor tensor) {
-    lock.atOnce(
+    guarded(
         () -> {
           if (!liveBlocks.reversed().remove(tensor.block())) {
             throw new IllegalArgumentException(tensor + " is not a live tensor of this scope");
@@ -114,7 +133,7 @@ public final class Scope implements AutoCloseable {
 
   /** Releases every tensor allocated after {@code mark} but those to keep. */
   public void releaseSince(long mark, Collection<Tensor> keep) {
-    lock.atOnce(
+    guarded(
         () -> {
           for (int i = liveBlocks.size() - 1; i >= 0 && liveBlocks.get(i).serial >= mark; i--) {
             Block block = liveBlocks.get(i);
@@ -128,7 +147,7 @@ public final class Scope implements AutoCloseable {
   /** Ends the life of all its tensors. Using one afterwards throws. */
   @Override
   public void close() {
-    lock.atOnce(
+    guarded(
         () -> {
           closed = true;
           chunks.forEach(pooled ? pool::giveBack : pool::free);

@@ -279,7 +279,9 @@ public final class Tensor {
   private <A> Supplier<A> downloadLater(A array, Function<A, MemorySegment> bytesOf) {
     Runnable arrival = block.backend().downloadLater(this, bytesOf.apply(array));
     return () -> {
-      block.backend().lock().stepAside(); // The host works on these next.
+      if (device().traits().asynchronous()) {
+        block.backend().lock().stepAside(); // The host works on these next.
+      }
       arrival.run();
       return array;
     };

@@ -3,15 +3,25 @@ package dev.stemma.tensor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stemma.tensor.internal.reference.ReferenceDevice;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.DeviceLock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BrokenBarrierException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ForkJoinPool.ManagedBlocker;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -20,11 +30,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An input is its own size, and its own result. The passes wait for events, not for a time. */
 @Timeout(60)
 class RunnerTest {
-  private final Device device = Device.open(DeviceOptions.defaults().withName("reference"));
+  private Device device = withCores(1);
   private final List<List<Integer>> batches = new CopyOnWriteArrayList<>();
 
   @AfterEach
@@ -38,8 +50,8 @@ class RunnerTest {
 
     assertThat(runner(batch -> batch).run(sizes)).isEqualTo(sizes);
     assertThat(batches)
-        .hasSizeBetween(20, 23)
-        .allMatch(batch -> batch.stream().mapToInt(size -> size).sum() <= 1_024);
+        .hasSizeBetween(52, 70)
+        .allMatch(batch -> batch.stream().mapToInt(size -> size).sum() <= 384);
   }
 
   @Test
@@ -98,7 +110,86 @@ class RunnerTest {
   }
 
   @Test
-  void anInterruptEndsACallAndItsThreadsInMidPass() {
+  void batchesComputeSideBySideButOnNoMoreCoresThanThereAre() {
+    device = withCores(3);
+    DeviceLock lock = Backend.of(device).lock();
+    CyclicBarrier allThree = new CyclicBarrier(3);
+    Set<Integer> lanes = ConcurrentHashMap.newKeySet();
+    Runner<Integer, Integer> runner =
+        runner(batch -> lock.call(() -> lanes.add(lock.lane()) ? met(allThree, batch) : batch));
+    List<Integer> sizes = IntStream.range(100, 300).boxed().toList();
+
+    assertThat(runner.run(sizes)).isEqualTo(sizes);
+    assertThat(lanes).containsOnly(1, 2, 3);
+  }
+
+  @Test
+  void aCallOfMiddlingLengthHasABatchForEachCore() {
+    device = withCores(8);
+
+    runner(batch -> batch).run(Collections.nCopies(32, 32));
+
+    assertThat(batches).hasSize(8);
+  }
+
+  @Test
+  void aLongCallHoldsTwoBatchesForEachCoreAndTheOneThatItFills() {
+    device = withCores(4);
+    AtomicInteger held = new AtomicInteger();
+    try (var feed = runner(batch -> batch).open(size -> held.addAndGet(-size))) {
+      for (int i = 0; i < 2_000; i++) {
+        held.addAndGet(32);
+        feed.add(32);
+        assertThat(held).hasValueLessThanOrEqualTo(9 * 384 + 32);
+      }
+      feed.flush();
+    }
+    assertThat(held).hasValue(0);
+  }
+
+  @Test
+  void aShortCallStartsWhileEveryCoreIsInsideAnOperation() {
+    device = withCores(2);
+    DeviceLock lock = Backend.of(device).lock();
+    Phaser inside = new Phaser(3);
+    Runner<Integer, Integer> slow =
+        runner(
+            batch ->
+                lock.call(
+                    () ->
+                        List.of(inside.arriveAndAwaitAdvance() + inside.arriveAndAwaitAdvance())));
+    var bulk =
+        CompletableFuture.supplyAsync(
+            () -> slow.run(List.of(1_000, 1_000)), Thread.ofPlatform().daemon()::start);
+    inside.arriveAndAwaitAdvance();
+
+    assertThat(runner(batch -> operate(2) ? batch : List.of()).run(List.of(5))).containsExactly(5);
+    inside.arriveAndAwaitAdvance();
+    assertThat(bulk.join()).containsExactly(3, 3);
+  }
+
+  @Test
+  void closingWeightsWaitsForTheOperationsOfPasses() throws InterruptedException {
+    device = withCores(2);
+    Thread closer = Thread.ofPlatform().unstarted(device.lastingScope()::close);
+    Supplier<List<Integer>> operation =
+        () -> {
+          closer.start();
+          while (closer.isAlive() && closer.getState() != Thread.State.WAITING) {
+            Thread.onSpinWait();
+          }
+          return List.of(closer.isAlive() ? 1 : 0);
+        };
+
+    assertThat(runner(_ -> Backend.of(device).lock().call(operation)).run(List.of(5)))
+        .containsExactly(1);
+    closer.join();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void anInterruptEndsACallAndItsThreadsInMidPass(int cores) {
+    device = withCores(cores);
     Thread caller = Thread.currentThread();
     AtomicInteger running = new AtomicInteger();
     Runner<Integer, Integer> endless =
@@ -176,6 +267,24 @@ class RunnerTest {
     assertThat(bulk.join()).containsExactly(1_000);
   }
 
+  private static Device withCores(int cores) {
+    return new ReferenceDevice() {
+      @Override
+      public Traits traits() {
+        return new Traits(false, 1_024, cores);
+      }
+    };
+  }
+
+  private static <T> T met(CyclicBarrier others, T result) {
+    try {
+      others.await(20, TimeUnit.SECONDS);
+      return result;
+    } catch (InterruptedException | BrokenBarrierException | TimeoutException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   private Runner<Integer, Integer> runner(Function<List<Integer>, List<Integer>> pass) {
     return new Runner<>(
         device,
@@ -208,7 +317,7 @@ class RunnerTest {
     Thread[] thread = new Thread[1];
     var result =
         CompletableFuture.supplyAsync(call, work -> thread[0] = Thread.ofPlatform().start(work));
-    while (!(LockSupport.getBlocker(thread[0]) instanceof Condition
+    while (!(thread[0].getState() == Thread.State.TIMED_WAITING
         || LockSupport.getBlocker(thread[0]) instanceof ManagedBlocker)) {
       Thread.onSpinWait();
     }

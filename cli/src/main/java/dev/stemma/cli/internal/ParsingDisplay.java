@@ -2,6 +2,7 @@ package dev.stemma.cli.internal;
 
 import dev.stemma.parser.Entry;
 import dev.stemma.parser.Rejected;
+import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SentenceWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +49,23 @@ final class ParsingDisplay implements SentenceWriter {
       return;
     }
     out.write(entry);
-    words += entry.sentence().words().size();
+    count(entry.sentence());
+  }
+
+  @Override
+  public Runnable prepare(Entry entry) {
+    if (!(entry instanceof Sentence sentence)) {
+      return () -> write(entry);
+    }
+    Runnable rest = out.prepare(sentence);
+    return () -> {
+      rest.run();
+      count(sentence);
+    };
+  }
+
+  private void count(Sentence sentence) {
+    words += sentence.words().size();
     if (++sentences % SENTENCES_BETWEEN_UPDATES == 0 && showsProgress) {
       double seconds = (System.nanoTime() - startedNanos) / 1e9;
       double share = bytes / totalBytes;

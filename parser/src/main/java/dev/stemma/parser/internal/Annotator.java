@@ -1,6 +1,5 @@
 package dev.stemma.parser.internal;
 
-import dev.stemma.parser.Entry;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Task;
 import dev.stemma.parser.internal.io.Column;
@@ -16,6 +15,7 @@ import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Runner;
+import dev.stemma.tensor.internal.Partition;
 import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.transformer.EncoderOptions;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ public record Annotator(
     @Nullable Segmenter segmenter,
     @Nullable ParserModel model,
     @Nullable ParserModel graphModel,
-    Map<Decoding, Runner<ParsingPipeline.Prepared, Entry>> runners)
+    Map<Decoding, Runner<ParsingPipeline.Job, Runnable>> runners)
     implements AutoCloseable {
 
   public Annotator(
@@ -100,8 +100,14 @@ public record Annotator(
     return model == null || first.isEmpty() ? Example.uncut(input) : model.prepare(input);
   }
 
-  /** Parses one batch. */
+  /** Parses one batch, in parts if it has more pieces than were guessed. */
   List<Sentence> annotate(List<Example> batch, Decoding decoding) {
+    return Partition.evenly(batch, Example::pieces, device().traits().batchPieces()).stream()
+        .flatMap(part -> annotatePart(part, decoding).stream())
+        .toList();
+  }
+
+  private List<Sentence> annotatePart(List<Example> batch, Decoding decoding) {
     Set<Task> first = firstTasks(decoding);
     Set<Task> second = secondTasks(decoding);
     List<Sentence> parsed =

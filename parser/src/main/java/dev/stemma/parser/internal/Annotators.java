@@ -17,6 +17,7 @@ public final class Annotators implements AutoCloseable {
   private final Annotator first;
   private final @Nullable LanguageIdentifier identifier;
   private final @Nullable Supplier<Annotator> loadOthers;
+  private final @Nullable Segmenters segmenters;
   private final AtomicBoolean hasWarned = new AtomicBoolean();
   private @Nullable Annotator others;
 
@@ -32,6 +33,11 @@ public final class Annotators implements AutoCloseable {
     this.first = english;
     this.identifier = identifier;
     this.loadOthers = loadOthers;
+    Segmenter own = english.segmenter();
+    this.segmenters =
+        own == null
+            ? null
+            : new Segmenters(own, language -> Objects.requireNonNull(of(language).segmenter()));
   }
 
   public Annotator first() {
@@ -48,10 +54,7 @@ public final class Annotators implements AutoCloseable {
 
   /** Null if the first model cannot split text. */
   public @Nullable Segmenters segmenters(LanguageChoice choice) {
-    Segmenter own = first.segmenter();
-    return own == null
-        ? null
-        : new Segmenters(choice, language -> Objects.requireNonNull(of(language).segmenter()));
+    return segmenters == null ? null : segmenters.with(choice);
   }
 
   Annotator of(Language language) {

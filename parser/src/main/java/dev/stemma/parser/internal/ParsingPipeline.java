@@ -1,9 +1,12 @@
 package dev.stemma.parser.internal;
 
+import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.Entry;
+import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.io.ConlluFormat;
+import dev.stemma.parser.SentenceWriter;
+import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.language.Language;
 import dev.stemma.parser.internal.language.LanguageChoice;
 import dev.stemma.parser.internal.model.Decoding;
@@ -14,48 +17,44 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream of entries into pieces for a {@link Runner}, which hands them on parsed, in order
- * and in bounded memory. The caller's thread reads, tokenizes and writes. Beside a GPU, all cores
- * tokenize.
+ * Gives a stream of entries to a {@link Runner}, which hands them on parsed, in order and in
+ * bounded memory. A batch's thread does all its work, from tokenizing to formatting. The caller's
+ * only guesses sizes, and writes.
  */
 public final class ParsingPipeline implements AutoCloseable {
-  /** Beside a GPU, entries are tokenized together once they have about so many characters. */
-  private static final int CHARS_AT_ONCE = 1 << 16;
+  /** A word is one piece, and about one more for each so many characters. */
+  private static final int CHARS_PER_FURTHER_PIECE = 16;
 
   /** Comments and MISC take memory too, though the encoder never sees them. */
   private static final int CHARS_PER_PIECE = 1_024;
 
-  /** An entry, cut into pieces if it is a sentence. */
-  record Prepared(Entry entry, @Nullable Example example, Annotator annotator, int cost) {}
+  /** A larger entry is not formatted ahead, which would hold it twice. */
+  private static final int MOST_PIECES_FORMATTED = 512;
+
+  /** An entry of one call. Calls may share a batch. */
+  record Job(Entry entry, int pieces, ParsingPipeline call) {}
 
   private final Annotators annotators;
   private final LanguageChoice languages;
-  private final Decoding decoding;
-  private final Runner<Prepared, Entry>.Feed feed;
-  private final List<Entry> unprepared = new ArrayList<>();
-  private long unpreparedChars;
+  private final SentenceWriter output;
+  private final Runner<Job, Runnable>.Feed feed;
 
-  /** The output is called on the thread that calls {@link #add} and {@link #drain}. */
+  /** The output is written on the thread that calls {@link #add} and {@link #drain}. */
   public ParsingPipeline(
-      Annotators annotators, LanguageChoice languages, Decoding decoding, Consumer<Entry> output) {
+      Annotators annotators, LanguageChoice languages, Decoding decoding, SentenceWriter output) {
     this.annotators = annotators;
     this.languages = languages;
+    this.output = output;
     Annotator annotator = annotators.first();
-    this.decoding = decoding;
     this.feed =
         annotator
             .runners()
             .computeIfAbsent(
                 decoding,
-                _ ->
-                    new Runner<>(
-                        annotator.device(), Prepared::cost, batch -> parse(decoding, batch)))
-            .open(output);
+                _ -> new Runner<>(annotator.device(), Job::pieces, batch -> parse(decoding, batch)))
+            .open(Runnable::run);
   }
 
   public static List<Sentence> parseAll(
@@ -83,42 +82,11 @@ public final class ParsingPipeline implements AutoCloseable {
   }
 
   public void add(Entry entry) {
-    if (!annotators.first().device().traits().asynchronous()) {
-      feed.add(prepare(entry));
-      return;
-    }
-    unprepared.add(entry);
-    unpreparedChars += leastChars(entry);
-    if (unpreparedChars > CHARS_AT_ONCE) {
-      addUnprepared();
-    }
-  }
-
-  private Prepared prepare(Entry entry) {
-    Annotator annotator = annotators.first();
-    Example example = null;
-    if (entry instanceof Sentence sentence) {
-      Language language = languages.of(sentence);
-      annotator = annotators.of(language);
-      example = annotator.prepare(language.mark(sentence), decoding);
-    }
-    int pieces =
-        example == null ? 1 : Math.max(example.sentence().words().size() + 2, example.pieces());
-    return new Prepared(entry, example, annotator, pieces + (int) (chars(entry) / CHARS_PER_PIECE));
-  }
-
-  private void addUnprepared() {
-    List<Entry> taken = List.copyOf(unprepared);
-    unprepared.clear();
-    unpreparedChars = 0;
-    if (!taken.isEmpty()) {
-      taken.parallelStream().map(this::prepare).toList().forEach(feed::add);
-    }
+    feed.add(new Job(entry, guessPieces(entry), this));
   }
 
   /** Delivers all that has been added. */
   public void drain() {
-    addUnprepared();
     feed.flush();
   }
 
@@ -128,40 +96,61 @@ public final class ParsingPipeline implements AutoCloseable {
     feed.close();
   }
 
-  private static List<Entry> parse(Decoding decoding, List<Prepared> batch) {
+  /** Gives what writes each entry. */
+  private static List<Runnable> parse(Decoding decoding, List<Job> batch) {
+    Annotator[] chosen = new Annotator[batch.size()];
     IdentityHashMap<Annotator, List<Example>> examples = new IdentityHashMap<>();
-    batch.stream()
-        .filter(p -> p.example != null)
-        .forEach(p -> examples.computeIfAbsent(p.annotator, _ -> new ArrayList<>()).add(p.example));
+    for (int i = 0; i < chosen.length; i++) {
+      Job job = batch.get(i);
+      if (job.entry instanceof Sentence sentence) {
+        Language language = job.call.languages.of(sentence);
+        chosen[i] = job.call.annotators.of(language);
+        examples
+            .computeIfAbsent(chosen[i], _ -> new ArrayList<>())
+            .add(chosen[i].prepare(language.mark(sentence), decoding));
+      }
+    }
     IdentityHashMap<Annotator, Iterator<Sentence>> parsed = new IdentityHashMap<>();
     examples.forEach((by, own) -> parsed.put(by, by.annotate(own, decoding).iterator()));
-    return batch.stream()
-        .map(
-            p ->
-                p.example == null
-                    ? p.entry
-                    : Objects.requireNonNull(parsed.get(p.annotator)).next())
-        .toList();
+    List<Runnable> writes = new ArrayList<>();
+    for (int i = 0; i < chosen.length; i++) {
+      Job job = batch.get(i);
+      Iterator<Sentence> results = parsed.get(chosen[i]);
+      Entry result = results == null ? job.entry : results.next();
+      SentenceWriter output = job.call.output;
+      writes.add(
+          job.pieces > MOST_PIECES_FORMATTED ? () -> output.write(result) : output.prepare(result));
+    }
+    return writes;
   }
 
-  /** Quicker than {@link #chars}, and never 0. */
-  private static long leastChars(Entry entry) {
+  private static int guessPieces(Entry entry) {
     if (entry instanceof Rejected rejected) {
-      return 1L + rejected.lines().length();
+      return 1 + rejected.lines().length() / CHARS_PER_PIECE;
     }
     Sentence sentence = entry.sentence();
-    return sentence.comments().stream().mapToLong(String::length).sum()
-        + sentence.words().stream()
-            .mapToLong(word -> 1L + word.form().length() + word.misc().length())
-            .sum();
+    long letters = 0;
+    long chars = 0;
+    for (Word w : sentence.words()) {
+      letters += Math.min(w.form().length(), 20 * CHARS_PER_FURTHER_PIECE);
+      chars += length(w.form(), w.lemma(), w.upos(), w.xpos());
+      chars += length(w.features(), w.relation(), w.dependencies(), w.misc());
+    }
+    for (String comment : sentence.comments()) {
+      chars += comment.length();
+    }
+    for (MultiwordToken token : sentence.multiwordTokens()) {
+      chars += length(token.form(), token.features(), token.misc(), "");
+    }
+    for (EmptyNode n : sentence.emptyNodes()) {
+      chars += length(n.form(), n.lemma(), n.upos(), n.xpos());
+      chars += length(n.features(), n.dependencies(), n.misc(), "");
+    }
+    return (int)
+        (sentence.words().size() + 2 + letters / CHARS_PER_FURTHER_PIECE + chars / CHARS_PER_PIECE);
   }
 
-  private static long chars(Entry entry) {
-    if (entry instanceof Rejected rejected) {
-      return rejected.lines().length();
-    }
-    long[] chars = {0};
-    ConlluFormat.writePlain(entry.sentence(), text -> chars[0] += text.length());
-    return chars[0];
+  private static long length(String a, String b, String c, String d) {
+    return (long) a.length() + b.length() + c.length() + d.length();
   }
 }

@@ -5,7 +5,6 @@ import dev.stemma.parser.Entry;
 import dev.stemma.parser.InputFormat;
 import dev.stemma.parser.Rejected;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.SurfaceToken;
 import dev.stemma.parser.internal.io.Item;
 import dev.stemma.parser.internal.language.LanguageChoice;
 import dev.stemma.parser.internal.language.Neighbours;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Makes numbered entries of what the readers of one or more inputs find. Raw text goes through the
  * segmenter, and the rest passes it by in order.
  */
-public final class Splitting {
+public final class Splitting implements AutoCloseable {
   /**
    * An input.
    *
@@ -52,7 +51,6 @@ public final class Splitting {
   private @Nullable TextSplitter splitter;
   private boolean hasOwnComments;
   private @Nullable String documentId;
-  private @Nullable TextOffsets offsets;
 
   /** CoNLL-U that is the only input needs nothing added or counted. */
   private boolean isAlone;
@@ -82,8 +80,6 @@ public final class Splitting {
     idPrefix = source.beforeConllu ? id + "-" : "";
     // CoNLL-U gets no comment, unless it would pass for more of the document before it.
     documentId = format == InputFormat.TABLE || (hasOwnComments && !inDocument) ? null : id;
-    boolean countsAnew = format == InputFormat.TABLE || (withOffsets && source.inCodePoints);
-    offsets = countsAnew ? new TextOffsets(withOffsets, source.inCodePoints) : null;
     splitter = null;
     if (!hasOwnComments && format != InputFormat.TOKENS) {
       if (segmenters == null) {
@@ -93,8 +89,8 @@ public final class Splitting {
                 + " sentence a line with spaces between the words, use `withFormat(TOKENS)`.");
       }
       var options =
-          new TextSplitter.Options(format == InputFormat.LINES, withOffsets || countsAnew);
-      splitter = new TextSplitter(segmenters, options, this::split);
+          new TextSplitter.Options(format == InputFormat.LINES, withOffsets, source.inCodePoints);
+      splitter = new TextSplitter(segmenters, options, sentence -> emit(numbered(sentence)));
     }
   }
 
@@ -104,20 +100,17 @@ public final class Splitting {
 
   /** Takes a reader's next item, which is null at its end. Returns whether there was one. */
   public boolean take(@Nullable Item item) {
-    if (offsets != null && item != null) {
-      offsets.see(item);
-    }
     if (splitter != null) {
       if (item instanceof Item.Text text) {
         splitter.add(text.text(), text.offset());
         if (text.endsParagraph()) {
           splitter.endParagraph();
         }
+      } else if (item instanceof Item.Document document) {
+        splitter.startDocument(document.header(), document.offset());
       } else {
         splitter.endDocument();
-        if (!(item instanceof Item.Document)) {
-          splitter.flush();
-        }
+        splitter.flush();
       }
     }
     if (item instanceof Item.Found found && isAlone) {
@@ -144,11 +137,12 @@ public final class Splitting {
     }
   }
 
-  private void split(Sentence sentence) {
-    String text = SurfaceToken.text(sentence);
-    text = text.endsWith(" ") ? text.substring(0, text.length() - 1) : text;
-    Sentence placed = offsets == null ? sentence : offsets.place(sentence);
-    emit(numbered(placed.withComment("text", text)));
+  /** Stops the work under way, and drops what has not been handed over. */
+  @Override
+  public void close() {
+    if (splitter != null) {
+      splitter.close();
+    }
   }
 
   private void emit(Entry entry) {

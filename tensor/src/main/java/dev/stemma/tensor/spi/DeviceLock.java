@@ -1,63 +1,28 @@
 package dev.stemma.tensor.spi;
 
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.List;
+import dev.stemma.tensor.spi.Turns.Pass;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A device's one lock. Each operation holds it, as does whatever frees memory, so threads take
- * turns an operation at a time and no kernel loses its operands.
+ * A device's one lock. Each operation holds it, as does whatever frees memory, so no kernel loses
+ * its operands.
  *
- * <p>The passes of runners also queue here. Only the most urgent one computes, and any other waits
- * before its next operation. A thread that is in no pass never waits for more than the operations
- * ahead of it.
+ * <p>The passes of runners queue here, and only the most urgent compute. Where several fit side by
+ * side, their operations share the lock. Any other holds it alone, and a thread that is in no pass
+ * never waits for more than the operations ahead of it.
  */
 public final class DeviceLock {
-  /**
-   * However many urgent passes there are, the oldest gets a slice whenever it has waited so long.
-   */
-  private static final long PATIENCE = Duration.ofMillis(40).toNanos();
-
-  private static final long SLICE = Duration.ofMillis(10).toNanos();
-
-  /**
-   * A pass that leaves its turn unused for so long may be waiting for a lock that another holds.
-   */
-  private static final long ABSENCE = Duration.ofMillis(250).toNanos();
-
-  private static final Comparator<Pass> BY_AGE = Comparator.comparingLong(pass -> pass.number);
-  private static final Comparator<Pass> BY_URGENCY =
-      Comparator.<Pass>comparingInt(pass -> pass.rank).thenComparing(BY_AGE);
-
-  private final ReentrantLock lock = new ReentrantLock(true);
+  private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock(true);
+  private final Turns turns = new Turns();
 
   @SuppressWarnings("ThreadLocalUsage") // A thread's pass is on one device.
   private final ThreadLocal<@Nullable Pass> current = new ThreadLocal<>();
 
-  private final List<Pass> queue = new ArrayList<>();
-  private long passes;
-  private long sliceEnd = System.nanoTime();
-
   DeviceLock() {}
-
-  private final class Pass {
-    final Condition isNext = lock.newCondition();
-    final long number = passes++;
-    final int rank;
-    long lastRan;
-    boolean isWaiting;
-
-    Pass(int rank) {
-      this.rank = rank;
-    }
-  }
 
   /**
    * Does work as one operation. It may call the device, and should not wait for other threads.
@@ -65,91 +30,115 @@ public final class DeviceLock {
    * @throws CancellationException if this thread is in a pass, and has been interrupted
    */
   public <T extends @Nullable Object> T call(Supplier<T> work) {
-    lock.lock();
+    if (isHeld()) {
+      return work.get();
+    }
+    awaitTurn();
+    Lock taken = usual();
+    taken.lock();
     try {
-      Pass pass = lock.getHoldCount() == 1 ? current.get() : null;
-      if (pass == null) {
-        return work.get();
-      }
-      awaitTurn(pass);
-      T result = work.get();
-      pass.lastRan = System.nanoTime();
-      return result;
+      return work.get();
     } finally {
-      lock.unlock();
+      taken.unlock();
     }
   }
 
-  /** Does work between two operations, with no place in the queue and whatever the interrupts. */
+  /**
+   * Does work while no operation is under way, with no place in the queue and whatever the
+   * interrupts. Called inside an operation, it lets other such work go first.
+   */
   public void atOnce(Runnable work) {
-    lock.lock();
+    boolean wasSharing = lock.getReadHoldCount() > 0;
+    if (wasSharing) {
+      lock.readLock().unlock();
+    }
+    lock.writeLock().lock();
     try {
       work.run();
     } finally {
-      lock.unlock();
+      if (wasSharing) {
+        lock.readLock().lock();
+      }
+      lock.writeLock().unlock();
     }
   }
 
-  /** Makes the operations of some work one pass. Lower ranks go first, and then older passes. */
-  public <T> T inPass(int rank, Supplier<T> work) {
-    if (current.get() != null) {
+  /** As {@link #atOnce}, for work on what is this thread's own, so that other passes go on. */
+  public void privately(Runnable work) {
+    if (isHeld()) {
+      work.run();
+      return;
+    }
+    Lock taken = usual();
+    taken.lock();
+    try {
+      work.run();
+    } finally {
+      taken.unlock();
+    }
+  }
+
+  /**
+   * Makes the operations of some work one pass. Lower ranks go first, and then older passes.
+   *
+   * @param concurrency how many such passes may compute at once
+   */
+  public <T> T inPass(int rank, int concurrency, Supplier<T> work) {
+    if (isInPass()) {
       return work.get();
     }
-    atOnce(() -> current.set(new Pass(rank)));
+    Pass pass = turns.begin(rank, concurrency);
+    current.set(pass);
     try {
       return work.get();
     } finally {
-      stepAside();
       current.remove();
+      turns.end(pass);
+    }
+  }
+
+  /** Whether this thread is in a pass. */
+  public boolean isInPass() {
+    return current.get() != null;
+  }
+
+  /**
+   * Waits until this thread's pass, if it is in one, may compute.
+   *
+   * @throws CancellationException if it is, and has been interrupted
+   */
+  public void awaitTurn() {
+    Pass pass = current.get();
+    if (pass != null && !isHeld()) {
+      turns.await(pass);
     }
   }
 
   /** Leaves the device to other passes until this thread's next operation. */
   public void stepAside() {
     Pass pass = current.get();
-    if (pass != null && !lock.isHeldByCurrentThread()) {
-      atOnce(
-          () -> {
-            if (queue.remove(pass) && !queue.isEmpty()) {
-              next().isNext.signal();
-            }
-          });
+    if (pass != null && !isHeld()) {
+      turns.leave(pass);
     }
   }
 
-  private void awaitTurn(Pass pass) {
-    if (!queue.contains(pass)) {
-      pass.lastRan = System.nanoTime();
-      queue.add(pass);
-    }
-    pass.isWaiting = true;
-    try {
-      for (Pass next = next(); !next.equals(pass); next = next()) {
-        next.isNext.signal();
-        if (pass.isNext.awaitNanos(ABSENCE) <= 0) {
-          long now = System.nanoTime();
-          queue.removeIf(other -> !other.isWaiting && now - other.lastRan >= ABSENCE);
-        }
-      }
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-    }
-    pass.isWaiting = false;
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("The thread was interrupted");
-    }
+  /** A small number that no other operation under way has, by which to find working memory. */
+  public int lane() {
+    Pass pass = current.get();
+    return pass == null || pass.concurrency == 1 ? 0 : pass.lane;
   }
 
-  private Pass next() {
-    if (queue.size() == 1) {
-      return queue.getFirst();
-    }
-    Pass oldest = Collections.min(queue, BY_AGE);
-    Pass urgent = Collections.min(queue, BY_URGENCY);
-    long now = System.nanoTime();
-    if (!oldest.equals(urgent) && now - oldest.lastRan > PATIENCE) {
-      sliceEnd = now + SLICE;
-    }
-    return now - sliceEnd < 0 ? oldest : urgent;
+  /** How many passes compute beside this thread's operation. Each keeps a core busy. */
+  public int othersComputing() {
+    return lock.isWriteLockedByCurrentThread() ? 0 : Math.max(0, turns.computing() - 1);
+  }
+
+  private Lock usual() {
+    Pass pass = current.get();
+    return pass == null || pass.concurrency == 1 ? lock.writeLock() : lock.readLock();
+  }
+
+  private boolean isHeld() {
+    return lock.isWriteLockedByCurrentThread() || lock.getReadHoldCount() > 0;
   }
 }

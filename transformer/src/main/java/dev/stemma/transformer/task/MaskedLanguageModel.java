@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,12 +109,12 @@ public final class MaskedLanguageModel extends TaskModel {
       throw new InvalidInputException("Ask for at least 1 piece, not " + count + ".");
     }
     return results(
-        texts.stream()
-            .map(
-                text ->
-                    new Job<>(
-                        gapsOf(text),
-                        windows -> rows(windows).stream().map(row -> rank(row, count)).toList())));
+        texts,
+        String::length,
+        text ->
+            new Job<>(
+                gapsOf(text),
+                windows -> rows(windows).stream().map(row -> rank(row, count)).toList()));
   }
 
   /**
@@ -147,10 +146,12 @@ public final class MaskedLanguageModel extends TaskModel {
 
   /** The share of the pieces to predict that are the likeliest in their places, from 0 to 1. */
   public double accuracy(List<MaskedText> examples) {
-    Stream<Job<Long>> jobs =
-        examples.stream()
-            .map(e -> new Job<>(List.of(input(e)), window -> guessed(e, rows(window))));
-    double right = results(jobs).stream().mapToLong(n -> n).sum();
+    List<Long> guessed =
+        results(
+            examples,
+            e -> (long) CHARS_PER_PIECE * e.ids().length,
+            e -> new Job<>(List.of(input(e)), window -> guessed(e, rows(window))));
+    double right = guessed.stream().mapToLong(n -> n).sum();
     return right / Math.max(1, examples.stream().mapToLong(MaskedText::count).sum());
   }
 

@@ -139,13 +139,13 @@ public final class QuestionAnswerer extends TaskModel {
 
   private List<Answer> answers(List<TextPair> questions, boolean mayLack) {
     return results(
-        questions.stream()
-            .map(
-                pair -> {
-                  List<Pair> windows = windows(pair.first(), pair.second());
-                  return new Job<>(
-                      inputsOf(windows), logits -> decode(pair.second(), windows, logits, mayLack));
-                }));
+        questions,
+        TaskModel::chars,
+        pair -> {
+          List<Pair> windows = windows(pair.first(), pair.second());
+          return new Job<>(
+              inputsOf(windows), logits -> decode(pair.second(), windows, logits, mayLack));
+        });
   }
 
   private Answer decode(String context, List<Pair> windows, List<float[]> logits, boolean mayLack) {

@@ -20,13 +20,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -48,6 +47,11 @@ public abstract sealed class TaskModel implements AutoCloseable
   /** At least one input, and what makes a result of the top's output for each. */
   record Job<R>(List<TaskInput> inputs, Function<List<float[]>, R> reading) {}
 
+  /** An example before it is tokenized, with a guess at its pieces. */
+  private record Example(int pieces, Supplier<Job<?>> job) {}
+
+  static final int CHARS_PER_PIECE = 4;
+
   /** Sets the dropout masks of an example's later windows apart from other examples'. */
   private static final int PLACES_PER_WINDOW = 1 << 20;
 
@@ -55,6 +59,10 @@ public abstract sealed class TaskModel implements AutoCloseable
   final Backbone backbone;
   final TaskTokenizer inputs;
   private final Device device;
+
+  /** A batch of examples is tokenized, computed and read on one thread, by way of the second. */
+  private final Runner<Example, Object> examples;
+
   private final Runner<TaskInput, float[]> runner;
   private boolean frozen;
   private volatile boolean closed;
@@ -65,6 +73,7 @@ public abstract sealed class TaskModel implements AutoCloseable
     parameters = new Parameters(device);
     backbone = new Backbone(Checkpoint.open(nameOrFolder), options, parameters);
     inputs = new TaskTokenizer(backbone, options);
+    examples = new Runner<>(device, Example::pieces, this::read);
     runner = new Runner<>(device, TaskInput::length, this::pass);
   }
 
@@ -155,35 +164,48 @@ public abstract sealed class TaskModel implements AutoCloseable
     return Var.of(step, forward(step.withPlaces(places.build().toArray()), windows).tensor());
   }
 
-  /** The top's output for each input. */
-  final float[][] outputs(Stream<TaskInput> all) {
-    requireOpen();
-    return runner.run(all).toArray(float[][]::new);
+  /** The top's output for each item, which is one input. */
+  final <T> float[][] outputs(
+      List<T> items, ToLongFunction<T> chars, Function<T, TaskInput> input) {
+    return results(
+            items,
+            item -> Math.min(chars.applyAsLong(item), (long) CHARS_PER_PIECE * maxPieces()),
+            item -> new Job<>(List.of(input.apply(item)), List::getFirst))
+        .toArray(float[][]::new);
   }
 
-  /** The jobs' results. Only a few batches' pieces and outputs are in memory at a time. */
-  final <R> List<R> results(Stream<Job<R>> jobs) {
+  /**
+   * The result of each item's job. Only a few batches' pieces and outputs are in memory at a time.
+   *
+   * @param chars about how many characters the encoder reads for an item
+   */
+  @SuppressWarnings("unchecked") // One runner serves jobs with any kind of result.
+  final <T, R> List<R> results(List<T> items, ToLongFunction<T> chars, Function<T, Job<R>> job) {
     requireOpen();
-    List<R> results = new ArrayList<>();
-    Queue<Job<R>> underWay = new ArrayDeque<>();
-    List<float[]> outputs = new ArrayList<>();
-    Consumer<float[]> collect =
-        output -> {
-          outputs.add(output);
-          if (outputs.size() == underWay.element().inputs().size()) {
-            results.add(underWay.remove().reading().apply(List.copyOf(outputs)));
-            outputs.clear();
-          }
-        };
-    try (var feed = runner.open(collect)) {
-      jobs.forEachOrdered(
-          job -> {
-            underWay.add(job);
-            job.inputs().forEach(feed::add);
-          });
-      feed.flush();
+    Stream<Example> all =
+        items.stream()
+            .map(
+                item ->
+                    new Example(
+                        Math.clamp(chars.applyAsLong(item) / CHARS_PER_PIECE + 2, 1, 1 << 30),
+                        () -> job.apply(item)));
+    return (List<R>) List.copyOf(examples.run(all));
+  }
+
+  static long chars(TextPair pair) {
+    return (long) pair.first().length() + pair.second().length();
+  }
+
+  private List<Object> read(List<Example> batch) {
+    List<Job<?>> jobs = batch.stream().<Job<?>>map(example -> example.job.get()).toList();
+    List<float[]> outputs = runner.run(jobs.stream().flatMap(job -> job.inputs.stream()).toList());
+    List<Object> results = new ArrayList<>();
+    int first = 0;
+    for (Job<?> job : jobs) {
+      results.add(job.reading.apply(outputs.subList(first, first + job.inputs.size())));
+      first += job.inputs.size();
     }
-    return List.copyOf(results);
+    return results;
   }
 
   private List<float[]> pass(List<TaskInput> batch) {

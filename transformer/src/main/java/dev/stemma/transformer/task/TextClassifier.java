@@ -90,7 +90,7 @@ public final class TextClassifier extends TaskModel {
 
   /** Each pair's logits. */
   public float[][] pairLogits(List<TextPair> pairs) {
-    return outputs(pairs.stream().map(this::encode));
+    return outputs(pairs, TaskModel::chars, this::encode);
   }
 
   /** [pairs, labels], in one pass of the caller's step, for a loss of one's own. */

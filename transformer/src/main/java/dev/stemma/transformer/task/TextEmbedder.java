@@ -91,7 +91,7 @@ public final class TextEmbedder extends TaskModel {
 
   /** The texts' vectors, in their order, with the checkpoint's default prompt if it has one. */
   public float[][] embed(List<String> texts) {
-    return outputs(texts.stream().map(modules.defaultPrompt()::encode));
+    return outputs(texts, String::length, modules.defaultPrompt()::encode);
   }
 
   /**
@@ -100,7 +100,7 @@ public final class TextEmbedder extends TaskModel {
    * @throws InvalidInputException if there is no prompt of that name
    */
   public float[][] embed(List<String> texts, String promptName) {
-    return outputs(texts.stream().map(modules.prompt(promptName)::encode));
+    return outputs(texts, String::length, modules.prompt(promptName)::encode);
   }
 
   /** As sentence-transformers' {@code encode_query}: with the prompt {@code query}, if any. */

@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,8 +80,10 @@ public final class TokenClassifier extends TaskModel {
 
   /** Each text's entities. */
   public List<List<Entity>> entities(List<String> texts) {
-    return tag(
-        texts.stream().map(text -> WindowedText.ofText(inputs, text)), TaggedPassage::entities);
+    return results(
+        texts,
+        String::length,
+        text -> job(WindowedText.ofText(inputs, text), TaggedPassage::entities));
   }
 
   /** A tag for each of the words. One that has no piece, such as an empty one, gets {@code O}. */
@@ -92,8 +93,10 @@ public final class TokenClassifier extends TaskModel {
 
   /** The {@link #tags} of each of many sentences, which is faster than a call for each. */
   public List<List<String>> tagAll(List<List<String>> sentences) {
-    return tag(
-        sentences.stream().map(words -> WindowedText.ofWords(inputs, words)), TaggedPassage::tags);
+    return results(
+        sentences,
+        words -> words.stream().mapToLong(word -> word.length() + 1L).sum(),
+        words -> job(WindowedText.ofWords(inputs, words), TaggedPassage::tags));
   }
 
   /**
@@ -146,13 +149,9 @@ public final class TokenClassifier extends TaskModel {
     return head;
   }
 
-  private <T> List<T> tag(Stream<WindowedText> passages, Function<TaggedPassage, T> reading) {
-    return results(
-        passages.map(
-            passage ->
-                new Job<>(
-                    passage.windows(),
-                    logits -> reading.apply(new TaggedPassage(passage, labels(), logits)))));
+  private <T> Job<T> job(WindowedText passage, Function<TaggedPassage, T> reading) {
+    return new Job<>(
+        passage.windows(), logits -> reading.apply(new TaggedPassage(passage, labels(), logits)));
   }
 
   /** Each word counts once, in the window that {@link #tags} reads it in. */

@@ -89,8 +89,10 @@ public final class ZeroShotClassifier extends TaskModel {
    */
   public List<List<Prediction>> classify(List<String> texts, Candidates candidates) {
     return results(
-        texts.stream()
-            .map(text -> new Job<>(pairs(text, candidates), logits -> rank(logits, candidates))));
+        texts,
+        text ->
+            (long) candidates.labels().size() * (text.length() + candidates.template().length()),
+        text -> new Job<>(pairs(text, candidates), logits -> rank(logits, candidates)));
   }
 
   /**

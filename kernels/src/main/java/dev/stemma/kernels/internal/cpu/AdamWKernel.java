@@ -8,7 +8,6 @@ import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
-import dev.stemma.tensor.spi.MemoryPool;
 import org.jspecify.annotations.Nullable;
 
 /** The gradient's norm, and AdamW in one pass over its four tensors. */
@@ -23,12 +22,10 @@ final class AdamWKernel {
 
   private final WorkerPool workers;
   private final Loops loops;
-  private final Scratch partialSums;
 
-  AdamWKernel(WorkerPool workers, Loops loops, MemoryPool pool) {
+  AdamWKernel(WorkerPool workers, Loops loops) {
     this.loops = loops;
     this.workers = workers;
-    this.partialSums = new Scratch(pool);
   }
 
   void addSquares(Tensor x, @Nullable Tensor rows, Tensor total) {
@@ -37,7 +34,7 @@ final class AdamWKernel {
     long size = x.size();
     int groups = rows == null ? Math.toIntExact(Math.ceilDiv(size, GROUP)) : rows.columns();
     long elements = x.address();
-    long sums = partialSums.reserve(groups);
+    long sums = workers.shared().reserve(groups);
     workers.split(
         groups,
         length,

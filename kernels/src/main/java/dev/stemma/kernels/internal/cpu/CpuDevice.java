@@ -47,12 +47,12 @@ final class CpuDevice extends HostBackend implements Cloneable {
     elementwise = new ElementKernels(workers);
     strided = new CpuStrided(this, workers, kernels.loops());
     rowSums = new RowSums(workers);
-    gemm = new Gemm(kernels, workers, pool());
+    gemm = new Gemm(kernels, workers);
     norms = new NormKernels(workers, kernels.loops());
     attention = new FusedAttention(workers);
     biaffine = new Biaffine(workers);
     losses = new LossKernels(workers, kernels.loops());
-    adamW = new AdamWKernel(workers, kernels.loops(), pool());
+    adamW = new AdamWKernel(workers, kernels.loops());
   }
 
   @Override
@@ -64,9 +64,14 @@ final class CpuDevice extends HostBackend implements Cloneable {
   public String description() {
     return kernels.description()
         + " on "
-        + workers.size()
-        + (workers.size() == 1 ? " thread" : " threads")
+        + workers.cores()
+        + (workers.cores() == 1 ? " thread" : " threads")
         + (precision == Precision.AUTO ? "" : ", " + nearest(precision) + " products");
+  }
+
+  @Override
+  public Traits traits() {
+    return new Traits(false, super.traits().batchPieces(), workers.cores());
   }
 
   @Override
@@ -151,7 +156,9 @@ final class CpuDevice extends HostBackend implements Cloneable {
 
   @Override
   public void parallelFor(int items, long elementsEach, Range range) {
-    lock().atOnce(() -> workers.split(items, elementsEach, (_, from, to) -> range.run(from, to)));
+    lock().awaitTurn();
+    lock()
+        .privately(() -> workers.split(items, elementsEach, (_, from, to) -> range.run(from, to)));
   }
 
   @Override

@@ -8,7 +8,6 @@ import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
-import dev.stemma.tensor.spi.MemoryPool;
 import dev.stemma.tensor.spi.PackedMatrix;
 import dev.stemma.tensor.spi.Unary;
 import java.util.Objects;
@@ -26,7 +25,6 @@ final class Gemm {
 
   private final Kernels kernels;
   private final WorkerPool workers;
-  private final Scratch left;
 
   /** The columns of a panel: a whole number of tiles, and of transposed groups. */
   private final int panel;
@@ -34,10 +32,9 @@ final class Gemm {
   /** The most words of the right operand that a task keeps in its cache. */
   private final int block;
 
-  Gemm(Kernels kernels, WorkerPool workers, MemoryPool pool) {
+  Gemm(Kernels kernels, WorkerPool workers) {
     this.kernels = kernels;
     this.workers = workers;
-    left = new Scratch(pool);
     panel = Math.max(kernels.tileColumns(), Packing.GROUP);
     block = panel > Packing.GROUP ? 147_456 : 73_728;
   }
@@ -180,9 +177,11 @@ final class Gemm {
 
   private Packer packer(Precision precision) {
     return switch (precision) {
-      case BF16 -> new Bf16Packer(Objects.requireNonNull(kernels.bf16()), workers, panel, left);
-      case INT8 -> new Int8Packer(Objects.requireNonNull(kernels.int8()), workers, panel, left);
-      default -> new Fp32Packer(workers, panel, left);
+      case BF16 ->
+          new Bf16Packer(Objects.requireNonNull(kernels.bf16()), workers, panel, workers.shared());
+      case INT8 ->
+          new Int8Packer(Objects.requireNonNull(kernels.int8()), workers, panel, workers.shared());
+      default -> new Fp32Packer(workers, panel, workers.shared());
     };
   }
 

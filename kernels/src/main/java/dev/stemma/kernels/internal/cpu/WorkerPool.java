@@ -3,6 +3,9 @@ package dev.stemma.kernels.internal.cpu;
 import dev.stemma.tensor.spi.MemoryPool;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A thread begins with the same share of every job, whose rows may still be in its cache from
  * the last. Then it helps with the others' shares.
+ *
+ * <p>Several passes may call at once. The threads help one of them at a time, and only on cores
+ * that the others leave free. So in bulk work they sleep, and each pass has its core to itself.
  */
 final class WorkerPool implements AutoCloseable {
   /** A waiting thread spins this long, for the next operation is usually that near. */
@@ -37,13 +43,20 @@ final class WorkerPool implements AutoCloseable {
     void run(Worker worker, int from, int to);
   }
 
-  private final Worker callersTools;
+  /** What the caller of an operation works with. */
+  private record Lane(Worker tools, Scratch shared) {}
+
+  private final Kernels kernels;
+  private final MemoryPool pool;
+  private final Map<Integer, Lane> lanes = new ConcurrentHashMap<>();
   private final List<Thread> threads = new ArrayList<>();
+  private final AtomicBoolean areTaken = new AtomicBoolean();
   private volatile @Nullable Job current;
   private volatile boolean closed;
 
   WorkerPool(int size, Kernels kernels, MemoryPool pool) {
-    callersTools = new Worker(kernels, pool);
+    this.kernels = kernels;
+    this.pool = pool;
     for (int i = 1; i < size; i++) {
       Worker worker = new Worker(kernels, pool);
       int home = i;
@@ -56,36 +69,63 @@ final class WorkerPool implements AutoCloseable {
     threads.forEach(Thread::start);
   }
 
-  int size() {
+  /** All that may compute at once, a caller among them. */
+  int cores() {
     return threads.size() + 1;
   }
 
+  /** The threads that a job would get now, the caller among them. It changes at any time. */
+  int size() {
+    return areTaken.get() ? 1 : Math.max(1, cores() - pool.lock().othersComputing());
+  }
+
+  /** Working memory for all tasks of the caller's operation. */
+  Scratch shared() {
+    return lane().shared;
+  }
+
   /** Runs tasks 0 to count - 1, and returns when all are done. */
-  synchronized void run(int count, Task task) {
+  void run(int count, Task task) {
     requireOpen();
-    if (count == 1 || threads.isEmpty()) {
+    Worker tools = lane().tools;
+    int shares = count == 1 ? 1 : Math.min(count, size());
+    if (shares <= 1 || !areTaken.compareAndSet(false, true)) {
       for (int index = 0; index < count; index++) {
-        task.run(callersTools, index);
+        task.run(tools, index);
       }
       return;
     }
-    Job job = new Job(count, Math.min(count, size()), task);
-    current = job;
-    for (int i = 0; i < Math.min(threads.size(), count - 1); i++) {
-      LockSupport.unpark(threads.get(i));
+    try {
+      Job job = new Job(count, shares, task);
+      current = job;
+      for (int i = 0; i < shares - 1; i++) {
+        LockSupport.unpark(threads.get(i));
+      }
+      job.work(tools, 0);
+      job.await();
+    } finally {
+      areTaken.set(false);
     }
-    job.work(callersTools, 0);
-    job.await();
   }
 
   /** Shares out items that each cost about as much as a pass over {@code cellsEach} elements. */
   void split(int items, long cellsEach, Range range) {
-    int most = threads.isEmpty() ? 1 : Math.min(items, size() * RANGES_PER_THREAD);
+    int size = size();
+    int most = size == 1 ? 1 : Math.min(items, size * RANGES_PER_THREAD);
     int parts = Math.clamp(items * cellsEach / GRAIN, 1, Math.max(1, most));
     run(
         parts,
         (worker, part) ->
             range.run(worker, share(items, part, parts), share(items, part + 1, parts)));
+  }
+
+  private Lane lane() {
+    int number = pool.lock().lane();
+    Lane known = lanes.get(number);
+    return known != null
+        ? known
+        : lanes.computeIfAbsent(
+            number, _ -> new Lane(new Worker(kernels, pool), new Scratch(pool)));
   }
 
   /** Where a part begins, when items are cut into nearly equal parts. */
@@ -99,9 +139,9 @@ final class WorkerPool implements AutoCloseable {
     }
   }
 
-  /** Waits for a job that another thread is running, since its memory is freed next. */
+  /** The caller holds the device's lock, so no job is under way. */
   @Override
-  public synchronized void close() {
+  public void close() {
     closed = true;
     threads.forEach(LockSupport::unpark);
     boolean interrupted = false;
@@ -124,7 +164,7 @@ final class WorkerPool implements AutoCloseable {
     long idleSince = System.nanoTime();
     while (!closed) {
       Job job = current;
-      if (job != null && !job.equals(last)) {
+      if (job != null && !job.equals(last) && home < job.taken.length()) {
         job.work(worker, home);
         last = job;
         idleSince = System.nanoTime();

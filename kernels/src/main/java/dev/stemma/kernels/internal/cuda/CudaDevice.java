@@ -93,7 +93,7 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public Traits traits() {
-    return new Traits(true, 16_384);
+    return new Traits(true, 16_384, 1);
   }
 
   @Override

@@ -72,23 +72,6 @@ class WorkerPoolTest {
   }
 
   @Test
-  @Timeout(60)
-  void closingWaitsForTheJobAtHand() throws InterruptedException {
-    WorkerPool workers = new WorkerPool(1, new PortableKernels(), POOL);
-    Thread closer = Thread.ofPlatform().unstarted(workers::close);
-    workers.run(
-        1,
-        (_, _) -> {
-          closer.start();
-          while (closer.isAlive() && closer.getState() != Thread.State.BLOCKED) {
-            Thread.onSpinWait();
-          }
-          assertThat(closer.isAlive()).isTrue();
-        });
-    closer.join();
-  }
-
-  @Test
   void anInterruptedCallerFinishesAndStaysInterrupted() {
     AtomicInteger done = new AtomicInteger();
     Thread.currentThread().interrupt();

@@ -7,13 +7,15 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.output.Format;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CoNLL-U, or CoNLL-U Plus if the first sentence has its header. */
 public final class ConlluFormat implements Format {
+  private static final Column[] COLUMNS = Column.values();
+
   private final Consumer<String> out;
 
   /** The first sentence settles it, since a file has one header. */
@@ -53,7 +55,9 @@ public final class ConlluFormat implements Format {
               "_\t_\t_",
               range.misc());
         }
-        row(Stream.of(Column.values()).map(column -> column.of(word)).toArray(String[]::new));
+        String[] cells = new String[COLUMNS.length];
+        Arrays.setAll(cells, column -> COLUMNS[column].of(word));
+        row(cells);
       }
       nodes.forEach(this::write);
       out.accept("\n");
@@ -91,6 +95,18 @@ public final class ConlluFormat implements Format {
               .orElse(Layout.STANDARD);
     }
     new Lines(layout, out).write(sentence, first || layout.extras().isEmpty());
+  }
+
+  @Override
+  public Runnable prepare(Sentence sentence) {
+    String plain = sentence.toConllu();
+    return () -> {
+      if (layout != null && layout.equals(Layout.STANDARD)) {
+        out.accept(plain);
+      } else {
+        write(sentence);
+      }
+    };
   }
 
   @Override

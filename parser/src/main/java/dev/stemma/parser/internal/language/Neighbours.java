@@ -44,13 +44,6 @@ public final class Neighbours<T> {
     }
   }
 
-  /** The language of the next text, which cannot wait. */
-  public Language of(String text) {
-    return choice.identifier() == null
-        ? choice.fixed()
-        : choice.identifier().weigh(text).language(before, null);
-  }
-
   /** Hands over what is waiting, though nothing has followed it. */
   public void flush() {
     release(null);

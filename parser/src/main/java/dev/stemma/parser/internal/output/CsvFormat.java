@@ -31,17 +31,22 @@ public final class CsvFormat implements Format {
 
   @Override
   public void write(Sentence sentence) {
-    document = document.at(sentence);
-    List<String> shared =
-        List.of(
-            document.id(),
-            sentence.comment("sent_id").orElse(""),
-            sentence.comment("lang").orElse(""),
-            sentence.text());
+    prepare(sentence).run();
+  }
+
+  @Override
+  public Runnable prepare(Sentence sentence) {
+    String shared =
+        CsvTable.laterCells(
+            List.of(
+                sentence.comment("sent_id").orElse(""),
+                sentence.comment("lang").orElse(""),
+                sentence.text()));
+    List<String> rows = new ArrayList<>();
     for (SurfaceToken token : SurfaceToken.of(sentence)) {
       Optional<Span> span = Misc.span(token.misc());
       for (Word word : token.words()) {
-        List<String> cells = new ArrayList<>(shared);
+        List<String> cells = new ArrayList<>();
         Word shown = word.withoutMisc("TokenRange");
         for (Column column : Column.values()) {
           String value = column.of(shown);
@@ -50,9 +55,13 @@ public final class CsvFormat implements Format {
         }
         cells.add(span.map(at -> Long.toString(at.start())).orElse(""));
         cells.add(span.map(at -> Long.toString(at.end())).orElse(""));
-        table.write(cells, document.meta());
+        rows.add(CsvTable.laterCells(cells));
       }
     }
+    return () -> {
+      document = document.at(sentence);
+      table.writeRows(CsvTable.firstCell(document.id()) + shared, rows, document.meta());
+    };
   }
 
   /** A row with no word, and with the reason in a column of its own. */

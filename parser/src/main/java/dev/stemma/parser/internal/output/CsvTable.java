@@ -20,8 +20,7 @@ import org.apache.commons.csv.CSVFormat;
 public final class CsvTable {
   private static final int ROWS_BEFORE_HEADER = 1_000;
   private static final String OTHER = "other";
-  private static final CSVFormat FORMAT =
-      CSVFormat.RFC4180.builder().setRecordSeparator('\n').get();
+  private static final CSVFormat FORMAT = CSVFormat.RFC4180;
 
   /** A cell that starts with our apostrophe gets another, so that one can always be taken off. */
   private static final Pattern FORMULA = Pattern.compile("(?U)'*+\\s*+[-+=@＝＋－＠]");
@@ -29,12 +28,14 @@ public final class CsvTable {
   private static final Pattern HARMLESS =
       Pattern.compile("[-+]++|[=@]|[-+]\\d*+\\.?\\d*+(?<=\\d)([eE][-+]?\\d++)?");
 
-  private record Row(List<?> cells, Map<String, String> further) {}
+  /** Rows that begin alike, as CSV without their further columns. */
+  private record Rows(String start, List<String> rests, Map<String, String> further) {}
 
   private final Consumer<String> out;
   private final List<String> columns;
   private final Set<String> further = new LinkedHashSet<>();
-  private final List<Row> waiting = new ArrayList<>();
+  private final List<Rows> waiting = new ArrayList<>();
+  private int rowsWaiting;
   private boolean begun;
   private boolean hasOther;
 
@@ -53,16 +54,31 @@ public final class CsvTable {
     if (cells.size() != columns.size()) {
       throw new IllegalArgumentException(cells.size() + " cells for the columns " + columns);
     }
+    writeRows(print(cells, true), List.of(""), named);
+  }
+
+  /** Writes a row for each rest. Any thread may have made them, with {@link #laterCells}. */
+  void writeRows(String start, List<String> rests, Map<String, String> named) {
     if (begun) {
-      print(new Row(cells, named));
+      print(new Rows(start, rests, named));
       return;
     }
     hasOther = true;
     further.addAll(named.keySet());
-    waiting.add(new Row(new ArrayList<>(cells), Map.copyOf(named)));
-    if (waiting.size() > ROWS_BEFORE_HEADER) {
+    waiting.add(new Rows(start, rests, Map.copyOf(named)));
+    rowsWaiting += rests.size();
+    if (rowsWaiting > ROWS_BEFORE_HEADER) {
       flush();
     }
+  }
+
+  static String firstCell(Object cell) {
+    return print(List.of(cell), true);
+  }
+
+  /** Each with the comma before it. */
+  static String laterCells(List<?> cells) {
+    return print(cells, false);
   }
 
   /** Writes the rows that wait, though more may come. */
@@ -89,13 +105,13 @@ public final class CsvTable {
       names.add(OTHER);
     }
     out.accept("\uFEFF"); // Without the mark, Excel reads UTF-8 as another encoding.
-    print(names);
+    out.accept(print(names, true) + "\n");
     waiting.forEach(this::print);
     waiting.clear();
   }
 
-  private void print(Row row) {
-    List<Object> cells = new ArrayList<>(row.cells);
+  private void print(Rows row) {
+    List<Object> cells = new ArrayList<>();
     further.forEach(name -> cells.add(row.further.getOrDefault(name, "")));
     ObjectNode late = Json.object();
     row.further.forEach(
@@ -109,17 +125,20 @@ public final class CsvTable {
     } else if (!late.isEmpty()) {
       throw new IllegalStateException("The header has been written without " + late);
     }
-    print(cells);
+    String end = laterCells(cells) + "\n";
+    row.rests.forEach(rest -> out.accept(row.start + rest + end));
   }
 
-  private void print(List<?> cells) {
+  private static String print(List<?> cells, boolean startsRow) {
     StringBuilder line = new StringBuilder();
     try {
-      FORMAT.printRecord(line, cells.stream().map(cell -> plain(cell.toString())).toArray());
+      for (int i = 0; i < cells.size(); i++) {
+        FORMAT.print(plain(cells.get(i).toString()), line, startsRow && i == 0);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    out.accept(line.toString());
+    return line.toString();
   }
 
   private static String plain(String cell) {

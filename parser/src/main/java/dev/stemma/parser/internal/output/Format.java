@@ -10,6 +10,11 @@ public interface Format {
 
   void write(Rejected rejected);
 
+  /** As {@link dev.stemma.parser.SentenceWriter#prepare}. */
+  default Runnable prepare(Sentence sentence) {
+    return () -> write(sentence);
+  }
+
   /** Hands on what it holds back, if it can. */
   default void flush() {}
 

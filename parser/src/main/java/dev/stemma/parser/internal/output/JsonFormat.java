@@ -35,6 +35,20 @@ public final class JsonFormat implements Format {
 
   @Override
   public void write(Sentence sentence) {
+    prepare(sentence).run();
+  }
+
+  @Override
+  public Runnable prepare(Sentence sentence) {
+    String body = text(body(sentence));
+    return () -> {
+      String head = text(head(sentence));
+      out.accept(head.substring(0, head.length() - 1) + "," + body.substring(1) + "\n");
+    };
+  }
+
+  /** The fields up to the last that depends on the sentences before. */
+  private ObjectNode head(Sentence sentence) {
     document = document.at(sentence);
     ObjectNode json =
         Json.object()
@@ -45,6 +59,11 @@ public final class JsonFormat implements Format {
     if (!document.meta().isEmpty()) {
       document.meta().forEach(json.putObject("meta")::put);
     }
+    return json;
+  }
+
+  private static ObjectNode body(Sentence sentence) {
+    ObjectNode json = Json.object();
     List<SurfaceToken> surface = SurfaceToken.of(sentence);
     Misc.span(surface.getFirst().misc()).ifPresent(span -> json.put("start", span.start()));
     Misc.span(surface.getLast().misc()).ifPresent(span -> json.put("end", span.end()));
@@ -60,24 +79,23 @@ public final class JsonFormat implements Format {
     }
     ArrayNode emptyNodes = json.putArray("emptyNodes");
     sentence.emptyNodes().forEach(node -> emptyNodes.add(emptyNode(node)));
-    writeLine(json);
+    return json;
   }
 
   @Override
   public void write(Rejected refused) {
-    writeLine(
+    ObjectNode json =
         Json.object()
             .put("error", refused.message())
             .put("continues", refused.continuation())
-            .put("conllu", refused.toConllu()));
+            .put("conllu", refused.toConllu());
+    out.accept(text(json) + "\n");
   }
 
-  private void writeLine(ObjectNode json) {
-    out.accept(
-        BREAK_OR_CONTROL
-                .matcher(json.toString())
-                .replaceAll(match -> "\\\\u%04X".formatted((int) match.group().charAt(0)))
-            + "\n");
+  private static String text(ObjectNode json) {
+    return BREAK_OR_CONTROL
+        .matcher(json.toString())
+        .replaceAll(match -> "\\\\u%04X".formatted((int) match.group().charAt(0)));
   }
 
   private static ObjectNode token(SurfaceToken token, @Nullable MultiwordToken range) {

@@ -4,7 +4,6 @@ import dev.stemma.parser.MultiwordToken;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.segment.Segmenter;
-import dev.stemma.parser.internal.segment.Segmenters;
 import dev.stemma.parser.internal.segment.TextSplitter;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -50,18 +49,13 @@ record Answers(List<BitSet> right) {
   /** The tokens and the first tokens of sentences, in the text of those sentences that have one. */
   static Answers ofSegmenter(List<Sentence> sample, Segmenter segmenter) {
     List<Sentence> gold = sample.stream().filter(s -> s.comment("text").isPresent()).toList();
-    List<Sentence> found = new ArrayList<>();
-    TextSplitter splitter =
-        new TextSplitter(
-            new Segmenters(segmenter), new TextSplitter.Options(false, false), found::add);
-    for (List<Sentence> paragraph :
-        gold.stream().gather(Gatherers.windowFixed(SENTENCES_PER_PARAGRAPH)).toList()) {
-      splitter.add(
-          String.join(" ", paragraph.stream().map(s -> s.comment("text").orElseThrow()).toList()),
-          0);
-      splitter.endParagraph();
-    }
-    splitter.flush();
+    List<Sentence> found =
+        TextSplitter.split(
+            segmenter,
+            gold.stream()
+                .map(Sentence::text)
+                .gather(Gatherers.windowFixed(SENTENCES_PER_PARAGRAPH))
+                .map(texts -> String.join(" ", texts)));
     List<List<Token>> wanted = tokens(gold);
     List<List<Token>> made = tokens(found);
     return new Answers(

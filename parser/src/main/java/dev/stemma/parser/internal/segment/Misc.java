@@ -2,10 +2,9 @@ package dev.stemma.parser.internal.segment;
 
 import dev.stemma.parser.Span;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of MISC that tie a token to its text. */
 public final class Misc {
@@ -17,14 +16,12 @@ public final class Misc {
 
   private Misc() {}
 
-  /** With UDPipe's key for the offsets, if the token's text has one in its input. */
-  static String of(Token token, OptionalLong textOffset) {
-    StringJoiner misc = new StringJoiner("|").setEmptyValue("_");
-    if (!token.spaceAfter()) {
-      misc.add(NO_SPACE);
+  /** With UDPipe's key for the offsets, if the token has a place. */
+  static String of(boolean spaceAfter, @Nullable Span place) {
+    if (place == null) {
+      return spaceAfter ? "_" : NO_SPACE;
     }
-    textOffset.ifPresent(at -> misc.add(RANGE + (at + token.start()) + ":" + (at + token.end())));
-    return misc.toString();
+    return (spaceAfter ? RANGE : NO_SPACE + "|" + RANGE) + place.start() + ":" + place.end();
   }
 
   public static Optional<Span> span(String misc) {
@@ -35,6 +32,6 @@ public final class Misc {
   }
 
   public static boolean hasSpaceAfter(String misc) {
-    return !("|" + misc + "|").contains("|" + NO_SPACE + "|");
+    return !misc.contains(NO_SPACE) || !("|" + misc + "|").contains("|" + NO_SPACE + "|");
   }
 }

@@ -47,11 +47,6 @@ public record Segmenter(
     return model.parameters();
   }
 
-  /** The text that keeps the device busy. */
-  int charsPerPass() {
-    return 4 * device().traits().batchPieces();
-  }
-
   public Passage passage(String text, Language language) {
     boolean folds = settings.conventions() != null;
     BitSet breaks =

@@ -1,54 +1,114 @@
 package dev.stemma.parser.internal.segment;
 
-import dev.stemma.parser.MultiwordToken;
+import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.Word;
-import dev.stemma.parser.internal.io.Limits;
 import dev.stemma.parser.internal.io.WhiteSpace;
 import dev.stemma.parser.internal.language.Language;
 import dev.stemma.parser.internal.language.Neighbours;
+import dev.stemma.tensor.Runner;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Makes sentences of paragraphs that arrive bit by bit. Short ones are segmented together; a long
- * one goes through a window, so memory does not grow with it.
+ * Makes sentences of paragraphs that arrive bit by bit. A long one is cut into windows, so memory
+ * does not grow with it. Paragraphs and windows are segmented side by side by a {@link Runner}, and
+ * this thread only joins the sentences that two windows share.
  */
-public final class TextSplitter {
+public final class TextSplitter implements AutoCloseable {
   private static final int WINDOW_CHARS = 16_384;
 
-  /** A boundary this near a window's end was found without its right context. */
+  /** The context to each side of a window. */
   private static final int MARGIN_CHARS = 256;
+
+  /** A window ends within so many characters of its limit. */
+  private static final int SEAM_CHARS = 1_024;
+
+  /** Where a token is likely to end: after a mark, or else at a space, or else at a grapheme. */
+  private static final List<Pattern> SEAMS =
+      Stream.of("\\p{Po}(?=\\s)|[、。，](?=\\p{L})", "[^\\s\\p{Pd}\\p{Cf}](?=\\s)", "(?s).\\b{g}")
+          .map(seam -> Pattern.compile(seam, Pattern.UNICODE_CHARACTER_CLASS))
+          .toList();
 
   /**
    * How text is cut.
    *
    * @param presegmented whether each paragraph is one sentence, as far as the limits allow
    * @param withOffsets whether MISC gets each token's place
+   * @param inCodePoints whether places count those, and not UTF-16 units
    */
-  public record Options(boolean presegmented, boolean withOffsets) {}
-
-  private record Part(String text, long offset, boolean startsParagraph) {}
-
-  private record Ready(Part part, Language language, Segmenter segmenter, Passage passage) {}
+  public record Options(boolean presegmented, boolean withOffsets, boolean inCodePoints) {
+    int length(String text, int from, int to) {
+      return inCodePoints ? text.codePointCount(from, to) : to - from;
+    }
+  }
 
   private final Segmenters segmenters;
-  private final Neighbours<Part> neighbours;
   private final Options options;
   private final Consumer<Sentence> output;
-  private final List<Ready> waiting = new ArrayList<>();
+  private final Neighbours<Function<Language, Stretch>> neighbours;
+  private final Runner<Stretch, Stretch.Split>.Feed feed;
+
+  /** The rest of the paragraph, after {@link #context} characters that have been handed on. */
   private final StringBuilder open = new StringBuilder();
-  private int waitingChars;
+
+  private int context;
   private long openOffset;
   private boolean atParagraphStart = true;
 
+  /** What is taken off an offset in the input to give that in the document. */
+  private long shift;
+
+  private @Nullable DocumentHeader unsentHeader;
+
+  /** For each stretch under way, that of the document which it starts. */
+  private final Queue<Optional<DocumentHeader>> headers = new ArrayDeque<>();
+
+  private @Nullable DocumentHeader unwrittenHeader;
+
+  /** The start of a sentence that goes on in the next window. */
+  private final List<PlacedToken> carried = new ArrayList<>();
+
+  private boolean carriedStartsParagraph;
+
   public TextSplitter(Segmenters segmenters, Options options, Consumer<Sentence> output) {
     this.segmenters = segmenters;
-    this.neighbours = new Neighbours<>(segmenters.languages(), this::queue);
     this.options = options;
     this.output = output;
+    this.feed = segmenters.runner.open(this::join);
+    this.neighbours =
+        new Neighbours<>(
+            segmenters.languages(), (stretch, language) -> feed.add(stretch.apply(language)));
+  }
+
+  /** The sentences of some paragraphs, with no offsets. */
+  public static List<Sentence> split(Segmenter segmenter, Stream<String> paragraphs) {
+    List<Sentence> found = new ArrayList<>();
+    Options plain = new Options(false, false, false);
+    try (var splitter = new TextSplitter(new Segmenters(segmenter), plain, found::add)) {
+      paragraphs.forEachOrdered(
+          paragraph -> {
+            splitter.add(paragraph, 0);
+            splitter.endParagraph();
+          });
+      splitter.flush();
+    }
+    return found;
+  }
+
+  /** Starts a document, whose first sentence gets the header and whose offsets count from here. */
+  public void startDocument(DocumentHeader header, long offset) {
+    endDocument();
+    unsentHeader = header;
+    shift = offset;
   }
 
   /**
@@ -59,19 +119,23 @@ public final class TextSplitter {
       openOffset = offset;
     }
     open.repeat('\n', Math.toIntExact(offset - openOffset - open.length())).append(text);
-    while (open.length() > WINDOW_CHARS) {
-      flush();
-      advanceWindow();
+    while (open.length() > context + WINDOW_CHARS + MARGIN_CHARS) {
+      int seam = seamBefore(context + WINDOW_CHARS);
+      handOn(open.substring(0, wholeCharacter(seam + MARGIN_CHARS)), seam, false);
+      int done = wholeCharacter(seam - MARGIN_CHARS);
+      open.delete(0, done);
+      openOffset += done;
+      context = seam - done;
     }
   }
 
   public void endParagraph() {
-    Part part = new Part(open.toString(), openOffset, atParagraphStart);
-    open.setLength(0);
-    atParagraphStart = true;
-    if (WhiteSpace.skip(part.text, 0) < part.text.length()) {
-      neighbours.add(part, part::text);
+    if (!open.isEmpty()) {
+      handOn(open.toString(), open.length(), true);
     }
+    open.setLength(0);
+    context = 0;
+    atParagraphStart = true;
   }
 
   /** The next paragraph's language owes nothing to the last one's. */
@@ -83,127 +147,71 @@ public final class TextSplitter {
   /** Hands over the sentences of all paragraphs that have ended. */
   public void flush() {
     neighbours.flush();
-    segmentWaiting();
+    feed.flush();
   }
 
-  private Ready ready(Part part, Language language) {
-    Segmenter segmenter = segmenters.of().apply(language);
-    return new Ready(part, language, segmenter, segmenter.passage(part.text, language));
+  /** Stops the work under way, and drops what has not been handed over. */
+  @Override
+  public void close() {
+    feed.close();
   }
 
-  private void queue(Part part, Language language) {
-    Ready ready = ready(part, language);
-    if (!waiting.isEmpty() && waiting.getLast().segmenter.model() != ready.segmenter.model()) {
-      segmentWaiting();
-    }
-    waiting.add(ready);
-    waitingChars += part.text.length();
-    if (waitingChars > ready.segmenter.charsPerPass()) {
-      segmentWaiting();
-    }
-  }
-
-  private void segmentWaiting() {
-    List<Ready> taken = List.copyOf(waiting);
-    waiting.clear();
-    waitingChars = 0;
-    if (!taken.isEmpty()) {
-      List<List<Token>> tokens =
-          taken.getFirst().segmenter.segment(taken.stream().map(Ready::passage).toList());
-      for (int i = 0; i < taken.size(); i++) {
-        emit(tokens.get(i), taken.get(i));
+  private int seamBefore(int limit) {
+    for (Pattern seam : SEAMS) {
+      Matcher found = seam.matcher(open).useTransparentBounds(true);
+      if (found.region(wholeCharacter(limit - SEAM_CHARS), wholeCharacter(limit)).find()) {
+        return found.end();
       }
     }
+    return wholeCharacter(limit);
   }
 
-  /** Hands over the window's sure sentences. With none, it cuts at a token, or else at a unit. */
-  private void advanceWindow() {
-    int size =
-        Character.isLowSurrogate(open.charAt(WINDOW_CHARS)) ? WINDOW_CHARS - 1 : WINDOW_CHARS;
-    Part part = new Part(open.substring(0, size), openOffset, atParagraphStart);
-    Ready ready = ready(part, neighbours.of(part.text));
-    Segmenter segmenter = ready.segmenter;
-    Passage passage = ready.passage;
-    int done = passage.units() == 0 ? size : passage.start(0);
-    if (done == 0) {
-      List<Token> tokens = segmenter.segment(List.of(passage)).getFirst();
-      int sure = lastEnd(tokens);
-      if (sure == 0) {
-        passage =
-            segmenter.passage(
-                open.substring(0, passage.end(Math.max(0, passage.units() - 2))), ready.language);
-        tokens = segmenter.segment(List.of(passage)).getFirst();
-        sure = tokens.size();
-      }
-      List<Token> taken = new ArrayList<>(tokens.subList(0, sure));
-      Token last = taken.removeLast();
-      done = last.end();
-      taken.add(
-          new Token(
-              last.form(),
-              last.words(),
-              last.start(),
-              done,
-              WhiteSpace.is(open.charAt(done)),
-              true));
-      emit(taken, ready);
-      atParagraphStart = false;
+  private int wholeCharacter(int place) {
+    return Character.isLowSurrogate(open.charAt(place)) ? place - 1 : place;
+  }
+
+  private void handOn(String text, int to, boolean endsParagraph) {
+    int from = context;
+    long offset = openOffset + from - shift;
+    shift += to - from - options.length(text, from, to);
+    boolean starts = atParagraphStart;
+    if (WhiteSpace.skip(text, from) >= to && (starts || !endsParagraph)) {
+      return;
     }
-    open.delete(0, done);
-    openOffset += done;
+    atParagraphStart = false;
+    headers.add(Optional.ofNullable(unsentHeader));
+    unsentHeader = null;
+    Function<Language, Stretch> stretch =
+        language ->
+            new Stretch(
+                text,
+                from,
+                to,
+                offset,
+                new SentenceMaker(options, language),
+                starts,
+                endsParagraph,
+                segmenters.byLanguage.apply(language));
+    neighbours.add(stretch, () -> text.substring(from, to));
   }
 
-  /**
-   * How many of a window's tokens lead up to its last sure end of a sentence, or else of a token.
-   */
-  private int lastEnd(List<Token> tokens) {
-    int sure = 0;
-    int inSentences = 0;
-    for (Token token : tokens) {
-      if (token.end() <= WINDOW_CHARS - MARGIN_CHARS) {
-        sure++;
-        inSentences = endsSentence(token) ? sure : inSentences;
-      }
+  /** A sentence may go on from one window into the next, and no further. */
+  private void join(Stretch.Split split) {
+    Stretch stretch = split.of();
+    headers.remove().ifPresent(header -> unwrittenHeader = header);
+    carried.addAll(split.head());
+    emit(stretch.maker().sentences(carried, carriedStartsParagraph));
+    emit(split.sentences());
+    carried.clear();
+    carried.addAll(split.tail());
+    carriedStartsParagraph = stretch.startsParagraph() && split.sentences().isEmpty();
+  }
+
+  private void emit(List<Sentence> sentences) {
+    for (Sentence sentence : sentences) {
+      DocumentHeader header = unwrittenHeader;
+      unwrittenHeader = null;
+      output.accept(header == null ? sentence : header.startAt(sentence));
     }
-    return inSentences > 0 ? inSentences : sure;
-  }
-
-  private void emit(List<Token> tokens, Ready ready) {
-    Part part = ready.part;
-    int first = 0;
-    int words = 0;
-    for (int i = 0; i < tokens.size(); i++) {
-      words += tokens.get(i).words().size();
-      if (i + 1 == tokens.size()
-          || endsSentence(tokens.get(i))
-          || words + tokens.get(i + 1).words().size() > Limits.SENTENCE_WORDS) {
-        boolean newParagraph = first == 0 && part.startsParagraph && !options.presegmented;
-        output.accept(
-            ready.language.mark(sentence(tokens.subList(first, i + 1), part.offset, newParagraph)));
-        first = i + 1;
-        words = 0;
-      }
-    }
-  }
-
-  private boolean endsSentence(Token token) {
-    return token.endsSentence() && !options.presegmented;
-  }
-
-  private Sentence sentence(List<Token> tokens, long offset, boolean newParagraph) {
-    List<Word> words = new ArrayList<>();
-    List<MultiwordToken> ranges = new ArrayList<>();
-    for (Token token : tokens) {
-      String misc =
-          Misc.of(token, options.withOffsets ? OptionalLong.of(offset) : OptionalLong.empty());
-      int id = words.size() + 1;
-      if (token.words().size() == 1) {
-        words.add(new Word(id, token.form(), "_", "_", "_", "_", Word.NO_HEAD, "_", "_", misc));
-      } else {
-        token.words().forEach(form -> words.add(Word.of(words.size() + 1, form)));
-        ranges.add(new MultiwordToken(id, words.size(), token.form(), "_", misc));
-      }
-    }
-    return new Sentence(newParagraph ? List.of("# newpar") : List.of(), words, ranges, List.of());
   }
 }

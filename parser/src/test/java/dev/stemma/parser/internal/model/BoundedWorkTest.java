@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Counts the work on input that is within the limits, but far from any sentence. */
 class BoundedWorkTest {
-  private final Device device = Device.open(DeviceOptions.defaults().withName("cpu"));
+  private final Device device =
+      Device.open(DeviceOptions.defaults().withName("cpu").withThreads(2));
   private final ParserModel model =
       FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, EnumSet.allOf(Task.class));
 
@@ -54,7 +55,7 @@ class BoundedWorkTest {
       for (int i = 0; i < 5; i++) {
         held.incrementAndGet();
         pipeline.add(heavy);
-        assertThat(held).hasValue(0);
+        assertThat(held).hasValueLessThanOrEqualTo(1);
       }
     }
   }
