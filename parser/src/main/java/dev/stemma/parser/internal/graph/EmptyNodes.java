@@ -12,11 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Trades empty nodes for path labels, such as {@code conj>nsubj}, and back. */
 public final class EmptyNodes {
   static final String STEP = ">";
+  private static final Pattern INNER_STEP = Pattern.compile("(?<=.)" + STEP + "(?=.)");
 
   /** An empty node is known by the word above it and the labels that lead down to it. */
   private record Route(int word, List<String> labels) {}
@@ -47,7 +49,10 @@ public final class EmptyNodes {
     List<EmptyNode> nodes = new ArrayList<>();
     List<Edge> edges = new ArrayList<>();
     for (Edge edge : inOrder) {
-      List<String> labels = List.of(edge.label().split("(?<=.)" + STEP + "(?=.)", -1));
+      List<String> labels =
+          edge.label().contains(STEP)
+              ? List.of(INNER_STEP.split(edge.label(), -1))
+              : List.of(edge.label());
       int head = edge.head();
       for (int depth = 1; depth < labels.size(); depth++) {
         Route route = new Route(edge.head(), labels.subList(0, depth));

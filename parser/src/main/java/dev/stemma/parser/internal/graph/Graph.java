@@ -4,6 +4,7 @@ import dev.stemma.parser.EmptyNode;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -66,19 +66,24 @@ public record Graph(Sentence sentence, List<Edge> edges) {
 
   /** The sentence, with these edges in its DEPS column. */
   public Sentence written() {
-    Map<Integer, String> columns =
-        edges.stream()
-            .distinct()
-            .sorted(
-                Comparator.comparingLong((Edge e) -> order(e.head())).thenComparing(Edge::label))
-            .collect(
-                Collectors.groupingBy(
-                    Edge::dependent,
-                    Collectors.mapping(
-                        e -> id(e.head()) + ":" + e.label(), Collectors.joining("|"))));
+    List<Edge> inOrder = new ArrayList<>(edges);
+    inOrder.sort(
+        Comparator.comparingInt(Edge::dependent)
+            .thenComparingLong(edge -> order(edge.head()))
+            .thenComparing(Edge::label));
+    String[] columns = new String[1 + words() + sentence.emptyNodes().size()];
+    Arrays.fill(columns, ABSENT);
+    Edge last = new Edge(0, 0, ABSENT);
+    for (Edge edge : inOrder) {
+      if (!edge.equals(last)) {
+        String before = last.dependent() == edge.dependent() ? columns[edge.dependent()] + "|" : "";
+        columns[edge.dependent()] = before + id(edge.head()) + ":" + edge.label();
+      }
+      last = edge;
+    }
     List<Word> words = new ArrayList<>();
     for (Word w : sentence.words()) {
-      String arcs = columns.getOrDefault(w.id(), ABSENT);
+      String arcs = columns[w.id()];
       words.add(
           new Word(
               w.id(),
@@ -94,7 +99,7 @@ public record Graph(Sentence sentence, List<Edge> edges) {
     }
     List<EmptyNode> nodes = new ArrayList<>();
     for (EmptyNode n : sentence.emptyNodes()) {
-      String arcs = columns.getOrDefault(words() + 1 + nodes.size(), ABSENT);
+      String arcs = columns[words() + 1 + nodes.size()];
       nodes.add(
           new EmptyNode(
               n.after(),

@@ -28,7 +28,11 @@ public final class GraphCodec {
    * @param tagged the same words, with the lemmas and features that fill the placeholders
    */
   public static Sentence decode(Sentence sentence, Sentence tagged, List<Edge> edges) {
-    return KeptNodes.join(sentence, Placeholders.fill(EmptyNodes.restore(tagged, edges))).written();
+    Graph predicted = Placeholders.fill(EmptyNodes.restore(tagged, edges));
+    boolean hasNodes =
+        !sentence.emptyNodes().isEmpty() || !predicted.sentence().emptyNodes().isEmpty();
+    return (hasNodes ? KeptNodes.join(sentence, predicted) : new Graph(sentence, predicted.edges()))
+        .written();
   }
 
   public static boolean isPath(Edge edge) {

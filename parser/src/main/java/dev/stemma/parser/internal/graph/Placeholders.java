@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,17 +36,21 @@ public final class Placeholders {
   }
 
   private final Graph graph;
-  private final Map<Integer, List<Edge>> below;
-  private final Map<Integer, List<Edge>> above;
+  private final List<List<Edge>> below = new ArrayList<>();
+  private final List<List<Edge>> above = new ArrayList<>();
 
   private Placeholders(Graph graph) {
-    List<Edge> inOrder =
-        graph.edges().stream()
-            .sorted(Comparator.comparingLong(e -> graph.order(e.dependent())))
-            .toList();
     this.graph = graph;
-    this.below = inOrder.stream().collect(Collectors.groupingBy(Edge::head));
-    this.above = inOrder.stream().collect(Collectors.groupingBy(Edge::dependent));
+    for (int node = 0; node <= graph.words() + graph.sentence().emptyNodes().size(); node++) {
+      below.add(new ArrayList<>());
+      above.add(new ArrayList<>());
+    }
+    List<Edge> inOrder = new ArrayList<>(graph.edges());
+    inOrder.sort(Comparator.comparingLong(edge -> graph.order(edge.dependent())));
+    for (Edge edge : inOrder) {
+      below.get(edge.head()).add(edge);
+      above.get(edge.dependent()).add(edge);
+    }
   }
 
   /** A part that no placeholder would bring back stays as it is. */
@@ -67,6 +70,10 @@ public final class Placeholders {
   private Graph rewritten(Rewrite rewrite) {
     List<Edge> edges = new ArrayList<>();
     for (Edge edge : graph.edges()) {
+      if (edge.label().indexOf(':') < 0) {
+        edges.add(edge);
+        continue;
+      }
       String[] parts = edge.label().split(":", -1);
       StringBuilder label = new StringBuilder(parts[0]);
       for (int i = 1; i < parts.length; i++) {
@@ -157,7 +164,7 @@ public final class Placeholders {
         : Optional.of(graph.sentence().words().get(node - 1));
   }
 
-  private static Stream<Edge> edges(Map<Integer, List<Edge>> index, int node, String relation) {
-    return index.getOrDefault(node, List.of()).stream().filter(edge -> edge.is(relation));
+  private static Stream<Edge> edges(List<List<Edge>> index, int node, String relation) {
+    return index.get(node).stream().filter(edge -> edge.is(relation));
   }
 }

@@ -31,7 +31,9 @@ final class BatchParse {
   /** The input, which gains the wanted columns. */
   final List<Sentence> results;
 
-  /** The forms with the model's own tags, so that no head reads the input's. */
+  /**
+   * The forms with the model's own tags, once they are written, so that no head reads the input's.
+   */
   final List<Sentence> tagged;
 
   /** The tree and the tags, while they can still change. */
@@ -66,7 +68,11 @@ final class BatchParse {
     this.rules = settings.rules();
     this.seen = batch.stream().map(Example::seen).toList();
     this.results = new ArrayList<>(batch.stream().map(Example::sentence).toList());
-    this.tagged = new ArrayList<>(results.stream().map(s -> Sentence.of(s.forms())).toList());
+    this.tagged =
+        new ArrayList<>(
+            settings.tags() == null
+                ? results.stream().map(s -> Sentence.of(s.forms())).toList()
+                : results);
     this.hasTree = decoding.overGivenTree();
     for (Sentence sentence : results) {
       Draft draft = new Draft(sentence.words().size());

@@ -153,10 +153,7 @@ final class GraphHead extends Head {
     int[] tree = batch.hasTree ? batch.headRows() : logits.bestTrees(batch.rows, batch.algorithm);
     List<List<Candidate>> edges = union(logits, batch.rows, tree);
     List<Candidate> all = edges.stream().flatMap(List::stream).toList();
-    List<int[]> choices = labelChoices(batch, edges, tree);
-    TopScores labels =
-        TopScores.of(batch.step, LABELS_LISTED, labels(batch.step, batch.words, all));
-    labels.settle(IntStream.range(0, all.size()), choices::get);
+    int[] labels = bestLabels(batch, all, labelChoices(batch, edges, tree));
     int[] firsts = new int[edges.size()];
     Arrays.setAll(firsts, s -> s == 0 ? 0 : firsts[s - 1] + edges.get(s - 1).size());
     batch
@@ -164,13 +161,26 @@ final class GraphHead extends Head {
         .forEach(
             s -> {
               List<Edge> labelled =
-                  label(
-                      edges.get(s),
-                      batch.rows.start(s),
-                      e -> labels.guess(firsts[s] + e, choices.get(firsts[s] + e)));
+                  label(edges.get(s), batch.rows.start(s), e -> labels[firsts[s] + e]);
               batch.results.set(
                   s, GraphCodec.decode(batch.results.get(s), batch.tagged.get(s), labelled));
             });
+  }
+
+  /** Most arcs of the tree have one choice, and only the other edges are scored. */
+  private int[] bestLabels(BatchParse batch, List<Candidate> edges, List<int[]> choices) {
+    int[] best = choices.stream().mapToInt(labels -> labels[0]).toArray();
+    int[] open = IntStream.range(0, best.length).filter(e -> choices.get(e).length > 1).toArray();
+    if (open.length > 0) {
+      Tensor all =
+          labels(batch.step, batch.words, IntStream.of(open).mapToObj(edges::get).toList());
+      TopScores scores = TopScores.of(batch.step, LABELS_LISTED, all);
+      scores.settle(IntStream.range(0, open.length), row -> choices.get(open[row]));
+      for (int row = 0; row < open.length; row++) {
+        best[open[row]] = scores.guess(row, choices.get(open[row]));
+      }
+    }
+    return best;
   }
 
   /** The logit of every pair: [n, the longest sentence]. */
@@ -227,19 +237,21 @@ final class GraphHead extends Head {
       Comparator<Candidate> bestFirst =
           Comparator.comparingDouble(edge -> -logits.bound(edge.dependent, edge.head - root));
       for (int row = root + 1; row < sentences.start(s + 1); row++) {
-        int dependent = row;
+
         int inTree = treeHeadRows[row];
         edges.add(new Candidate(inTree, row, logits.bound(row, inTree - root) >= 0));
-        IntStream.range(known.severalRoots() ? root : root + 1, sentences.start(s + 1))
-            .filter(
-                head ->
-                    head != dependent
-                        && head != inTree
-                        && logits.bound(dependent, head - root) >= 0)
-            .mapToObj(head -> new Candidate(head, dependent, true))
-            .sorted(bestFirst)
-            .limit(MOST_HEADS)
-            .forEach(extra::add);
+        int before = extra.size();
+        for (int head = known.severalRoots() ? root : root + 1;
+            head < sentences.start(s + 1);
+            head++) {
+          if (head != row && head != inTree && logits.bound(row, head - root) >= 0) {
+            extra.add(new Candidate(head, row, true));
+          }
+        }
+        if (extra.size() > before + MOST_HEADS) {
+          extra.subList(before, extra.size()).sort(bestFirst);
+          extra.subList(before + MOST_HEADS, extra.size()).clear();
+        }
       }
       extra.stream()
           .sorted(bestFirst)

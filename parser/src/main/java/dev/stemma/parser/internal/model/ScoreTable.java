@@ -19,8 +19,13 @@ public final class ScoreTable {
   /** The candidate column with the highest score. */
   int best(int row, int[] candidates) {
     int best = candidates[0];
+    float most = score(row, best);
     for (int column : candidates) {
-      best = score(row, column) > score(row, best) ? column : best;
+      float score = score(row, column);
+      if (score > most) {
+        best = column;
+        most = score;
+      }
     }
     return best;
   }

@@ -4,6 +4,7 @@ import dev.stemma.parser.internal.tags.TagColumn;
 import dev.stemma.parser.internal.tags.Tags;
 import dev.stemma.parser.internal.tags.Tagsets;
 import dev.stemma.parser.internal.ud.Choice;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -42,7 +43,9 @@ final class TagDecoder {
   @Nullable Tags best(int row, Map<TagColumn, TopScores> scores) {
     Row word = new Row(row, scores);
     Family family = bestFamily(word);
-    return word.isSure(family) ? word.best(family).value() : null;
+    return word.isSure(family)
+        ? word.tags(family, word.best(TagColumn.FEATURES, family.features))
+        : null;
   }
 
   private Family bestFamily(Row word) {
@@ -50,9 +53,11 @@ final class TagDecoder {
       return families.get(Math.max(0, word.best(TagColumn.UPOS, uposClasses())));
     }
     Family best = families.getFirst();
-    double bestScore = word.best(best).score();
-    for (Family family : families.subList(1, families.size())) {
-      double score = word.best(family).score();
+    double bestScore = Double.NEGATIVE_INFINITY;
+    for (Family family : families) {
+      double score =
+          word.withoutFeatures(family)
+              + word.score(TagColumn.FEATURES, word.best(TagColumn.FEATURES, family.features));
       if (score > bestScore) {
         best = family;
         bestScore = score;
@@ -65,15 +70,20 @@ final class TagDecoder {
   List<Choice<Tags>> alternatives(int row, Map<TagColumn, TopScores> scores) {
     scores.values().forEach(lists -> lists.fetch(IntStream.of(row)));
     Row word = new Row(row, scores);
-    return families.stream()
-        .flatMap(
-            family ->
-                IntStream.of(family.features)
-                    .mapToObj(features -> word.choice(family, features))
-                    .sorted(Comparator.comparingDouble(choice -> -choice.score()))
-                    .limit(FEATURES_TRIED))
-        .sorted(Comparator.comparingDouble(choice -> -choice.score()))
-        .toList();
+    List<Choice<Tags>> choices = new ArrayList<>();
+    for (Family family : families) {
+      double others = word.withoutFeatures(family);
+      IntArrayList left = new IntArrayList(family.features);
+      for (int tried = 0; tried < FEATURES_TRIED && !left.isEmpty(); tried++) {
+        int features = word.best(TagColumn.FEATURES, left.toIntArray());
+        left.rem(features);
+        choices.add(
+            new Choice<>(
+                word.tags(family, features), others + word.score(TagColumn.FEATURES, features)));
+      }
+    }
+    choices.sort(Comparator.comparingDouble(choice -> -choice.score()));
+    return choices;
   }
 
   private int[] uposClasses() {
@@ -106,10 +116,6 @@ final class TagDecoder {
       this.scores = scores;
     }
 
-    Choice<Tags> best(Family family) {
-      return choice(family, best(TagColumn.FEATURES, family.features));
-    }
-
     boolean isSure(Family family) {
       return knows(TagColumn.UPOS, family.upos)
           && knows(TagColumn.XPOS, best(TagColumn.XPOS, family.xpos))
@@ -121,16 +127,16 @@ final class TagDecoder {
       return table == null || table.knows(row, index);
     }
 
-    Choice<Tags> choice(Family family, int features) {
-      int xpos = best(TagColumn.XPOS, family.xpos);
-      return new Choice<>(
-          new Tags(
-              name(TagColumn.UPOS, family.upos),
-              name(TagColumn.XPOS, xpos),
-              name(TagColumn.FEATURES, features)),
-          score(TagColumn.UPOS, family.upos)
-              + score(TagColumn.XPOS, xpos)
-              + score(TagColumn.FEATURES, features));
+    Tags tags(Family family, int features) {
+      return new Tags(
+          name(TagColumn.UPOS, family.upos),
+          name(TagColumn.XPOS, best(TagColumn.XPOS, family.xpos)),
+          name(TagColumn.FEATURES, features));
+    }
+
+    double withoutFeatures(Family family) {
+      return score(TagColumn.UPOS, family.upos)
+          + score(TagColumn.XPOS, best(TagColumn.XPOS, family.xpos));
     }
 
     int best(TagColumn column, int[] candidates) {

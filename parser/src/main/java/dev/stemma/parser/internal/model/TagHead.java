@@ -11,6 +11,7 @@ import dev.stemma.parser.Task;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.io.Column;
 import dev.stemma.parser.internal.tags.LemmaRule;
+import dev.stemma.parser.internal.tags.LemmaRules;
 import dev.stemma.parser.internal.tags.Lemmatizer;
 import dev.stemma.parser.internal.tags.Lexicon;
 import dev.stemma.parser.internal.tags.TagColumn;
@@ -30,7 +31,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -46,7 +46,6 @@ final class TagHead extends Head {
 
   private static final int WIDTH = 384;
   private static final int TAGS_LISTED = 3;
-  private static final int RULES_LISTED = 6;
 
   private final Tagsets tags;
   private final Spelling spelling;
@@ -56,14 +55,14 @@ final class TagHead extends Head {
   private final float dropout;
   private final TagDecoder decoder;
   private final Lemmatizer lemmatizer;
-  private final FittingRules fitting;
+
   private final boolean bareGoeswith;
 
   TagHead(int hidden, ModelSettings settings, Tagsets tags, Lexicon lexicon) {
     this.decoder = new TagDecoder(tags);
-    this.lemmatizer = new Lemmatizer(tags.lemmas(), lexicon);
+    this.lemmatizer = new Lemmatizer(new LemmaRules(tags.lemmas()), lexicon);
     this.bareGoeswith = settings.rules().contains(UdRule.GOESWITH_IS_BARE);
-    this.fitting = new FittingRules(tags.lemmas());
+
     this.tags = tags;
     this.dropout = settings.dropout();
     this.spelling = add("spelling", new Spelling());
@@ -132,19 +131,20 @@ final class TagHead extends Head {
     Scored scored = score(batch.words, batch.seen);
     batch.tagChoices = scored;
     batch.revise((node, row, _) -> new Draft.Node(node.head(), node.label(), scored.best(row)));
-    return () -> {
-      scored.lemmatize(batch.results, batch.seen, batch.drafts);
-      batch
-          .sentences()
-          .forEach(
-              s -> {
-                batch.tagged.set(
-                    s, scored.tag(batch.tagged.get(s), batch.rows.start(s), batch.drafts.get(s)));
-                if (batch.wants(this)) {
-                  batch.results.set(s, copyTags(batch.tagged.get(s), batch.results.get(s)));
-                }
-              });
-    };
+    return () ->
+        batch
+            .sentences()
+            .forEach(
+                s -> {
+                  Sentence given = batch.results.get(s);
+                  batch.tagged.set(
+                      s,
+                      scored.tag(
+                          given, batch.seen.get(s), batch.rows.start(s), batch.drafts.get(s)));
+                  if (batch.wants(this)) {
+                    batch.results.set(s, copyTags(batch.tagged.get(s), given));
+                  }
+                });
   }
 
   /** It asks for all scores before it waits for any. */
@@ -156,11 +156,8 @@ final class TagHead extends Head {
         (column, layer) ->
             coming.put(
                 column, TopScores.later(step, TAGS_LISTED, layer.forward(features).tensor())));
-    TopScores rules = null;
-    if (lemmas != null) {
-      Var scores = lemmas.forward(features).add(fitting.mask(words, sentences));
-      rules = TopScores.of(step, RULES_LISTED, scores.tensor());
-    }
+    RuleScores rules =
+        lemmas == null ? null : RuleScores.of(lemmas.forward(features), fitting(words, sentences));
     Map<TagColumn, TopScores> lists = new EnumMap<>(TagColumn.class);
     coming.forEach((column, later) -> lists.put(column, later.get()));
     return new Scored(step, words, lists, rules);
@@ -169,20 +166,16 @@ final class TagHead extends Head {
   /** What the device gave for a batch. */
   final class Scored implements BatchParse.TagChoices {
     private final Map<TagColumn, TopScores> columns;
-    private final @Nullable TopScores rules;
-    private final Step step;
-    private final Offsets sentences;
-    private final @Nullable String[] lemmaOfRow;
+    private final @Nullable RuleScores rules;
+
     private final @Nullable Tags[] best;
 
     private Scored(
-        Step step, Words words, Map<TagColumn, TopScores> columns, @Nullable TopScores rules) {
+        Step step, Words words, Map<TagColumn, TopScores> columns, @Nullable RuleScores rules) {
       this.columns = columns;
       this.rules = rules;
-      this.step = step;
-      this.sentences = words.sentences();
-      this.lemmaOfRow = new String[sentences.total()];
-      this.best = new Tags[sentences.total()];
+
+      this.best = new Tags[words.sentences().total()];
       int[] rows = words.wordRows().toArray();
       HostWork.over(step, IntStream.of(rows))
           .forEach(row -> best[row] = decoder.best(row, columns));
@@ -205,53 +198,31 @@ final class TagHead extends Head {
       return decoder.alternatives(row, columns);
     }
 
-    /** Finds lemmas that suit the tags of these drafts. */
-    void lemmatize(List<Sentence> given, List<Sentence> seen, List<Draft> drafts) {
-      TopScores scores = rules;
-      if (scores == null) {
-        return;
-      }
-      IntFunction<IntStream> rowsInDoubt =
-          s -> guessLemmas(scores, given.get(s), seen.get(s), sentences.start(s), drafts.get(s));
-      for (int round = 0; round < 2; round++) { // The second, on whole rows, leaves no doubt.
-        scores.fetch(HostWork.over(step, IntStream.range(0, given.size())).flatMap(rowsInDoubt));
-      }
-    }
-
-    /**
-     * Fills in the lemmas that a listed rule gives, which no other rule could have beaten. Returns
-     * the other rows.
-     */
-    private IntStream guessLemmas(
-        TopScores scores, Sentence given, Sentence seen, int root, Draft draft) {
-      IntStream.Builder inDoubt = IntStream.builder();
-      Lemmatizer inLanguage = lemmatizer.forSentence(given);
-      float[] bounds = new float[tags.lemmas().size()];
-      for (Word word : given.words()) {
-        int row = root + word.id();
-        Draft.Node node = draft.get(word.id());
-        if (lemmaOfRow[row] == null && !(bareGoeswith && node.label().equals(UdRule.GOESWITH))) {
-          String folded = seen.words().get(word.id() - 1).form();
-          scores.copyBounds(row, bounds, 0, bounds.length);
-          String lemma = inLanguage.lemma(word.form(), folded, node.tags(), rule -> bounds[rule]);
-          if (scores.isWholeOrLists(row, rule -> fitting.gives(rule, folded, lemma))) {
-            lemmaOfRow[row] = lemma;
-          } else {
-            inDoubt.add(row);
-          }
-        }
-      }
-      return inDoubt.build();
-    }
-
-    /** Gives the sentence at row {@code root} the tags of a draft, and its lemmas. */
-    Sentence tag(Sentence sentence, int root, Draft draft) {
+    /** Gives the sentence at row {@code root} the tags of a draft, and lemmas that suit them. */
+    Sentence tag(Sentence sentence, Sentence seen, int root, Draft draft) {
+      Lemmatizer inLanguage = lemmatizer.forSentence(sentence);
       List<Word> words = new ArrayList<>();
       for (Word word : sentence.words()) {
-        String lemma = Objects.requireNonNullElse(lemmaOfRow[root + word.id()], Tags.ABSENT);
-        words.add(filled(word, lemma, draft.get(word.id()).tags()));
+        Draft.Node node = draft.get(word.id());
+        String folded = seen.words().get(word.id() - 1).form();
+        String lemma =
+            rules == null || (bareGoeswith && node.label().equals(UdRule.GOESWITH))
+                ? Tags.ABSENT
+                : inLanguage.lemma(word.form(), folded, node.tags(), rules.ofRow(root + word.id()));
+        words.add(
+            new Word(
+                word.id(),
+                word.form(),
+                lemma,
+                node.tags().upos(),
+                node.tags().xpos(),
+                node.tags().features(),
+                Word.NO_HEAD,
+                Tags.ABSENT,
+                Tags.ABSENT,
+                Tags.ABSENT));
       }
-      return sentence.withWords(words);
+      return new Sentence(List.of(), words, List.of(), List.of());
     }
   }
 
@@ -280,14 +251,31 @@ final class TagHead extends Head {
   /** The softmax is over the rules that fit the form, which are few. */
   private Var lemmaLoss(Var scores, Words words, List<Sentence> gold) {
     List<LemmaRule> rules = tags.lemmas();
-    Var mask = fitting.mask(words, gold);
+
     int[] targets =
         targets(
             words,
             gold,
             TagColumn::withLemmas,
             word -> rules.indexOf(LemmaRule.of(word.form(), word.lemma())));
-    return scores.add(mask).crossEntropySum(targets);
+    return RuleScores.masked(scores, fitting(words, gold)).crossEntropySum(targets);
+  }
+
+  /** For each row, the rules that fit its form. */
+  private int[][] fitting(Words words, List<Sentence> sentences) {
+    Offsets rows = words.sentences();
+    int[][] ofRow = new int[rows.total()][0];
+    HostWork.over(words.step(), IntStream.range(0, sentences.size()))
+        .forEach(
+            s ->
+                sentences
+                    .get(s)
+                    .words()
+                    .forEach(
+                        word ->
+                            ofRow[rows.start(s) + word.id()] =
+                                lemmatizer.rules().fitting(word.form())));
+    return ofRow;
   }
 
   private Var features(Words words, List<Sentence> sentences) {

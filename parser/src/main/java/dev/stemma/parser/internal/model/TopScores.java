@@ -10,7 +10,6 @@ import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
 import java.util.Arrays;
 import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class TopScores {
   /** A long sentence is mostly in doubt somewhere, and costs too much to decode twice. */
   private static final int LONGEST_GUESSED = 100;
+
+  /** From a CPU, rows up to this width are copied sooner than their best few are found. */
+  private static final int WIDEST_COPIED = 512;
 
   private record Whole(ScoreTable table, int row) {}
 
@@ -51,6 +53,15 @@ final class TopScores {
 
   /** Queues the lists, so that a caller can wait for several at once. */
   static Supplier<TopScores> later(Step step, int length, Tensor scores) {
+    if (step.scope().device().traits().asynchronous() || scores.columns() > WIDEST_COPIED) {
+      return listed(step, length, scores);
+    }
+    TopScores whole = new TopScores(step, scores, new float[0], new int[0]);
+    whole.replaceRows(IntStream.range(0, scores.rows()).toArray(), ScoreTable.of(scores));
+    return () -> whole;
+  }
+
+  static Supplier<TopScores> listed(Step step, int length, Tensor scores) {
     int[] shape = {scores.rows(), Math.min(length, scores.columns())};
     Tensor best = step.scope().empty(shape);
     Tensor places = step.scope().allocate(ElementType.I32, shape);
@@ -89,18 +100,9 @@ final class TopScores {
     }
   }
 
-  /** Whether a row is whole, or else one of its listed columns passes a test. */
-  boolean isWholeOrLists(int row, IntPredicate test) {
-    boolean found = wholeRows[row] != null || length == scores.columns();
-    for (int place = row * length; !found && place < (row + 1) * length; place++) {
-      found = test.test(columns[place]);
-    }
-    return found;
-  }
-
   /** The most that a score can be which is not listed. A tie goes to the one that is. */
   float ceiling(int row) {
-    return Math.nextDown(values[(row + 1) * length - 1]);
+    return length == 0 ? Float.NEGATIVE_INFINITY : Math.nextDown(values[(row + 1) * length - 1]);
   }
 
   /**
@@ -129,7 +131,9 @@ final class TopScores {
 
   /** Makes {@link #guess} right for these rows. */
   void settle(IntStream rows, IntFunction<int[]> candidates) {
-    fetch(rows.filter(row -> !knows(row, guess(row, candidates.apply(row)))));
+    fetch(
+        rows.filter(
+            row -> wholeRows[row] == null && !knows(row, guess(row, candidates.apply(row)))));
   }
 
   /** One column's share of the softmax over the candidates. */

@@ -2,10 +2,7 @@ package dev.stemma.parser.internal.tags;
 
 import java.text.Normalizer;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.Locale;
-import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** How a form becomes its lemma: a change of case, then an edit (after Straka, 2018). */
@@ -42,12 +39,6 @@ public record LemmaRule(Casing casing, Edit edit) {
         .map(casing -> new LemmaRule(casing, Edit.between(casing.apply(form), lemma)))
         .min(Comparator.comparingInt(rule -> rule.edit.cost()))
         .orElseThrow();
-  }
-
-  /** Tells which rules can apply to a form. */
-  public static Predicate<LemmaRule> fitting(String form) {
-    Map<Casing, String> cased = new EnumMap<>(Casing.class);
-    return rule -> rule.edit.fits(cased.computeIfAbsent(rule.casing, casing -> casing.apply(form)));
   }
 
   /** An edit can leave a space at an end, or marks that compose, and CoNLL-U allows neither. */

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  * <pre>
  * buy     VERB                     a lemma
  * bought  VERB  buy                a form and its lemma
+ * french  ADJ         French       a lemma's capitals, if it always has the same
  *         VERB  VBD  Tense=Past    tags under which a form is seldom its own lemma
  * </pre>
  *
@@ -38,6 +39,18 @@ public record Lexicon(List<String> lines, String prefix) {
 
   /** A line of a user's dictionary. */
   public record Entry(String form, String lemma, String upos) {}
+
+  /**
+   * What is listed for a word with one UPOS, or else with any.
+   *
+   * @param lemmas of the word as a form
+   * @param spellings of the word as a lemma, if it has capitals
+   */
+  record Entries(boolean isLemma, List<String> lemmas, List<String> spellings) {
+    String spelt(String lemma) {
+      return spellings.size() == 1 ? spellings.getFirst() : lemma;
+    }
+  }
 
   /** The words of a treebank, and of a dictionary where the treebank does not inflect them. */
   public static Lexicon of(List<Sentence> treebank, List<Entry> dictionary) {
@@ -83,6 +96,18 @@ public record Lexicon(List<String> lines, String prefix) {
         lines.add(key + "\t" + Typography.fold(word.lemma()));
       }
     }
+    words.stream()
+        .collect(
+            Collectors.groupingBy(
+                word -> key(word.lemma(), word.upos()),
+                Collectors.mapping(word -> Typography.fold(word.lemma()), Collectors.toSet())))
+        .forEach(
+            (key, spellings) -> {
+              String only = spellings.iterator().next();
+              if (spellings.size() == 1 && !key.startsWith(only)) {
+                lines.add(key + "\t\t" + only);
+              }
+            });
     for (Entry entry : dictionary) {
       String key = key(entry.form, entry.upos);
       lines.add(key(entry.lemma, entry.upos));
@@ -101,8 +126,7 @@ public record Lexicon(List<String> lines, String prefix) {
   /** Knowing "star" is knowing "co-star". */
   boolean isLemma(String word, String upos) {
     int hyphen = word.lastIndexOf('-');
-    return has(key(word, upos))
-        || has(key(word, Tags.ABSENT))
+    return entries(word, upos).isLemma
         || (hyphen > 0 && hyphen + 1 < word.length() && isLemma(word.substring(hyphen + 1), upos));
   }
 
@@ -126,8 +150,30 @@ public record Lexicon(List<String> lines, String prefix) {
         return ofMark;
       }
     }
-    List<String> lemmas = after(key(form, upos) + "\t");
-    return lemmas.isEmpty() ? after(key(form, Tags.ABSENT) + "\t") : lemmas;
+    return entries(form, upos).lemmas;
+  }
+
+  /** One search finds all the lines of a word. */
+  Entries entries(String word, String upos) {
+    boolean isLemma = false;
+    List<String> lemmas = new ArrayList<>();
+    List<String> underAny = new ArrayList<>();
+    List<String> spellings = new ArrayList<>();
+    for (String rest : after(key(word, ""))) {
+      int tab = rest.indexOf('\t');
+      int end = tab < 0 ? rest.length() : tab;
+      boolean own = end == upos.length() && rest.startsWith(upos);
+      if (own || (end == 1 && rest.startsWith(Tags.ABSENT))) {
+        if (tab < 0) {
+          isLemma = true;
+        } else if (rest.startsWith("\t", tab + 1)) {
+          spellings.add(rest.substring(tab + 2));
+        } else {
+          (own ? lemmas : underAny).add(rest.substring(tab + 1));
+        }
+      }
+    }
+    return new Entries(isLemma, lemmas.isEmpty() ? underAny : lemmas, spellings);
   }
 
   private boolean has(String line) {

@@ -46,9 +46,10 @@ public final class Draft {
 
   public void set(int word, Node node) {
     int colon = node.label.indexOf(':');
+    Node old = nodes[word];
     nodes[word] = node;
     relations[word] = colon < 0 ? node.label : node.label.substring(0, colon);
-    linked = false;
+    linked &= old != null && old.head == node.head;
   }
 
   int head(int word) {

@@ -1,6 +1,7 @@
 package dev.stemma.parser.internal.ud;
 
 import dev.stemma.parser.internal.tags.Tags;
+import it.unimi.dsi.fastutil.ints.IntHeapPriorityQueue;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -72,15 +73,21 @@ public final class Repair {
         .filter(word -> word != faulty && isCulprit(word, faulty))
         .limit(HEADS_TRIED)
         .forEach(word -> addChanges(word, changes));
-    changes.sort(Comparator.comparingDouble(Change::loss));
-    for (Change change : changes) {
-      if (checksLeft <= 0) {
-        break;
-      }
+    // One of the first few nearly always serves, so the thousands are not sorted.
+    IntHeapPriorityQueue best =
+        new IntHeapPriorityQueue(
+            IntStream.range(0, changes.size()).toArray(),
+            (a, b) -> {
+              int order = Double.compare(changes.get(a).loss, changes.get(b).loss);
+              return order != 0 ? order : a - b;
+            });
+    while (!best.isEmpty() && checksLeft > 0) {
+      Change change = changes.get(best.dequeueInt());
       Draft.Node before = tree.get(change.word);
       tree.set(change.word, change.node);
-      if (faults() < faults
-          && faultsAt(faulty) == 0
+      checksLeft--;
+      if (faultsAt(faulty) == 0
+          && faults() < faults
           && !(projective && tree.crosses(change.word))) {
         return true;
       }
@@ -99,10 +106,12 @@ public final class Repair {
     Draft.Node now = tree.get(word);
     List<Choice<String>> labels = network.labels(word);
     List<Choice<Tags>> tags = network.tags(word);
+    double ownLabel = scoreOf(now.label(), labels);
+    double ownTags = scoreOf(now.tags(), tags);
     for (Choice<String> label : labels) {
-      double labelLoss = scoreOf(now.label(), labels) - label.score();
+      double labelLoss = ownLabel - label.score();
       for (Choice<Tags> tag : tags) {
-        double loss = labelLoss + scoreOf(now.tags(), tags) - tag.score();
+        double loss = labelLoss + ownTags - tag.score();
         changes.add(new Change(word, new Draft.Node(now.head(), label.value(), tag.value()), loss));
       }
     }
@@ -139,7 +148,6 @@ public final class Repair {
   }
 
   private int faults() {
-    checksLeft--;
     int faults = 0;
     for (int word = 1; word <= tree.words(); word++) {
       faults += faultsAt(word);

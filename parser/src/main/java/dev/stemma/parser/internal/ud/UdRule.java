@@ -81,7 +81,7 @@ public enum UdRule {
       boolean ofPossessor =
           tree.relation(head).equals("det")
               && tree.tags(head).feature("Poss").equals("Yes")
-              && set("appos acl nmod").contains(relation);
+              && UNDER_POSSESSOR.contains(relation);
       return !negation && !ofPossessor;
     }
   },
@@ -157,6 +157,7 @@ public enum UdRule {
           "punct", set("punct"),
           "goeswith", Set.of());
 
+  private static final Set<String> UNDER_POSSESSOR = set("appos acl nmod");
   private static final Set<String> LEFT_HEADED = set("conj fixed flat goeswith appos");
   private static final Set<String> NOMINAL_TAGS = set("NOUN PROPN PRON");
   private static final Set<String> NOMINAL_RELATIONS =

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.autograd.Step;
 import dev.stemma.parser.TreeAlgorithm;
-import dev.stemma.parser.internal.tags.LemmaRule;
 import dev.stemma.parser.internal.tags.TagColumn;
 import dev.stemma.parser.internal.tags.Tags;
 import dev.stemma.parser.internal.tags.Tagsets;
@@ -93,26 +92,9 @@ class TopScoresTest {
         .forEach(row -> assertThat(decoder.best(row, few)).isEqualTo(decoder.best(row, all)));
   }
 
-  @Test
-  void theFittingRulesAreAllThatFit() {
-    List<String> forms = List.of("Dogs", "was", "ran", "I", "undone", "’s", "RUNS", "a");
-    List<String> lemmas = List.of("dog", "be", "run", "I", "do", "'s", "Run", "a");
-    List<LemmaRule> rules =
-        IntStream.range(0, forms.size())
-            .mapToObj(i -> LemmaRule.of(forms.get(i), lemmas.get(i)))
-            .toList();
-
-    for (String form : forms) {
-      assertThat(new FittingRules(rules).of(form).toIntArray())
-          .containsExactlyInAnyOrder(
-              IntStream.range(0, rules.size())
-                  .filter(i -> LemmaRule.fitting(form).test(rules.get(i)))
-                  .toArray());
-    }
-  }
-
   private TopScores lists(int length, float[] scores, int columns) {
-    return TopScores.of(step, length, step.scope().of(scores, scores.length / columns, columns));
+    return TopScores.listed(step, length, step.scope().of(scores, scores.length / columns, columns))
+        .get();
   }
 
   private float[] randomScores(int count) {

@@ -2,7 +2,9 @@ package dev.stemma.parser.internal.tags;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
@@ -23,15 +25,15 @@ class LemmaRuleTest {
   })
   void aRuleCarriesOverToOtherWords(String form, String lemma, String other, String expected) {
     LemmaRule rule = LemmaRule.of(form, lemma);
-    assertThat(LemmaRule.fitting(other)).accepts(rule);
+    assertThat(fitting(other)).accepts(rule);
     assertThat(rule.apply(other)).isEqualTo(expected);
   }
 
   @Test
   void aRuleNeedsItsEndsAndLeavesSomething() {
-    assertThat(LemmaRule.fitting("dog")).rejects(LemmaRule.of("cats", "cat"));
-    assertThat(LemmaRule.fitting("s")).rejects(LemmaRule.of("cats", "cat"));
-    assertThat(LemmaRule.fitting("aba")).rejects(LemmaRule.of("abxxxba", "xxx"));
+    assertThat(fitting("dog")).rejects(LemmaRule.of("cats", "cat"));
+    assertThat(fitting("s")).rejects(LemmaRule.of("cats", "cat"));
+    assertThat(fitting("aba")).rejects(LemmaRule.of("abxxxba", "xxx"));
     assertThat(LemmaRule.of("cats", "cat").apply("a s")).isEqualTo("a");
   }
 
@@ -49,8 +51,12 @@ class LemmaRuleTest {
       String form = word.get();
       String lemma = word.get();
       LemmaRule rule = LemmaRule.of(form, lemma);
-      assertThat(LemmaRule.fitting(form)).accepts(rule);
+      assertThat(fitting(form)).accepts(rule);
       assertThat(rule.apply(form)).isEqualTo(lemma);
     }
+  }
+
+  private static Predicate<LemmaRule> fitting(String form) {
+    return rule -> new LemmaRules(List.of(rule)).fitting(form).length > 0;
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.parser.Conllu;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LemmatizerTest {
@@ -45,7 +46,7 @@ class LemmatizerTest {
 
   @Test
   void theTagsTellTwoWordsOfOneSpellingApart() {
-    Lemmatizer unchanged = new Lemmatizer(List.of(LemmaRule.SAME), lexicon);
+    Lemmatizer unchanged = new Lemmatizer(new LemmaRules(List.of(LemmaRule.SAME)), lexicon);
 
     assertThat(unchanged.lemma("found", "found", PAST, _ -> 0)).isEqualTo("find");
     assertThat(unchanged.lemma("found", "found", BARE, _ -> 0)).isEqualTo("found");
@@ -71,7 +72,49 @@ class LemmatizerTest {
     assertThat(split.lemmas("over", "VERB")).isEmpty();
   }
 
+  @Test
+  void aLemmaHasTheCapitalsThatItAlwaysHad() {
+    Lexicon names =
+        Lexicon.of(
+            Conllu.read(
+                """
+                1 Welsh Welsh ADJ JJ _ 0 root _ _
+                2 Grand Grand ADJ JJ _ 1 conj _ _
+                3 grand grand ADJ JJ _ 1 conj _ _
+                """),
+            List.of());
+    Tags adjective = new Tags("ADJ", "JJ", "_");
+
+    assertThat(lemma("welsh", adjective, names)).isEqualTo("Welsh");
+    assertThat(lemma("welsh", BARE, names)).isEqualTo("welsh");
+    assertThat(lemma("grand", adjective, names)).isEqualTo("grand");
+  }
+
+  @Test
+  void aWordThatIsDrawnOutHasThePlainLemma() {
+    assertThat(lemma("gaaaaze", BARE, lexicon)).isEqualTo("gaze");
+    assertThat(lemma("zzzork", BARE, lexicon)).isEqualTo("zzzork");
+  }
+
+  @Test
+  void theFittingRulesAreAllThatFit() {
+    List<String> forms = List.of("Dogs", "was", "ran", "I", "undone", "’s", "RUNS", "a");
+    List<String> lemmas = List.of("dog", "be", "run", "I", "do", "'s", "Run", "a");
+    List<LemmaRule> rules =
+        IntStream.range(0, forms.size())
+            .mapToObj(i -> LemmaRule.of(forms.get(i), lemmas.get(i)))
+            .toList();
+
+    for (String form : forms) {
+      assertThat(new LemmaRules(rules).fitting(form))
+          .containsExactly(
+              IntStream.range(0, rules.size())
+                  .filter(i -> rules.get(i).edit().fits(rules.get(i).casing().apply(form)))
+                  .toArray());
+    }
+  }
+
   private static String lemma(String form, Tags tags, Lexicon known) {
-    return new Lemmatizer(RULES, known).lemma(form, form, tags, rule -> -rule);
+    return new Lemmatizer(new LemmaRules(RULES), known).lemma(form, form, tags, place -> -place);
   }
 }
