@@ -121,7 +121,7 @@ class TasksTest extends TrainingFixture {
   void goingOnWithLessKeepsEveryOldClassAndWord() throws IOException {
     train(only(Toy.ENCODER, Task.TREE, Task.TAGS), Mode.CREATE, SILENT);
     Files.writeString(
-        train, "1\te\tex\tNOUN\t_\tCase=Nom\t0\troot\t_\t_\n2\tf\tf\tX\t_\t_\t1\tflat\t_\t_\n\n");
+        train, "1\te\tex\tNOUN\t_\tCase=Nom\t0\troot\t_\t_\n2\tf\tfx\tX\t_\t_\t1\tflat\t_\t_\n\n");
 
     Path folder = temp.resolve("further");
     new Trainer(device, SILENT)
