@@ -49,7 +49,7 @@ public final class PackedWeight {
                 || (packed.format() == Precision.BF16 && type == ElementType.BF16));
   }
 
-  /** That of its elements and its products: FP32, BF16 or INT8. */
+  /** That of its elements and its products: any but AUTO. */
   public Precision format() {
     return packed.format();
   }

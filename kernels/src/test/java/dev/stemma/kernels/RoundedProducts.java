@@ -3,7 +3,7 @@ package dev.stemma.kernels;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import java.util.List;
 
-/** The cases that the CPU device computes in bf16 or int8, and how near to fp32 they must come. */
+/** The cases that the CPU device computes in 16 or 8 bits, and how near to fp32 they must come. */
 public final class RoundedProducts {
   private RoundedProducts() {}
 
@@ -14,6 +14,6 @@ public final class RoundedProducts {
   }
 
   public static double tolerance(Precision precision) {
-    return precision == Precision.INT8 ? 6e-2 : 3e-2;
+    return precision == Precision.INT8 ? 6e-2 : precision == Precision.BF16 ? 3e-2 : 1e-2;
   }
 }

@@ -17,10 +17,15 @@ public final class DeviceOptions {
      */
     INT8,
     /**
-     * The fastest that keeps the job's accuracy: bf16 in training, and in parsing the int8 that the
-     * model was found to bear. All else is computed in fp32.
+     * The fastest that keeps the job's accuracy: 16 bits in training, and in parsing the int8 that
+     * the model was found to bear. All else is computed in fp32.
      */
-    AUTO;
+    AUTO,
+    /**
+     * On x86-64, operands are rounded to integers of 16 bits, with a scale for each row and column.
+     * It is for processors that lack bf16. Arm uses fp32, and a GPU bf16.
+     */
+    INT16;
 
     /** The name in lower case. */
     @Override

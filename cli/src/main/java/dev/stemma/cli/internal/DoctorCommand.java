@@ -33,7 +33,8 @@ final class DoctorCommand implements Runnable {
     }
     device.use(streams, opened -> streams.printLine(row("in use", opened.name())));
     Precision named = device.options().precision();
-    for (Precision precision : List.of(Precision.FP32, Precision.BF16, Precision.INT8)) {
+    for (Precision precision :
+        List.of(Precision.FP32, Precision.BF16, Precision.INT16, Precision.INT8)) {
       if (named == Precision.AUTO || named == precision) {
         streams.printLine(row(precision.toString(), trial(precision)));
       }

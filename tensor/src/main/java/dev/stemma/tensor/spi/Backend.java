@@ -50,7 +50,7 @@ public interface Backend extends Device {
 
   /**
    * A view of this device and its memory, with products in the nearest arithmetic that it has. Here
-   * {@code AUTO} is the faster of bf16 and fp32. This object does not change.
+   * {@code AUTO} is the fastest of bf16, int16 and fp32. This object does not change.
    */
   default Backend withArithmetic(Precision arithmetic) {
     return this;

@@ -103,9 +103,9 @@ final class CpuDevice extends HostBackend implements Cloneable {
   private Precision nearest(Precision wanted) {
     return switch (wanted) {
       case FP32 -> wanted;
-      case BF16 -> kernels.bf16() != null ? wanted : Precision.FP32;
+      case BF16, INT16 -> kernels.pairs(wanted) != null ? wanted : Precision.FP32;
       case INT8 -> kernels.int8() != null ? wanted : Precision.FP32;
-      case AUTO -> kernels.isBf16Faster() ? Precision.BF16 : Precision.FP32;
+      case AUTO -> kernels.fastest();
     };
   }
 

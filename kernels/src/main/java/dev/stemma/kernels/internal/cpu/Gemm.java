@@ -23,6 +23,9 @@ final class Gemm {
   /** Fewer multiply-adds than this are not worth handing to another thread. */
   private static final long GRAIN = 1 << 18;
 
+  /** Beyond this depth a sum of int8 might not fit in 32 bits, and int16 is coarser than bf16. */
+  private static final int DEEPEST = 1 << 16;
+
   private final Kernels kernels;
   private final WorkerPool workers;
 
@@ -55,14 +58,15 @@ final class Gemm {
       Tensor c,
       boolean add) {
     Matrix sums = Matrix.of(c);
+    int depth = transposeA ? a.rows() : a.columns();
     new Plan(
-            packer(precision),
+            packer(bearable(precision, depth)),
             transposeA ? Matrix.of(a).transposed() : Matrix.of(a),
             transposeB ? Matrix.of(b).transposed() : Matrix.of(b),
             null,
             c.rows(),
             c.columns(),
-            transposeA ? a.rows() : a.columns(),
+            depth,
             new Result(sums, add, 0, Unary.IDENTITY, sums))
         .run();
   }
@@ -75,7 +79,15 @@ final class Gemm {
       Unary f,
       @Nullable Tensor preactivation,
       Tensor y) {
-    linear(packer(precision), x, Matrix.of(weight).transposed(), null, bias, f, preactivation, y);
+    linear(
+        packer(bearable(precision, x.columns())),
+        x,
+        Matrix.of(weight).transposed(),
+        null,
+        bias,
+        f,
+        preactivation,
+        y);
   }
 
   void linear(Tensor x, PackedMatrix weight, @Nullable Tensor bias, Unary f, Tensor y) {
@@ -103,8 +115,7 @@ final class Gemm {
   PackedMatrix pack(Precision wanted, Scope scope, Tensor weight) {
     int columns = weight.rows();
     int depth = weight.columns();
-    Precision precision =
-        wanted == Precision.INT8 && depth > Int8Packer.DEEPEST ? Precision.FP32 : wanted;
+    Precision precision = bearable(wanted, depth);
     Packer packer = packer(precision);
     int count = Math.ceilDiv(columns, panel);
     Tensor packed =
@@ -175,13 +186,17 @@ final class Gemm {
         all.termBytes());
   }
 
+  private static Precision bearable(Precision wanted, int depth) {
+    return wanted != Precision.BF16 && depth > DEEPEST ? Precision.FP32 : wanted;
+  }
+
   private Packer packer(Precision precision) {
+    Scratch left = workers.shared();
     return switch (precision) {
-      case BF16 ->
-          new Bf16Packer(Objects.requireNonNull(kernels.bf16()), workers, panel, workers.shared());
-      case INT8 ->
-          new Int8Packer(Objects.requireNonNull(kernels.int8()), workers, panel, workers.shared());
-      default -> new Fp32Packer(workers, panel, workers.shared());
+      case BF16, INT16 ->
+          new PairPacker(Objects.requireNonNull(kernels.pairs(precision)), workers, panel, left);
+      case INT8 -> new Int8Packer(Objects.requireNonNull(kernels.int8()), workers, panel, left);
+      default -> new Fp32Packer(workers, panel, left);
     };
   }
 
@@ -307,6 +322,7 @@ final class Gemm {
           product.of(
               a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
           boolean fetches = rows > 3; // Fewer keep the memory busy as it is.
+          product.rowScales = Packer.rowScales(a, rows) + row * FLOAT;
           for (int column = first; column < end; column += panel) {
             product.columnScales =
                 panels.columnScales() + (column - first) / panel * panels.termBytes();
@@ -348,8 +364,10 @@ final class Gemm {
     }
 
     private Panels pack(Worker worker, int step, int first, int end) {
-      long room = worker.scratch.reserve(Math.max(block, (long) pass * (end - first + panel)));
-      Panels panels = new Panels(room, pass * packer.panelRow(), 0, 0);
+      long words = Math.max(block, (long) pass * (end - first + panel));
+      long room = worker.scratch.reserve(words + end - first + panel);
+      Panels panels =
+          new Panels(room, pass * packer.panelRow(), room + words * FLOAT, packer.panelRow());
       int perStep = Packing.GROUP / packer.steps(Packing.GROUP);
       int k = step * perStep;
       packer.right(

@@ -11,9 +11,6 @@ import java.lang.foreign.MemorySegment;
  * Rounds activations and weights to whole numbers. Both must have rows that run along the depth.
  */
 final class Int8Packer extends Packer {
-  /** Beyond this depth a sum might not fit in 32 bits. */
-  static final int DEEPEST = 1 << 16;
-
   private static final int GROUP = Packing.GROUP;
 
   private static final Formula COARSE_GELU = Formula.of("coarse gelu", Series::coarseGelu);

@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cpu;
 
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.MemoryPool;
 import org.jspecify.annotations.Nullable;
 
@@ -21,12 +22,14 @@ public interface Kernels {
 
   MicroKernel microKernel(MemoryPool pool);
 
-  default @Nullable Bf16Kernels bf16() {
+  /** For bf16 or int16. */
+  default @Nullable PairKernels pairs(Precision precision) {
     return null;
   }
 
-  default boolean isBf16Faster() {
-    return false;
+  /** The fastest that a training can compute in. */
+  default Precision fastest() {
+    return Precision.FP32;
   }
 
   default @Nullable Int8Kernels int8() {

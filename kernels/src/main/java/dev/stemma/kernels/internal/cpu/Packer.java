@@ -6,9 +6,11 @@ import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.spi.Unary;
 
 /** Brings the operands of a large product into the precision and the layout that its tiles read. */
-abstract sealed class Packer permits Fp32Packer, Bf16Packer, Int8Packer {
+abstract sealed class Packer permits Fp32Packer, PairPacker, Int8Packer {
   /** The columns of a transposed operand that one task takes. */
   static final int SLICE = 256;
+
+  private static final int SPARE_ROWS = 32;
 
   final WorkerPool workers;
 
@@ -50,7 +52,13 @@ abstract sealed class Packer permits Fp32Packer, Bf16Packer, Int8Packer {
   final Matrix reserveLeft(int rows, long rowWords) {
     // An odd number of cache lines to a row spreads the rows over the cache's sets.
     long stride = rowWords | Packing.GROUP;
-    return new Matrix(left.reserve((rows + 32) * stride), stride * FLOAT, FLOAT);
+    return new Matrix(
+        left.reserve((rows + SPARE_ROWS) * stride + 2L * rows), stride * FLOAT, FLOAT);
+  }
+
+  /** Where that room has two words for each row, of which the first run is their scales. */
+  static long rowScales(Matrix left, int rows) {
+    return left.row(rows + SPARE_ROWS);
   }
 
   /** Ends the packing of so many columns. */

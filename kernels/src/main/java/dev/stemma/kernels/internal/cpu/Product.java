@@ -4,7 +4,7 @@ package dev.stemma.kernels.internal.cpu;
  * One thread's matrix product, on operands where they lie: name the left and the right, then say
  * where the result goes. It is reused, so the many small products of attention allocate nothing.
  *
- * <p>Depth is counted in steps of four bytes: one fp32 number, two in bf16 or four in int8.
+ * <p>Depth is counted in steps of four bytes: one fp32 number, two in 16 bits or four in int8.
  */
 public final class Product {
   /** The rows that meet every panel before the next rows do: whole tiles, on AMX too. */
@@ -38,8 +38,11 @@ public final class Product {
   public boolean add;
   public long bias;
 
-  /** In int8, what each column's sums are multiplied by. */
+  /** In integers, what each column's sums are multiplied by. */
   public long columnScales;
+
+  /** In int16, what each row's are. */
+  public long rowScales;
 
   public final long spare;
 

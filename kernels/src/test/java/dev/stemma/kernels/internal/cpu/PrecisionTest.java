@@ -12,6 +12,7 @@ import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Series;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
 import dev.stemma.tensor.spi.View;
 import java.util.Arrays;
@@ -22,10 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Products in bf16 and int8, on each instruction set that this processor has. */
+/** Products in 16 and 8 bits, on each instruction set that this processor has. */
 class PrecisionTest {
   @ParameterizedTest
-  @EnumSource(names = {"BF16", "INT8"})
+  @EnumSource(names = {"BF16", "INT16", "INT8"})
   void productsAreNearTheReference(Precision precision) {
     for (Kernels kernels : TestKernels.generated()) {
       List<DeviceCase> cases =
@@ -42,7 +43,7 @@ class PrecisionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Precision.class)
+  @EnumSource(names = "AUTO", mode = EnumSource.Mode.EXCLUDE)
   void aRowHasTheSameBitsAloneAsInABatchAndOnAnyThreads(Precision precision) {
     for (Kernels kernels : TestKernels.generated()) {
       float[] x = withOutliers(11, 1801);
@@ -56,7 +57,7 @@ class PrecisionTest {
 
   /** A tall batch is shared out by rows, and its two halves by columns. */
   @ParameterizedTest
-  @EnumSource(Precision.class)
+  @EnumSource(names = "AUTO", mode = EnumSource.Mode.EXCLUDE)
   void aTallBatchHasTheSameBitsAsItsHalves(Precision precision) {
     int depth = 771;
     int columns = 830;
@@ -157,18 +158,53 @@ class PrecisionTest {
         .toList();
   }
 
-  @Test
-  void int8KeepsZerosAndHidesNoBrokenNumber() {
+  @ParameterizedTest
+  @EnumSource(names = {"INT16", "INT8"})
+  void integersKeepZerosAndHideNoBrokenNumber(Precision precision) {
     float[] x = new float[4 * 40];
     x[40 + 3] = Float.NaN;
     x[80 + 39] = Float.NEGATIVE_INFINITY;
     x[120] = Float.MIN_VALUE;
     for (Kernels kernels : TestKernels.withInt8()) {
-      float[] y = linear(kernels, 1, Precision.INT8, x, random(40, 2), 40);
+      float[] y = linear(kernels, 1, precision, x, random(40, 2), 40);
       assertThat(y[0]).isZero();
       assertThat(y[1]).isNaN();
       assertThat(Float.isFinite(y[2])).isFalse();
       assertThat(y[3]).isCloseTo(0, within(1e-30f));
+    }
+  }
+
+  /** Parallel lines give the greatest sum, and a line of one number the greatest level. */
+  @Test
+  void int16HoldsLinesOfAnySizeInEachFormOfProduct() {
+    int n = 37;
+    int depth = 1601;
+    float[] lines = withOutliers(n, depth);
+    Arrays.fill(lines, depth + 1, 3 * depth, 0);
+    for (int i = 0; i < lines.length; i++) {
+      lines[i] *= (float) Math.pow(10, i / depth % 25 - 12);
+    }
+    for (Kernels kernels : TestKernels.generated()) {
+      try (Backend device = new CpuDevice(kernels, 2, Precision.INT16);
+          Scope scope = device.scope()) {
+        Tensor rows = scope.of(lines, n, depth);
+        Tensor columns = scope.empty(depth, n);
+        device.copy(
+            Strided.columnsOf(rows, 0), Strided.columnsOf(columns, 0).transposed(), n, depth);
+        Tensor y = scope.empty(n, n);
+        device.withArithmetic(Precision.FP32).matmul(rows, false, columns, false, y, false);
+        float[] exact = y.toArray();
+        for (String form : List.of("NN", "NT", "TN")) {
+          boolean left = form.equals("TN");
+          boolean right = form.equals("NT");
+          device.matmul(left ? columns : rows, left, right ? rows : columns, right, y, false);
+          float[] rounded = y.toArray();
+          for (int i = 0; i < exact.length; i++) {
+            double norms = Math.sqrt((double) exact[i / n * (n + 1)] * exact[i % n * (n + 1)]);
+            assertThat((double) rounded[i]).isCloseTo(exact[i], within(1e-4 * norms));
+          }
+        }
+      }
     }
   }
 
@@ -197,7 +233,8 @@ class PrecisionTest {
       Tensor one = scope.filled(1, 1, 1);
       device.withArithmetic(Precision.BF16).matmul(x, false, one, false, y, false);
       boolean hasBf16 =
-          TestKernels.generated().stream().anyMatch(kernels -> kernels.bf16() != null);
+          TestKernels.generated().stream()
+              .anyMatch(kernels -> kernels.pairs(Precision.BF16) != null);
       assertThat(y.item()).isEqualTo(hasBf16 ? 1 : x.item());
       device.matmul(x, false, one, false, y, false);
       assertThat(y.item()).isEqualTo(x.item());

@@ -46,7 +46,7 @@ public record PrecisionRecord(
   public static Function<String, Precision> arithmetic(Device device, @Nullable Finding finding) {
     Backend backend = Backend.of(device);
     Precision asked = backend.precision();
-    if (finding == null || asked == Precision.FP32 || asked == Precision.BF16) {
+    if (finding == null || (asked != Precision.AUTO && asked != Precision.INT8)) {
       Precision all =
           asked == Precision.AUTO && !device.traits().asynchronous() ? Precision.FP32 : asked;
       return _ -> all;

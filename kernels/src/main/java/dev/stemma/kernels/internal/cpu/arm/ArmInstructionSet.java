@@ -36,9 +36,12 @@ enum ArmInstructionSet implements Target {
 
   @Override
   public boolean multiplies(Precision precision) {
-    return precision == Precision.BF16
-        ? this == NEON_BF16
-        : precision != Precision.INT8 || this != NEON;
+    return switch (precision) {
+      case BF16 -> this == NEON_BF16;
+      case INT8 -> this != NEON;
+      case INT16 -> false; // Its instructions do no more than fmla.
+      case FP32, AUTO -> true;
+    };
   }
 
   /** The instruction of a product in a precision that this set multiplies in. */
@@ -57,8 +60,8 @@ enum ArmInstructionSet implements Target {
 
   /** Apple's cores are reported to issue {@code bfmmla} too seldom to gain by it. */
   @Override
-  public boolean isBf16Faster() {
-    return !ArmProcessor.isApples();
+  public boolean gainsBy(Precision precision) {
+    return multiplies(precision) && !ArmProcessor.isApples();
   }
 
   @Override

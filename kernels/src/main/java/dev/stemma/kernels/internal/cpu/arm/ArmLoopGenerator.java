@@ -151,7 +151,7 @@ final class ArmLoopGenerator {
   private static int bytes(LoopStep step) {
     return switch (step.kind()) {
       case LOAD, STORE, STORE_PADDED, PREFETCH -> Float.BYTES;
-      case STORE_BF16 -> 2;
+      case STORE_BF16, STORE_SHORT -> 2;
       case LOAD_BYTE, STORE_BYTE -> 1;
       case CONSTANT, SCALAR, PER_ROW, INDEX, COMPUTE, REDUCE -> 0;
     };
@@ -239,8 +239,8 @@ final class ArmLoopGenerator {
           x.immediate(ArmOp.STR_Q, in[0], pointer, offset);
         }
       }
-      case STORE_BF16 -> {
-        x.op(ArmOp.BFCVTN, SPARE, in[0]);
+      case STORE_BF16, STORE_SHORT -> {
+        x.op(step.kind() == Kind.STORE_BF16 ? ArmOp.BFCVTN : ArmOp.XTN_TO_HALVES, SPARE, in[0]);
         x.immediate(ArmOp.STR_D, SPARE, pointer, offset);
       }
       case STORE_BYTE -> {

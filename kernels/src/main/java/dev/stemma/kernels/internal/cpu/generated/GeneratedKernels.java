@@ -1,17 +1,20 @@
 package dev.stemma.kernels.internal.cpu.generated;
 
-import dev.stemma.kernels.internal.cpu.Bf16Kernels;
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.Kernels;
 import dev.stemma.kernels.internal.cpu.Loops;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Packing;
+import dev.stemma.kernels.internal.cpu.PairKernels;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.MemoryPool;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,12 +29,12 @@ public final class GeneratedKernels implements Kernels {
   private final Packing packing;
   private final MicroKernel microKernel;
 
-  // The sets that remain to be tried, or that the kernels were made for.
-  private @Nullable Target bf16Set;
-  private @Nullable Target int8Set;
-  private @Nullable Bf16Kernels bf16;
-  private boolean bf16Faster;
-  private volatile @Nullable Int8Kernels int8;
+  /** Some kernels, and the set that they were made for. */
+  private record Made<T>(Target set, T kernels) {}
+
+  private final Supplier<Optional<Made<PairKernels>>> bf16;
+  private final Supplier<Optional<Made<PairKernels>>> int16;
+  private final Supplier<Optional<Made<Int8Kernels>>> int8;
 
   /**
    * @throws KernelFailure if a kernel of fp32 fails its trial
@@ -43,8 +46,10 @@ public final class GeneratedKernels implements Kernels {
     loops = new Loops(set, warnings);
     packing = new GeneratedPacking(set);
     microKernel = new GeneratedMicroKernel(set, Precision.FP32);
-    bf16Set = set;
-    int8Set = set;
+    bf16 = later(Precision.BF16, (target, tiles) -> new PairKernels(target, Precision.BF16, tiles));
+    int16 =
+        later(Precision.INT16, (target, tiles) -> new PairKernels(target, Precision.INT16, tiles));
+    int8 = later(Precision.INT8, Int8Kernels::new);
   }
 
   @Override
@@ -78,58 +83,59 @@ public final class GeneratedKernels implements Kernels {
   }
 
   @Override
-  public synchronized @Nullable Bf16Kernels bf16() {
-    while (bf16 == null && bf16Set != null && bf16Set.multiplies(Precision.BF16)) {
-      try {
-        bf16 = new Bf16Kernels(bf16Set, new GeneratedMicroKernel(bf16Set, Precision.BF16));
-        bf16Faster = bf16Set.isBf16Faster();
-      } catch (KernelFailure e) {
-        bf16Set = fallBack(bf16Set, e);
-      }
-    }
-    return bf16;
-  }
-
-  @Override
-  public synchronized boolean isBf16Faster() {
-    return bf16() != null && bf16Faster;
+  public @Nullable PairKernels pairs(Precision precision) {
+    return (precision == Precision.BF16 ? bf16 : int16).get().map(Made::kernels).orElse(null);
   }
 
   @Override
   public @Nullable Int8Kernels int8() {
-    return int8 != null ? int8 : generateInt8();
+    return int8.get().map(Made::kernels).orElse(null);
   }
 
-  private synchronized @Nullable Int8Kernels generateInt8() {
-    while (int8 == null
-        && int8Set != null
-        && int8Set.lanes() == set.lanes()
-        && int8Set.multiplies(Precision.INT8)) {
-      try {
-        int8 = new Int8Kernels(int8Set, new GeneratedMicroKernel(int8Set, Precision.INT8));
-      } catch (KernelFailure e) {
-        int8Set = fallBack(int8Set, e);
-      }
+  @Override
+  public Precision fastest() {
+    if (bf16.get().filter(made -> made.set.gainsBy(Precision.BF16)).isPresent()) {
+      return Precision.BF16;
     }
-    return int8;
+    return set.gainsBy(Precision.INT16) && int16.get().isPresent()
+        ? Precision.INT16
+        : Precision.FP32;
   }
 
   /**
    * For benchmarks: a loop of nothing but the instruction that products in this precision use. Each
    * call returns the operations that it did.
    */
-  public synchronized DoubleSupplier peak(Precision precision) {
-    if (precision == Precision.BF16 && bf16() != null) {
-      return Objects.requireNonNull(bf16Set).peak(precision);
-    }
-    if (precision == Precision.INT8 && int8() != null) {
-      return Objects.requireNonNull(int8Set).peak(precision);
-    }
-    return set.peak(Precision.FP32);
+  public DoubleSupplier peak(Precision precision) {
+    Optional<? extends Made<?>> made =
+        switch (precision) {
+          case BF16 -> bf16.get();
+          case INT16 -> int16.get();
+          case INT8 -> int8.get();
+          case FP32, AUTO -> Optional.empty();
+        };
+    return made.map(m -> m.set().peak(precision)).orElseGet(() -> set.peak(Precision.FP32));
   }
 
-  private @Nullable Target fallBack(Target failed, KernelFailure failure) {
-    warnings.accept("Not using " + failed + ": " + failure.getMessage() + ".");
-    return failed.base();
+  /** Makes a precision's kernels at the first call, for the best set whose trials pass. */
+  private <T> Supplier<Optional<Made<T>>> later(
+      Precision precision, BiFunction<Target, MicroKernel, T> maker) {
+    var once = new ConcurrentHashMap<Precision, Optional<Made<T>>>();
+    return () -> once.computeIfAbsent(precision, _ -> make(precision, maker));
+  }
+
+  private <T> Optional<Made<T>> make(
+      Precision precision, BiFunction<Target, MicroKernel, T> maker) {
+    for (Target target = set;
+        target != null && target.lanes() == set.lanes() && target.multiplies(precision);
+        target = target.base()) {
+      try {
+        return Optional.of(
+            new Made<>(target, maker.apply(target, new GeneratedMicroKernel(target, precision))));
+      } catch (KernelFailure e) {
+        warnings.accept("Not using " + target + ": " + e.getMessage() + ".");
+      }
+    }
+    return Optional.empty();
   }
 }

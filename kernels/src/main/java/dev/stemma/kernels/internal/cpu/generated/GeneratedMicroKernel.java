@@ -16,6 +16,7 @@ final class GeneratedMicroKernel implements MicroKernel {
   private final int widest;
   private final int together;
   private final boolean hasNorms;
+  private final boolean hasRowScales;
 
   /** By rows - 1, and then by vectors, with the ragged tile at 0. */
   private final NativeFunction[][] tiles;
@@ -28,6 +29,7 @@ final class GeneratedMicroKernel implements MicroKernel {
     widest = target.tileVectors();
     together = target.stepsTogether(precision);
     hasNorms = precision == Precision.INT8 && target.digitBits() < Byte.SIZE;
+    hasRowScales = precision == Precision.INT16;
     tiles = new NativeFunction[ROWS][widest + 1];
     for (int rows = 1; rows <= ROWS; rows++) {
       for (int vectors = 0; vectors <= widest; vectors++) {
@@ -81,7 +83,7 @@ final class GeneratedMicroKernel implements MicroKernel {
         pace < 0 ? p.columns - column : pace,
         p.add ? 1 : 0,
         p.bias == 0 ? 0 : p.bias + across,
-        Int8Kernels.plane(p.steps),
+        hasRowScales ? p.rowScales + row * FLOAT : Int8Kernels.plane(p.steps),
         p.columnScales + across,
         p.spare + (long) row * Product.SPARE_ROW + across,
         pace > 0 ? p.ahead + row / ROWS * pace * p.steps : p.b);

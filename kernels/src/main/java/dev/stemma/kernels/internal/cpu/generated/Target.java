@@ -15,8 +15,8 @@ public interface Target extends LoopEmitter {
 
   boolean multiplies(Precision precision);
 
-  /** Whether products in bf16, which it has, are faster than in fp32. */
-  boolean isBf16Faster();
+  /** Whether it has products in bf16 or int16, and they are faster than in fp32. */
+  boolean gainsBy(Precision precision);
 
   /** The vectors in a row of the widest tile: its sums take three quarters of the registers. */
   int tileVectors();

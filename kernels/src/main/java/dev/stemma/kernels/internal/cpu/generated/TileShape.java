@@ -34,8 +34,11 @@ public record TileShape(Precision precision, int rows, int vectors, boolean ragg
   /** What {@link Target#groupNorms} wrote, for tiles that need it. Their steps are four bytes. */
   public static final int NORMS = A_STEP;
 
+  /** In int16, whose rows have no planes. */
+  public static final int ROW_SCALES = PLANE;
+
   /** The numbers in a step of four bytes. */
   public static int depthOfStep(Precision precision) {
-    return precision == Precision.INT8 ? 4 : precision == Precision.BF16 ? 2 : 1;
+    return precision == Precision.INT8 ? 4 : precision == Precision.FP32 ? 1 : 2;
   }
 }

@@ -85,6 +85,9 @@ final class TileTrial {
       MemorySegment c = arena.allocate(constants.byteSize());
       Product product = new Product(kernel, arena.allocate(Product.SPARE_BYTES).address());
       product.columnScales = terms.address();
+      float[] halves = new float[rows];
+      Arrays.fill(halves, 0.5f);
+      product.rowScales = arena.allocateFrom(ValueLayout.JAVA_FLOAT, halves).address();
       for (int height : HEIGHTS) {
         int m = height > MicroKernel.ROWS ? rows : height;
         for (int vectors = 0; vectors <= target.tileVectors(); vectors++) {
@@ -159,8 +162,8 @@ final class TileTrial {
   private int encode(int value, int k) {
     int width = Integer.SIZE / perStep;
     int bits =
-        precision == Precision.INT8
-            ? value & 0xFF
+        precision == Precision.INT8 || precision == Precision.INT16
+            ? value & ((1 << width) - 1)
             : Float.floatToRawIntBits((float) value) >>> (Integer.SIZE - width);
     return bits << (k % perStep * width);
   }

@@ -146,6 +146,10 @@ public final class Loop {
       effect(Kind.STORE_BF16, Primitive.INPUT, number, value);
     }
 
+    public void storeShort(Expression integer) {
+      effect(Kind.STORE_SHORT, Primitive.INPUT, number, integer);
+    }
+
     public void storeByte(Expression integer) {
       effect(Kind.STORE_BYTE, Primitive.INPUT, number, integer);
     }

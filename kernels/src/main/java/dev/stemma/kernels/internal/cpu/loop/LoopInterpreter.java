@@ -90,6 +90,10 @@ public final class LoopInterpreter {
         RAM.set(JAVA_SHORT_UNALIGNED, pointer(step) + 2 * i, (short) Interpreter.bf16(a));
         yield 0;
       }
+      case STORE_SHORT -> {
+        RAM.set(JAVA_SHORT_UNALIGNED, pointer(step) + 2 * i, (short) Float.floatToRawIntBits(a));
+        yield 0;
+      }
       case STORE_BYTE -> {
         RAM.set(JAVA_BYTE, pointer(step) + i, (byte) Float.floatToRawIntBits(a));
         yield 0;

@@ -23,6 +23,7 @@ public record LoopStep(int place, Kind kind, Primitive op, int number, List<Loop
     STORE,
     STORE_PADDED,
     STORE_BF16,
+    STORE_SHORT,
     STORE_BYTE,
     REDUCE,
     PREFETCH

@@ -74,7 +74,9 @@ public final class LoopTrial {
 
   private boolean isWhole(int word) {
     for (LoopStep step : loop.steps) {
-      if ((step.kind() == Kind.STORE_BYTE || step.op() == Primitive.ADD_INTS)
+      if ((step.kind() == Kind.STORE_BYTE
+              || step.kind() == Kind.STORE_SHORT
+              || step.op() == Primitive.ADD_INTS)
           && step.kind() != Kind.COMPUTE
           && step.number() == word / (rows * ROW)) {
         return true;

@@ -55,13 +55,19 @@ public enum InstructionSet implements Target {
   }
 
   boolean usesAmx(Precision precision) {
-    return this == AMX && precision != Precision.FP32;
+    return this == AMX && (precision == Precision.BF16 || precision == Precision.INT8);
   }
 
-  /** Intel's vector instruction for bf16 does no more in a cycle than its multiply-add. */
+  /**
+   * Intel's vector instruction for bf16 does no more in a cycle than its multiply-add. Without
+   * VNNI, int16 takes a multiplication and an addition, for which Skylake's wide vectors lack the
+   * ports.
+   */
   @Override
-  public boolean isBf16Faster() {
-    return this == AMX || !Processor.isIntels();
+  public boolean gainsBy(Precision precision) {
+    return precision == Precision.BF16
+        ? this == AMX || (this == AVX512_BF16 && !Processor.isIntels())
+        : hasVnni() || (this == AVX2 && Processor.hasTwoIntegerMultipliers());
   }
 
   @Override

@@ -179,6 +179,7 @@ final class LoopGenerator {
         x.op(Op.VEXTRACTF64X4, spare, 0, element(step, copy, 2));
         x.bytes(0); // The lower half.
       }
+      case STORE_SHORT -> storeShorts(element(step, copy, 2), in[0]);
       case STORE_BYTE -> storeBytes(element(step, copy, 1), in[0]);
       case REDUCE -> {
         compute(step.op(), 0, masked ? spare - 1 : to, to, in[0]);
@@ -228,6 +229,20 @@ final class LoopGenerator {
         x.op(Op.VPERMW, to, spare, to);
       }
       case CONSTANT, INPUT -> throw new AssertionError(op);
+    }
+  }
+
+  private void storeShorts(Address to, int from) {
+    if (x.lanes == 16) {
+      x.op(Op.VPMOVDW_STORE, from, 0, to);
+    } else {
+      x.op(
+          Op.VPSHUFB,
+          spare,
+          from,
+          x.constant(new int[] {0x05040100, 0x0D0C0908, 0, 0, 0x05040100, 0x0D0C0908}));
+      x.op(Op.VPERMQ, spare, 0, spare, 0b1000);
+      x.tile(Op.VMOVUPS_STORE, spare, to);
     }
   }
 

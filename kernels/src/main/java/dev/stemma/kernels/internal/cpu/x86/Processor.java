@@ -15,6 +15,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What this processor has, by CPUID, and what its operating system has turned on, by XCR0. */
 public final class Processor {
@@ -22,22 +24,34 @@ public final class Processor {
   private static final int ARCH_REQ_XCOMP_PERM = 0x1023;
   private static final int XFEATURE_XTILEDATA = 18;
 
+  /**
+   * CPUID's answers, by leaf and subleaf. Each takes a page of code, and a trap in a virtual
+   * machine.
+   */
+  private static final Map<List<Integer>, int[]> ANSWERS = new ConcurrentHashMap<>();
+
   private Processor() {}
 
   static boolean isIntels() {
-    return ask(cpuid().load(), 0, 0)[1] == 0x756E6547; // "Genu"
+    return ask(0, 0)[1] == 0x756E6547; // "Genu"
+  }
+
+  /**
+   * Intel's cores have from Skylake on, which brought CLFLUSHOPT, and AMD's from Zen 3, with VAES.
+   */
+  static boolean hasTwoIntegerMultipliers() {
+    return isIntels() ? has(ask(7, 0)[1], 23) : has(ask(7, 0)[2], 9);
   }
 
   /** With the fastest last. */
   public static List<Target> instructionSets() {
-    NativeFunction cpuid = cpuid().load();
-    int[] maker = ask(cpuid, 0, 0);
+    int[] maker = ask(0, 0);
     List<InstructionSet> sets = new ArrayList<>();
     // FMA, OSXSAVE and AVX.
-    if (maker[0] >= 7 && has(ask(cpuid, 1, 0)[2], 12, 27, 28)) {
+    if (maker[0] >= 7 && has(ask(1, 0)[2], 12, 27, 28)) {
       int enabled = (int) xgetbv().load().call();
-      int[] features = ask(cpuid, 7, 0);
-      int later = features[0] >= 1 ? ask(cpuid, 7, 1)[0] : 0;
+      int[] features = ask(7, 0);
+      int later = features[0] >= 1 ? ask(7, 1)[0] : 0;
       for (InstructionSet set : InstructionSet.values()) {
         boolean present =
             switch (set) {
@@ -74,10 +88,14 @@ public final class Processor {
   }
 
   /** EAX, EBX, ECX and EDX. */
-  private static int[] ask(NativeFunction cpuid, int leaf, int subleaf) {
+  private static int[] ask(int leaf, int subleaf) {
+    return ANSWERS.computeIfAbsent(List.of(leaf, subleaf), _ -> run(leaf, subleaf));
+  }
+
+  private static int[] run(int leaf, int subleaf) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment answer = arena.allocate(ValueLayout.JAVA_INT, 4);
-      cpuid.call(leaf, subleaf, answer.address());
+      cpuid().load().call(leaf, subleaf, answer.address());
       return answer.toArray(ValueLayout.JAVA_INT);
     }
   }

@@ -99,7 +99,7 @@ final class TileGenerator {
     } else {
       multiply();
     }
-    if (precision == Precision.INT8) {
+    if (precision == Precision.INT8 || precision == Precision.INT16) {
       scale();
     }
     addBias();
@@ -167,7 +167,10 @@ final class TileGenerator {
     } else if (precision == Precision.BF16) {
       x.op(Op.VDPBF16PS, sum, b, a);
     } else if (set.hasVnni()) {
-      x.op(Op.VPDPBUSD, sum, b, a);
+      x.op(precision == Precision.INT8 ? Op.VPDPBUSD : Op.VPDPWSSD, sum, b, a);
+    } else if (precision == Precision.INT16) {
+      x.op(Op.VPMADDWD, spare, b, a);
+      x.op(Op.VPADDD, sum, sum, spare);
     } else {
       x.op(Op.VPMADDUBSW, spare, b, a);
       x.op(Op.VPMADDWD, spare, spare, x.constant(0x0001_0001));
@@ -299,20 +302,31 @@ final class TileGenerator {
     }
   }
 
-  /** Takes out the 128 that was added to each weight, and applies both scales. */
+  /** Applies both scales, and in int8 first takes out the 128 that was added to each weight. */
   private void scale() {
+    boolean bytes = precision == Precision.INT8;
     x.load(RAX, x.argument(TileShape.COLUMN_SCALES));
     for (int j = 0; j < vectors; j++) {
       x.load(firstRight + j, RAX.at(j * x.vector), ragged);
     }
-    x.load(RAX, x.argument(TileShape.PLANE));
-    x.lea(RAX, TILE_OF_A.at(RAX, 2));
+    if (bytes) {
+      x.load(RAX, x.argument(TileShape.PLANE));
+      x.lea(RAX, TILE_OF_A.at(RAX, 2));
+    } else {
+      x.load(RAX, x.argument(TileShape.ROW_SCALES));
+      x.lea(RDX, RAX.at(rows * Float.BYTES));
+      x.store(x.argument(TileShape.ROW_SCALES), RDX);
+    }
     for (int i = 0; i < rows; i++) {
-      x.broadcast(left, LEFT[i].plus(Int8Kernels.EXCESS));
-      x.broadcast(spare, LEFT[i].plus(Int8Kernels.SCALE));
+      if (bytes) {
+        x.broadcast(left, LEFT[i].plus(Int8Kernels.EXCESS));
+      }
+      x.broadcast(spare, bytes ? LEFT[i].plus(Int8Kernels.SCALE) : RAX.at(i * Float.BYTES));
       for (int j = 0; j < vectors; j++) {
         int sum = sum(i, j);
-        x.op(Op.VPSUBD, sum, sum, left);
+        if (bytes) {
+          x.op(Op.VPSUBD, sum, sum, left);
+        }
         x.op(Op.VCVTDQ2PS, sum, 0, sum);
         x.op(Op.VMULPS, sum, sum, firstRight + j);
         x.op(Op.VMULPS, sum, sum, spare);

@@ -5,12 +5,12 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 /**
  * Rounds both operands as it copies them, and pads the depth with zeros to whole groups of steps.
  */
-final class Bf16Packer extends Packer {
+final class PairPacker extends Packer {
   private static final int GROUP = Packing.GROUP;
 
-  private final Bf16Kernels kernels;
+  private final PairKernels kernels;
 
-  Bf16Packer(Bf16Kernels kernels, WorkerPool workers, int panel, Scratch left) {
+  PairPacker(PairKernels kernels, WorkerPool workers, int panel, Scratch left) {
     super(workers, panel, left);
     this.kernels = kernels;
   }
@@ -26,8 +26,15 @@ final class Bf16Packer extends Packer {
   }
 
   @Override
+  int termRows(int depth) {
+    return kernels.hasScales() ? 1 : 0;
+  }
+
+  @Override
   Matrix left(Matrix a, int rows, int depth) {
     Matrix to = reserveLeft(rows, Packing.grouped(steps(depth)));
+    long scales = rowScales(to, rows);
+    long inverses = scales + rows * FLOAT;
     if (a.columnStride() == FLOAT) {
       workers.split(
           rows,
@@ -35,13 +42,29 @@ final class Bf16Packer extends Packer {
           (worker, first, end) ->
               round(
                   worker,
-                  a.row(first),
-                  a.rowStride(),
+                  a.from(first, 0),
                   end - first,
                   depth,
-                  to.row(first),
-                  to.rowStride()));
+                  to.from(first, 0),
+                  scales + first * FLOAT,
+                  inverses + first * FLOAT));
       return to;
+    }
+    Matrix lying = a.transposed();
+    if (kernels.hasScales()) {
+      workers.split(
+          Math.ceilDiv(rows, SLICE / 2),
+          (long) depth * SLICE / 2,
+          (worker, first, end) -> {
+            int row = first * SLICE / 2;
+            kernels.measureColumns(
+                worker.ops,
+                lying.from(0, row),
+                depth,
+                Math.min(rows, end * SLICE / 2) - row,
+                scales + row * FLOAT,
+                inverses + row * FLOAT);
+          });
     }
     int groups = Math.ceilDiv(steps(depth), GROUP);
     long stride = (SLICE + GROUP) * FLOAT;
@@ -55,7 +78,8 @@ final class Bf16Packer extends Packer {
             int step = piece % groups * GROUP;
             int deep = Math.min(2 * GROUP, depth - 2 * step);
             int width = Math.min(SLICE, rows - row);
-            kernels.pair(a.at(row, 2 * step), a.columnStride(), deep, width, pairs, stride);
+            kernels.pair(
+                lying.from(2 * step, row), deep, width, inverses + row * FLOAT, pairs, stride);
             padSteps(worker, pairs, stride, deep);
             worker.packing.transpose(pairs, stride, GROUP, width, to.at(row, step), to.rowStride());
           }
@@ -68,19 +92,21 @@ final class Bf16Packer extends Packer {
     if (b.columnStride() == FLOAT) {
       pairRows(worker, b, depth, columns, to);
     } else {
-      transposeColumns(worker, b, depth, columns, to);
+      transposeColumns(worker, b.transposed(), depth, columns, to);
     }
     arrange(worker, to, columns);
   }
 
   private void pairRows(Worker worker, Matrix b, int depth, int columns, Panels to) {
+    long inverses = worker.staging.reserve(columns);
+    kernels.measureColumns(worker.ops, b, depth, columns, to.columnScales(), inverses);
     for (int k = 0; k < depth; k += GROUP) {
       for (int column = 0; column < columns; column += panel) {
         kernels.pair(
-            b.at(k, column),
-            b.rowStride(),
+            b.from(k, column),
             Math.min(GROUP, depth - k),
             Math.min(panel, columns - column),
+            inverses + column * FLOAT,
             columnOf(to, column) + k / 2 * panelRow(),
             panelRow());
       }
@@ -90,23 +116,26 @@ final class Bf16Packer extends Packer {
     }
   }
 
-  private void transposeColumns(Worker worker, Matrix b, int depth, int columns, Panels to) {
+  private void transposeColumns(Worker worker, Matrix lying, int depth, int columns, Panels to) {
     int steps = Packing.grouped(steps(depth));
     long stride = (steps | GROUP) * FLOAT;
-    long rounded = worker.staging.reserve(GROUP * stride / FLOAT);
+    Matrix rounded =
+        new Matrix(worker.staging.reserve(GROUP * stride / FLOAT + GROUP), stride, FLOAT);
     for (int column = 0; column < columns; column += GROUP) {
       int width = Math.min(GROUP, columns - column);
-      round(worker, b.at(0, column), b.columnStride(), width, depth, rounded, stride);
-      worker.packing.transpose(rounded, stride, width, steps, columnOf(to, column), panelRow());
+      long scales = to.columnScales() + column * FLOAT;
+      round(worker, lying.from(column, 0), width, depth, rounded, scales, rounded.row(GROUP));
+      worker.packing.transpose(
+          rounded.address(), stride, width, steps, columnOf(to, column), panelRow());
     }
   }
 
   private void round(
-      Worker worker, long from, long fromRow, int rows, int depth, long to, long toRow) {
+      Worker worker, Matrix from, int rows, int depth, Matrix to, long scales, long inverses) {
     for (int row = 0; depth % (2 * GROUP) != 0 && row < rows; row++) {
-      worker.ops.fill(0, to + row * toRow + (depth / 2 & -GROUP) * FLOAT, GROUP);
+      worker.ops.fill(0, to.at(row, depth / 2 & -GROUP), GROUP);
     }
-    kernels.round(from, fromRow, rows, depth, to, toRow);
+    kernels.round(from, rows, depth, to, scales, inverses);
   }
 
   private void padSteps(Worker worker, long pairs, long stride, int depth) {
