@@ -149,7 +149,7 @@ public abstract sealed class TaskModel implements AutoCloseable
       int first = packed.sequences().start(s);
       rows[s] = IntStream.of(batch.get(s).rows()).map(row -> first + row).toArray();
     }
-    return top().forward(backbone.encode(packed), packed.sequences(), rows);
+    return top().forward(backbone.states(packed), packed.sequences(), rows);
   }
 
   /** One pass over each example's windows, one after the other. */

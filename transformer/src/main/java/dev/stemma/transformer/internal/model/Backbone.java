@@ -120,8 +120,13 @@ public final class Backbone {
 
   /** The last layer's states, [all pieces, width]. */
   public Var encode(EncoderInput input) {
+    return states(input).all();
+  }
+
+  /** For a reader of only some of those. */
+  public LastStates states(EncoderInput input) {
     List<Network.Block> blocks = blocks(input);
-    return network.embed(input).through(blocks, Network.Block::forward);
+    return new LastStates(network.embed(input), blocks);
   }
 
   /** Ask for these before the embeddings: XLNet's dropout masks depend on the order. */

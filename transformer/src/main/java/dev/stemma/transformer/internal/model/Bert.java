@@ -82,7 +82,7 @@ sealed class Bert extends Network permits MpNet {
         .<Block>map(
             layer ->
                 new BoundLayer(
-                    x -> layer.forward(x, attention),
+                    (x, wanted) -> layer.forward(x, attention, wanted),
                     (x, head) -> layer.attentionWeights(x, attention, head)))
         .toList();
   }

@@ -6,6 +6,7 @@ import dev.stemma.nn.Layer;
 import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Self-attention, then a feed-forward block, each added to its input and normalised. */
 final class BertLayer extends Layer {
@@ -29,11 +30,12 @@ final class BertLayer extends Layer {
     outputNorm = add(names.outputNorm(), new LayerNorm(width, settings.epsilon()));
   }
 
-  /** [n, width] to [n, width]. */
-  Var forward(Var x, Attention attention) {
+  /** [n, width] to [n, width], or to the rows of that which are wanted. */
+  Var forward(Var x, Attention attention, UnaryOperator<Var> wanted) {
+    Var residual = wanted.apply(x);
     Var qkv = queryKeyValue.forward(x); // [n, 3 * width]
-    Var attended = attentionOutput.forward(attention.attend(qkv));
-    Var mixed = attentionNorm.forward(attended.dropout(settings.attendedDropout()).add(x));
+    Var attended = attentionOutput.forward(wanted.apply(attention.attend(qkv)));
+    Var mixed = attentionNorm.forward(attended.dropout(settings.attendedDropout()).add(residual));
     Var inner = expand.forward(mixed).activate(settings.activation()); // [n, innerWidth]
     return outputNorm.forward(contract.forward(inner).dropout(settings.dropout()).add(mixed));
   }

@@ -5,12 +5,18 @@ import dev.stemma.transformer.Network;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
-/** A block that is made of its two functions. */
-record BoundLayer(UnaryOperator<Var> layer, BiFunction<Var, Integer, Var> weights)
+/**
+ * A block that is made of its two functions.
+ *
+ * @param layer of the states, and of what picks the rows that are wanted. It picks them as soon as
+ *     no row needs another
+ */
+record BoundLayer(
+    BiFunction<Var, UnaryOperator<Var>, Var> layer, BiFunction<Var, Integer, Var> weights)
     implements Network.Block {
   @Override
   public Var forward(Var states) {
-    return layer.apply(states);
+    return layer.apply(states, UnaryOperator.identity());
   }
 
   @Override

@@ -15,6 +15,7 @@ import dev.stemma.transformer.ModelConfig;
 import dev.stemma.transformer.Network;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -129,17 +130,17 @@ final class ModernBert extends Network {
 
     Block on(Attention attention, Rotary rotary) {
       return new BoundLayer(
-          x -> forward(x, attention.withDropout(attentionDropout), rotary),
+          (x, wanted) -> forward(x, attention.withDropout(attentionDropout), rotary, wanted),
           (x, head) -> {
             List<Var> qkv = project(x, rotary);
             return attention.weights(qkv.get(0), qkv.get(1), head);
           });
     }
 
-    private Var forward(Var x, Attention attention, Rotary rotary) {
+    private Var forward(Var x, Attention attention, Rotary rotary, UnaryOperator<Var> wanted) {
       List<Var> qkv = project(x, rotary);
-      Var attended = attention.attend(qkv.get(0), qkv.get(1), qkv.get(2));
-      Var mixed = x.add(attentionOutput.forward(attended).dropout(attentionDropout));
+      Var attended = wanted.apply(attention.attend(qkv.get(0), qkv.get(1), qkv.get(2)));
+      Var mixed = wanted.apply(x).add(attentionOutput.forward(attended).dropout(attentionDropout));
       List<Var> inner = expand.forward(innerNorm.forward(mixed)).chunk(2, 1);
       Var gated = inner.get(0).activate(activation).mul(inner.get(1));
       Var y = mixed.add(contract.forward(gated.dropout(innerDropout)));

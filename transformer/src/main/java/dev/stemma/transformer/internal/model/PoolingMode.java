@@ -18,18 +18,19 @@ public enum PoolingMode {
   LAST;
 
   /** From [all pieces, width] to [sequences, width], over these rows of each sequence. */
-  public Var apply(Var states, Offsets sequences, int[][] rows) {
+  public Var apply(LastStates states, Offsets sequences, int[][] rows) {
     return switch (this) {
       case CLS -> states.rows(Stream.of(rows).mapToInt(r -> r[0]).toArray());
       case LAST -> states.rows(Stream.of(rows).mapToInt(r -> r[r.length - 1]).toArray());
-      case MAX -> Var.stack(0, Stream.of(rows).map(r -> states.rows(r).amax(0)).toList());
-      case MEAN -> states.poolRows(rows);
-      case MEAN_SQRT_LENGTH -> scaleRows(states.poolRows(rows), s -> Math.sqrt(rows[s].length));
+      case MAX -> Var.stack(0, Stream.of(rows).map(r -> states.all().rows(r).amax(0)).toList());
+      case MEAN -> states.all().poolRows(rows);
+      case MEAN_SQRT_LENGTH ->
+          scaleRows(states.all().poolRows(rows), s -> Math.sqrt(rows[s].length));
       case WEIGHTED_MEAN -> {
         int[] positions = sequences.positions();
         IntToDoubleFunction weight = row -> positions[row] + 1;
         yield scaleRows(
-            scaleRows(states, weight).poolRows(rows),
+            scaleRows(states.all(), weight).poolRows(rows),
             s -> rows[s].length / IntStream.of(rows[s]).mapToDouble(weight).sum());
       }
     };

@@ -110,7 +110,7 @@ final class XlNet extends Network {
       float dropout = layer.equals(layers.getLast()) ? settings.dropout() : 0;
       blocks.add(
           new BoundLayer(
-              x -> layer.forward(x, context).dropout(dropout),
+              (x, wanted) -> layer.forward(x, context, wanted).dropout(dropout),
               (x, head) -> layer.attentionWeights(x, context, head)));
     }
     return blocks;

@@ -11,6 +11,7 @@ import dev.stemma.nn.Parameter;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * A layer whose attention score has three terms, each with its own bias on the query: one for the
@@ -58,15 +59,16 @@ final class XlNetLayer extends Layer {
     outputNorm = add("ff.layer_norm", new LayerNorm(width, settings.epsilon()));
   }
 
-  /** [n, width] to [n, width]. */
-  Var forward(Var x, Context context) {
+  /** [n, width] to [n, width], or to the rows of that which are wanted. */
+  Var forward(Var x, Context context, UnaryOperator<Var> wanted) {
+    Var residual = wanted.apply(x);
     float dropout = settings.dropout();
     Var qkv = queryKeyValue.forward(x); // [n, 3 * width]
     Attention attention = attention(qkv, context).withDropout(dropout);
     Var queriesOnly =
         Var.cat(1, rows(contentBias, x), Var.full(x.step(), 0, 1, 2 * settings.width()));
-    Var attended = attentionOutput.forward(attention.attend(qkv.add(queriesOnly)));
-    Var mixed = attentionNorm.forward(attended.dropout(dropout).add(x));
+    Var attended = attentionOutput.forward(wanted.apply(attention.attend(qkv.add(queriesOnly))));
+    Var mixed = attentionNorm.forward(attended.dropout(dropout).add(residual));
     Var inner = expand.forward(mixed).activate(settings.activation()).dropout(dropout);
     return outputNorm.forward(contract.forward(inner).dropout(dropout).add(mixed));
   }

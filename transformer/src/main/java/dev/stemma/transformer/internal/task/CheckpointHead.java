@@ -12,6 +12,7 @@ import dev.stemma.transformer.TaskHead;
 import dev.stemma.transformer.TaskHead.Kind;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.BuiltInHead;
+import dev.stemma.transformer.internal.model.LastStates;
 import dev.stemma.transformer.internal.model.PoolingMode;
 import java.nio.file.Path;
 import java.util.List;
@@ -74,7 +75,7 @@ public final class CheckpointHead implements TaskLayers {
   }
 
   @Override
-  public Var forward(Var states, Offsets sequences, int[][] rows) {
+  public Var forward(LastStates states, Offsets sequences, int[][] rows) {
     Var x =
         pooling == null
             ? states.rows(Stream.of(rows).flatMapToInt(IntStream::of).toArray())

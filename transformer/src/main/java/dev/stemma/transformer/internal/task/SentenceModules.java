@@ -16,6 +16,7 @@ import dev.stemma.transformer.internal.checkpoint.CheckpointWriter.Content;
 import dev.stemma.transformer.internal.checkpoint.Checkpoints;
 import dev.stemma.transformer.internal.model.Backbone;
 import dev.stemma.transformer.internal.model.Config;
+import dev.stemma.transformer.internal.model.LastStates;
 import dev.stemma.transformer.internal.model.PoolingMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -149,7 +150,7 @@ public final class SentenceModules implements TaskLayers {
   }
 
   @Override
-  public Var forward(Var states, Offsets sequences, int[][] rows) {
+  public Var forward(LastStates states, Offsets sequences, int[][] rows) {
     List<Var> parts = poolings.stream().map(p -> p.apply(states, sequences, rows)).toList();
     Var x = parts.size() == 1 ? parts.getFirst() : Var.cat(1, parts);
     for (UnaryOperator<Var> module : afterPooling) {

@@ -3,6 +3,7 @@ package dev.stemma.transformer.internal.task;
 import dev.stemma.autograd.Var;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.transformer.internal.model.LastStates;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -13,7 +14,7 @@ public interface TaskLayers {
    *
    * @param rows for each sequence, those rows of the states that count
    */
-  Var forward(Var states, Offsets sequences, int[][] rows);
+  Var forward(LastStates states, Offsets sequences, int[][] rows);
 
   /** Fills its own parameters and the encoder's. */
   void load();
