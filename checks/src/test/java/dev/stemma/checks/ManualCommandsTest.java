@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.stemma.cli.internal.Stemma;
+import dev.stemma.parser.SavedModel;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -48,7 +49,9 @@ class ManualCommandsTest {
 
   @BeforeAll
   static void makeStandIns() throws IOException {
-    model = StandIns.model(folder.resolve("model"));
+    Path alone = StandIns.model(folder.resolve("alone"));
+    model = folder.resolve("model");
+    SavedModel.at(alone).quantize(model, List.of(), alone);
     text = Files.writeString(folder.resolve("text"), "We want to leave .\n");
     Files.writeString(folder.resolve("letters"), "a b c d e\n");
     lexicon = Files.writeString(folder.resolve("lexicon"), "sought\tseek\tVERB\n");
@@ -136,6 +139,8 @@ class ManualCommandsTest {
             case "--encoder" -> StandIns.ENCODER;
             case "--model", "--graph-model", "--from", "quantize" -> model.toString();
             case "--train", "--dev", "--pretrain" -> StandIns.TREEBANK;
+            case String flag when flag.equals("--fast") && command.equals("quantize") ->
+                folder.resolve("alone").toString();
             case "--lexicon" -> lexicon.toString();
             case "--id" -> "1";
             case "--out", "-o", "--report" -> out.toString();
