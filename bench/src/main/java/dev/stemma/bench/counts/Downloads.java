@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The bytes that a parse brings from its device. They depend on the scores, since a row in doubt is
- * fetched whole. So this parses in earnest, on the CPU, where the same lists are asked for.
+ * fetched whole. So this parses in earnest, on a CPU that claims a GPU's traits.
  */
 public final class Downloads {
   private Downloads() {}
@@ -47,6 +47,9 @@ public final class Downloads {
         (proxy, method, arguments) -> {
           if (method.getReturnType() == Scope.class || method.getReturnType() == Backend.class) {
             return InvocationHandler.invokeDefault(proxy, method, arguments);
+          }
+          if (method.getReturnType() == Device.Traits.class) {
+            return new Device.Traits(true, device.traits().batchPieces(), 1);
           }
           if (method.getName().startsWith("download") && !withinOperation.get()) {
             bytes.addAndGet(((MemorySegment) arguments[1]).byteSize());
