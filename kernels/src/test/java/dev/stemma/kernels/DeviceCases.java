@@ -85,6 +85,7 @@ public final class DeviceCases {
     list.attention(3, 32, 21, 5, 60, 1, 16);
     list.attention(2, 64, 33, 8);
     list.attention(1, 12, 290, 2);
+    list.attention(2, 19, 3, 97);
     list.windows(2, 32, 9, 9, new int[] {150, 7}, new int[] {150, 7});
     list.windows(1, 72, 200, 0, new int[] {70, 1}, new int[] {90, 33});
     list.arcs(500, 17, 1, 40, 6);

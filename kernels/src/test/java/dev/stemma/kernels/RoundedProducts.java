@@ -9,7 +9,9 @@ public final class RoundedProducts {
 
   public static List<DeviceCase> among(List<DeviceCase> cases, Precision precision) {
     String names =
-        precision == Precision.INT8 ? "packedLinear.*" : "(matmul|linear|packedLinear).*";
+        precision == Precision.INT8
+            ? "(packedLinear|attention ).*"
+            : "(matmul|linear|packedLinear).*";
     return cases.stream().filter(each -> each.name().matches(names)).toList();
   }
 

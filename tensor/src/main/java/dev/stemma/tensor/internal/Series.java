@@ -18,7 +18,7 @@ public final class Series {
   private static final float LOWEST_EXPONENT = -86.5f;
 
   private static final float HIGHEST_EXPONENT = 88.72283f;
-  private static final float LOG2_E = 1.442695f;
+  public static final float LOG2_E = 1.442695f;
   private static final float LN2_HIGH = 0.6933594f;
   private static final float LN2_LOW = (float) (0.6931471805599453 - LN2_HIGH);
   private static final float INFINITY = Float.POSITIVE_INFINITY;
@@ -26,8 +26,8 @@ public final class Series {
   /** Adding this rounds to a whole number n, and leaves the exponent of 2ⁿ⁻¹ in the low bits. */
   private static final float ROUNDER = 0x1.8p23f + 126;
 
-  /** 2 φ(0), where φ is the normal density. */
-  private static final float TWICE_PEAK = 0.7978846f;
+  /** φ(0), where φ is the normal density. */
+  private static final float PEAK = 0.3989423f;
 
   private Series() {}
 
@@ -149,32 +149,33 @@ public final class Series {
     return slope.fma(x, Expression.of(0.5f)).maximum(0).minimum(1).mul(x);
   }
 
-  /**
-   * The normal distribution Φ(x), plus x φ(x) if wished, from Abramowitz and Stegun, 26.2.17. φ(x)
-   * is 2ⁿ⁻¹ · 2ʳ · 2 φ(0), with a minimax polynomial for 2ʳ from -1/2 to 1/2.
-   */
+  /** The normal distribution Φ(x), plus x φ(x) if wished, from Abramowitz and Stegun, 26.2.17. */
   public static Expression normal(Expression x, boolean plusDensity) {
     Expression distance = x.abs();
     Expression t = distance.polynomial(0.2316419f, 1).reciprocal();
     Expression series =
         t.polynomial(1.3302745f, -1.8212559f, 1.7814779f, -0.35656378f, 0.31938154f);
     Expression ratio = plusDensity ? series.fma(t, distance.neg()) : series.mul(t);
-    Expression square = x.mul(x);
-    Expression rounded = square.polynomial(-LOG2_E / 2, ROUNDER);
-    Expression r = square.fma(Expression.of(-LOG2_E / 2), Expression.of(ROUNDER).sub(rounded));
-    Expression power =
-        r.polynomial(
-            0.0013264755f * TWICE_PEAK,
-            0.009671523f * TWICE_PEAK,
-            0.05550734f * TWICE_PEAK,
-            0.24022242f * TWICE_PEAK,
-            0.693147f * TWICE_PEAK,
-            TWICE_PEAK);
-    Expression tail =
-        where(
-            distance.gt(8),
-            Expression.of(0),
-            power.mul(primitive(SHIFT_LEFT, 23, rounded)).mul(ratio));
+    Expression density = twoToThe(x.mul(x), Expression.of(-LOG2_E / 2), PEAK);
+    Expression tail = where(distance.gt(8), Expression.of(0), density.mul(ratio));
     return where(x.gt(0), Expression.of(1).sub(tail), tail);
+  }
+
+  /**
+   * size · 2 to the power of a · b, which must be a normal number. It is 2ⁿ⁻¹ · 2ʳ · 2 size, with a
+   * minimax polynomial for 2ʳ from -1/2 to 1/2.
+   */
+  public static Expression twoToThe(Expression a, Expression b, float size) {
+    Expression rounded = a.fma(b, Expression.of(ROUNDER));
+    Expression r = a.fma(b, Expression.of(ROUNDER).sub(rounded));
+    float twice = 2 * size;
+    return r.polynomial(
+            0.0013264755f * twice,
+            0.009671523f * twice,
+            0.05550734f * twice,
+            0.24022242f * twice,
+            0.693147f * twice,
+            twice)
+        .mul(primitive(SHIFT_LEFT, 23, rounded));
   }
 }

@@ -1,21 +1,34 @@
 package dev.stemma.kernels.internal.cpu;
 
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Dropout;
+import dev.stemma.tensor.spi.Primitive;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
- * Attention for a block of one sequence's queries under one head.
+ * Attention for a block of one sequence's queries, under one head or, if they are few, under
+ * several.
  *
- * <p>Scores are held as [keys, queries], so each query has a lane. Only the queries are copied:
- * keys and values are read where they lie. The backward pass computes the probabilities again, so
- * memory grows with a sequence's length, never with its square.
+ * <p>Scores are held as [keys, heads · queries], so each query of each head has a lane. Only the
+ * queries are copied: keys and values are read where they lie. The backward pass computes the
+ * probabilities again, so memory grows with a sequence's length, never with its square.
  */
 final class AttentionBlock {
   static final int QUERIES = 64;
+
+  /** Heads go together until their scores fill half of the nearest cache, or this many lanes. */
+  private static final int MOST_LANES = 256;
+
+  private static final int MOST_SCORES = 4_096;
+
+  private static final Loops.Description DROPOUT = AttentionBlock::dropout;
 
   private final Worker worker;
   private final AttentionInputs inputs;
@@ -29,15 +42,16 @@ final class AttentionBlock {
   private final float scale;
 
   // Working memory.
-  private final long perQuery; // [2, queries]
-  private final long panel; // [size, queries]
-  private final long scores; // [keys, queries]
-  private final long dScores; // [keys, queries]
+  private final long perQuery; // [2, lanes]
+  private final long panel; // [heads * size, queries]
+  private final long scores; // [keys, lanes]
+  private final long dScores; // [keys, lanes]
   private final long byDistance; // [keys + queries - 1, queries], or the bias
 
   // Where the block is.
   private int sequence;
   private int head;
+  private int heads;
   private int column;
   private int skippedKeys;
   private int position; // The first query's, counted from the block's first key.
@@ -45,7 +59,7 @@ final class AttentionBlock {
   private int keys;
   private int firstQuery;
   private int queries;
-  private int lanes;
+  private int lanes; // With padding.
   private long stride;
 
   AttentionBlock(Worker worker, AttentionInputs inputs, Tensor y, Tensor logSums) {
@@ -60,17 +74,40 @@ final class AttentionBlock {
 
     this.scale = inputs.scale();
     long longest = inputs.keys().longest();
-    long row = QUERIES * FLOAT;
-    perQuery = worker.scratch.reserve((2 + size + 3 * longest + QUERIES) * QUERIES);
-    panel = perQuery + 2 * row;
-    scores = panel + size * row;
-    dScores = scores + longest * row;
-    byDistance = dScores + longest * row;
+    long block = Math.max(longest * QUERIES, MOST_SCORES);
+    long panels = (long) size * Math.max(QUERIES, MOST_LANES);
+    perQuery = worker.scratch.reserve(2 * MOST_LANES + panels + 3 * block + QUERIES * QUERIES);
+    panel = perQuery + 2 * MOST_LANES * FLOAT;
+    scores = panel + panels * FLOAT;
+    dScores = scores + block * FLOAT;
+    byDistance = dScores + block * FLOAT;
+  }
+
+  /** Moves through all queries of a sequence under so many heads, and runs a pass at each place. */
+  void cover(int sequence, int firstHead, int count, Consumer<AttentionBlock> pass) {
+    int parts = Math.ceilDiv(count, headsTogether(sequence));
+    for (int part = 0; part < parts; part++) {
+      int from = WorkerPool.share(count, part, parts);
+      for (int first = 0; first < inputs.queries().length(sequence); first += QUERIES) {
+        moveTo(sequence, firstHead + from, WorkerPool.share(count, part + 1, parts) - from, first);
+        pass.accept(this);
+      }
+    }
+  }
+
+  private int headsTogether(int sequence) {
+    int queries = inputs.queries().length(sequence);
+    if (inputs.bias() != null || inputs.relative() != null || queries > QUERIES) {
+      return 1;
+    }
+    int lanes = Math.min(MOST_LANES, MOST_SCORES / inputs.keys().length(sequence));
+    return Math.max(1, lanes / Packing.grouped(queries));
   }
 
   /** Turns to the queries from the sequence's {@code first} on, and the keys that they see. */
-  void moveTo(int sequence, int head, int first) {
+  private void moveTo(int sequence, int head, int heads, int first) {
     this.head = head;
+    this.heads = heads;
     column = head * size;
     this.sequence = sequence;
     firstQuery = inputs.queries().start(sequence) + first;
@@ -80,34 +117,50 @@ final class AttentionBlock {
     firstKey = inputs.keys().start(sequence) + skippedKeys;
     keys =
         Math.min(inputs.keys().length(sequence) - skippedKeys, position + queries + inputs.after());
-    lanes = Packing.grouped(queries);
+    lanes = Packing.grouped((heads - 1) * queries + Packing.grouped(queries));
     stride = lanes * FLOAT;
   }
 
   void forward() {
+    Matrix terms = new Matrix(scores, stride, FLOAT);
+    long inverses = perQuery + stride;
     score();
-    worker.softmax.forward(scores, keys, lanes, scale, perQuery, perQuery + stride);
-    for (int i = 0; i < queries; i++) {
-      NativeMemory.set(logSums.at(firstQuery + i, head), NativeMemory.get(perQuery + i * FLOAT));
+    worker.softmax.terms(terms, keys, heads * queries, scale, perQuery, inverses);
+    for (int h = 0; h < heads; h++) {
+      for (int i = 0; i < queries; i++) {
+        float logSum = NativeMemory.get(ofHead(perQuery, h) + i * FLOAT);
+        NativeMemory.set(logSums.at(firstQuery + i, head + h), logSum);
+      }
+    }
+    boolean dividesFirst = keys <= 2 * size; // Whichever has fewer numbers to divide.
+    if (dividesFirst) {
+      worker.softmax.scaleColumns(terms, keys, heads * queries, inverses);
     }
     drop(scores);
     weighRows(scores, keys, v, firstKey, y);
+    for (int h = 0; !dividesFirst && h < heads; h++) {
+      worker.softmax.scaleRows(
+          y.from(firstQuery, column + h * size), queries, size, ofHead(inverses, h));
+    }
   }
 
   void backward(Matrix dY, AttentionInputs.Gradients gradients) {
+    Matrix probabilities = new Matrix(scores, stride, FLOAT);
     long expected = perQuery + stride;
-    worker.ops.fill(0, perQuery, 2 * lanes);
-    for (int i = 0; i < queries; i++) {
-      int row = firstQuery + i;
-      NativeMemory.set(perQuery + i * FLOAT, NativeMemory.get(logSums.at(row, head)));
-      NativeMemory.set(
-          expected + i * FLOAT, worker.ops.dot(dY.at(row, column), y.at(row, column), size));
+    for (int h = 0; h < heads; h++) {
+      for (int i = 0; i < queries; i++) {
+        float logSum = NativeMemory.get(logSums.at(firstQuery + i, head + h));
+        NativeMemory.set(ofHead(perQuery, h) + i * FLOAT, logSum);
+      }
+      int at = column + h * size;
+      worker.ops.dots(
+          dY.from(firstQuery, at), y.from(firstQuery, at), queries, size, ofHead(expected, h));
     }
     score();
-    worker.softmax.again(scores, keys, lanes, scale, perQuery);
+    worker.softmax.again(probabilities, keys, heads * queries, scale, perQuery);
     dotRows(v, firstKey, keys, dY, dScores);
     drop(dScores);
-    worker.softmax.backward(scores, dScores, keys, lanes, scale, expected);
+    worker.softmax.backward(probabilities, dScores, keys, heads * queries, scale, expected);
     drop(scores);
 
     Matrix dK = Matrix.of(gradients.k());
@@ -117,8 +170,8 @@ final class AttentionBlock {
       for (int row = inputs.keys().start(sequence);
           row < inputs.keys().start(sequence + 1);
           row++) {
-        worker.ops.fill(0, dK.at(row, column), size);
-        worker.ops.fill(0, dV.at(row, column), size);
+        worker.ops.fill(0, dK.at(row, column), heads * size);
+        worker.ops.fill(0, dV.at(row, column), heads * size);
       }
     }
     weighQueries(scores, keys, dY, dV.at(firstKey, column), dV.rowStride(), add);
@@ -130,6 +183,11 @@ final class AttentionBlock {
     if (gradients.relative() != null) {
       relativeBackward(Objects.requireNonNull(inputs.relative()), gradients.relative());
     }
+  }
+
+  /** Where the lanes of one of the block's heads begin. */
+  private long ofHead(long lanes, int h) {
+    return lanes + h * FLOAT * queries;
   }
 
   /** The scores before they are scaled. */
@@ -151,8 +209,10 @@ final class AttentionBlock {
   }
 
   private void hide(int key, int fromQuery, int toQuery) {
-    worker.ops.fill(
-        Float.NEGATIVE_INFINITY, scores + key * stride + fromQuery * FLOAT, toQuery - fromQuery);
+    for (int h = 0; h < heads; h++) {
+      long first = ofHead(scores, h) + key * stride + fromQuery * FLOAT;
+      worker.ops.fill(Float.NEGATIVE_INFINITY, first, toQuery - fromQuery);
+    }
   }
 
   /** [the block's queries, its keys] within a bias or its gradient. */
@@ -185,40 +245,89 @@ final class AttentionBlock {
           ElementKernels.dropoutIndex(dropout, firstQuery, step)
               + head * Dropout.HEAD_STEP
               + skippedKeys;
-      for (int j = 0; j < keys; j++) {
-        worker.ops.dropout(block + j * stride, dropout, first + j, step, block + j * stride, lanes);
+      long ofLanes = byDistance;
+      long ofKeys = byDistance + stride;
+      for (int h = 0; h < heads; h++) {
+        for (int i = 0; i < queries; i++) {
+          int index = h * Dropout.HEAD_STEP + i * step;
+          NativeMemory.setInt(ofHead(ofLanes, h) + i * FLOAT, index * Dropout.STRIDE);
+        }
       }
+      for (int j = 0; j < keys; j++) {
+        NativeMemory.setInt(ofKeys + j * FLOAT, (first + j) * Dropout.STRIDE + dropout.key());
+      }
+      long threshold = bits((float) dropout.threshold());
+      worker
+          .loops
+          .get(DROPOUT)
+          .call(
+              heads * queries,
+              keys,
+              block,
+              stride,
+              ofLanes,
+              0,
+              ofKeys,
+              FLOAT,
+              threshold,
+              bits(dropout.scale()));
     }
   }
 
-  /** block[j, i] = row j of x · the block's row i of {@code byQuery}. */
+  private static Loop dropout() {
+    Loop f = Loop.ofRows("dropout of attention");
+    Loop.Pointer weights = f.pointer();
+    Expression seed = f.input().apply(Primitive.ADD_INTS, f.pointer().perRow());
+    weights.store(weights.load().mul(VectorOps.dropoutFactor(seed, f)));
+    return f;
+  }
+
+  /**
+   * For each head, block[j, i] = row j of x · the block's row i of {@code byQuery}. A head's
+   * padding lies under the next one's lanes.
+   */
   private void dotRows(Matrix x, int firstRow, int rows, Matrix byQuery, long block) {
+    int padded = Packing.grouped(queries);
+    long panelRow = padded * FLOAT;
     worker.packing.transpose(
-        byQuery.at(firstQuery, column), byQuery.rowStride(), queries, size, panel, stride);
-    worker
-        .product
-        .of(x.at(firstRow, column), x.rowStride(), FLOAT, rows, size)
-        .times(panel, stride, lanes)
-        .writeTo(block, stride);
+        byQuery.at(firstQuery, column),
+        byQuery.rowStride(),
+        queries,
+        heads * size,
+        panel,
+        panelRow);
+    for (int h = 0; h < heads; h++) {
+      worker
+          .product
+          .of(x.at(firstRow, column + h * size), x.rowStride(), FLOAT, rows, size)
+          .times(panel + h * panelRow * size, panelRow, padded)
+          .writeTo(ofHead(block, h), stride);
+    }
   }
 
-  /** The block's row i of {@code byQuery} = Σ block[j, i] · row j of x. */
+  /** For each head, the block's row i of {@code byQuery} = Σ block[j, i] · row j of x. */
   private void weighRows(long block, int rows, Matrix x, int firstRow, Matrix byQuery) {
-    worker
-        .product
-        .of(block, FLOAT, stride, queries, rows)
-        .times(x.at(firstRow, column), x.rowStride(), size)
-        .writeTo(byQuery.at(firstQuery, column), byQuery.rowStride());
+    for (int h = 0; h < heads; h++) {
+      worker
+          .product
+          .of(ofHead(block, h), FLOAT, stride, queries, rows)
+          .times(x.at(firstRow, column + h * size), x.rowStride(), size)
+          .writeTo(byQuery.at(firstQuery, column + h * size), byQuery.rowStride());
+    }
   }
 
-  /** Row j of the target gets Σ block[j, i] · the block's row i of {@code byQuery}. */
+  /**
+   * For each head, row j of the target gets Σ block[j, i] · the block's row i of {@code byQuery}.
+   */
   private void weighQueries(
       long block, int rows, Matrix byQuery, long target, long targetRow, boolean add) {
-    worker
-        .product
-        .of(block, stride, FLOAT, rows, queries)
-        .times(byQuery.at(firstQuery, column), byQuery.rowStride(), size)
-        .into(target, targetRow, add, 0);
+    for (int h = 0; h < heads; h++) {
+      worker
+          .product
+          .of(ofHead(block, h), stride, FLOAT, rows, queries)
+          .times(byQuery.at(firstQuery, column + h * size), byQuery.rowStride(), size)
+          .into(target + h * FLOAT * size, targetRow, add, 0);
+    }
   }
 
   /** The row of the relative keys for the block's last query and the sequence's first key. */

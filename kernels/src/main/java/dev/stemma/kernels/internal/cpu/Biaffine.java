@@ -90,11 +90,9 @@ final class Biaffine {
         left.columns(),
         (worker, from, to) -> {
           for (int row = from; row < to; row++) {
-            for (int label = 0; label < labels; label++) {
-              NativeMemory.set(
-                  out.at(row, label),
-                  worker.ops.dot(parts.at(row, label * size), heads.row(row), size));
-            }
+            Matrix groups = new Matrix(parts.row(row), size * FLOAT, FLOAT);
+            worker.ops.dots(
+                groups, new Matrix(heads.row(row), 0, FLOAT), labels, size, out.row(row));
           }
         });
   }

@@ -13,9 +13,9 @@ import dev.stemma.tensor.internal.Series;
 import dev.stemma.tensor.spi.Primitive;
 
 /**
- * Softmax down the columns of a dense block [rows, width], whose width is whole vectors. Each
- * column has a lane to itself, so nothing is summed across a vector and no row has a ragged end. A
- * row's stride of zero makes one row of maxima or sums serve all the rows of the block.
+ * Softmax down the columns of a block [rows, width], with a stride. Each column has a lane to
+ * itself, so nothing is summed across a vector. A row's stride of zero makes one row of maxima or
+ * sums serve all the rows of the block.
  */
 final class ColumnSoftmax {
   /** Smaller probabilities count as zero, or their products would be slow subnormal numbers. */
@@ -26,6 +26,7 @@ final class ColumnSoftmax {
   private final Routine exponentials;
   private final Routine denominators;
   private final Routine scaleColumns;
+  private final Routine scaleRows;
   private final Routine again;
   private final Routine backward;
 
@@ -33,11 +34,15 @@ final class ColumnSoftmax {
     this.ops = ops;
     Loop f = Loop.ofRows("column maxima");
     Pointer inPlace = f.pointer();
-    inPlace.store(inPlace.load().apply(Primitive.MAX, f.input().mul(f.scalar())));
+    Expression first = f.input().apply(Primitive.MAX, f.input());
+    Expression four = first.apply(Primitive.MAX, f.input().apply(Primitive.MAX, f.input()));
+    inPlace.store(inPlace.load().apply(Primitive.MAX, four));
     maxima = compile(target, f);
 
     f = Loop.ofRows("softmax's terms");
-    Expression term = exponential(f);
+    Pointer scores = f.pointer();
+    Expression term = term(scores.load().sub(f.input()), f.scalar());
+    scores.store(term);
     inPlace = f.pointer();
     inPlace.store(inPlace.load().add(term));
     exponentials = compile(target, f);
@@ -46,9 +51,14 @@ final class ColumnSoftmax {
     Pointer sums = f.pointer();
     Expression sum = sums.load();
     inPlace = f.pointer();
-    inPlace.store(inPlace.load().add(sum.log()));
+    inPlace.store(inPlace.load().fma(f.scalar(), sum.log()));
     sums.store(sum.reciprocal());
     denominators = compile(target, f);
+
+    f = Loop.ofRows("scale rows");
+    inPlace = f.pointer();
+    inPlace.store(inPlace.load().mul(f.pointer().perRow()));
+    scaleRows = compile(target, f);
 
     f = Loop.ofRows("scale columns");
     inPlace = f.pointer();
@@ -56,7 +66,8 @@ final class ColumnSoftmax {
     scaleColumns = compile(target, f);
 
     f = Loop.ofRows("softmax again");
-    exponential(f);
+    scores = f.pointer();
+    scores.store(term(scores.load().mul(f.scalar()).sub(f.input()), Expression.of(Series.LOG2_E)));
     again = compile(target, f);
 
     f = Loop.ofRows("softmax backward");
@@ -65,38 +76,102 @@ final class ColumnSoftmax {
     backward = compile(target, f);
   }
 
-  /** x = exp(x · scale - amount). */
-  private static Expression exponential(Loop f) {
-    Pointer x = f.pointer();
-    Expression term = Series.exp(x.load().mul(f.scalar()).sub(f.input()), LOWEST_LOG_PROBABILITY);
-    x.store(term);
-    return term;
-  }
-
-  /** Replaces x by softmax(scale · x), and writes the log of each column's denominator. */
-  void forward(long x, int rows, int width, float scale, long logSums, long spare) {
-    long stride = width * FLOAT;
-    ops.fill(Float.NEGATIVE_INFINITY, logSums, width);
-    maxima.call(width, rows, logSums, 0, x, stride, bits(scale));
-    ops.fill(0, spare, width);
-    exponentials.call(width, rows, x, stride, bits(scale), logSums, 0, spare, 0);
-    denominators.call(width, spare, logSums);
-    scaleColumns.call(width, rows, x, stride, spare, 0);
-  }
-
-  /** As {@link #forward}, given what that wrote. */
-  void again(long x, int rows, int width, float scale, long logSums) {
-    again.call(width, rows, x, width * FLOAT, bits(scale), logSums, 0);
+  /** 2 to the power of below · factor, where that is not above zero. */
+  static Expression term(Expression below, Expression factor) {
+    Expression negligible = below.mul(factor).lt(LOWEST_LOG_PROBABILITY * Series.LOG2_E);
+    return Expression.where(negligible, Expression.of(0), Series.twoToThe(below, factor, 1));
   }
 
   /**
-   * Turns the gradient of the probabilities into that of x.
+   * Replaces x by the terms of softmax(scale · x), and writes the log and the inverse of each
+   * column's denominator.
+   */
+  void terms(Matrix x, int rows, int width, float scale, long logSums, long inverses) {
+    long stride = x.rowStride();
+    ops.fill(Float.NEGATIVE_INFINITY, logSums, width);
+    // Each maximum waits for the one before, so four runs of rows, which may overlap, go together.
+    int run = Math.ceilDiv(rows, 4);
+    int last = rows - run;
+    maxima.call(
+        width,
+        run,
+        logSums,
+        0,
+        x.row(0),
+        stride,
+        x.row(Math.min(run, last)),
+        stride,
+        x.row(Math.min(2 * run, last)),
+        stride,
+        x.row(last),
+        stride,
+        0,
+        0,
+        0,
+        0);
+    ops.fill(0, inverses, width);
+    exponentials.call(
+        width,
+        rows,
+        x.address(),
+        stride,
+        logSums,
+        0,
+        bits(scale * Series.LOG2_E),
+        inverses,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0);
+    finish(width, scale, logSums, inverses);
+  }
+
+  /** Turns so many maxima into logs of denominators, and sums of terms into their inverses. */
+  void finish(int count, float scale, long maxima, long sums) {
+    denominators.call(count, sums, maxima, bits(scale));
+  }
+
+  void scaleColumns(Matrix x, int rows, int width, long factors) {
+    scaleColumns.call(width, rows, x.address(), x.rowStride(), factors, 0);
+  }
+
+  void scaleRows(Matrix x, int rows, int width, long factors) {
+    scaleRows.call(width, rows, x.address(), x.rowStride(), factors, FLOAT);
+  }
+
+  /** Replaces x by its softmax, given the logs that {@link #terms} wrote. */
+  void again(Matrix x, int rows, int width, float scale, long logSums) {
+    again.call(width, rows, x.address(), x.rowStride(), bits(scale), logSums, 0, 0);
+  }
+
+  /**
+   * Turns the gradient of the probabilities, which lies as they do, into that of x.
    *
    * @param expected each column's sum of probability · gradient
    */
   void backward(
-      long probabilities, long gradient, int rows, int width, float scale, long expected) {
-    long stride = width * FLOAT;
-    backward.call(width, rows, gradient, stride, expected, 0, bits(scale), probabilities, stride);
+      Matrix probabilities, long gradient, int rows, int width, float scale, long expected) {
+    long stride = probabilities.rowStride();
+    backward.call(
+        width,
+        rows,
+        gradient,
+        stride,
+        expected,
+        0,
+        bits(scale),
+        probabilities.address(),
+        stride,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0);
   }
 }

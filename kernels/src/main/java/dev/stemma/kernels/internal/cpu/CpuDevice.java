@@ -49,7 +49,7 @@ final class CpuDevice extends HostBackend implements Cloneable {
     rowSums = new RowSums(workers);
     gemm = new Gemm(kernels, workers);
     norms = new NormKernels(workers, kernels.loops());
-    attention = new FusedAttention(workers);
+    attention = new FusedAttention(workers, kernels);
     biaffine = new Biaffine(workers);
     losses = new LossKernels(workers, kernels.loops());
     adamW = new AdamWKernel(workers, kernels.loops());
@@ -284,7 +284,8 @@ final class CpuDevice extends HostBackend implements Cloneable {
   public void attention(
       AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
     if (isPlain(y, qkvBias)) {
-      attention.forward(inputs, y, logSums);
+      // Only inference is in int8, so no backward pass has to find the same scores again.
+      attention.forward(inputs, arithmetic == Precision.INT8, y, logSums);
     } else {
       super.attention(inputs, qkvBias, y, logSums);
     }

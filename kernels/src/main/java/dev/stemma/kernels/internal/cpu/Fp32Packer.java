@@ -4,7 +4,7 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 /** Copies the right operand, and reads the left where it lies if it can. */
 final class Fp32Packer extends Packer {
-  Fp32Packer(WorkerPool workers, int panel, Scratch left) {
+  Fp32Packer(Splitter workers, int panel, Scratch left) {
     super(workers, panel, left);
   }
 

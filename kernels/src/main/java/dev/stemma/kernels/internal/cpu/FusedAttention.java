@@ -1,31 +1,43 @@
 package dev.stemma.kernels.internal.cpu;
 
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AttentionInputs;
 
-/** Shares out attention by sequence and head. {@link AttentionBlock} does the arithmetic. */
+/**
+ * Shares out attention by sequence and head. {@link AttentionBlock} and {@link NarrowAttention} do
+ * the arithmetic.
+ */
 final class FusedAttention {
   private final WorkerPool workers;
+  private final Kernels kernels;
 
-  FusedAttention(WorkerPool workers) {
+  FusedAttention(WorkerPool workers, Kernels kernels) {
+    this.kernels = kernels;
     this.workers = workers;
   }
 
-  void forward(AttentionInputs inputs, Tensor y, Tensor logSums) {
-    Offsets sequences = inputs.queries();
+  /**
+   * @param narrow whether a long sequence's products may be in 16 bits
+   */
+  void forward(AttentionInputs inputs, boolean narrow, Tensor y, Tensor logSums) {
     int heads = inputs.heads();
     workers.split(
-        sequences.count() * heads,
+        inputs.queries().count() * heads,
         cost(inputs),
         (worker, from, to) -> {
-          AttentionBlock block = new AttentionBlock(worker, inputs, y, logSums);
-          for (int pair = from; pair < to; pair++) {
-            for (int first = 0;
-                first < sequences.length(pair / heads);
-                first += AttentionBlock.QUERIES) {
-              block.moveTo(pair / heads, pair % heads, first);
-              block.forward();
+          for (int pair = from, end; pair < to; pair = end) {
+            int sequence = pair / heads;
+            end = Math.min(to, (sequence + 1) * heads);
+            if (narrow
+                && NarrowAttention.suits(inputs, sequence)
+                && kernels.fastest() != Precision.FP32) {
+              new NarrowAttention(worker, kernels, inputs, y, logSums)
+                  .forward(sequence, pair % heads, end - pair);
+            } else {
+              new AttentionBlock(worker, inputs, y, logSums)
+                  .cover(sequence, pair % heads, end - pair, AttentionBlock::forward);
             }
           }
         });
@@ -48,12 +60,10 @@ final class FusedAttention {
         2L * together * cost(inputs),
         (worker, from, to) -> {
           AttentionBlock block = new AttentionBlock(worker, inputs, y, logSums);
-          for (int pair = from; pair < to; pair++) {
+          for (int pair = from, end; pair < to; pair = end) {
+            end = Math.min(to, (pair / heads + 1) * heads);
             for (int s = pair / heads; s < pair / heads + together; s++) {
-              for (int first = 0; first < sequences.length(s); first += AttentionBlock.QUERIES) {
-                block.moveTo(s, pair % heads, first);
-                block.backward(dOut, gradients);
-              }
+              block.cover(s, pair % heads, end - pair, at -> at.backward(dOut, gradients));
             }
           }
         });

@@ -29,7 +29,6 @@ final class Gemm {
   private final Kernels kernels;
   private final WorkerPool workers;
 
-  /** The columns of a panel: a whole number of tiles, and of transposed groups. */
   private final int panel;
 
   /** The most words of the right operand that a task keeps in its cache. */
@@ -38,7 +37,7 @@ final class Gemm {
   Gemm(Kernels kernels, WorkerPool workers) {
     this.kernels = kernels;
     this.workers = workers;
-    panel = Math.max(kernels.tileColumns(), Packing.GROUP);
+    panel = kernels.panelColumns();
     block = panel > Packing.GROUP ? 147_456 : 73_728;
   }
 
@@ -92,7 +91,7 @@ final class Gemm {
 
   void linear(Tensor x, PackedMatrix weight, @Nullable Tensor bias, Unary f, Tensor y) {
     Packer packer = packer(weight.format());
-    Panels panels = panelsOf(weight.memory().address(), packer, weight.rows(), weight.columns());
+    Panels panels = packer.panels(weight.memory().address(), weight.columns(), weight.rows());
     linear(packer, x, Matrix.of(weight.memory()), panels, bias, f, null, y);
   }
 
@@ -111,7 +110,7 @@ final class Gemm {
         .run();
   }
 
-  /** A weight [out, in] as the terms of all panels, and then the panels [steps, panel]. */
+  /** A weight [out, in] as the right operand of its products. */
   PackedMatrix pack(Precision wanted, Scope scope, Tensor weight) {
     int columns = weight.rows();
     int depth = weight.columns();
@@ -120,11 +119,9 @@ final class Gemm {
     int count = Math.ceilDiv(columns, panel);
     Tensor packed =
         scope.allocate(
-            ElementType.I32,
-            count * (packer.termRows(depth) + Packing.grouped(packer.steps(depth))) + 1,
-            panel);
+            ElementType.I32, Math.toIntExact(packer.words(depth, columns) / panel + 1), panel);
 
-    Panels panels = panelsOf(packed.address(), packer, columns, depth);
+    Panels panels = packer.panels(packed.address(), depth, columns);
     workers.run(
         count,
         (worker, i) -> packPanel(worker, packer, weight, i * panel, from(panels, 0, i * panel)));
@@ -168,15 +165,6 @@ final class Gemm {
         .dequantize(x.address() + (long) row * x.columns(), scale, to, x.columns());
   }
 
-  private Panels panelsOf(long terms, Packer packer, int columns, int depth) {
-    long termBytes = packer.termRows(depth) * packer.panelRow();
-    return new Panels(
-        terms + Math.ceilDiv(columns, panel) * termBytes,
-        Packing.grouped(packer.steps(depth)) * packer.panelRow(),
-        terms,
-        termBytes);
-  }
-
   /** The part of some panels that begins at a step, and at a panel's first column. */
   private Panels from(Panels all, int step, int column) {
     return new Panels(
@@ -194,9 +182,11 @@ final class Gemm {
     Scratch left = workers.shared();
     return switch (precision) {
       case BF16, INT16 ->
-          new PairPacker(Objects.requireNonNull(kernels.pairs(precision)), workers, panel, left);
-      case INT8 -> new Int8Packer(Objects.requireNonNull(kernels.int8()), workers, panel, left);
-      default -> new Fp32Packer(workers, panel, left);
+          new PairPacker(
+              Objects.requireNonNull(kernels.pairs(precision)), workers::split, panel, left);
+      case INT8 ->
+          new Int8Packer(Objects.requireNonNull(kernels.int8()), workers::split, panel, left);
+      default -> new Fp32Packer(workers::split, panel, left);
     };
   }
 
@@ -324,13 +314,8 @@ final class Gemm {
           boolean fetches = rows > 3; // Fewer keep the memory busy as it is.
           product.rowScales = Packer.rowScales(a, rows) + row * FLOAT;
           for (int column = first; column < end; column += panel) {
-            product.columnScales =
-                panels.columnScales() + (column - first) / panel * panels.termBytes();
-            product
-                .timesPadded(
-                    packer.columnOf(panels, column - first),
-                    packer.panelRow(),
-                    Math.min(panel, end - column))
+            packer
+                .times(product, panels, column - first, end - first)
                 .before(fetches ? packer.columnOf(panels, column - first + panel) : 0)
                 .into(
                     kernel,

@@ -17,7 +17,7 @@ final class Int8Packer extends Packer {
 
   private final Int8Kernels kernels;
 
-  Int8Packer(Int8Kernels kernels, WorkerPool workers, int panel, Scratch left) {
+  Int8Packer(Int8Kernels kernels, Splitter workers, int panel, Scratch left) {
     super(workers, panel, left);
     this.kernels = kernels;
   }

@@ -11,6 +11,11 @@ public interface Kernels {
   /** The columns of the widest tile. */
   int tileColumns();
 
+  /** The columns of a panel: a whole number of tiles, and of transposed groups. */
+  default int panelColumns() {
+    return Math.max(tileColumns(), Packing.GROUP);
+  }
+
   /** The most steps that one pass of a product should cover. */
   default int deepestPass() {
     return 768;

@@ -12,14 +12,14 @@ abstract sealed class Packer permits Fp32Packer, PairPacker, Int8Packer {
 
   private static final int SPARE_ROWS = 32;
 
-  final WorkerPool workers;
+  final Splitter workers;
 
   /** The columns of a panel. */
   final int panel;
 
   private final Scratch left;
 
-  Packer(WorkerPool workers, int panel, Scratch left) {
+  Packer(Splitter workers, int panel, Scratch left) {
     this.workers = workers;
     this.panel = panel;
     this.left = left;
@@ -27,6 +27,11 @@ abstract sealed class Packer permits Fp32Packer, PairPacker, Int8Packer {
 
   /** The panels [steps, panel] of some columns, one after the other, and likewise their terms. */
   record Panels(long address, long panelBytes, long columnScales, long termBytes) {}
+
+  /** As {@link WorkerPool#split}. */
+  interface Splitter {
+    void split(int items, long cellsEach, WorkerPool.Range range);
+  }
 
   abstract int steps(int depth);
 
@@ -59,6 +64,28 @@ abstract sealed class Packer permits Fp32Packer, PairPacker, Int8Packer {
   /** Where that room has two words for each row, of which the first run is their scales. */
   static long rowScales(Matrix left, int rows) {
     return left.row(rows + SPARE_ROWS);
+  }
+
+  /** The room for a whole right operand: the terms of all its panels, and then the panels. */
+  final long words(int depth, int columns) {
+    long rows = termRows(depth) + Packing.grouped(steps(depth));
+    return Math.ceilDiv(columns, panel) * rows * panel;
+  }
+
+  final Panels panels(long room, int depth, int columns) {
+    long termBytes = termRows(depth) * panelRow();
+    return new Panels(
+        room + Math.ceilDiv(columns, panel) * termBytes,
+        Packing.grouped(steps(depth)) * panelRow(),
+        room,
+        termBytes);
+  }
+
+  /** Gives a product the panel that begins at one of so many columns. */
+  final Product times(Product product, Panels panels, int column, int columns) {
+    product.columnScales = panels.columnScales + column / panel * panels.termBytes;
+    return product.timesPadded(
+        columnOf(panels, column), panelRow(), Math.min(panel, columns - column));
   }
 
   /** Ends the packing of so many columns. */

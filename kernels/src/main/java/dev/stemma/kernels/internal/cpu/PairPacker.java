@@ -10,7 +10,7 @@ final class PairPacker extends Packer {
 
   private final PairKernels kernels;
 
-  PairPacker(PairKernels kernels, WorkerPool workers, int panel, Scratch left) {
+  PairPacker(PairKernels kernels, Splitter workers, int panel, Scratch left) {
     super(workers, panel, left);
     this.kernels = kernels;
   }

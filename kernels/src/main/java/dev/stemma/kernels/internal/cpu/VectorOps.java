@@ -1,6 +1,7 @@
 package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 import static dev.stemma.kernels.internal.cpu.loop.Loop.integer;
 import static dev.stemma.kernels.internal.cpu.loop.LoopTrial.compile;
 import static dev.stemma.tensor.Expression.primitive;
@@ -31,6 +32,7 @@ public final class VectorOps {
   private final Routine dropout;
   private final Routine sum;
   private final Routine dot;
+  private final Routine dots;
   private final Routine max;
 
   VectorOps(LoopEmitter target) {
@@ -48,19 +50,26 @@ public final class VectorOps {
     sum = compile(target, f.returning(ADD, f.input()));
     f = Loop.ofRun("dot");
     dot = compile(target, f.returning(ADD, f.input().mul(f.input())));
+    f = Loop.ofRows("dots");
+    Expression product = f.input().mul(f.input());
+    f.pointer().reduce(ADD, product);
+    dots = compile(target, f);
     f = Loop.ofRun("max");
     max = compile(target, f.returning(MAX_OR_NAN, f.input()));
     dropout = compile(target, dropout());
   }
 
-  /** As {@link Dropout#factor}. */
   private static Loop dropout() {
     Loop f = Loop.ofRun("dropout");
-    Expression hash = f.index().apply(MULTIPLY_INTS, f.scalar()).apply(ADD_INTS, f.scalar());
-    hash = mix(mix(hash, 16, Dropout.FIRST_MIX), 13, Dropout.SECOND_MIX);
+    Expression seed = f.index().apply(MULTIPLY_INTS, f.scalar()).apply(ADD_INTS, f.scalar());
+    return f.output(dropoutFactor(seed, f).mul(f.input()));
+  }
+
+  /** As {@link Dropout#factor}. The loop's next two arguments are the threshold and the scale. */
+  static Expression dropoutFactor(Expression seed, Loop f) {
+    Expression hash = mix(mix(seed, 16, Dropout.FIRST_MIX), 13, Dropout.SECOND_MIX);
     Expression dropped = primitive(SHIFT_RIGHT, 8, hash).apply(TO_FLOAT).lt(f.scalar());
-    Expression factor = Expression.where(dropped, Expression.of(0), f.scalar());
-    return f.output(f.input().mul(factor));
+    return Expression.where(dropped, Expression.of(0), f.scalar());
   }
 
   private static Expression mix(Expression hash, int shift, int factor) {
@@ -103,6 +112,11 @@ public final class VectorOps {
 
   float dot(long a, long b, int n) {
     return real(dot.call(n, a, b));
+  }
+
+  /** Writes the product of each row of a with that of b to a run. */
+  void dots(Matrix a, Matrix b, int rows, int n, long y) {
+    dots.call(n, rows, a.address(), a.rowStride(), b.address(), b.rowStride(), y, FLOAT);
   }
 
   /** NaN if any element is one. */

@@ -5,6 +5,7 @@ import dev.stemma.tensor.spi.MemoryPool;
 
 /** One thread's tools and working memory. */
 final class Worker {
+  final Loops loops;
   final VectorOps ops;
   final ColumnSoftmax softmax;
   final Packing packing;
@@ -17,16 +18,21 @@ final class Worker {
   /** For rows between their rounding and their transposition. */
   final Scratch staging;
 
+  /** For the left operand of a product that one task does alone. */
+  final Scratch left;
+
   /** For a call that has many. */
   final long[] arguments = new long[Routine.ARGUMENTS];
 
   Worker(Kernels kernels, MemoryPool pool) {
-    ops = kernels.loops().ops;
-    softmax = kernels.loops().softmax;
+    loops = kernels.loops();
+    ops = loops.ops;
+    softmax = loops.softmax;
     packing = kernels.packing(pool);
     microKernel = kernels.microKernel(pool);
     product = new Product(microKernel, pool.allocate(Product.SPARE_BYTES).address());
     staging = new Scratch(pool);
+    left = new Scratch(pool);
     scratch = new Scratch(pool);
   }
 }

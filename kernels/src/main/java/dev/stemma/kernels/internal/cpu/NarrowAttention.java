@@ -1,0 +1,124 @@
+package dev.stemma.kernels.internal.cpu;
+
+import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
+import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
+
+import dev.stemma.kernels.internal.cpu.Packer.Panels;
+import dev.stemma.kernels.internal.cpu.loop.Loop;
+import dev.stemma.kernels.internal.cpu.loop.Routine;
+import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.internal.Series;
+import dev.stemma.tensor.spi.AttentionInputs;
+import dev.stemma.tensor.spi.Primitive;
+import java.util.Objects;
+
+/**
+ * The forward pass of attention over a long sequence, with both products in 16 bits. A head's keys
+ * and values are packed once, as weights would be, and the queries pass over them in bands.
+ */
+final class NarrowAttention {
+  /** For fewer queries or keys, rounding costs what the products gain. */
+  private static final int SHORTEST = 96;
+
+  private static final int BAND = Product.BAND;
+  private static final Loops.Description MAXIMA = NarrowAttention::maxima;
+  private static final Loops.Description TERMS = NarrowAttention::terms;
+
+  private final Worker worker;
+  private final AttentionInputs inputs;
+  private final Packer packer;
+  private final Routine maxima;
+  private final Routine terms;
+  private final Matrix y;
+  private final Matrix logSums;
+
+  NarrowAttention(
+      Worker worker, Kernels kernels, AttentionInputs inputs, Tensor y, Tensor logSums) {
+    this.worker = worker;
+    this.inputs = inputs;
+    this.y = Matrix.of(y);
+    this.logSums = Matrix.of(logSums);
+    PairKernels pairs = Objects.requireNonNull(kernels.pairs(kernels.fastest()));
+    Packer.Splitter alone = (items, _, range) -> range.run(worker, 0, items);
+    packer = new PairPacker(pairs, alone, kernels.panelColumns(), worker.left);
+    maxima = kernels.loops().get(MAXIMA);
+    terms = kernels.loops().get(TERMS);
+  }
+
+  /** Whether it is long, and each query sees all keys with nothing added. */
+  static boolean suits(AttentionInputs inputs, int sequence) {
+    int queries = inputs.queries().length(sequence);
+    int keys = inputs.keys().length(sequence);
+    return Math.min(queries, keys) >= SHORTEST
+        && inputs.sees(sequence, 0, keys - 1)
+        && inputs.sees(sequence, queries - 1, 0)
+        && inputs.bias() == null
+        && inputs.relative() == null
+        && !inputs.dropout().isActive();
+  }
+
+  private static Loop maxima() {
+    Loop f = Loop.ofRows("row maxima");
+    Expression score = f.input();
+    f.pointer().reduce(Primitive.MAX, score);
+    return f;
+  }
+
+  private static Loop terms() {
+    Loop f = Loop.ofRows("softmax's terms of rows");
+    Loop.Pointer scores = f.pointer();
+    Expression term = ColumnSoftmax.term(scores.load().sub(f.pointer().perRow()), f.scalar());
+    scores.store(term);
+    f.pointer().reduce(Primitive.ADD, term);
+    return f;
+  }
+
+  void forward(int sequence, int firstHead, int heads) {
+    int size = inputs.headSize();
+    int keys = inputs.keys().length(sequence);
+    int firstKey = inputs.keys().start(sequence);
+    int end = inputs.queries().start(sequence + 1);
+    long stride = (Packing.grouped(keys) | Packing.GROUP) * FLOAT;
+    long keyWords = packer.words(size, keys);
+    long valueWords = packer.words(keys, size);
+    long greatest =
+        worker.scratch.reserve(2 * BAND + keyWords + valueWords + BAND * stride / FLOAT);
+    long sums = greatest + BAND * FLOAT;
+    long room = sums + BAND * FLOAT;
+    Panels k = packer.panels(room, size, keys);
+    Panels v = packer.panels(room + keyWords * FLOAT, keys, size);
+    Matrix scores = new Matrix(room + (keyWords + valueWords) * FLOAT, stride, FLOAT);
+    long factor = bits(inputs.scale() * Series.LOG2_E);
+    for (int head = firstHead; head < firstHead + heads; head++) {
+      int column = head * size;
+      packer.right(
+          worker, Matrix.of(inputs.k()).from(firstKey, column).transposed(), size, keys, k);
+      packer.right(worker, Matrix.of(inputs.v()).from(firstKey, column), keys, size, v);
+      for (int row = inputs.queries().start(sequence); row < end; row += BAND) {
+        int rows = Math.min(BAND, end - row);
+        multiply(Matrix.of(inputs.q()).from(row, column), rows, size, k, keys, scores);
+        maxima.call(keys, rows, scores.address(), stride, greatest, FLOAT);
+        terms.call(keys, rows, scores.address(), stride, greatest, FLOAT, factor, sums, FLOAT);
+        worker.softmax.finish(rows, inputs.scale(), greatest, sums);
+        for (int i = 0; i < rows; i++) {
+          NativeMemory.set(logSums.at(row + i, head), NativeMemory.get(greatest + i * FLOAT));
+        }
+        multiply(scores, rows, keys, v, size, y.from(row, column));
+        worker.softmax.scaleRows(y.from(row, column), rows, size, sums);
+      }
+    }
+  }
+
+  private void multiply(Matrix a, int rows, int depth, Panels b, int columns, Matrix c) {
+    Matrix left = packer.left(a, rows, depth);
+    Product product = worker.product;
+    product.of(left.address(), left.rowStride(), FLOAT, rows, packer.steps(depth));
+    product.rowScales = Packer.rowScales(left, rows);
+    for (int column = 0; column < columns; column += packer.panel) {
+      packer
+          .times(product, b, column, columns)
+          .into(packer.microKernel(worker), c.at(0, column), c.rowStride(), false, 0);
+    }
+  }
+}
