@@ -261,7 +261,7 @@ final class AttentionBlock {
           .loops
           .get(DROPOUT)
           .call(
-              heads * queries,
+              (long) heads * queries,
               keys,
               block,
               stride,

@@ -111,22 +111,7 @@ final class ColumnSoftmax {
         0);
     ops.fill(0, inverses, width);
     exponentials.call(
-        width,
-        rows,
-        x.address(),
-        stride,
-        logSums,
-        0,
-        bits(scale * Series.LOG2_E),
-        inverses,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0);
+        width, rows, x.address(), stride, logSums, 0, bits(scale * Series.LOG2_E), inverses, 0, 0);
     finish(width, scale, logSums, inverses);
   }
 
@@ -166,12 +151,6 @@ final class ColumnSoftmax {
         bits(scale),
         probabilities.address(),
         stride,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0,
         0);
   }
 }

@@ -26,6 +26,9 @@ final class Gemm {
   /** Beyond this depth a sum of int8 might not fit in 32 bits, and int16 is coarser than bf16. */
   private static final int DEEPEST = 1 << 16;
 
+  /** The words of a weight that may be read several times, from the last cache. */
+  private static final long CACHED = 1 << 21;
+
   private final Kernels kernels;
   private final WorkerPool workers;
 
@@ -46,7 +49,15 @@ final class Gemm {
    *
    * @param bias an address, or 0
    */
-  private record Result(Matrix sums, boolean add, long bias, Unary f, Matrix y) {}
+  private record Result(Matrix sums, boolean add, long bias, Unary f, Matrix y) {
+    static Result of(Tensor sums, @Nullable Tensor bias, Unary f, Tensor y) {
+      return new Result(Matrix.of(sums), false, bias == null ? 0 : bias.address(), f, Matrix.of(y));
+    }
+
+    Result from(int row) {
+      return new Result(sums.from(row, 0), add, bias, f, y.from(row, 0));
+    }
+  }
 
   void matmul(
       Precision precision,
@@ -78,36 +89,38 @@ final class Gemm {
       Unary f,
       @Nullable Tensor preactivation,
       Tensor y) {
-    linear(
-        packer(bearable(precision, x.columns())),
-        x,
-        Matrix.of(weight).transposed(),
-        null,
-        bias,
-        f,
-        preactivation,
-        y);
+    Packer packer = packer(bearable(precision, x.columns()));
+    Result result = Result.of(preactivation == null ? y : preactivation, bias, f, y);
+    Matrix b = Matrix.of(weight).transposed();
+    new Plan(packer, Matrix.of(x), b, null, y.rows(), y.columns(), x.columns(), result).run();
   }
 
   void linear(Tensor x, PackedMatrix weight, @Nullable Tensor bias, Unary f, Tensor y) {
-    Packer packer = packer(weight.format());
-    Panels panels = packer.panels(weight.memory().address(), weight.columns(), weight.rows());
-    linear(packer, x, Matrix.of(weight.memory()), panels, bias, f, null, y);
-  }
-
-  private void linear(
-      Packer packer,
-      Tensor x,
-      Matrix weight,
-      @Nullable Panels packed,
-      @Nullable Tensor bias,
-      Unary f,
-      @Nullable Tensor preactivation,
-      Tensor y) {
-    Matrix sums = Matrix.of(preactivation == null ? y : preactivation);
-    Result result = new Result(sums, false, bias == null ? 0 : bias.address(), f, Matrix.of(y));
-    new Plan(packer, Matrix.of(x), weight, packed, y.rows(), y.columns(), x.columns(), result)
-        .run();
+    Packer shared = packer(weight.format());
+    Matrix a = Matrix.of(x);
+    Matrix b = Matrix.of(weight.memory());
+    Result result = Result.of(y, bias, f, y);
+    int rows = y.rows();
+    int columns = weight.rows();
+    int depth = weight.columns();
+    Panels panels = shared.panels(b.address(), depth, columns);
+    int threads = workers.size();
+    if (rows < Product.BAND * threads || shared.words(depth, columns) > CACHED) {
+      new Plan(shared, a, b, panels, rows, columns, depth, result).run();
+      return;
+    }
+    // A thread rounds a few rows and multiplies them at once, while they are in its cache.
+    int tiles = Math.ceilDiv(rows, MicroKernel.ROWS);
+    int parts = Math.ceilDiv(rows, 2 * Product.BAND * threads) * threads;
+    workers.run(
+        parts,
+        (worker, part) -> {
+          int top = WorkerPool.share(tiles, part, parts) * MicroKernel.ROWS;
+          int bottom = Math.min(rows, WorkerPool.share(tiles, part + 1, parts) * MicroKernel.ROWS);
+          Packer own = packer(weight.format(), worker, worker.left);
+          new Plan(own, a.from(top, 0), b, panels, bottom - top, columns, depth, result.from(top))
+              .runOn(worker);
+        });
   }
 
   /** A weight [out, in] as the right operand of its products. */
@@ -179,14 +192,15 @@ final class Gemm {
   }
 
   private Packer packer(Precision precision) {
-    Scratch left = workers.shared();
+    return packer(precision, workers::split, workers.shared());
+  }
+
+  private Packer packer(Precision precision, Packer.Splitter splitter, Scratch left) {
     return switch (precision) {
       case BF16, INT16 ->
-          new PairPacker(
-              Objects.requireNonNull(kernels.pairs(precision)), workers::split, panel, left);
-      case INT8 ->
-          new Int8Packer(Objects.requireNonNull(kernels.int8()), workers::split, panel, left);
-      default -> new Fp32Packer(workers::split, panel, left);
+          new PairPacker(Objects.requireNonNull(kernels.pairs(precision)), splitter, panel, left);
+      case INT8 -> new Int8Packer(Objects.requireNonNull(kernels.int8()), splitter, panel, left);
+      default -> new Fp32Packer(splitter, panel, left);
     };
   }
 
@@ -246,42 +260,25 @@ final class Gemm {
       pass = Packing.grouped(Math.ceilDiv(steps, passes));
     }
 
-    void run() {
-      int threads = Math.clamp((long) rows * columns * steps / GRAIN, 1, workers.size());
-      int panels = Math.ceilDiv(columns, panel);
-      int fitting = streams ? 1 : Math.ceilDiv(panels, Math.max(1, block / (pass * panel)));
-      if (packed != null && rows >= 2 * Product.BAND * threads) {
-        byRows(threads, panels, fitting);
-      } else {
-        byColumns(threads, panels, fitting);
+    /** On one thread. */
+    void runOn(Worker worker) {
+      int width = Math.ceilDiv(Math.ceilDiv(columns, panel), blocks()) * panel;
+      for (int first = 0; first < columns; first += width) {
+        block(worker, 0, rows, first, Math.min(columns, first + width));
       }
     }
 
-    /**
-     * Each thread keeps to its own rows, as it does in the operations before and after this one. It
-     * passes all its bands over one block before it turns to the next.
-     */
-    private void byRows(int threads, int panels, int blocks) {
-      int bands = Math.ceilDiv(rows, Product.BAND);
-      int own = Math.ceilDiv(bands, threads);
-      workers.run(
-          threads * blocks * own,
-          (worker, index) -> {
-            int top = (index / (blocks * own) * own + index % own) * Product.BAND;
-            int part = index / own % blocks;
-            block(
-                worker,
-                top,
-                Math.min(rows, top + Product.BAND),
-                WorkerPool.share(panels, part, blocks) * panel,
-                Math.min(columns, WorkerPool.share(panels, part + 1, blocks) * panel));
-          });
+    /** The fewest parts of b of which each fits in the cache. */
+    private int blocks() {
+      return streams ? 1 : Math.ceilDiv(columns, Math.max(1, block / (pass * panel)) * panel);
     }
 
     /** Cutting the columns costs nothing, while each cut of the rows packs b again. */
-    private void byColumns(int threads, int panels, int fitting) {
+    void run() {
+      int threads = Math.clamp((long) rows * columns * steps / GRAIN, 1, workers.size());
+      int panels = Math.ceilDiv(columns, panel);
       int tiles = Math.ceilDiv(rows, MicroKernel.ROWS);
-      int across = Math.min(panels, Math.ceilDiv(fitting, threads) * threads);
+      int across = Math.min(panels, Math.ceilDiv(blocks(), threads) * threads);
       int down =
           Math.min(
               tiles,

@@ -40,8 +40,8 @@ final class NarrowAttention {
     this.y = Matrix.of(y);
     this.logSums = Matrix.of(logSums);
     PairKernels pairs = Objects.requireNonNull(kernels.pairs(kernels.fastest()));
-    Packer.Splitter alone = (items, _, range) -> range.run(worker, 0, items);
-    packer = new PairPacker(pairs, alone, kernels.panelColumns(), worker.left);
+
+    packer = new PairPacker(pairs, worker, kernels.panelColumns(), worker.left);
     maxima = kernels.loops().get(MAXIMA);
     terms = kernels.loops().get(TERMS);
   }

@@ -2,7 +2,6 @@ package dev.stemma.kernels.internal.cpu;
 
 import static dev.stemma.kernels.internal.cpu.NativeFunction.bits;
 import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
-import static dev.stemma.kernels.internal.cpu.VectorOps.real;
 
 import dev.stemma.kernels.internal.cpu.loop.Loop;
 import dev.stemma.kernels.internal.cpu.loop.Routine;
@@ -13,11 +12,17 @@ import dev.stemma.tensor.spi.Normalized;
 import dev.stemma.tensor.spi.Primitive;
 import org.jspecify.annotations.Nullable;
 
-/** Dropout, residual and LayerNorm, a row at a time while it is in the nearest cache. */
+/** Dropout, residual and LayerNorm, a few rows at a time while they are in the nearest cache. */
 final class NormKernels {
-  private static final Loops.Description ADD = NormKernels::add;
+  /** The rows of one call. The processor overlaps their sums, each of which ends in a long wait. */
+  private static final int ROWS = 4;
+
+  private static final Loops.Description SUM = () -> sum(false);
+  private static final Loops.Description ADD = () -> sum(true);
+
   private static final Loops.Description SQUARES = NormKernels::squares;
-  private static final Loops.Description NORMALIZE = NormKernels::normalize;
+  private static final Loops.Description NORMALIZE = () -> normalize(false);
+  private static final Loops.Description NORMALIZE_AND_KEEP = () -> normalize(true);
   private static final Loops.Description IDLE = NormKernels::idle;
   private static final Loops.Description GRADIENT = NormKernels::gradient;
   private static final Loops.Description PARAMETERS = NormKernels::parameters;
@@ -30,25 +35,35 @@ final class NormKernels {
     this.loops = loops;
   }
 
-  /** Writes a + b, and returns the sum of that. */
-  private static Loop add() {
-    Loop f = Loop.ofRun("add and sum");
-    Expression both = f.input().add(f.input());
-    return f.output(both).returning(Primitive.ADD, both);
+  /** Takes x, the residual, where their sum goes, and each row's total. */
+  private static Loop sum(boolean adds) {
+    Loop f = Loop.ofRows(adds ? "add and sum" : "sum rows");
+    Expression x = f.input();
+    Expression both = x.add(f.input());
+    Loop.Pointer to = f.pointer();
+    if (adds) {
+      to.store(both);
+    }
+    f.pointer().reduce(Primitive.ADD, adds ? both : x);
+    return f;
   }
 
-  /** Of x and its mean. */
+  /** Of x from its mean. */
   private static Loop squares() {
-    Loop f = Loop.ofRun("squared deviations");
-    Expression centred = f.input().sub(f.scalar());
-    return f.returning(Primitive.ADD, centred.mul(centred));
+    Loop f = Loop.ofRows("squared deviations");
+    Expression centred = f.input().sub(f.pointer().perRow());
+    f.pointer().reduce(Primitive.ADD, centred.mul(centred));
+    return f;
   }
 
-  /** Takes x, its mean and its inverse deviation, the normalized row, the gain, the bias and y. */
-  private static Loop normalize() {
-    Loop f = Loop.ofRun("normalize");
-    Expression normalized = f.input().sub(f.scalar()).mul(f.scalar());
-    f.output(normalized);
+  /** Takes x, its mean and its inverse deviation, the normalized rows, the gain, the bias and y. */
+  private static Loop normalize(boolean keeps) {
+    Loop f = Loop.ofRows("normalize");
+    Expression normalized = f.input().sub(f.pointer().perRow()).mul(f.pointer().perRow());
+    Loop.Pointer kept = f.pointer();
+    if (keeps) {
+      kept.store(normalized);
+    }
     return f.output(normalized.fma(f.input(), f.input()));
   }
 
@@ -92,44 +107,61 @@ final class NormKernels {
       @Nullable Normalized kept,
       Tensor y) {
     Matrix in = Matrix.of(x);
-    Matrix skipped = residual == null ? null : Matrix.of(residual);
+    Matrix skipped = Matrix.of(residual == null ? x : residual);
     Matrix out = Matrix.of(y);
-    Matrix normalized = kept == null ? null : Matrix.of(kept.rows());
-    long deviations = kept == null ? 0 : kept.inverseDeviations().address();
+    Matrix normalized = Matrix.of(kept == null ? y : kept.rows());
+    long keptDeviations = kept == null ? 0 : kept.inverseDeviations().address();
     long gains = gain.address();
     long biases = bias.address();
     int width = x.columns();
-    Routine add = loops.get(ADD);
+    long stride = in.rowStride();
+    Routine sum = loops.get(residual == null ? SUM : ADD);
     Routine squares = loops.get(SQUARES);
-    Routine normalize = loops.get(NORMALIZE);
+
+    Routine normalize = loops.get(kept == null ? NORMALIZE : NORMALIZE_AND_KEEP);
     workers.split(
         x.rows(),
         3L * width,
         (worker, from, to) -> {
-          long spare = worker.scratch.reserve(width);
-          for (int row = from; row < to; row++) {
-            long sum = in.row(row);
-            if (dropout.isActive()) {
-              worker.ops.dropout(
-                  sum, dropout, ElementKernels.dropoutIndex(dropout, row, width), 1, spare, width);
-              sum = spare;
+          long means = worker.scratch.reserve(2 * Packing.GROUP + (long) ROWS * width);
+          long spare = means + 2 * Packing.GROUP * FLOAT;
+          for (int row = from; row < to; row += ROWS) {
+            int rows = Math.min(ROWS, to - row);
+            long at = dropout.isActive() ? spare : in.row(row);
+            for (int i = 0; dropout.isActive() && i < rows; i++) {
+              int index = ElementKernels.dropoutIndex(dropout, row + i, width);
+              worker.ops.dropout(in.row(row + i), dropout, index, 1, spare + i * stride, width);
             }
-            float total;
-            if (skipped == null) {
-              total = worker.ops.sum(sum, width);
-            } else {
-              total = real(add.call(width, sum, skipped.row(row), spare));
-              sum = spare;
+            sum.call(
+                width, rows, at, stride, skipped.row(row), stride, spare, stride, means, FLOAT);
+            for (int i = 0; i < rows; i++) {
+              NativeMemory.set(means + i * FLOAT, NativeMemory.get(means + i * FLOAT) / width);
             }
-            long mean = bits(total / width);
-            float variance = real(squares.call(width, sum, mean)) / width;
-            float inverseDeviation = (float) (1 / Math.sqrt(variance + epsilon));
-            long middle = normalized == null ? spare : normalized.row(row);
+            at = residual == null ? at : spare;
+            long inverses =
+                kept == null ? means + Packing.GROUP * FLOAT : keptDeviations + row * FLOAT;
+            squares.call(width, rows, at, stride, means, FLOAT, inverses, FLOAT);
+            for (int i = 0; i < rows; i++) {
+              float variance = NativeMemory.get(inverses + i * FLOAT) / width;
+              NativeMemory.set(inverses + i * FLOAT, (float) (1 / Math.sqrt(variance + epsilon)));
+            }
             normalize.call(
-                width, sum, mean, bits(inverseDeviation), middle, gains, biases, out.row(row));
-            if (kept != null) {
-              NativeMemory.set(deviations + row * FLOAT, inverseDeviation);
-            }
+                width,
+                rows,
+                at,
+                stride,
+                means,
+                FLOAT,
+                inverses,
+                FLOAT,
+                normalized.row(row),
+                stride,
+                gains,
+                0,
+                biases,
+                0,
+                out.row(row),
+                stride);
           }
         });
   }

@@ -68,7 +68,7 @@ abstract sealed class Packer permits Fp32Packer, PairPacker, Int8Packer {
 
   /** The room for a whole right operand: the terms of all its panels, and then the panels. */
   final long words(int depth, int columns) {
-    long rows = termRows(depth) + Packing.grouped(steps(depth));
+    long rows = (long) termRows(depth) + Packing.grouped(steps(depth));
     return Math.ceilDiv(columns, panel) * rows * panel;
   }
 

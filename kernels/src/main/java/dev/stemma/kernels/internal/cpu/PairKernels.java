@@ -119,22 +119,7 @@ public final class PairKernels {
         ahead = x + ROWS_AT_ONCE * stride;
       }
       round.call(
-          columns,
-          count,
-          x,
-          stride,
-          inverse,
-          FLOAT,
-          ahead,
-          stride,
-          to.row(row),
-          to.rowStride(),
-          0,
-          0,
-          0,
-          0,
-          0,
-          0);
+          columns, count, x, stride, inverse, FLOAT, ahead, stride, to.row(row), to.rowStride());
     }
   }
 

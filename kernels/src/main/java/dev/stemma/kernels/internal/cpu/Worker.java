@@ -4,7 +4,7 @@ import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.spi.MemoryPool;
 
 /** One thread's tools and working memory. */
-final class Worker {
+final class Worker implements Packer.Splitter {
   final Loops loops;
   final VectorOps ops;
   final ColumnSoftmax softmax;
@@ -34,5 +34,11 @@ final class Worker {
     staging = new Scratch(pool);
     left = new Scratch(pool);
     scratch = new Scratch(pool);
+  }
+
+  /** Does all the items itself. */
+  @Override
+  public void split(int items, long cellsEach, WorkerPool.Range range) {
+    range.run(this, 0, items);
   }
 }

@@ -45,6 +45,11 @@ public interface Routine {
     return call(a, b, c, d, e, f, g, h, 0, 0, 0, 0, 0, 0, 0, 0);
   }
 
+  default long call(
+      long a, long b, long c, long d, long e, long f, long g, long h, long i, long j) {
+    return call(a, b, c, d, e, f, g, h, i, j, 0, 0, 0, 0, 0, 0);
+  }
+
   /** Any other number of arguments. The short forms spare the hottest calls this array. */
   default long call(long... arguments) {
     long[] a = arguments.length < ARGUMENTS ? Arrays.copyOf(arguments, ARGUMENTS) : arguments;

@@ -227,6 +227,13 @@ final class Assembler {
     general(0x3B, first.number(), second);
   }
 
+  /** Also shifts that bit out. */
+  void countIfLowestBitIsClear(Register bits, Register count) {
+    general(0xD1, 5, bits); // shr bits, 1
+    general(0x83, 3, count); // sbb count, -1
+    bytes(-1);
+  }
+
   void negate(Register register) {
     general(0xF7, 3, register);
   }

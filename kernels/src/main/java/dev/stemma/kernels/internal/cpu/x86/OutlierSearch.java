@@ -39,12 +39,10 @@ final class OutlierSearch {
       x.op(Op.VORPS, 0, 0, rows[i].at(RBX, Integer.BYTES));
     }
     x.op(Op.VPCMPEQD, 0, 0, 1);
-    x.op(Op.VPSUBD, 0, 0, x.constant(-1)); // 1 at a step that has any, and otherwise 0.
-    x.store(x.spare(), 0);
+    x.op(Op.VMOVMSKPS, RAX.number(), 0, 0);
     for (int lane = 0; lane < x.lanes; lane++) {
       x.storeInt(RDI.at(RDX, Integer.BYTES).plus(Integer.BYTES), RBX);
-      x.loadInt(RAX, x.spare().plus(lane * Integer.BYTES));
-      x.add(RDX, RAX);
+      x.countIfLowestBitIsClear(RAX, RDX);
       x.add(RBX, 1);
     }
     x.compare(RBX, RCX);
