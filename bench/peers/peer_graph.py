@@ -12,8 +12,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from peer_job import Batch, Job, pad
-from peer_torch import CLIP, Parser
+from peer_job import Job, Pass
+from peer_torch import CLIP, Batch, Parser, pad, prepare
 
 WARM_UP_STEPS = 3
 
@@ -77,11 +77,12 @@ def captured(steps: list[Callable[[], None]]) -> list[Callable[[], None]]:
     return [graph.replay for graph in graphs]
 
 
-def trainer(job: Job, precision: str) -> Callable[[], None]:
+def trainer(job: Job) -> Pass:
     """Returns a pass of training steps over the job's batches, as peer_torch.trainer does."""
+    rounded = prepare(job) == torch.bfloat16
     model = Parser(job).to(job.device).train()
     if model.encoder.config.model_type != "bert":
-        raise ValueError("the packed step is written for BERT's architecture")
+        raise NotImplementedError("the packed step is written for BERT's architecture")
     kind = torch.device(job.device).type
     parameters = list(model.parameters())
     optimiser = torch.optim.AdamW(
@@ -90,7 +91,7 @@ def trainer(job: Job, precision: str) -> Callable[[], None]:
 
     def step(batch: Packed) -> None:
         gold = batch.padded
-        with torch.autocast(kind, torch.bfloat16, enabled=precision == "bf16", cache_enabled=False):
+        with torch.autocast(kind, torch.bfloat16, enabled=rounded, cache_enabled=False):
             arcs, labels = model.score(gold, gold.pooling @ encode(model, batch), gold.heads)
             loss = functional.cross_entropy(arcs, gold.heads)
             loss = loss + functional.cross_entropy(labels, gold.labels)

@@ -1,67 +1,68 @@
-"""The work that `bin/bench peers` hands over: tokenized sentences, already sorted into batches."""
+"""The work that `bin/bench table` hands to a peer, and the peers' caches."""
 
-import json
-from dataclasses import dataclass
+import os
+import tempfile
+import zlib
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import torch
+# All of a row's work, once. One that embeds returns its first batch's vectors, to be checked.
+Pass = Callable[[], Any]
 
-MASKED = -1e9
+LOADED: dict[Hashable, Any] = {}
 
 
 @dataclass(frozen=True)
 class Job:
-    encoder: str
+    runtime: str
+    precision: str
     device: str
     threads: int
-    labels: int
-    batches: list[list[dict[str, Any]]]
+    task: str
+    name: str = ""  # Of an operation, a kernel or a task model.
+    encoder: str = ""
+    labels: int = 0
+    batches: list[Any] = field(default_factory=list)  # Sorted by length, the shortest first.
+    examples: list[str] = field(default_factory=list)  # To calibrate on.
+    shapes: list[list[int]] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    calls: int = 1  # Of a kernel.
+    in_turn: bool = False  # Whether a batch comes only when the last has been answered.
 
-    @staticmethod
-    def read(path: str) -> "Job":
-        return Job(**json.loads(Path(path).read_text(encoding="utf-8")))
+    @property
+    def on_gpu(self) -> bool:
+        return self.device.startswith("cuda")
+
+    @property
+    def streams(self) -> int:
+        """Batches that may run side by side, each with its share of the threads."""
+        return 1 if self.in_turn else min(self.threads, len(self.batches))
 
 
-class Batch(NamedTuple):
-    """Padded to P pieces and W words, the root first. N counts the real words."""
-
-    ids: torch.Tensor  # [B, P]
-    piece_mask: torch.Tensor  # [B, P]
-    segments: torch.Tensor  # [B, P]
-    pooling: torch.Tensor  # [B, W, P]: each word is the mean of its pieces
-    head_mask: torch.Tensor  # [B, 1, W]: 0, or MASKED past the sentence's end
-    rows: torch.Tensor  # [N]: each word's place among the B * W
-    roots: torch.Tensor  # [N]: that of its sentence's root
-    heads: torch.Tensor  # [N]
-    labels: torch.Tensor  # [N]
+def kept(key: Hashable, load: Callable[[], Any]) -> Any:
+    """What is loaded serves all the rows of a subject."""
+    if key not in LOADED:
+        LOADED[key] = load()
+    return LOADED[key]
 
 
-def pad(sentences: list[dict[str, Any]], device: str, dtype: torch.dtype) -> Batch:
-    """Done before the clock starts, as a data loader's workers would."""
-    count = len(sentences)
-    pieces = max(len(sentence["ids"]) for sentence in sentences)
-    words = 1 + max(len(sentence["heads"]) for sentence in sentences)
-    ids, piece_mask, segments = torch.zeros(3, count, pieces, dtype=torch.long)
-    pooling = torch.zeros(count, words, pieces)
-    head_mask = torch.full((count, 1, words), MASKED)
-    for i, sentence in enumerate(sentences):
-        length, root, starts = len(sentence["ids"]), sentence["root"], sentence["starts"]
-        ids[i, :length] = torch.tensor(sentence["ids"])
-        piece_mask[i, :length] = 1
-        segments[i, root] = 2 if root else 0  # Only XLNet puts that piece last, in segment 2.
-        pooling[i, 0, root] = 1
-        for word in range(1, len(starts)):
-            start, end = starts[word - 1], starts[word]
-            pooling[i, word, start:end] = 1 / (end - start)
-        head_mask[i, 0, : len(starts)] = 0
-    per_word = [
-        (i * words + word, i * words, head, label)
-        for i, sentence in enumerate(sentences)
-        for word, (head, label) in enumerate(
-            zip(sentence["heads"], sentence["labels"], strict=True), 1
-        )
-    ]
-    columns = torch.tensor(per_word).T.contiguous()
-    tensors = [ids, piece_mask, segments, pooling.to(dtype), head_mask.to(dtype), *columns]
-    return Batch(*(tensor.to(device, copy=True) for tensor in tensors))
+def converted(job: Job, name: str, write: Callable[[Path], object]) -> Path:
+    """A file or folder that is made once for each encoder, and kept under its checksum."""
+
+    def checksum() -> str:
+        total = 0
+        for pattern in ("config.json", "vocab.txt", "*.safetensors", "*.bin"):
+            for file in sorted(Path(job.encoder).glob(pattern)):
+                total = zlib.crc32(file.read_bytes(), total)
+        return f"{total:08x}"
+
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "stemma", "peers")
+    path: Path = cache / kept(job.encoder, checksum) / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            write(Path(folder, name))
+            Path(folder, name).rename(path)
+    return path

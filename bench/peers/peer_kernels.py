@@ -5,16 +5,16 @@ from collections.abc import Callable
 import torch
 from torch.nn import functional
 
-from peer_job import Job, pad
-from peer_torch import ARC_SIZE, LABEL_SIZE
+from peer_job import Job, Pass
+from peer_torch import ARC_SIZE, LABEL_SIZE, pad, prepare
 
 HEADS = 12
 HEAD_SIZE = 64
 
 
-def kernel(job: Job, name: str, precision: str) -> Callable[[], None]:
-    """Returns one call at BERT-base's shapes, on the sentence lengths of the job's first batch."""
-    dtype = torch.bfloat16 if precision == "bf16" else torch.float32
+def kernel(job: Job) -> Pass:
+    """Returns calls at BERT-base's shapes, on the lengths of the job's first batch."""
+    dtype = prepare(job)
     batch = pad(job.batches[0], job.device, dtype)
     count, words, pieces = batch.pooling.shape
     rows = len(batch.rows) + count
@@ -34,11 +34,12 @@ def kernel(job: Job, name: str, precision: str) -> Callable[[], None]:
         "arcs": (arcs, [(count, words, ARC_SIZE)] * 2),
         "labels": (labels, [(rows, job.labels, LABEL_SIZE), (rows, LABEL_SIZE)]),
     }
-    forward, shapes = kernels[name]
+    forward, shapes = kernels[job.name]
     inputs = [torch.rand(s, device=job.device, dtype=dtype, requires_grad=True) for s in shapes]
     gradient = torch.rand_like(forward(*inputs))
 
     def both_passes() -> None:
-        torch.autograd.grad(forward(*inputs), inputs, gradient)
+        for _ in range(job.calls):
+            torch.autograd.grad(forward(*inputs), inputs, gradient)
 
     return both_passes

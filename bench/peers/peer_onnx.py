@@ -1,10 +1,9 @@
-"""The PyTorch parser as an ONNX Runtime graph.
+"""BERT, alone or with a head, as an ONNX Runtime graph.
 
 The graph is written out with the runtime's fused Attention, SkipLayerNormalization and BiasGelu.
 Its optimiser makes the same of an export only when it recognises that exporter's patterns.
 """
 
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,11 @@ import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
+from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM
 
-from peer_job import Batch, Job, pad
-from peer_torch import LABEL_SIZE, LEAK, Parser
+import peer_texts
+from peer_job import Job, Pass, converted, kept
+from peer_torch import LABEL_SIZE, LEAK, Batch, Parser, pad, pretrained
 
 FUSED = "com.microsoft"
 INPUTS = {
@@ -123,40 +124,59 @@ def feed(batch: Batch) -> dict[str, Any]:
     return {name: tensors[name].numpy() for name in INPUTS}
 
 
-def open_session(
-    model: onnx.ModelProto, precision: str, threads: int
-) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "parser.onnx")
-        if precision == "int8":
+def convert_encoder(job: Job) -> onnx.ModelProto:
+    """Only the masked words' head is large enough to count, so only it is not skipped."""
+    graph = Graph()
+    names = ["ids", "positions", "lengths"]
+    if job.name == "fill":
+        model = pretrained(AutoModelForMaskedLM, job.encoder)
+        head = model.cls.predictions
+        norm = head.transform.LayerNorm
+        x = graph.rows(encode(graph, model.bert), "rows")
+        x = graph.add("Gelu", graph.linear(x, head.transform.dense), domain=FUSED)
+        x = graph.add("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
+        x = graph.add("Softmax", graph.linear(x, head.decoder))
+        names.append("rows")
+    else:
+        x = encode(graph, pretrained(AutoModel, job.encoder))
+    output = helper.make_tensor_value_info(x, TensorProto.FLOAT, None)
+    return graph.model({name: INPUTS[name] for name in names}, [output])
+
+
+def open_session(job: Job, name: str, graph: Callable[[], onnx.ModelProto]) -> Any:
+    if AutoConfig.from_pretrained(job.encoder).model_type != "bert":
+        raise NotImplementedError("the fused graph is written for BERT alone")
+
+    def write(file: Path) -> None:
+        if job.precision == "int8":
             # Shape inference does not see through the fused operators.
             hints = {"DefaultTensorType": TensorProto.FLOAT}
-            quantize_dynamic(model, file, ["MatMul", "Attention"], extra_options=hints)
+            quantize_dynamic(graph(), file, ["MatMul", "Attention"], extra_options=hints)
         else:
-            onnx.save(model, file)
-        return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+            onnx.save(graph(), file)
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = job.threads
+    file = converted(job, f"{name}-{job.precision}-{onnxruntime.__version__}.onnx", write)
+    return kept(file, lambda: onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"]))
 
 
-def check(session: onnxruntime.InferenceSession, model: Parser, batch: Batch) -> None:
-    """Fails unless the graph scores as PyTorch does."""
-    arcs, labels = session.run(None, feed(batch))
+def checked_parser(job: Job) -> onnx.ModelProto:
+    """Fails unless the graph scores the longest and the shortest sentence as PyTorch does."""
+    model = Parser(job).eval()
+    graph = convert(model)
+    batch = pad([job.batches[-1][-1], job.batches[0][0]], "cpu", torch.float32)
+    arcs, labels = onnxruntime.InferenceSession(graph.SerializeToString()).run(None, feed(batch))
     with torch.inference_mode():
         expected_arcs, expected_labels = model(batch, torch.from_numpy(arcs.argmax(1)))
     numpy.testing.assert_allclose(arcs, expected_arcs, rtol=1e-3, atol=1e-3)
     numpy.testing.assert_allclose(labels[..., 0], expected_labels, rtol=1e-3, atol=1e-3)
+    return graph
 
 
-def parser(job: Job, precision: str) -> Callable[[], None]:
+def parser(job: Job) -> Pass:
     """Returns a pass that finds the best head and label of each word, and no tree."""
-    model = Parser(job).eval()
-    if model.encoder.config.model_type != "bert":
-        raise NotImplementedError("the graph is written for BERT alone")
-    session = open_session(convert(model), precision, job.threads)
-    if precision == "fp32":
-        longest_and_shortest = [job.batches[-1][-1], job.batches[0][0]]
-        check(session, model, pad(longest_and_shortest, "cpu", torch.float32))
+    session = open_session(job, f"parser-{job.labels}", lambda: checked_parser(job))
     feeds = [feed(pad(sentences, "cpu", torch.float32)) for sentences in job.batches]
 
     def parse() -> None:
@@ -164,3 +184,23 @@ def parser(job: Job, precision: str) -> Callable[[], None]:
             session.run(None, inputs)[1].argmax(1)
 
     return parse
+
+
+def encoder(job: Job) -> Pass:
+    fills = job.name == "fill"
+    session = open_session(job, "fill" if fills else "encoder", lambda: convert_encoder(job))
+    longest = AutoConfig.from_pretrained(job.encoder).max_position_embeddings
+    gap = peer_texts.tokenizer(job).token_to_id("[MASK]")
+
+    def forward(batch: peer_texts.Padded) -> Any:
+        inputs = {
+            "ids": batch.ids,
+            "positions": numpy.arange(batch.ids.shape[1]) + batch.segments * longest,
+            "lengths": batch.mask.sum(1, dtype=numpy.int32),
+        }
+        if not fills:
+            return session.run(None, inputs)[0]
+        rows = numpy.flatnonzero(batch.ids == gap)
+        return numpy.argpartition(session.run(None, inputs | {"rows": rows})[0], -5)
+
+    return peer_texts.encoding(job, forward)

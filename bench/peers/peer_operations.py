@@ -1,14 +1,5 @@
-"""PyTorch's side of `bin/bench general`: an operation, a sum and the backward pass.
+"""PyTorch's side of the general operations: each with a sum and the backward pass."""
 
-Each line of standard input is a JSON request, and gets one line in reply:
-
-    {"name", "shapes", "device", "seconds"}  ->  {"median", "version"}
-"""
-
-import json
-import statistics
-import sys
-import time
 from collections.abc import Callable
 from functools import cache
 
@@ -16,12 +7,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-LEAST_CALLS = 9
+from peer_job import Job, Pass
 
 
 @cache
 def operations(device: str) -> dict[str, Callable[..., Tensor]]:
-    """The indices are those of GeneralCases.java."""
+    """The indices are those of GeneralOperations.java."""
 
     def spread(count: int, limit: int) -> Tensor:
         return torch.arange(count, device=device) * 7919 % limit
@@ -69,30 +60,14 @@ def operations(device: str) -> dict[str, Callable[..., Tensor]]:
     }
 
 
-def median_seconds(f: Callable[..., Tensor], inputs: list[Tensor], seconds: float) -> float:
-    """On one thread the clock is that thread's, which other programs hardly disturb."""
-    on_gpu = inputs[0].is_cuda
-    clock = time.thread_time if torch.get_num_threads() == 1 and not on_gpu else time.perf_counter
-    times: list[float] = []
-    while len(times) < LEAST_CALLS or sum(times) < seconds:
-        began = clock()
+def operation(job: Job) -> Pass:
+    torch.set_num_threads(job.threads)
+    f = operations(job.device)[job.name]
+    inputs = [(torch.rand(s, device=job.device) + 0.5).requires_grad_() for s in job.shapes]
+
+    def both_passes() -> None:
         for x in inputs:
             x.grad = None
         f(*inputs).sum().backward()
-        if on_gpu:
-            torch.cuda.synchronize()
-        times.append(clock() - began)
-    return statistics.median(times)
 
-
-def main() -> None:
-    for line in sys.stdin:
-        request = json.loads(line)
-        device = request["device"]
-        inputs = [(torch.rand(s, device=device) + 0.5).requires_grad_() for s in request["shapes"]]
-        median = median_seconds(operations(device)[request["name"]], inputs, request["seconds"])
-        print(json.dumps({"median": median, "version": f"PyTorch {torch.__version__}"}), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    return both_passes

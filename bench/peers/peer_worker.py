@@ -1,11 +1,12 @@
-"""Runs one peer for `bin/bench peers`, which keeps this process alive and calls their turns.
+"""Runs one engine for `bin/bench table`, which keeps this process alive and calls its turns.
 
 Each line of standard input is a JSON request, and gets one line in reply:
 
-    {"do": "open", "job", "task", "runtime", "precision"}  ->  {"version"}
-    {"do": "turn", "seconds"}                              ->  {"passesPerSecond"}
+    {"do": "open", "slot", "job"}                ->  {"version", "vectors"}
+    {"do": "turn", "slot", "seconds", "cpuTime"} ->  {"passesPerSecond"}
+    {"do": "forget"}                             ->  {}
 
-A peer that cannot run here answers with {"error"}.
+A peer that was not made for a job answers with {"declined"}, and one that fails with {"error"}.
 """
 
 import json
@@ -14,69 +15,74 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
-import torch
-import transformers
+from peer_job import LOADED, Job, Pass
 
-import peer_graph
-import peer_kernels
-import peer_torch
-from peer_job import Job
+# By runtime: the package that does the work, and for each task the function that makes a pass.
+RUNTIMES = {
+    "torch": (
+        "torch",
+        {
+            "train": "peer_torch.trainer",
+            "parse": "peer_torch.parser",
+            "encode": "peer_transformers.encoder",
+            "finetune": "peer_transformers.fine_tuner",
+            "operation": "peer_operations.operation",
+            "kernel": "peer_kernels.kernel",
+        },
+    ),
+    "compile": ("torch", {"train": "peer_torch.trainer"}),
+    "graph": ("torch", {"train": "peer_graph.trainer"}),
+    "onnx": ("onnxruntime", {"parse": "peer_onnx.parser", "encode": "peer_onnx.encoder"}),
+    "ctranslate2": ("ctranslate2", {"encode": "peer_ctranslate2.encoder"}),
+    "openvino": ("openvino", {"encode": "peer_openvino.encoder"}),
+    "spacy": ("spacy", {"text": "peer_spacy.pipeline", "segment": "peer_spacy.pipeline"}),
+    "scorer": ("udtools", {"eval": "peer_scorer.scorer"}),
+}
 
-QUEUED_KERNELS = 20
+slots: dict[str, tuple[Job, Pass]] = {}
 
 
-class Peer:
-    def __init__(self, job: Job, task: str, runtime: str, precision: str) -> None:
-        torch.set_num_threads(job.threads)
-        self.on_gpu = job.device.startswith("cuda")
-        if self.on_gpu:
-            torch.cuda.set_device(torch.device(job.device).index or 0)
-            # cuDNN's attention takes about a second to plan each new shape.
-            torch.backends.cuda.enable_cudnn_sdp(False)
-        self.queued = 1
-        self.version = f"PyTorch {torch.__version__}, transformers {transformers.__version__}"
-        self.run: Callable[[], None]
-        if runtime == "onnx":
-            import peer_onnx  # A GPU host need not have it.
+def open_slot(slot: str, job: Job) -> dict[str, Any]:
+    """Meets every shape once, so that what is compiled or cached by shape is ready."""
+    package, makers = RUNTIMES[job.runtime]
+    module, function = makers[job.task].split(".")
+    slots[slot] = job, getattr(import_module(module), function)(job)
+    vectors = whole_pass(*slots[slot])
+    return {
+        "version": f"{package} {version(package)}",
+        "vectors": [] if vectors is None else vectors.tolist(),
+    }
 
-            self.run = peer_onnx.parser(job, precision)
-            self.version = f"ONNX Runtime {version('onnxruntime')}"
-        elif runtime == "graph":
-            self.run = peer_graph.trainer(job, precision)
-        elif task == "train":
-            self.run = peer_torch.trainer(job, precision, runtime == "compile")
-        elif task == "parse":
-            self.run = peer_torch.parser(job, precision)
-        else:
-            self.run = peer_kernels.kernel(job, task, precision)
-            self.queued = QUEUED_KERNELS if self.on_gpu else 1
-        # Every shape is met once, so what is compiled or cached by shape is ready.
-        self.seconds()
 
-    def seconds(self) -> float:
-        """The time of one pass, by CUDA events on a GPU."""
-        if not self.on_gpu:
-            began = time.perf_counter()
-            self.run()
-            return time.perf_counter() - began
-        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        start.record()
-        for _ in range(self.queued):
-            self.run()
-        end.record()
-        end.synchronize()
-        return float(start.elapsed_time(end)) / 1000 / self.queued
+def whole_pass(job: Job, run: Pass) -> Any:
+    result = run()
+    if job.on_gpu:
+        import_module("torch").cuda.synchronize()
+    return result
 
-    def turn(self, least_seconds: float) -> float:
-        deadline = time.perf_counter() + least_seconds
-        times = [self.seconds()]
-        while time.perf_counter() < deadline:
-            times.append(self.seconds())
-        return len(times) / sum(times)
+
+def turn(slot: str, seconds: float, cpu_time: bool) -> float:
+    clock = time.process_time if cpu_time else time.perf_counter
+    deadline, began, passes = time.perf_counter() + seconds, clock(), 0
+    while not passes or time.perf_counter() < deadline:
+        whole_pass(*slots[slot])
+        passes += 1
+    return passes / (clock() - began)
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    if request["do"] == "open":
+        return open_slot(request["slot"], Job(**request["job"]))
+    if request["do"] == "turn":
+        return {"passesPerSecond": turn(request["slot"], request["seconds"], request["cpuTime"])}
+
+    slots.clear()
+    LOADED.clear()
+    return {}
 
 
 def main() -> None:
@@ -85,18 +91,11 @@ def main() -> None:
     os.dup2(2, 1)
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    transformers.logging.disable_progress_bar()
-    peer = None
     for line in sys.stdin:
         try:
-            request = json.loads(line)
-            reply: dict[str, Any]
-            if peer is None:
-                job = Job.read(request["job"])
-                peer = Peer(job, request["task"], request["runtime"], request["precision"])
-                reply = {"version": peer.version}
-            else:
-                reply = {"passesPerSecond": peer.turn(request["seconds"])}
+            reply = answer(json.loads(line))
+        except NotImplementedError as reason:
+            reply = {"declined": str(reason)}
         except Exception as error:  # noqa: BLE001 - The caller reports it.
             reply = {"error": f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"}
         print(json.dumps(reply), file=replies, flush=True)

@@ -9,7 +9,6 @@ import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Scope;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -22,7 +21,7 @@ final class LimitsCommand implements Callable<Integer> {
   @Mixin Options options;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     int threads = options.threads;
     List<ReportRow> rows = new ArrayList<>();
     try (Device device = options.settings().open();

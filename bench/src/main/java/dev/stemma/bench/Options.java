@@ -6,6 +6,7 @@ import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.internal.files.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,7 +27,7 @@ final class Options {
   @Option(
       names = "--precision",
       paramLabel = "NAME",
-      description = "auto (the default), fp32, bf16 or int8.")
+      description = "auto (the default), fp32, bf16, int16 or int8.")
   Precision precision = Precision.AUTO;
 
   @Option(names = "--threads", paramLabel = "N", description = "Default: all cores.")
@@ -102,8 +103,13 @@ final class Options {
     }
   }
 
-  /** Prints a report, and writes it under a name that tells devices and precisions apart. */
-  void publish(String name, BenchReport report) throws IOException {
+  /** Prints a report, and saves it. */
+  void publish(String name, BenchReport report) {
+    System.out.println(save(name, report).markdown());
+  }
+
+  /** Writes a report under a name that tells devices and precisions apart. */
+  BenchReport save(String name, BenchReport report) {
     BenchReport noted =
         quick ? report.withNote("A quick run: these figures mean nothing.") : report;
     String suffix =
@@ -113,8 +119,12 @@ final class Options {
                 precision == Precision.AUTO ? "" : precision.toString())
             .filter(part -> !part.isEmpty())
             .collect(Collectors.joining("-"));
-    System.out.println(noted.markdown());
-    noted.write(out, name + "-" + suffix);
+    try {
+      noted.write(out, name + "-" + suffix);
+    } catch (IOException e) {
+      throw Disk.cannotWrite(out, e);
+    }
+    return noted;
   }
 
   static final class Positive implements ITypeConverter<Integer> {

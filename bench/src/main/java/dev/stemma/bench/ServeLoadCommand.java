@@ -1,6 +1,7 @@
 package dev.stemma.bench;
 
 import dev.stemma.bench.serve.LoadStudy;
+import dev.stemma.bench.studies.CommandRun;
 import dev.stemma.bench.whole.Sample;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,9 +36,8 @@ final class ServeLoadCommand implements Callable<Integer> {
     if (model != null) {
       flags.addAll(List.of("--model", model.toString()));
     }
-    LoadStudy study = new LoadStudy(plan, Sample.of(options.treebank).sentences());
-    String script = System.getenv().getOrDefault("STEMMA_COMMAND", "bin/stemma");
-    options.publish("serve", study.run(script, flags, options.machine()));
+    LoadStudy study = new LoadStudy(plan, Sample.of(options.treebank));
+    options.publish("serve", study.run(CommandRun.SCRIPT, flags, options.machine()));
     return study.holds() ? 0 : 1;
   }
 }

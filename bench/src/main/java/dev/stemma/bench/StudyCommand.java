@@ -2,11 +2,8 @@ package dev.stemma.bench;
 
 import dev.stemma.bench.report.BenchReport;
 import dev.stemma.bench.studies.CommandStudies;
-import dev.stemma.bench.studies.SpeedStudies;
 import dev.stemma.bench.studies.TrainingStudies;
 import dev.stemma.transformer.internal.hub.Hub;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,15 +30,11 @@ abstract class StudyCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     String model = fetchModel();
     BenchReport report = study();
     options.publish(spec.name() + "-" + model, report);
     return holds(report) ? 0 : 1;
-  }
-
-  SpeedStudies speed() {
-    return new SpeedStudies(options.settings(), options.measurement(), options.machine());
   }
 
   TrainingStudies training() {
@@ -49,15 +42,11 @@ abstract class StudyCommand implements Callable<Integer> {
   }
 
   CommandStudies command() {
-    return new CommandStudies(
-        Path.of(System.getenv().getOrDefault("STEMMA_COMMAND", "bin/stemma")),
-        options.settings(),
-        options.measurement(),
-        options.machine());
+    return new CommandStudies(options.settings(), options.machine());
   }
 
-  @Command(name = "raw-text", description = "The bundled model's start, memory and segmenter.")
-  static final class BundledText extends StudyCommand {
+  @Command(name = "scale", description = "The bundled model on ten times the text.")
+  static final class Scale extends StudyCommand {
     @Override
     String fetchModel() {
       return "bundled";
@@ -65,7 +54,7 @@ abstract class StudyCommand implements Callable<Integer> {
 
     @Override
     BenchReport study() {
-      return command().rawText();
+      return command().scale();
     }
   }
 
@@ -90,43 +79,11 @@ abstract class StudyCommand implements Callable<Integer> {
     }
   }
 
-  @Command(name = "threads", description = "All the threads against one.")
-  static final class Threads extends StudyCommand {
-    @Override
-    BenchReport study() {
-      return speed().threads();
-    }
-  }
-
-  @Command(name = "scale", description = "Time and memory for ten times the input.")
-  static final class Scale extends StudyCommand {
-    @Override
-    BenchReport study() {
-      return speed().scale();
-    }
-  }
-
-  @Command(name = "no-flags", description = "Parsing with no JVM flag, against the launcher's.")
-  static final class NoFlags extends StudyCommand {
-    @Override
-    BenchReport study() {
-      return speed().withoutFlags();
-    }
-  }
-
-  @Command(name = "tokenizing", description = "Tokenizing's share of a parse.")
-  static final class Tokenizing extends StudyCommand {
-    @Override
-    BenchReport study() {
-      return speed().tokenizing();
-    }
-  }
-
   @Command(name = "memory", description = "Peak resident memory in training.")
   static final class PeakMemory extends StudyCommand {
     @Override
     BenchReport study() {
-      return training().memory();
+      return command().trainingMemory();
     }
   }
 

@@ -2,7 +2,6 @@ package dev.stemma.bench;
 
 import dev.stemma.bench.suites.Suite;
 import dev.stemma.bench.suites.SuiteRunner;
-import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
@@ -32,14 +31,11 @@ abstract class SuiteCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, RunnerException {
+  public Integer call() throws RunnerException {
     SuiteRunner runner = new SuiteRunner(options.settings(), options.measurement(), forks);
-    options.publish(fileName(), runner.run(suite, options.machine(), only));
+    options.publish(
+        suite.name().toLowerCase(Locale.ROOT), runner.run(suite, options.machine(), only));
     return 0;
-  }
-
-  String fileName() {
-    return suite.name().toLowerCase(Locale.ROOT);
   }
 
   @Command(name = "operations", description = "Every device operation, as a share of its limit.")
@@ -67,18 +63,6 @@ abstract class SuiteCommand implements Callable<Integer> {
   static final class Text extends SuiteCommand {
     Text() {
       super(Suite.TEXT);
-    }
-  }
-
-  @Command(name = "whole", description = "A whole training step and a whole parse.")
-  static final class Whole extends SuiteCommand {
-    Whole() {
-      super(Suite.WHOLE);
-    }
-
-    @Override
-    String fileName() {
-      return "whole-" + options.settings().encoderName();
     }
   }
 }

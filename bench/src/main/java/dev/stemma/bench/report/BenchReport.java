@@ -41,14 +41,13 @@ public record BenchReport(String title, Machine machine, List<ReportRow> rows, L
         "## %s\n\n%s. Device %s.\n\n".formatted(title, machine.summary(), machine.device()));
     text.append("| | Median | Range | Against | Ratio |\n|---|--:|--:|---|--:|\n");
     for (ReportRow row : rows) {
-      ChartSeries against = row.against();
       text.append(
           "| %s | %s | %s | %s | %s |\n"
               .formatted(
                   row.figure().name(),
                   row.figureText(),
                   range(row.figure().rounds()),
-                  against == null ? "" : against.name() + ", " + ReportRow.number(against.median()),
+                  row.othersText(),
                   row.ratioText()));
     }
     notes.forEach(note -> text.append('\n').append(note).append('\n'));
@@ -71,8 +70,8 @@ public record BenchReport(String title, Machine machine, List<ReportRow> rows, L
     for (ReportRow row : rows) {
       ObjectNode node = mapper.valueToTree(row.figure());
       array.add(node.put("median", row.figure().median()));
-      if (row.against() != null) {
-        node.put("ratio", row.ratio()).set("against", mapper.valueToTree(row.against()));
+      if (!row.others().isEmpty()) {
+        node.put("ratio", row.ratio()).set("against", mapper.valueToTree(row.others()));
       }
     }
     return json.set("notes", mapper.valueToTree(notes));
@@ -92,14 +91,7 @@ public record BenchReport(String title, Machine machine, List<ReportRow> rows, L
       double percent =
           100 * Math.min(1, row.share() ? row.ratio() : row.figure().median() / largest);
       bars.add(new Chart.Point("", percent, names.size(), 0, percent));
-      ChartSeries against = row.against();
-      names.add(
-          row.figure().name()
-              + ": "
-              + row.figureText()
-              + (against == null
-                  ? ""
-                  : ", " + row.ratioText() + (row.share() ? " of " : " ") + against.name()));
+      names.add(row.summary());
     }
     String heading = String.join("\n", title, machine.summary(), machine.device());
     return new Chart(

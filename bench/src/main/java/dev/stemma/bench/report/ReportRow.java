@@ -1,26 +1,26 @@
 package dev.stemma.bench.report;
 
+import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /**
  * A figure, and perhaps what it is set against.
  *
- * @param against measured in the same rounds
+ * @param others measured in the same rounds. The ratio is to the first
  * @param share whether that is a whole or a limit, not a rival
  */
-public record ReportRow(ChartSeries figure, @Nullable ChartSeries against, boolean share) {
+public record ReportRow(ChartSeries figure, List<ChartSeries> others, boolean share) {
   public static ReportRow alone(ChartSeries figure) {
-    return new ReportRow(figure, null, false);
+    return new ReportRow(figure, List.of(), false);
   }
 
   public static ReportRow shareOf(ChartSeries figure, ChartSeries limit) {
-    return new ReportRow(figure, limit, true);
+    return new ReportRow(figure, List.of(limit), true);
   }
 
   public static ReportRow versus(ChartSeries figure, ChartSeries rival) {
-    return new ReportRow(figure, rival, false);
+    return new ReportRow(figure, List.of(rival), false);
   }
 
   public static ReportRow grown(String name, String unit, double large, double small) {
@@ -30,17 +30,31 @@ public record ReportRow(ChartSeries figure, @Nullable ChartSeries against, boole
 
   /** The median of the rounds' ratios. */
   public double ratio() {
-    return figure.over(Objects.requireNonNull(against)).median();
+    return figure.over(others.getFirst()).median();
+  }
+
+  /** As in "fill: 20 GB/s, 80% of bandwidth". */
+  public String summary() {
+    String own = figure.name() + ": " + figureText();
+    return others.isEmpty()
+        ? own
+        : own + ", " + ratioText() + (share ? " of " : " ") + others.getFirst().name();
+  }
+
+  String othersText() {
+    return others.stream()
+        .map(other -> other.name() + ", " + number(other.median()))
+        .collect(Collectors.joining("; "));
   }
 
   String ratioText() {
-    if (against == null) {
+    if (others.isEmpty()) {
       return "";
     }
     return share ? number(100 * ratio(), 2) + "%" : String.format(Locale.ROOT, "%,.2f×", ratio());
   }
 
-  public String figureText() {
+  String figureText() {
     return number(figure.median()) + " " + figure.unit();
   }
 

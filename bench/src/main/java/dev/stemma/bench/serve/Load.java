@@ -25,13 +25,21 @@ import java.util.stream.Stream;
 record Load(double seconds, List<Answer> answers) {
   record Answer(int status, String body, boolean saysWhenToRetry, double millis) {}
 
+  static {
+    System.setProperty("http.maxConnections", Integer.toString(LoadStudy.CLIENTS)); // Kept alive.
+  }
+
   static Load run(URI server, int clients, List<String> sentences) {
+    return run(server, clients, "tokenizer=presegmented%3Bnormalized_spaces", sentences);
+  }
+
+  static Load run(URI server, int clients, String tokenizer, List<String> sentences) {
     Answer[] answers = new Answer[sentences.size()];
     AtomicInteger next = new AtomicInteger();
     Runnable client =
         () -> {
           for (int i = next.getAndIncrement(); i < answers.length; i = next.getAndIncrement()) {
-            answers[i] = ask(server, sentences.get(i));
+            answers[i] = ask(server, tokenizer, sentences.get(i));
           }
         };
     long start = System.nanoTime();
@@ -74,10 +82,9 @@ record Load(double seconds, List<Answer> answers) {
   }
 
   /** This old client takes less of the cores, which it shares with the server, than the new one. */
-  private static Answer ask(URI server, String sentence) {
+  private static Answer ask(URI server, String tokenizer, String sentence) {
     String form =
-        "tokenizer=presegmented%3Bnormalized_spaces&tagger&parser&data="
-            + URLEncoder.encode(sentence, StandardCharsets.UTF_8);
+        tokenizer + "&tagger&parser&data=" + URLEncoder.encode(sentence, StandardCharsets.UTF_8);
     long start = System.nanoTime();
     try {
       var http =

@@ -12,14 +12,13 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * The server with many small requests, against the command line with the same sentences at once.
  */
 public final class LoadStudy {
-  private static final int CLIENTS = 32;
+  static final int CLIENTS = 32;
 
   /**
    * How much is sent.
@@ -36,11 +35,8 @@ public final class LoadStudy {
   private long refusedInCalm;
   private long refusedInOverload;
 
-  public LoadStudy(Plan plan, List<Sentence> treebank) {
-    List<Sentence> chosen =
-        IntStream.range(0, plan.sentences)
-            .mapToObj(i -> treebank.get((int) ((long) i * treebank.size() / plan.sentences)))
-            .toList();
+  public LoadStudy(Plan plan, Sample treebank) {
+    List<Sentence> chosen = treebank.spread(plan.sentences);
     this.plan = plan;
     this.texts = chosen.stream().map(sentence -> SurfaceToken.text(sentence).strip()).toList();
     this.words = Sample.words(chosen);
@@ -48,7 +44,6 @@ public final class LoadStudy {
 
   /** The flags go to both commands. */
   public BenchReport run(String script, List<String> flags, Machine machine) throws IOException {
-    System.setProperty("http.maxConnections", Integer.toString(CLIENTS)); // Those kept alive.
     try (Running server =
         start(flags, script, "serve", "--port", "0", "--queue", Integer.toString(plan.queue))) {
       URI address = server.address();

@@ -1,71 +1,71 @@
 package dev.stemma.bench.studies;
 
-import dev.stemma.bench.comparison.Candidate;
-import dev.stemma.bench.comparison.Race;
 import dev.stemma.bench.report.BenchReport;
 import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.ReportRow;
-import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.parser.Sentence;
-import dev.stemma.parser.internal.Annotator;
-import dev.stemma.parser.internal.ParsingPipeline;
-import dev.stemma.parser.internal.model.Decoding;
-import dev.stemma.parser.internal.segment.Segmenter;
-import dev.stemma.parser.internal.store.BundledModel;
-import dev.stemma.tensor.Device;
-import dev.stemma.tensor.internal.Partition;
 import dev.stemma.tensor.internal.files.Disk;
-import dev.stemma.train.internal.data.Paragraphs;
-import dev.stemma.train.internal.data.RawText;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** What a user of the {@code stemma} script waits for, and the memory that it takes. */
-public record CommandStudies(
-    Path script, Settings settings, MeasurementOptions measurement, Machine machine) {
-  private static final String SENTENCE = "She wants to leave and buy bread.";
-
-  /** The bundled model on one sentence, on a text, and on one ten times as large. */
-  public BenchReport rawText() {
+public record CommandStudies(Settings settings, Machine machine) {
+  /** The bundled model on a text, and on one ten times as large. */
+  public BenchReport scale() {
     Sample sample = Sample.of(settings.treebank());
-    List<Sentence> few = firstBatches(sample, 20);
-    List<Sentence> many = firstBatches(sample, 200);
-    CommandRun.of(script, settings, "parse", "--text", SENTENCE); // It may have to build.
-    List<Double> starts =
-        Stream.generate(
-                () -> CommandRun.of(script, settings, "parse", "--text", SENTENCE).seconds())
-            .limit(measurement.rounds())
-            .toList();
+    Sample few = sample.first(20 * settings.batchWords());
+    Sample many = sample.first(200 * settings.batchWords());
+    CommandRun.of(settings, "parse", "--text", "Hello"); // It may have to build.
     try (ScratchFolder scratch = new ScratchFolder()) {
-      Disk.write(scratch.resolve("small.txt"), text(few));
-      Disk.write(scratch.resolve("large.txt"), text(many));
-      List<ReportRow> rows =
-          new ArrayList<>(List.of(ReportRow.alone(new ChartSeries("one sentence", "s", starts))));
-      rows.addAll(
-          grown(
-              many, CommandRun.of(script, settings, "parse", scratch.resolve("large.txt")),
-              few, CommandRun.of(script, settings, "parse", scratch.resolve("small.txt"))));
-      rows.add(segmenting(few));
+      Function<Sample, CommandRun> parse =
+          part -> {
+            Disk.write(scratch.resolve("text.txt"), part.text());
+            return CommandRun.of(settings, "parse", scratch.resolve("text.txt"));
+          };
       return new BenchReport(
-          "Raw text, with the bundled model",
+          "Ten times the text, with the bundled model",
           machine,
-          rows,
-          List.of(
-              "Each command is timed from its process's start. The segmenter's share is a warm JVM's."));
+          grown(many.sentences(), parse.apply(many), few.sentences(), parse.apply(few)),
+          List.of("Each command is timed from its process's start."));
+    }
+  }
+
+  /** One epoch on nothing but the longest sentences, with checkpoints and a dev score. */
+  public BenchReport trainingMemory() {
+    List<Sentence> longest = Sample.of(settings.treebank()).longest(3 * settings.batchWords());
+    try (ScratchFolder scratch = new ScratchFolder()) {
+      Path file = scratch.write("longest.conllu", longest);
+      CommandRun run =
+          CommandRun.of(
+              settings,
+              "train",
+              "--encoder=" + settings.encoder(),
+              "--train=" + file,
+              "--dev=" + file,
+              "--out=" + scratch.resolve("model"),
+              "--batch-words=" + settings.batchWords(),
+              "--tasks=tree",
+              "--epochs=1",
+              "--checkpoint-steps=2");
+      ChartSeries peak = ChartSeries.of("peak resident memory", "GiB", run.peakMebibytes() / 1024);
+      return new BenchReport(
+          "Memory in training, with " + settings.encoderName(),
+          machine,
+          List.of(ReportRow.alone(peak)),
+          List.of());
     }
   }
 
@@ -84,7 +84,7 @@ public record CommandStudies(
       inputs.forEach(
           (name, text) -> {
             Disk.write(scratch.resolve("input"), text);
-            CommandRun run = CommandRun.of(script, settings, "parse", scratch.resolve("input"));
+            CommandRun run = CommandRun.of(settings, "parse", scratch.resolve("input"));
             rows.add(
                 ReportRow.alone(new ChartSeries(name + ", time", "s", List.of(run.seconds()))));
             rows.add(
@@ -97,13 +97,13 @@ public record CommandStudies(
 
   /** An epoch of stage one on the treebank, and on ten copies of it. */
   public BenchReport stageOne() {
-    List<Sentence> few = firstBatches(Sample.of(settings.treebank()), 240);
+    List<Sentence> few =
+        Sample.of(settings.treebank()).first(240 * settings.batchWords()).sentences();
     List<Sentence> many = Sample.joined(Collections.nCopies(10, few));
     try (ScratchFolder scratch = new ScratchFolder()) {
       BiFunction<String, List<Sentence>, CommandRun> pretrain =
           (name, trees) ->
               CommandRun.of(
-                  script,
                   settings,
                   "pretrain",
                   "--encoder",
@@ -126,26 +126,6 @@ public record CommandStudies(
     return IntStream.rangeClosed(1, count).mapToObj(row).collect(Collectors.joining());
   }
 
-  private ReportRow segmenting(List<Sentence> sentences) {
-    try (Device device = settings.open();
-        Annotator english = BundledModel.ENGLISH.read(folder -> Annotator.load(device, folder))) {
-      Segmenter segmenter = Objects.requireNonNull(english.segmenter());
-
-      Candidate splitting =
-          Candidate.local(
-              "segmenting", measurement, () -> Sample.words(RawText.segment(segmenter, sentences)));
-      Candidate parsing =
-          Candidate.local(
-              "parsing tokens",
-              measurement,
-              () -> Sample.words(ParsingPipeline.parseAll(english, Decoding.DEFAULT, sentences)));
-      Race comparison = Race.run(List.of(splitting, parsing), "words/s", settings, measurement);
-      return ReportRow.shareOf(
-          comparison.of(splitting.name()).timePerWord(),
-          comparison.of(parsing.name()).timePerWord());
-    }
-  }
-
   private static List<ReportRow> grown(
       List<Sentence> many, CommandRun large, List<Sentence> few, CommandRun small) {
     return List.of(
@@ -153,19 +133,5 @@ public record CommandStudies(
         ReportRow.grown("time", "s", large.seconds(), small.seconds()),
         ReportRow.grown(
             "peak resident memory", "MiB", large.peakMebibytes(), small.peakMebibytes()));
-  }
-
-  private List<Sentence> firstBatches(Sample sample, int batches) {
-    return Partition.of(
-            sample.sentences(),
-            sentence -> sentence.words().size(),
-            batches * settings.batchWords())
-        .getFirst();
-  }
-
-  private static String text(List<Sentence> sentences) {
-    return Paragraphs.of(sentences).stream()
-        .map(Paragraphs::text)
-        .collect(Collectors.joining("\n\n"));
   }
 }

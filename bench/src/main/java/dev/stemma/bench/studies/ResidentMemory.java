@@ -12,7 +12,7 @@ public final class ResidentMemory {
     return mebibytes(pid, "VmRSS");
   }
 
-  public static double peak(long pid) {
+  static double peak(long pid) {
     return mebibytes(pid, "VmHWM");
   }
 

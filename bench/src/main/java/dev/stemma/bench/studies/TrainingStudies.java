@@ -6,7 +6,6 @@ import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.bench.whole.TrainingSteps;
 import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.Device;
@@ -18,23 +17,6 @@ import java.util.List;
 public record TrainingStudies(Settings settings, Machine machine) {
   /** bf16 keeps 8 bits, and two runs drift apart as their steps add up. */
   public static final double LOSS_TOLERANCE = 0.05;
-
-  /** A whole short run, on nothing but the treebank's longest sentences. */
-  public BenchReport memory() {
-    List<Sentence> longest = Sample.of(settings.treebank()).longest(3 * settings.batchWords());
-    try (ScratchFolder scratch = new ScratchFolder()) {
-      Probe probe =
-          Probe.train(settings, scratch.write("longest.conllu", longest), scratch.resolve("model"));
-      return report(
-          "Memory in training",
-          List.of(
-              ReportRow.alone(
-                  ChartSeries.of("peak resident memory", "GiB", probe.peakMebibytes() / 1024))),
-          ("One epoch of the default recipe on the %s longest sentences of %s, in batches of %s"
-                  + " words, with checkpoints, a dev score and the model saved.")
-              .formatted(longest.size(), settings.treebank().getFileName(), settings.batchWords()));
-    }
-  }
 
   /** How often the device is asked for memory, in the first steps and in later ones. */
   public BenchReport allocations(int steps) {

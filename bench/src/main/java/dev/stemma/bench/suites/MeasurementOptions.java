@@ -12,8 +12,10 @@ import java.time.Duration;
  * @param warmUp the most time that code gets to be compiled
  */
 public record MeasurementOptions(int rounds, Duration round, Duration warmUp) {
-  /** Longer than one compilation, whose time is counted only when it ends. */
-  private static final Duration QUIET = Duration.ofMillis(750);
+  /** For a short pass, whose code is mostly compiled or generated. */
+  public MeasurementOptions brief() {
+    return new MeasurementOptions(rounds, round.dividedBy(4), warmUp.dividedBy(4));
+  }
 
   /**
    * Repeats a call until the JIT compiler has been idle for a while. Until it has compiled them,
@@ -21,6 +23,8 @@ public record MeasurementOptions(int rounds, Duration round, Duration warmUp) {
    */
   public void warm(Runnable call) {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    // By default longer than one compilation, whose time is counted only when it ends.
+    long quiet = warmUp.toNanos() / 13;
     long start = System.nanoTime();
     long quietSince = start;
     long compiledMillis = compiler.getTotalCompilationTime();
@@ -32,7 +36,7 @@ public record MeasurementOptions(int rounds, Duration round, Duration warmUp) {
         compiledMillis = compiler.getTotalCompilationTime();
         quietSince = now;
       }
-    } while (now - quietSince < QUIET.toNanos() && now - start < warmUp.toNanos());
+    } while (now - quietSince < quiet && now - start < warmUp.toNanos());
   }
 
   /** A limit that was still being compiled would flatter whatever is set against it. */

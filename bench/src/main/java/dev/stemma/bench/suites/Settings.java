@@ -40,6 +40,10 @@ public record Settings(
     return new Settings(device, precision, count, encoder, treebank, batchWords);
   }
 
+  public Settings withPrecision(Precision other) {
+    return new Settings(device, other, threads, encoder, treebank, batchWords);
+  }
+
   public Settings withDevice(String name) {
     return new Settings(name, precision, threads, encoder, treebank, batchWords);
   }
@@ -48,8 +52,17 @@ public record Settings(
     return device.startsWith("cuda");
   }
 
-  /** The encoder's name without its owner or its folder. */
+  /** As by {@code bin/bench --avx2}. */
+  public static boolean heldToAvx2() {
+    return "avx2".equals(System.getProperty("stemma.cpu"));
+  }
+
   public String encoderName() {
+    return shortName(encoder);
+  }
+
+  /** An encoder's name without its owner or its folder. */
+  public static String shortName(String encoder) {
     return String.valueOf(Path.of(encoder).toAbsolutePath().normalize().getFileName());
   }
 }

@@ -8,8 +8,7 @@ public enum Suite {
   OPERATIONS,
   GEMM,
   LADDER,
-  TEXT,
-  WHOLE;
+  TEXT;
 
   public List<Case> cases(Settings settings) {
     CaseShapes shapes = CaseShapes.bertBase(settings.batchWords());
@@ -18,17 +17,15 @@ public enum Suite {
       case GEMM -> new ProductCases(shapes).ofLayer(settings.precision());
       case LADDER -> LadderCases.all();
       case TEXT -> TextCases.all();
-      case WHOLE -> WholeCases.all();
     };
   }
 
-  String title(Settings settings) {
+  String title() {
     return switch (this) {
       case OPERATIONS -> "Device operations";
       case GEMM -> "GEMM at BERT-base's shapes";
       case LADDER -> "The GEMM ladder";
       case TEXT -> "Tokenizers and tree algorithms";
-      case WHOLE -> "Training and parsing with " + settings.encoderName();
     };
   }
 
@@ -44,9 +41,6 @@ public enum Suite {
       case TEXT ->
           "One thread, on at most %s sentences of %s."
               .formatted(TextCases.SENTENCES, settings.treebank().getFileName());
-      case WHOLE ->
-          "Training batches of %s words from %s."
-              .formatted(settings.batchWords(), settings.treebank().getFileName());
     };
   }
 

@@ -35,7 +35,7 @@ public record SuiteRunner(Settings settings, MeasurementOptions measurement, int
       for (int i = 0; i < cases.size(); i++) {
         if (only.matcher(cases.get(i).name()).find()) {
           rows.add(row(cases.get(i), time(suite, i)));
-          System.err.println("  " + cases.get(i).name() + ": " + rows.getLast().figureText());
+          System.err.println("  " + rows.getLast().summary());
         }
       }
     }
@@ -44,7 +44,7 @@ public record SuiteRunner(Settings settings, MeasurementOptions measurement, int
           "No case matches '%s'. There are: %s"
               .formatted(only, cases.stream().map(Case::name).collect(Collectors.joining("; "))));
     }
-    return new BenchReport(suite.title(settings), machine, rows, List.of(suite.note(settings)));
+    return new BenchReport(suite.title(), machine, rows, List.of(suite.note(settings)));
   }
 
   private List<IterationResult> time(Suite suite, int index) throws RunnerException {

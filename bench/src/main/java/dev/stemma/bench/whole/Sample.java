@@ -4,6 +4,7 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.parser.Word;
 import dev.stemma.parser.internal.io.Treebanks;
 import dev.stemma.parser.internal.model.Labels;
+import dev.stemma.train.internal.data.Paragraphs;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Ways to choose sentences from a treebank. */
@@ -24,6 +26,29 @@ public record Sample(List<Sentence> sentences) {
 
   public static int words(List<Sentence> sentences) {
     return sentences.stream().mapToInt(sentence -> sentence.words().size()).sum();
+  }
+
+  public int words() {
+    return words(sentences);
+  }
+
+  /** The first sentences, as many as make so many words. */
+  public Sample first(int words) {
+    return new Sample(cut(sentences, words).getFirst());
+  }
+
+  /** So many sentences, at even intervals. */
+  public List<Sentence> spread(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> sentences.get((int) ((long) i * sentences.size() / count)))
+        .toList();
+  }
+
+  /** The raw text, with a blank line between paragraphs. */
+  public String text() {
+    return Paragraphs.of(sentences).stream()
+        .map(Paragraphs::text)
+        .collect(Collectors.joining("\n\n"));
   }
 
   public static List<Sentence> joined(List<List<Sentence>> batches) {

@@ -1,4 +1,4 @@
-package dev.stemma.bench.peers;
+package dev.stemma.bench.table;
 
 import dev.stemma.autograd.Activation;
 import dev.stemma.autograd.Elementwise;
@@ -10,28 +10,74 @@ import dev.stemma.autograd.Reductions;
 import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
+import dev.stemma.bench.race.Contender;
+import dev.stemma.bench.race.Race;
+import dev.stemma.bench.race.Table;
+import dev.stemma.bench.race.Table.Subject;
+import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Backend;
 import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** General operations as a user calls them, under the names that peer_operations.py has. */
-final class GeneralCases {
+final class GeneralOperations {
   private static final int[] MATRIX = {512, 768};
   private static final int[] ROW = {768};
   private static final int[] CUBE = {8, 64, 768};
 
-  private GeneralCases() {}
+  private GeneralOperations() {}
 
-  record Case(String name, BiFunction<Step, Tensor[], Tensor> operation, List<int[]> shapes) {}
+  /** After its inputs, an operation is given a matrix of indices. */
+  private record Case(
+      String name, BiFunction<Step, Tensor[], Tensor> operation, List<int[]> shapes) {}
 
-  static List<Case> all(Scope scope) {
+  static List<Subject> subjects() {
+    return all().stream().map(c -> new Subject("operation " + c.name(), t -> race(t, c))).toList();
+  }
+
+  /** Each gradient is added to a buffer, as for a parameter. PyTorch only writes its own. */
+  private static void race(Table table, Case each) {
+    Device device = table.device(Precision.FP32);
+    Scope scope = device.lastingScope();
+    SplittableRandom random = new SplittableRandom(1);
+    Tensor[] dX = each.shapes().stream().map(s -> scope.filled(0, s)).toArray(Tensor[]::new);
+    Tensor[] x = new Tensor[dX.length + 1];
+    for (int t = 0; t < dX.length; t++) {
+      float[] elements = new float[Math.toIntExact(dX[t].size())];
+      for (int i = 0; i < elements.length; i++) {
+        elements[i] = random.nextFloat(0.5f, 1.5f);
+      }
+      x[t] = scope.empty(dX[t].shape());
+      x[t].set(elements);
+    }
+    x[dX.length] = scope.ofInts(spread(512 * 768, 768)).region(0, MATRIX);
+    Runnable pass =
+        () -> {
+          try (Step step = Step.training(device, 0, 0)) {
+            for (int t = 0; t < dX.length; t++) {
+              step.watch(x[t], dX[t]);
+            }
+            step.backward(Reductions.sum(step, each.operation().apply(step, x)));
+            Backend.of(device).synchronize();
+          }
+        };
+    var job = Map.of("task", "operation", "name", each.name(), "shapes", each.shapes());
+    Contender ours = table.ours(pass);
+    List<Contender> torch = table.rivals(List.of(Engines.torch("fp32")), job);
+    table.add(Race.run(ours, torch, table.measurement().brief()).row(table.name(""), 1, "calls"));
+  }
+
+  private static List<Case> all() {
     int[] columns = spread(384, 768);
     int[] rows = spread(512, 512);
     int[] classes = spread(512, 768);
-    Tensor indices = scope.ofInts(spread(512 * 768, 768)).region(0, MATRIX);
     Formula softplus = Formula.of("softplus", x -> x.maximum(0).add(x.abs().neg().exp().log1p()));
     int[] heads = {96, 64, 64};
     return List.of(
@@ -53,7 +99,7 @@ final class GeneralCases {
         of("tanh", (s, x) -> Elementwise.activate(s, x[0], Activation.TANH), MATRIX),
         of("gelu", (s, x) -> Elementwise.activate(s, x[0], Activation.GELU), MATRIX),
         of("silu", (s, x) -> Elementwise.activate(s, x[0], Activation.SILU), MATRIX),
-        of("softplus, a user's formula", (s, x) -> Elementwise.apply(s, softplus, x), MATRIX),
+        of("softplus, a user's formula", (s, x) -> Elementwise.apply(s, softplus, x[0]), MATRIX),
         of(
             "where",
             (s, x) -> Elementwise.where(s, Elementwise.greater(s, x[0], x[1]), x[0], x[1]),
@@ -77,11 +123,11 @@ final class GeneralCases {
         of("permute", (s, x) -> Shapes.permute(s, x[0], 0, 2, 1, 3), new int[] {8, 64, 12, 64}),
         of("slice", (s, x) -> Shapes.slice(s, x[0], 1, 128, 384), MATRIX),
         of("expand", (s, x) -> Shapes.expand(s, x[0], CUBE), new int[] {8, 1, 768}),
-        of("concatenate", (s, x) -> Shapes.concatenate(s, List.of(x), -1), MATRIX, MATRIX),
+        of("concatenate", (s, x) -> Shapes.concatenate(s, List.of(x[0], x[1]), -1), MATRIX, MATRIX),
         of("select columns", (s, x) -> Indexing.select(s, x[0], 1, columns), MATRIX),
         of("gather rows", (s, x) -> Rows.gather(s, x[0], rows), MATRIX),
-        of("gather", (s, x) -> Indexing.gather(s, x[0], 1, indices), MATRIX),
-        of("scatterAdd", (s, x) -> Indexing.scatterAdd(s, x[0], 1, indices, x[1]), MATRIX, MATRIX),
+        of("gather", (s, x) -> Indexing.gather(s, x[0], 1, x[1]), MATRIX),
+        of("scatterAdd", (s, x) -> Indexing.scatterAdd(s, x[0], 1, x[2], x[1]), MATRIX, MATRIX),
         of("batched matmul", (s, x) -> Products.matmul(s, x[0], x[1]), heads, heads),
         of(
             "linear, one row",

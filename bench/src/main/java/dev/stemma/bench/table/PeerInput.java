@@ -1,22 +1,18 @@
-package dev.stemma.bench.peers;
+package dev.stemma.bench.table;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.stemma.bench.suites.Settings;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.model.Labels;
-import dev.stemma.tensor.internal.Json;
 import dev.stemma.transformer.Tokenizer;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** Tokenizes sentences for the peers, so that they get the very pieces that Stemma makes. */
-record PeerInput(Tokenizer tokenizer, Labels labels) {
+record PeerInput(Tokenizer tokenizer, Labels labels, String encoder) {
   private static final int MOST_PIECES_OF_A_WORD = 20;
 
   /**
-   * A sentence as peer_job.py reads it.
+   * A sentence as peer_torch.py reads it.
    *
    * @param root the classification piece's place
    * @param starts each word's first piece, and then the end of the last word
@@ -53,15 +49,9 @@ record PeerInput(Tokenizer tokenizer, Labels labels) {
     return of(sentence).ids().size();
   }
 
-  void writeJob(Path file, Settings settings, Path encoder, List<List<Sentence>> batches) {
-    ObjectNode job =
-        Json.object()
-            .put("encoder", encoder.toString())
-            .put("device", settings.onGpu() ? settings.device() : "cpu")
-            .put("threads", settings.threads())
-            .put("labels", labels.size());
+  Map<String, ?> job(String task, List<List<Sentence>> batches) {
     List<List<Pieces>> pieces =
         batches.stream().map(b -> b.stream().map(this::of).toList()).toList();
-    Json.write(file, job.set("batches", new ObjectMapper().valueToTree(pieces)));
+    return Map.of("task", task, "encoder", encoder, "labels", labels.size(), "batches", pieces);
   }
 }

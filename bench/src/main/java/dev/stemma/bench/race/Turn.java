@@ -1,0 +1,63 @@
+package dev.stemma.bench.race;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
+/**
+ * What one side did in one round.
+ *
+ * @param callerShare the calling thread's part of the process's CPU time
+ * @param pauseShare the garbage collector's pauses, over the same
+ */
+public record Turn(double passesPerSecond, double callerShare, double pauseShare) {
+  /** C's clock(). The JDK's own figure moves in steps of 10 ms. */
+  @SuppressWarnings("restricted")
+  private static final LongSupplier PROCESS_MICROS =
+      MethodHandleProxies.asInterfaceInstance(
+          LongSupplier.class,
+          Linker.nativeLinker()
+              .downcallHandle(
+                  Linker.nativeLinker().defaultLookup().findOrThrow("clock"),
+                  FunctionDescriptor.of(ValueLayout.JAVA_LONG)));
+
+  /**
+   * Repeats a pass for at least so long.
+   *
+   * @param cpuTime whether seconds are the process's own, which other programs hardly disturb
+   */
+  public static Turn of(Runnable pass, Duration atLeast, boolean cpuTime) {
+    Clocks start = Clocks.now();
+    int passes = 0;
+    do {
+      pass.run();
+      passes++;
+    } while (System.nanoTime() - start.wall < atLeast.toNanos());
+    Clocks end = Clocks.now();
+    double process = (double) (end.process - start.process);
+    return new Turn(
+        passes * 1e9 / (cpuTime ? process : (double) (end.wall - start.wall)),
+        (double) (end.caller - start.caller) / process,
+        (double) (end.paused - start.paused) / process);
+  }
+
+  /** In nanoseconds. */
+  private record Clocks(long paused, long caller, long process, long wall) {
+    static Clocks now() {
+      long pausedMillis =
+          ManagementFactory.getGarbageCollectorMXBeans().stream()
+              .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+              .sum();
+      return new Clocks(
+          pausedMillis * 1_000_000,
+          ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime(),
+          PROCESS_MICROS.getAsLong() * 1_000,
+          System.nanoTime());
+    }
+  }
+}
