@@ -6,8 +6,6 @@ import dev.stemma.tensor.spi.Dropout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +27,12 @@ sealed interface Deferred {
     static final Operands NONE = new Operands(List.of(), 0);
 
     static Operands of(@Nullable Tensor... given) {
-      List<Tensor> tensors = Stream.of(given).filter(Objects::nonNull).toList();
+      List<Tensor> tensors = new ArrayList<>(given.length);
+      for (Tensor tensor : given) {
+        if (tensor != null) {
+          tensors.add(tensor);
+        }
+      }
       return new Operands(tensors, versionsOf(tensors));
     }
 
@@ -42,7 +45,11 @@ sealed interface Deferred {
     }
 
     private static long versionsOf(List<Tensor> tensors) {
-      return tensors.stream().mapToLong(Tensor::version).sum();
+      long sum = 0;
+      for (Tensor tensor : tensors) {
+        sum += tensor.version();
+      }
+      return sum;
     }
   }
 

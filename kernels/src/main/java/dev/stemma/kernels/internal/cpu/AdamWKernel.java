@@ -8,6 +8,7 @@ import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
+import dev.stemma.tensor.spi.Primitive;
 import org.jspecify.annotations.Nullable;
 
 /** The gradient's norm, and AdamW in one pass over its four tensors. */
@@ -18,6 +19,7 @@ final class AdamWKernel {
   /** A moment that has decayed below this becomes zero before it becomes slow and subnormal. */
   private static final float NEGLIGIBLE = 1e-32f;
 
+  private static final Loops.Description SQUARES = AdamWKernel::squares;
   private static final Loops.Description UPDATE = AdamWKernel::update;
 
   private final WorkerPool workers;
@@ -34,6 +36,7 @@ final class AdamWKernel {
     long size = x.size();
     int groups = rows == null ? Math.toIntExact(Math.ceilDiv(size, GROUP)) : rows.columns();
     long elements = x.address();
+    Routine squares = loops.get(SQUARES);
     long sums = workers.shared().reserve(groups);
     workers.split(
         groups,
@@ -44,7 +47,8 @@ final class AdamWKernel {
             long run = elements + first * FLOAT;
             NativeMemory.set(
                 sums + group * FLOAT,
-                worker.ops.dot(run, run, (int) Math.min(length, size - first)));
+                VectorOps.real(
+                    squares.call(Math.min(length, size - first), run, run + GROUP * FLOAT / 2)));
           }
         });
     double sum = NativeMemory.get(total.address());
@@ -52,6 +56,14 @@ final class AdamWKernel {
       sum += NativeMemory.get(sums + group * FLOAT);
     }
     NativeMemory.set(total.address(), (float) sum);
+  }
+
+  /** One stream is too few to keep the memory busy, so it also takes an address to fetch ahead. */
+  private static Loop squares() {
+    Loop f = Loop.ofRun("sum of squares");
+    Expression x = f.input();
+    f.pointer().prefetch();
+    return f.returning(Primitive.ADD, x.mul(x));
   }
 
   private static Loop update() {
@@ -83,6 +95,8 @@ final class AdamWKernel {
   void adamW(AdamStep step, AdamStep.State state, @Nullable Tensor rows, Tensor squaredNorm) {
     Routine update = loops.get(UPDATE);
     long clip = bits(step.clipFactor(squaredNorm.item()));
+    long rate = bits(-step.stepSize());
+    long correction = bits(step.secondCorrection());
     long w = state.weights().address();
     long g = state.gradients().address();
     long m = state.firstMoments().address();
@@ -100,8 +114,8 @@ final class AdamWKernel {
                 bits(1 - step.beta1()),
                 bits(step.beta2()),
                 bits(1 - step.beta2()),
-                bits(-step.stepSize()),
-                bits(step.secondCorrection()),
+                rate,
+                correction,
                 bits(step.epsilon()),
                 bits(step.shrink()),
                 0,

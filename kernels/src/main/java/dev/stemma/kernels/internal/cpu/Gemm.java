@@ -308,12 +308,12 @@ final class Gemm {
           int height = Math.min(Product.BAND, bottom - row);
           product.of(
               a.at(row, k), a.rowStride(), a.columnStride(), height, Math.min(pass, steps - k));
-          boolean fetches = rows > 3; // Fewer keep the memory busy as it is.
+
           product.rowScales = Packer.rowScales(a, rows) + row * FLOAT;
           for (int column = first; column < end; column += panel) {
             packer
                 .times(product, panels, column - first, end - first)
-                .before(fetches ? packer.columnOf(panels, column - first + panel) : 0)
+                .before(packer.columnOf(panels, column - first + panel))
                 .into(
                     kernel,
                     result.sums.at(row, column),

@@ -31,7 +31,7 @@ public final class VectorOps {
   private final Routine addScaled;
   private final Routine dropout;
   private final Routine sum;
-  private final Routine dot;
+
   private final Routine dots;
   private final Routine max;
 
@@ -48,8 +48,6 @@ public final class VectorOps {
     addScaled = compile(target, f.output(f.input().fma(f.scalar(), f.input())));
     f = Loop.ofRun("sum");
     sum = compile(target, f.returning(ADD, f.input()));
-    f = Loop.ofRun("dot");
-    dot = compile(target, f.returning(ADD, f.input().mul(f.input())));
     f = Loop.ofRows("dots");
     Expression product = f.input().mul(f.input());
     f.pointer().reduce(ADD, product);
@@ -108,10 +106,6 @@ public final class VectorOps {
 
   float sum(long x, int n) {
     return real(sum.call(n, x, 0));
-  }
-
-  float dot(long a, long b, int n) {
-    return real(dot.call(n, a, b));
   }
 
   /** Writes the product of each row of a with that of b to a run. */

@@ -54,23 +54,27 @@ final class GeneratedMicroKernel implements MicroKernel {
     if (bareSums != null) {
       bareSums.multiply(p);
     }
-    // All tiles share in fetching the next panel, so that the memory is never idle or overrun.
-    long pace = p.ahead == 0 ? 0 : Math.ceilDiv(p.bStep, Math.max(2, Math.ceilDiv(p.rows, ROWS)));
     for (int column = 0; column < p.columns; ) {
       int vectors = Math.min(widest, (p.columns - column) / lanes);
       for (int row = 0; row < p.rows; ) {
         int height = Math.min(ROWS, p.rows - row);
         int count = (p.rows - row) / height;
-        call(tiles[height - 1][vectors], count, p, row, column, vectors == widest ? pace : -1);
+        call(height, vectors, count, p, row, column);
         row += count * height;
       }
       column += Math.max(1, vectors) * lanes;
     }
   }
 
-  private void call(NativeFunction tile, int count, Product p, int row, int column, long pace) {
+  private void call(int height, int vectors, int count, Product p, int row, int column) {
+    // Each row fetches its share of the next panel, so that the memory is never idle or overrun.
+    int pace = p.ahead == 0 ? 0 : Math.ceilDiv((int) p.bStep * height, p.rows);
+    long ahead =
+        p.ahead == 0
+            ? p.b
+            : p.ahead + (long) (row / ROWS) * p.steps * Math.ceilDiv((int) p.bStep * ROWS, p.rows);
     long across = column * FLOAT;
-    tile.call(
+    tiles[height - 1][vectors].call(
         p.a + row * p.aRow,
         p.aRow,
         hasNorms ? p.columnScales + p.bStep : p.aStep,
@@ -80,12 +84,12 @@ final class GeneratedMicroKernel implements MicroKernel {
         p.c + row * p.cRow + across,
         p.cRow,
         count,
-        pace < 0 ? p.columns - column : pace,
+        vectors == widest ? pace : p.columns - column,
         p.add ? 1 : 0,
         p.bias == 0 ? 0 : p.bias + across,
         hasRowScales ? p.rowScales + row * FLOAT : Int8Kernels.plane(p.steps),
         p.columnScales + across,
         p.spare + (long) row * Product.SPARE_ROW + across,
-        pace > 0 ? p.ahead + row / ROWS * pace * p.steps : p.b);
+        ahead);
   }
 }

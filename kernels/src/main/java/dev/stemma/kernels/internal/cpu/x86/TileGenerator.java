@@ -137,10 +137,10 @@ final class TileGenerator {
     x.countDown(RCX, nextStep);
   }
 
-  /** At no more than half the pace at which so many steps read a panel. */
+  /** At no more than the pace at which so many steps read a panel. */
   private void fetchAhead(int steps) {
     if (vectors == set.tileVectors()) {
-      for (int line = 0; line < steps * vectors * x.vector / 2; line += 64) {
+      for (int line = 0; line < steps * vectors * x.vector; line += 64) {
         x.prefetchToSecondLevel(AHEAD.at(line));
       }
       for (int step = 0; step < steps; step++) {
