@@ -45,7 +45,7 @@
       <includes>
         <include>jdk.sh</include>
         <include>jvm.sh</include>
-        <include>jvm.options</include>
+        <include>*.options</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -14,10 +14,12 @@ set_jvm_flags() {
   # The heap holds little besides short-lived sentences: a small nursery keeps resident memory
   # flat, and the serial collector runs no thread beside the kernels'.
   local chosen="${STEMMA_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
-  local collector=(-XX:+UseSerialGC) sizes=(-Xms96m -Xmn32m)
-  # Beside a GPU all cores make garbage at once, and the card waits during each collection.
+  local collector=(-XX:+UseSerialGC) sizes=(-Xms128m -Xmn64m)
+  # Many cores make garbage at once, and they or a card would wait during each collection.
   if [[ -e /dev/nvidiactl ]]; then
     collector=(-XX:+UseParallelGC) sizes=(-XX:InitialRAMPercentage=3)
+  elif (($(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1) > 4)); then
+    collector=(-XX:+UseParallelGC) sizes=(-Xms192m)
   fi
   if [[ ! $chosen =~ \+Use[A-Za-z0-9]+GC ]]; then
     JVM_FLAGS+=("${collector[@]}")
@@ -34,6 +36,9 @@ run_java() {
   shift
   use_utf8_locale
   set_jvm_flags
+  if [[ " $* " == *" dev.stemma.cli.Main "* ]]; then
+    JVM_FLAGS=("@$(dirname "${BASH_SOURCE[0]}")/command.options" "${JVM_FLAGS[@]}")
+  fi
   [[ ! -f $folder/classes.aot ]] || JVM_FLAGS=("-XX:AOTCache=$folder/classes.aot" "${JVM_FLAGS[@]}")
   exec "$JAVA_HOME/bin/java" "${JVM_FLAGS[@]}" -cp "$folder/lib/*" "$@"
 }

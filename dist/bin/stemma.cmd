@@ -14,15 +14,16 @@ if not defined STEMMA_JAVA (
   exit /b 1
 )
 
-rem As in lib/jvm.sh: a small nursery and the serial collector, unless the user has chosen.
+rem As in lib/jvm.sh: on few cores a small nursery and the serial collector, unless the user has chosen.
 set "STEMMA_CHOSEN=none %STEMMA_JAVA_OPTS% %JAVA_TOOL_OPTIONS% %JDK_JAVA_OPTIONS% %_JAVA_OPTIONS%"
 set "STEMMA_CHOSEN=%STEMMA_CHOSEN:"=%"
-set "STEMMA_HEAP=-XX:+UseSerialGC -Xms96m -Xmn32m"
+set "STEMMA_HEAP=-XX:+UseSerialGC -Xms128m -Xmn64m"
+if %NUMBER_OF_PROCESSORS%0 GTR 40 set "STEMMA_HEAP=-XX:+UseParallelGC -Xms192m"
 if not "%STEMMA_CHOSEN:-Xm=%"=="%STEMMA_CHOSEN%" set "STEMMA_HEAP=-XX:+UseSerialGC"
 if not "%STEMMA_CHOSEN:Size=%"=="%STEMMA_CHOSEN%" set "STEMMA_HEAP=-XX:+UseSerialGC"
 if not "%STEMMA_CHOSEN:GC=%"=="%STEMMA_CHOSEN%" set "STEMMA_HEAP="
 
-"%STEMMA_JAVA%" "@%~dp0lib\jvm.options" %STEMMA_HEAP% %STEMMA_JAVA_OPTS% -cp "%~dp0..\lib\*" dev.stemma.cli.Main %*
+"%STEMMA_JAVA%" "@%~dp0lib\command.options" "@%~dp0lib\jvm.options" %STEMMA_HEAP% %STEMMA_JAVA_OPTS% -cp "%~dp0..\lib\*" dev.stemma.cli.Main %*
 exit /b %ERRORLEVEL%
 
 rem Takes the Java in a folder, if none is taken yet and its release file says 25 or later.

@@ -4,6 +4,7 @@ import dev.stemma.cli.internal.HeapSweeper;
 import dev.stemma.cli.internal.LibraryNotes;
 import dev.stemma.cli.internal.Stemma;
 import dev.stemma.cli.internal.Streams;
+import dev.stemma.cli.internal.WarmUp;
 import dev.stemma.cli.internal.WindowsConsole;
 import java.io.Console;
 import java.io.FileDescriptor;
@@ -27,6 +28,7 @@ public final class Main {
   public static void main(String[] arguments) {
     Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
     HeapSweeper.start();
+    WarmUp.start(arguments);
     InputStream in = System.in;
     if (WINDOWS) {
       WindowsConsole.prepare();

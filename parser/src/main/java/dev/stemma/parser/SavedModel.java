@@ -2,7 +2,6 @@ package dev.stemma.parser;
 
 import dev.stemma.parser.internal.Annotator;
 import dev.stemma.parser.internal.Annotators;
-import dev.stemma.parser.internal.language.LanguageIdentifier;
 import dev.stemma.parser.internal.precision.Calibration;
 import dev.stemma.parser.internal.store.BundledModel;
 import dev.stemma.parser.internal.store.FastFiles;
@@ -13,6 +12,7 @@ import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.InvalidInputException;
+import dev.stemma.tensor.internal.Background;
 import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.tensor.internal.files.Sha256;
 import dev.stemma.transformer.Encoder;
@@ -206,8 +206,15 @@ public final class SavedModel {
     if (!isAutomatic()) {
       return new Annotators(loadOne(device));
     }
-    LanguageIdentifier identifier = multilingual().read(SegmenterFiles::languages);
-    return new Annotators(loadOne(device), identifier, () -> multilingual().loadOne(device));
+    try (var identifier = new Background<>(() -> multilingual().read(SegmenterFiles::languages))) {
+      Annotator english = loadOne(device);
+      try {
+        return new Annotators(english, identifier.get(), () -> multilingual().loadOne(device));
+      } catch (RuntimeException e) {
+        english.close();
+        throw e;
+      }
+    }
   }
 
   Annotator load(Device device, Task required) {
@@ -230,8 +237,13 @@ public final class SavedModel {
   }
 
   private Annotator loadOne(Device device) {
+    SavedModel ifFast = fast ? this : null;
+    // A jar has checksums of its own, which are much quicker.
     return read(
-        path -> fast ? Annotator.loadFast(device, path, this) : Annotator.load(device, path));
+        path ->
+            folder == null
+                ? Annotator.read(device, path, ifFast)
+                : Annotator.load(device, path, ifFast));
   }
 
   private <T> T read(Function<Path, T> reader) {

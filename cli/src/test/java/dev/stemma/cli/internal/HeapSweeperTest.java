@@ -26,7 +26,7 @@ class HeapSweeperTest {
       sweeper.sweepIfGrown();
       assertThat(garbage).isLessThanOrEqualTo(HeapSweeper.SLACK_BYTES);
     }
-    assertThat(sweeps).isBetween(100, 105);
+    assertThat(sweeps).isBetween(150, 157);
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.SegmenterFiles;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.Runner;
+import dev.stemma.tensor.internal.Background;
 import dev.stemma.tensor.internal.Partition;
 import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.transformer.EncoderOptions;
@@ -51,20 +52,13 @@ public record Annotator(
 
   /** Loads a model's folder, for parsing alone. */
   public static Annotator load(Device device, Path folder) {
-    return AtomicFolder.whileUnchanged(
-        folder, () -> read(device, ModelFolder.open(folder), false), Annotator::close);
+    return load(device, folder, null);
   }
 
-  /** As {@link #load}, for the folder's fast parser. Its segmenter has no rescorer. */
-  public static Annotator loadFast(Device device, Path folder, Object name) {
+  /** As {@link #read}, but checks the files first. */
+  public static Annotator load(Device device, Path folder, @Nullable Object fast) {
     return AtomicFolder.whileUnchanged(
-        folder,
-        () -> {
-          Path files = ModelFolder.open(folder);
-          FastFiles.require(files, name);
-          return read(device, files, true);
-        },
-        Annotator::close);
+        folder, () -> read(device, ModelFolder.open(folder), fast), Annotator::close);
   }
 
   /** Takes over this model of trees and one of graphs that was trained apart. */
@@ -151,33 +145,50 @@ public record Annotator(
     Stream.of(model, graphModel).filter(Objects::nonNull).forEach(ParserModel::close);
   }
 
-  private static Annotator read(Device device, Path files, boolean fast) {
+  /**
+   * Reads files that need no check. The segmenter is read beside the parser, on another thread.
+   *
+   * @param fast what the user calls the model, if its fast parser is wanted. That has no rescorer
+   */
+  public static Annotator read(Device device, Path files, @Nullable Object fast) {
+    if (fast != null) {
+      FastFiles.require(files, fast);
+    }
     PrecisionRecord record = PrecisionRecord.of(files);
-    Segmenter segmenter = SegmenterFiles.areIn(files) ? SegmenterFiles.read(device, files) : null;
+    if (!SegmenterFiles.areIn(files)) {
+      return new Annotator(null, readParser(device, files, fast != null, record), null);
+    }
+    var reading = new Background<>(() -> SegmenterFiles.read(device, files));
+    ParserModel model = null;
     try {
-      ParserModel model = null;
-      if (fast) {
-        model = FastFiles.read(device, files);
-      } else if (segmenter == null || ModelFolder.hasParser(files)) {
-        model = ModelFolder.read(device, files, EncoderOptions.defaults());
-        model.freeze(PrecisionRecord.arithmetic(device, record.parser()));
+      if (ModelFolder.hasParser(files)) {
+        model = readParser(device, files, fast != null, record);
       }
-      if (segmenter != null) {
-        segmenter.parameters().freeze(PrecisionRecord.arithmetic(device, record.segmenter()));
-        Rescorer rescorer =
-            model == null || fast ? null : SegmenterFiles.rescorer(device, model.encoder(), files);
-        if (rescorer != null) {
-          rescorer
-              .model()
-              .parameters()
-              .freeze(PrecisionRecord.arithmetic(device, record.segmenter()));
-        }
-        segmenter = segmenter.rescoredBy(rescorer);
+      Segmenter segmenter = reading.get();
+      var arithmetic = PrecisionRecord.arithmetic(device, record.segmenter());
+      segmenter.parameters().freeze(arithmetic);
+      Rescorer rescorer =
+          model == null || fast != null
+              ? null
+              : SegmenterFiles.rescorer(device, model.encoder(), files);
+      if (rescorer != null) {
+        rescorer.model().parameters().freeze(arithmetic);
       }
-      return new Annotator(segmenter, model, null);
+      return new Annotator(segmenter.rescoredBy(rescorer), model, null);
     } catch (RuntimeException e) {
-      new Annotator(segmenter, null, null).close();
+      reading.drop(Segmenter::close);
+      new Annotator(null, model, null).close();
       throw e;
     }
+  }
+
+  private static ParserModel readParser(
+      Device device, Path files, boolean fast, PrecisionRecord record) {
+    if (fast) {
+      return FastFiles.read(device, files);
+    }
+    ParserModel model = ModelFolder.read(device, files, EncoderOptions.defaults());
+    model.freeze(PrecisionRecord.arithmetic(device, record.parser()));
+    return model;
   }
 }

@@ -2,6 +2,7 @@ package dev.stemma.tensor.internal;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -29,6 +30,9 @@ public final class Json {
   // A tree's memory goes by its tokens, and "[]," packs two of them into three bytes.
   private static final int LIMIT_BYTES_PER_TOKEN = 16;
 
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
   private Json() {}
 
   public static ObjectNode object() {
@@ -41,6 +45,15 @@ public final class Json {
   }
 
   public static JsonNode read(Path file, int maxBytes) {
+    return read(file, maxBytes, Json::tree);
+  }
+
+  /** Makes a value of all that a parser gives. */
+  public interface Binder<T> {
+    T bind(JsonParser parser) throws IOException;
+  }
+
+  public static <T> T read(Path file, int maxBytes, Binder<T> binder) {
     if (!Files.isRegularFile(file)) {
       throw new InvalidInputException(file + ": there is no such file. Check the path.");
     }
@@ -52,7 +65,7 @@ public final class Json {
                 + (maxBytes >> 20)
                 + " MiB. Is it the right file?");
       }
-      return parse(in, maxBytes);
+      return parse(in, maxBytes, binder);
     } catch (JsonProcessingException | CharConversionException e) {
       throw new InvalidInputException(
           file + line(e) + ": not valid JSON (" + reason(e) + "). Mend or replace the file.", e);
@@ -63,6 +76,14 @@ public final class Json {
 
   /** Reads one value, with no repeated key and nothing after it. */
   public static JsonNode parse(InputStream in, int maxBytes) throws IOException {
+    return parse(in, maxBytes, Json::tree);
+  }
+
+  private static JsonNode tree(JsonParser parser) throws IOException {
+    return MAPPER.readValue(parser, JsonNode.class);
+  }
+
+  private static <T> T parse(InputStream in, int maxBytes, Binder<T> binder) throws IOException {
     StreamReadConstraints limits =
         StreamReadConstraints.builder()
             .maxDocumentLength(maxBytes)
@@ -75,9 +96,9 @@ public final class Json {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .build();
-    return new ObjectMapper(factory)
-        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-        .readValue(in, JsonNode.class);
+    try (JsonParser parser = factory.createParser(in)) {
+      return binder.bind(parser);
+    }
   }
 
   /** Why {@link #parse} failed, without the parser's advice to programmers. */

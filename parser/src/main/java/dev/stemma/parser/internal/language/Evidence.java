@@ -77,7 +77,7 @@ public final class Evidence {
 
   /** For a text whose neighbours, which are unknown here, may already have made it English. */
   Language alone() {
-    int english = codes.indexOf(Language.ENGLISH.nearest());
+    int english = indexOf(Language.ENGLISH);
     int best = best(null, null);
     boolean foreign =
         english < 0 || scores[best] - scores[english] >= SURE_LEAD || isStrange(english, 2);
@@ -97,14 +97,17 @@ public final class Evidence {
   }
 
   private int best(@Nullable Language before, @Nullable Language after) {
+    int first = indexOf(before);
+    int second = indexOf(after);
+    int english = before == null && after == null ? indexOf(Language.ENGLISH) : -1;
     int best = 0;
     double bestScore = Double.NEGATIVE_INFINITY;
     for (int l = 0; l < scores.length; l++) {
-      String code = codes.get(l);
-      double score = scores[l] + bonus(before, code) + bonus(after, code);
-      if (before == null && after == null && code.equals(Language.ENGLISH.nearest())) {
-        score += ENGLISH_BONUS;
-      }
+      double score =
+          scores[l]
+              + (l == first ? NEIGHBOUR_BONUS : 0)
+              + (l == second ? NEIGHBOUR_BONUS : 0)
+              + (l == english ? ENGLISH_BONUS : 0);
       if (score > bestScore) {
         best = l;
         bestScore = score;
@@ -113,7 +116,7 @@ public final class Evidence {
     return best;
   }
 
-  private static double bonus(@Nullable Language neighbour, String code) {
-    return neighbour != null && neighbour.nearest().equals(code) ? NEIGHBOUR_BONUS : 0;
+  private int indexOf(@Nullable Language language) {
+    return language == null ? -1 : codes.indexOf(language.nearest());
   }
 }

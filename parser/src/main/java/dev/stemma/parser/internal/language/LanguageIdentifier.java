@@ -4,6 +4,9 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,9 +41,13 @@ public final class LanguageIdentifier {
 
   private static final int HELD_OUT_EVERY = 10;
 
+  private static final VarHandle EIGHT_COSTS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long EVEN_BYTES = 0x00FF_00FF_00FF_00FFL;
+
   private final List<String> codes;
 
-  /** [buckets, languages]: the negative log probabilities. */
+  /** [buckets, languages]: the negative log probabilities, and room to read a last long. */
   private final byte[] costs;
 
   /** The mean cost of an n-gram in new text of each language, in nats. */
@@ -80,8 +87,8 @@ public final class LanguageIdentifier {
       codes.add(in.readUTF());
       usual[language] = in.readFloat();
     }
-    byte[] costs = new byte[Ngrams.BUCKETS * usual.length];
-    in.readFully(costs);
+    byte[] costs = new byte[Ngrams.BUCKETS * usual.length + Long.BYTES];
+    in.readFully(costs, 0, costs.length - Long.BYTES);
     return new LanguageIdentifier(List.copyOf(codes), costs, usual);
   }
 
@@ -91,7 +98,7 @@ public final class LanguageIdentifier {
       out.writeUTF(codes.get(language));
       out.writeFloat(usualCosts[language]);
     }
-    out.write(costs);
+    out.write(costs, 0, costs.length - Long.BYTES);
   }
 
   public List<String> codes() {
@@ -101,7 +108,8 @@ public final class LanguageIdentifier {
   /** What the start of a text says by itself. */
   public Evidence weigh(String text) {
     Evidence evidence = new Evidence(codes);
-    int[] sums = new int[codes.size()];
+    int languages = codes.size();
+    int[] sums = new int[languages + Long.BYTES];
     Ngrams.forEachWord(
         text.substring(0, Math.min(text.length(), MOST_CHARS)),
         (letters, buckets, capitalised) -> {
@@ -115,15 +123,20 @@ public final class LanguageIdentifier {
           double mean = 1.0 / (UNITS_PER_NAT * buckets.size());
           Evidence.Surprise surprise = Ngrams.isLatin(first) ? evidence.latin : evidence.other;
           surprise.words += weight;
-          for (int l = 0; l < sums.length; l++) {
-            evidence.scores[l] -= weight * Math.min(MOST_PER_WORD, (sums[l] - least) * scale);
+          double[] scores = evidence.scores;
+          double[] surprises = surprise.sums;
+          for (int l = 0; l < languages; l++) {
+            scores[l] -= weight * bounded((sums[l] - least) * scale);
             double extra =
-                telling >= 0 && costs[telling * sums.length + l] > RARE_COST ? RARE_SIGN : 0;
-            surprise.sums[l] +=
-                weight * Math.min(MOST_PER_WORD, sums[l] * mean + extra - usualCosts[l]);
+                telling >= 0 && costs[telling * languages + l] > RARE_COST ? RARE_SIGN : 0;
+            surprises[l] += weight * bounded(sums[l] * mean + extra - usualCosts[l]);
           }
         });
     return evidence;
+  }
+
+  private static double bounded(double say) {
+    return Math.min(MOST_PER_WORD, say);
   }
 
   /** That of a small word, or else of a longer one's last letter in Unicode's order. */
@@ -135,25 +148,36 @@ public final class LanguageIdentifier {
     return letters.size() <= 3 ? buckets.topInt() : last < 0x80 ? -1 : Ngrams.bucketOf(last);
   }
 
-  /** Fills in a word's cost in each language, and returns the least. */
+  /**
+   * Fills in a word's cost in each language, and returns the least. A long adds four languages at
+   * once, since a word has about a hundred n-grams at most, and so no sum passes 16 bits.
+   */
   private int sum(IntArrayList buckets, int[] sums) {
-    Arrays.fill(sums, 0);
-    for (int b = 0; b < buckets.size(); b++) {
-      int row = buckets.getInt(b) * sums.length;
-      for (int l = 0; l < sums.length; l++) {
-        sums[l] += costs[row + l];
+    int languages = usualCosts.length;
+    int[] rows = buckets.elements();
+    for (int first = 0; first < languages; first += Long.BYTES) {
+      long even = 0;
+      long odd = 0;
+      for (int b = 0; b < buckets.size(); b++) {
+        long eight = (long) EIGHT_COSTS.get(costs, rows[b] * languages + first);
+        even += eight & EVEN_BYTES;
+        odd += (eight >>> Byte.SIZE) & EVEN_BYTES;
+      }
+      for (int pair = 0; pair < Long.BYTES / 2; pair++) {
+        sums[first + 2 * pair] = (char) (even >>> (Character.SIZE * pair));
+        sums[first + 2 * pair + 1] = (char) (odd >>> (Character.SIZE * pair));
       }
     }
     int least = Integer.MAX_VALUE;
-    for (int sum : sums) {
-      least = Math.min(least, sum);
+    for (int l = 0; l < languages; l++) {
+      least = Math.min(least, sums[l]);
     }
     return least;
   }
 
   /** Leaves out one sentence in so many, or with 0 none. */
   private static byte[] costs(Map<String, List<String>> sentences, int leftOut) {
-    byte[] costs = new byte[Ngrams.BUCKETS * sentences.size()];
+    byte[] costs = new byte[Ngrams.BUCKETS * sentences.size() + Long.BYTES];
     int language = 0;
     for (List<String> own : sentences.values()) {
       int[] counts = new int[Ngrams.BUCKETS];

@@ -1,7 +1,6 @@
 package dev.stemma.parser.internal.language;
 
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import java.util.function.IntUnaryOperator;
 
 /** The words of a text as hashed character n-grams. Saved models hold these hashes. */
 final class Ngrams {
@@ -24,7 +23,8 @@ final class Ngrams {
     for (int start = 0, end; start < text.length(); start = end + 1) {
       boolean code = false;
       for (end = start; end < text.length() && !parts(text.charAt(end)); end++) {
-        code |= "0123456789@_/\\=".indexOf(text.charAt(end)) >= 0;
+        char c = text.charAt(end);
+        code |= (c >= '/' && c <= '9') || c == '@' || c == '_' || c == '\\' || c == '=';
       }
       for (int at = start; at < end; ) {
         int c = text.codePointAt(at);
@@ -46,22 +46,25 @@ final class Ngrams {
   }
 
   private static void hash(IntArrayList word, IntArrayList buckets) {
-    word.replaceAll((IntUnaryOperator) Character::toLowerCase);
-    word.add(0, ' ');
-    word.add(' ');
-    buckets.clear();
-    for (int first = word.size() - 1; first >= 0; first--) {
+    int[] letters = word.elements();
+    int size = word.size();
+    for (int i = 0; i < size; i++) {
+      letters[i] = Character.toLowerCase(letters[i]);
+    }
+    buckets.size(LONGEST * (size + 2));
+    int[] found = buckets.elements();
+    int count = 0;
+    // A space stands before the first letter, at -1, and after the last.
+    for (int first = size - 1; first >= -1; first--) {
       int hash = 0;
-      for (int last = first; last < word.size() && (first == 0 || last < first + LONGEST); last++) {
-        hash = extend(hash, word.getInt(last));
-        boolean wanted = last - first < LONGEST || last == word.size() - 1;
-        if (wanted && (last > first || word.getInt(last) != ' ')) {
-          buckets.add(hash >>> 16);
+      for (int last = first; last <= size && (first < 0 || last < first + LONGEST); last++) {
+        hash = extend(hash, last < 0 || last == size ? ' ' : letters[last]);
+        if (last >= 0 && (last - first < LONGEST || last == size)) {
+          found[count++] = hash >>> 16;
         }
       }
     }
-    word.removeInt(0);
-    word.popInt();
+    buckets.size(count);
   }
 
   static int bucketOf(int letter) {
@@ -73,7 +76,7 @@ final class Ngrams {
   }
 
   private static boolean parts(char c) {
-    return Character.isWhitespace(c) || Character.isSpaceChar(c);
+    return (c <= ' ' || c > '~') && (Character.isWhitespace(c) || Character.isSpaceChar(c));
   }
 
   static boolean isLatin(int letter) {
@@ -81,6 +84,6 @@ final class Ngrams {
   }
 
   private static boolean isCjk(int c) {
-    return Character.isIdeographic(c) || (c >= '\u3040' && c <= '\u30FF');
+    return c >= 0x3000 && (Character.isIdeographic(c) || (c >= '\u3040' && c <= '\u30FF'));
   }
 }

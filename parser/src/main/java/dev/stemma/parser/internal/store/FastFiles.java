@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,12 +61,14 @@ public final class FastFiles {
     Settings settings = Records.read(files.resolve(SETTINGS), Settings.class);
     try (NamedTensors own = Safetensors.open(files.resolve(ENCODER));
         NamedTensors heads = Safetensors.open(files.resolve(HEADS))) {
-      Encoder encoder =
-          Encoder.load(
-              device,
-              Checkpoint.open(files).withWeights(full -> new Overlay(own, full)),
-              ModelFolder.asTrained(files, EncoderOptions.defaults().withLayers(settings.layers)));
-      ParserModel model = ModelFolder.assemble(device, files, encoder, settings.parser, heads);
+      Supplier<Encoder> encoder =
+          () ->
+              Encoder.load(
+                  device,
+                  Checkpoint.open(files).withWeights(full -> new Overlay(own, full)),
+                  ModelFolder.asTrained(
+                      files, EncoderOptions.defaults().withLayers(settings.layers)));
+      ParserModel model = ModelFolder.assemble(device, files, encoder, settings::parser, heads);
       model.freeze(PrecisionRecord.arithmetic(device, settings.precision));
       return model;
     }

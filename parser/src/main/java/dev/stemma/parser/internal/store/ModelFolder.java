@@ -6,6 +6,7 @@ import dev.stemma.tensor.Device;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Safetensors;
+import dev.stemma.tensor.internal.Background;
 import dev.stemma.tensor.internal.files.AtomicFolder;
 import dev.stemma.tensor.internal.files.Disk;
 import dev.stemma.tensor.internal.files.Manifest;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * A parser's files: its encoder as Hugging Face lays one out, and beside that the heads' weights
@@ -109,23 +111,30 @@ public final class ModelFolder {
 
   /** Reads files that have been checked. */
   public static ParserModel read(Device device, Path files, EncoderOptions options) {
-    ModelSettings settings = settings(files);
-    try (NamedTensors heads = heads(files)) {
-      return assemble(device, files, encoder(device, files, options), settings, heads);
+    try (NamedTensors heads = heads(files);
+        var settings = new Background<>(() -> settings(files))) {
+      return assemble(device, files, () -> encoder(device, files, options), settings, heads);
     }
   }
 
-  /** Takes over the encoder. */
+  /** The lexicon is read beside the encoder, on another thread. */
   static ParserModel assemble(
-      Device device, Path files, Encoder encoder, ModelSettings settings, NamedTensors heads) {
-    try {
-      Manifest.read(files).requireListed(encoder.tokenizer().files());
-      ParserModel model = new ParserModel(device, encoder, settings, LexiconFile.read(files));
-      model.heads().load(heads);
-      return model;
-    } catch (RuntimeException e) {
-      encoder.close();
-      throw e;
+      Device device,
+      Path files,
+      Supplier<Encoder> loadEncoder,
+      Supplier<ModelSettings> settings,
+      NamedTensors heads) {
+    try (var lexicon = new Background<>(() -> LexiconFile.read(files))) {
+      Encoder encoder = loadEncoder.get();
+      try {
+        Manifest.read(files).requireListed(encoder.tokenizer().files());
+        ParserModel model = new ParserModel(device, encoder, settings.get(), lexicon.get());
+        model.heads().load(heads);
+        return model;
+      } catch (RuntimeException e) {
+        encoder.close();
+        throw e;
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package dev.stemma.tensor.internal.files;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.EnumNamingStrategies;
@@ -14,6 +15,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.Json;
+import java.io.IOException;
 import java.nio.file.Path;
 
 /**
@@ -29,6 +31,7 @@ public final class Records {
           .defaultSetterInfo(JsonSetter.Value.forValueNulls(Nulls.FAIL))
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -46,13 +49,18 @@ public final class Records {
   }
 
   public static <T extends Record> T read(Path file, Class<T> type) {
+    return Json.read(file, LARGEST, parser -> bind(file, parser, type));
+  }
+
+  private static <T> T bind(Path file, JsonParser parser, Class<T> type) throws IOException {
     try {
-      T value = MAPPER.treeToValue(Json.read(file, LARGEST), type);
+      T value = MAPPER.readValue(parser, type);
       if (value == null) {
         throw new InvalidInputException(file + ": it is empty. Restore it from a copy.");
       }
       return value;
     } catch (JsonProcessingException e) {
+      Json.read(file, LARGEST); // A fault of syntax has a message of its own.
       if (e.getCause() instanceof IllegalArgumentException refusal) {
         throw new InvalidInputException(
             file + ": " + refusal.getMessage() + ". Restore the file from a copy.", e);

@@ -5,13 +5,9 @@ import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.NamedTensors;
 import dev.stemma.tensor.Tensor;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.nio.channels.FileChannel;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -47,7 +43,7 @@ public final class MappedTensors implements NamedTensors {
     boolean opened = false;
     try {
       GitLfs.refusePointer(file);
-      MemorySegment bytes = bytesOf(file, mapping);
+      MemorySegment bytes = FileBytes.of(file, mapping);
       MappedTensors tensors = new MappedTensors(file, mapping, format.parse(bytes));
       opened = true;
       return tensors;
@@ -106,24 +102,6 @@ public final class MappedTensors implements NamedTensors {
       stored.read(first, piece);
       into.region(first, cells).set(piece);
     }
-  }
-
-  /** A file inside a jar cannot be mapped, and is read whole. */
-  private static MemorySegment bytesOf(Path file, Arena arena) throws IOException {
-    if (file.getFileSystem().equals(FileSystems.getDefault())) {
-      try (FileChannel channel = FileChannel.open(file)) {
-        return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
-      }
-    }
-    MemorySegment bytes = arena.allocate(Files.size(file));
-    byte[] piece = new byte[PIECE_CELLS];
-    try (InputStream in = Files.newInputStream(file)) {
-      long at = 0;
-      for (int count = in.read(piece); count >= 0; at += count, count = in.read(piece)) {
-        MemorySegment.copy(piece, 0, bytes, ValueLayout.JAVA_BYTE, at, count);
-      }
-    }
-    return bytes;
   }
 
   StoredTensor find(String name) {

@@ -10,16 +10,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stemma.tensor.internal.Json;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a tokenizer's JSON in little memory. A first pass, which keeps nothing, checks that the
- * file is whole and within the limits. The second hands on its tables (a vocabulary, the merges)
- * entry by entry, so that only the small remainder is held as a tree.
+ * Reads a tokenizer's JSON in little memory. It hands on its tables (a vocabulary, the merges)
+ * entry by entry, so that only the small remainder is held as a tree. A file that is large enough
+ * to pass the limits is first checked against them, in a pass that keeps nothing.
  */
 final class JsonFile {
   private static final int MAX_DEPTH = 32;
@@ -56,13 +58,10 @@ final class JsonFile {
    */
   static JsonNode read(Path file, Map<String, Table> tables) throws IOException {
     try {
-      try (JsonParser parser = PARSERS.createParser(TokenizerFile.text(file))) {
-        checkLimits(parser);
+      if (Files.size(file) > 2L * Vocabulary.MAX_PIECES) {
+        whole(file, JsonFile::checkLimits);
       }
-      try (JsonParser parser = PARSERS.createParser(TokenizerFile.text(file))) {
-        parser.nextToken();
-        return new JsonFile(parser, tables, MAX_TREE_VALUES).value("");
-      }
+      return whole(file, parser -> new JsonFile(parser, tables, MAX_TREE_VALUES).value(""));
     } catch (StreamConstraintsException e) {
       throw FileFault.damaged("a string, a name or a number is far too long for a tokenizer");
     } catch (JsonProcessingException e) {
@@ -94,10 +93,20 @@ final class JsonFile {
     }
   }
 
-  private static void checkLimits(JsonParser parser) throws IOException {
-    if (parser.nextToken() != JsonToken.START_OBJECT) {
-      throw FileFault.damaged("the file is not a JSON object");
+  private static JsonNode whole(Path file, Json.Binder<JsonNode> pass) throws IOException {
+    try (JsonParser parser = PARSERS.createParser(TokenizerFile.text(file))) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw FileFault.damaged("the file is not a JSON object");
+      }
+      JsonNode tree = pass.bind(parser);
+      if (parser.nextToken() != null) {
+        throw FileFault.damaged("more text follows the JSON object").at(line(parser));
+      }
+      return tree;
     }
+  }
+
+  private static JsonNode checkLimits(JsonParser parser) throws IOException {
     long characters = 0;
     while (!parser.getParsingContext().inRoot()) {
       JsonToken token = parser.nextToken();
@@ -105,16 +114,19 @@ final class JsonFile {
         characters += parser.getText().length();
       }
       TokenizerFile.checkTable(parser.getParsingContext().getEntryCount(), characters);
-      if (parser.getParsingContext().getNestingDepth() > MAX_DEPTH) {
-        throw FileFault.tooLarge("the nesting", MAX_DEPTH, "levels").at(line(parser));
-      }
+      checkDepth(parser);
     }
-    if (parser.nextToken() != null) {
-      throw FileFault.damaged("more text follows the JSON object").at(line(parser));
+    return NODES.nullNode();
+  }
+
+  private static void checkDepth(JsonParser parser) {
+    if (parser.getParsingContext().getNestingDepth() > MAX_DEPTH) {
+      throw FileFault.tooLarge("the nesting", MAX_DEPTH, "levels").at(line(parser));
     }
   }
 
   private JsonNode value(String place) throws IOException {
+    checkDepth(parser);
     if (++values > maxValues) {
       throw FileFault.tooLarge("the JSON at " + FileFault.quote(place), maxValues, "values");
     }
