@@ -50,7 +50,7 @@ final class TableCommand implements Callable<Integer> {
       description = "Another release's stemma script, to race the start against.")
   @Nullable Path baseline;
 
-  @Option(names = "--cpu-time", description = "Count CPU time, on a busy host. Use --threads 1.")
+  @Option(names = "--cpu-time", description = "One thread, by its CPU time: for a busy host.")
   boolean cpuTime;
 
   @Option(
@@ -62,6 +62,7 @@ final class TableCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    options.threads = cpuTime ? 1 : options.threads;
     Settings settings = options.settings();
     MeasurementOptions measurement = options.measurement();
     List<Subject> subjects = chosen(settings);

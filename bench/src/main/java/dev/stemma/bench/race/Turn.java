@@ -1,13 +1,8 @@
 package dev.stemma.bench.race;
 
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandleProxies;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.function.LongSupplier;
 
 /**
  * What one side did in one round.
@@ -16,20 +11,10 @@ import java.util.function.LongSupplier;
  * @param pauseShare the garbage collector's pauses, over the same
  */
 public record Turn(double passesPerSecond, double callerShare, double pauseShare) {
-  /** C's clock(). The JDK's own figure moves in steps of 10 ms. */
-  @SuppressWarnings("restricted")
-  private static final LongSupplier PROCESS_MICROS =
-      MethodHandleProxies.asInterfaceInstance(
-          LongSupplier.class,
-          Linker.nativeLinker()
-              .downcallHandle(
-                  Linker.nativeLinker().defaultLookup().findOrThrow("clock"),
-                  FunctionDescriptor.of(ValueLayout.JAVA_LONG)));
-
   /**
    * Repeats a pass for at least so long.
    *
-   * @param cpuTime whether seconds are the process's own, which other programs hardly disturb
+   * @param cpuTime whether seconds are the calling thread's, which other programs hardly disturb
    */
   public static Turn of(Runnable pass, Duration atLeast, boolean cpuTime) {
     Clocks start = Clocks.now();
@@ -39,9 +24,9 @@ public record Turn(double passesPerSecond, double callerShare, double pauseShare
       passes++;
     } while (System.nanoTime() - start.wall < atLeast.toNanos());
     Clocks end = Clocks.now();
-    double process = (double) (end.process - start.process);
+    double process = (double) Math.max(1, end.process - start.process);
     return new Turn(
-        passes * 1e9 / (cpuTime ? process : (double) (end.wall - start.wall)),
+        passes * 1e9 / (double) (cpuTime ? end.caller - start.caller : end.wall - start.wall),
         (double) (end.caller - start.caller) / process,
         (double) (end.paused - start.paused) / process);
   }
@@ -56,7 +41,7 @@ public record Turn(double passesPerSecond, double callerShare, double pauseShare
       return new Clocks(
           pausedMillis * 1_000_000,
           ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime(),
-          PROCESS_MICROS.getAsLong() * 1_000,
+          ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos(),
           System.nanoTime());
     }
   }
