@@ -19,7 +19,8 @@ sealed interface Deferred {
 
   /** A linear layer's weight, packed or not. */
   interface Weight {
-    Tensor apply(Tensor x, @Nullable Tensor bias, Activation activation, ElementType type);
+    Tensor apply(
+        Tensor x, @Nullable Tensor bias, Activation activation, Dropout mask, ElementType type);
   }
 
   /** What an operation will read, which must by then still be what it was asked to read. */
@@ -58,18 +59,18 @@ sealed interface Deferred {
       implements Deferred {
     @Override
     public Biased run(Step step, boolean compact) {
-      return run(step, compact, Activation.NONE);
+      return run(step, compact, Activation.NONE, Dropout.NONE);
     }
 
-    Biased run(Step step, boolean compact, Activation f) {
+    Biased run(Step step, boolean compact, Activation f, Dropout mask) {
       operands.requireUnchanged();
       ElementType type = compact && step.narrows(outputs) ? ElementType.BF16 : ElementType.F32;
       return type == ElementType.BF16 && f == Activation.NONE
           ? Biased.of(
               step,
-              weight.apply(x.compact(), null, f, type),
+              weight.apply(x.compact(), null, f, mask, type),
               bias == null ? null : step.widened(bias))
-          : Biased.of(weight.apply(x.compact(), bias, f, type));
+          : Biased.of(weight.apply(x.compact(), bias, f, mask, type));
     }
   }
 
@@ -78,12 +79,12 @@ sealed interface Deferred {
     @Override
     public Biased run(Step step, boolean compact) {
       return x.deferred() instanceof Product product
-          ? product.run(step, compact, f)
+          ? product.run(step, compact, f, Dropout.NONE)
           : Biased.of(Elementwise.activate(step, compact ? x.compact() : x.tensor(), f));
     }
   }
 
-  /** dropout(x) + residual, which a norm can do as it reads. */
+  /** dropout(x) + residual, which a norm can do as it reads, and an activation as it writes. */
   record Sum(Var x, Dropout mask, @Nullable Tensor residual, Operands operands)
       implements Deferred {
     Sum(Var x, Dropout mask, @Nullable Tensor residual) {
@@ -98,8 +99,13 @@ sealed interface Deferred {
     public Biased run(Step step, boolean compact) {
       operands.requireUnchanged();
       step.held().sumsAreReused |= equals(step.held().fusedSum);
+      boolean narrow = compact || residual != null;
       Tensor dropped =
-          Elementwise.dropout(step, compact || residual != null ? x.compact() : x.tensor(), mask);
+          mask.isActive()
+                  && x.deferred() instanceof Activated(Var sums, Activation f)
+                  && sums.deferred() instanceof Product product
+              ? product.run(step, narrow, f, mask).values()
+              : Elementwise.dropout(step, narrow ? x.compact() : x.tensor(), mask);
       return Biased.of(residual == null ? dropped : Elementwise.add(step, dropped, residual));
     }
   }

@@ -93,7 +93,9 @@ public final class PackedWeight {
 
   /** As {@link Var#linear}, for inference only. */
   public Var linear(Var x, @Nullable Tensor bias) {
-    Deferred.Weight layer = (in, shift, f, type) -> linear(x.step(), in, shift, f, type);
+    Deferred.Weight layer =
+        (in, shift, f, mask, type) ->
+            Elementwise.dropout(x.step(), linear(x.step(), in, shift, f, type), mask);
     return Deferred.linear(x, layer, null, outputs, inputs, bias);
   }
 

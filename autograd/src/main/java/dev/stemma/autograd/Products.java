@@ -2,6 +2,7 @@ package dev.stemma.autograd;
 
 import dev.stemma.tensor.ElementType;
 import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.Unary;
 import java.util.Arrays;
 import java.util.Objects;
@@ -40,13 +41,14 @@ public final class Products {
   public static Tensor linear(
       Step step, Tensor x, Tensor weight, @Nullable Tensor bias, Activation activation) {
     step.check("linear", weight, x);
-    return linear(step, x, weight, bias, activation, ElementType.F32);
+    return linear(step, x, weight, bias, activation, Dropout.NONE, ElementType.F32);
   }
 
   static Var linear(Var x, Tensor weight, @Nullable Tensor bias) {
     Step step = x.step();
     step.check("linear", weight);
-    Deferred.Weight layer = (in, shift, f, type) -> linear(step, in, weight, shift, f, type);
+    Deferred.Weight layer =
+        (in, shift, f, mask, type) -> linear(step, in, weight, shift, f, mask, type);
     return Deferred.linear(x, layer, weight, weight.rows(), weight.columns(), bias);
   }
 
@@ -56,6 +58,7 @@ public final class Products {
       Tensor matrix,
       @Nullable Tensor shift,
       Activation activation,
+      Dropout mask,
       ElementType type) {
     Tensor x = step.operand(input);
     Tensor weight = step.operand(matrix);
@@ -63,16 +66,16 @@ public final class Products {
     Tensor y = linearOutput(step, x, weight.rows(), weight.columns(), bias, type);
     boolean needsSums = activation.fused != Unary.IDENTITY && step.tape().tracks(x, weight, bias);
     Tensor sums = needsSums ? step.emptyLike(y) : null;
-    step.backend().linear(x, weight, bias, activation.fused, sums, y);
+    step.backend().linear(x, weight, bias, activation.fused, mask, sums, y);
     Consumer<Tensor> backward =
         dY -> {
           Tensor dBias =
               bias != null && step.tape().tracks(bias) ? step.tape().gradient(bias) : null;
-          if (sums != null || dBias != null) {
+          if (sums != null || dBias != null || mask.isActive()) {
             Tensor lacking = type == ElementType.BF16 ? bias : null;
             step.backend()
                 .activationBackward(
-                    activation.fused, sums == null ? y : sums, lacking, dY, dY, dBias);
+                    activation.fused, sums == null ? y : sums, lacking, mask, dY, dY, dBias);
           }
           addProduct(step, x, dY, false, weight, false);
           addProduct(step, weight, dY, true, x, false);

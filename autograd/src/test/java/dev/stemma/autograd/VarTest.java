@@ -164,11 +164,12 @@ class VarTest {
         Var b = nodes.get(random.nextInt(nodes.size()));
         nodes.add(
             afterEach.apply(
-                switch (random.nextInt(8)) {
+                switch (random.nextInt(9)) {
                   case 0 -> a.linear(nodes.get(1), row);
                   case 1 -> a.linear(b.tanh(), null);
                   case 2 -> a.gelu();
                   case 3 -> a.dropout(0.2f);
+                  case 7 -> a.linear(b, row).gelu().dropout(0.2f);
                   case 4 -> a.add(b);
                   case 5 -> b.add(a);
                   case 6 -> a.sigmoid().mul(b);

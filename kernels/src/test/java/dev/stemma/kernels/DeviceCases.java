@@ -356,7 +356,29 @@ public final class DeviceCases {
                     f,
                     null,
                     t.output(n, width)));
+        add(
+            "linear with dropout " + f + shape,
+            (d, t) ->
+                d.linear(
+                    t.random(n, 2),
+                    t.random(width, 2),
+                    f == Unary.GELU ? t.random(width) : null,
+                    f,
+                    byRows(t, n),
+                    null,
+                    t.output(n, width)));
       }
+      add(
+          "activationBackward with dropout " + f + shape,
+          (d, t) ->
+              d.activationBackward(
+                  f,
+                  t.random(from, n, width),
+                  t.random(width),
+                  byRows(t, n),
+                  t.random(to, n, width),
+                  t.output(from, n, width),
+                  t.random(width)));
       add(
           "activationBackward " + f + shape,
           (d, t) ->

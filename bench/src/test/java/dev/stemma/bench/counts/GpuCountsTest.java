@@ -72,6 +72,14 @@ class GpuCountsTest {
   }
 
   @Test
+  void xlnetsInnerDropoutIsPartOfItsActivation() {
+    assertThat(IntStream.of(1, 2))
+        .map(layers -> GpuCounts.of(new BlankEncoder("xlnet", layers, 64), sample, 60, 120))
+        .map(counts -> counts.step().kernels().get("dropout").launches())
+        .satisfies(launches -> assertThat(launches.get(1)).isEqualTo(launches.get(0)));
+  }
+
+  @Test
   void theBundledModelDownloadsLittle() {
     Sentence sentence =
         Sentence.of(List.of("She", "was", "reading", "the", "papers", "and", "smiling", "."));

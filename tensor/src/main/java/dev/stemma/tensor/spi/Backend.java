@@ -213,6 +213,21 @@ public interface Backend extends Device {
     }
   }
 
+  /** A linear layer, and then dropout of y. */
+  default void linear(
+      Tensor x,
+      Tensor weight,
+      @Nullable Tensor bias,
+      Unary f,
+      Dropout dropout,
+      @Nullable Tensor preactivation,
+      Tensor y) {
+    linear(x, weight, bias, f, preactivation, y);
+    if (dropout.isActive()) {
+      dropout(y, dropout, y);
+    }
+  }
+
   /**
    * dX = dY · f′(x + bias), in place of dY if wished, and adds the rows of that to dBias. Each of
    * x, dY and dX is F32 or BF16. For the identity, x is not read.
@@ -220,6 +235,21 @@ public interface Backend extends Device {
   default void activationBackward(
       Unary f, Tensor x, @Nullable Tensor bias, Tensor dY, Tensor dX, @Nullable Tensor dBias) {
     Composed.activationBackward(this, f, x, bias, dY, dX, dBias);
+  }
+
+  /** An activation's backward pass, where dY is the gradient after dropout. */
+  default void activationBackward(
+      Unary f,
+      Tensor x,
+      @Nullable Tensor bias,
+      Dropout dropout,
+      Tensor dY,
+      Tensor dX,
+      @Nullable Tensor dBias) {
+    if (dropout.isActive()) {
+      dropout(dY, dropout, dX);
+    }
+    activationBackward(f, x, bias, dropout.isActive() ? dX : dY, dX, dBias);
   }
 
   /**

@@ -190,8 +190,13 @@ final class CudaDevice implements Backend, EventTimer {
   }
 
   private void unary(
-      Unary f, Tensor x, @Nullable Tensor bias, @Nullable Tensor preactivation, Tensor y) {
-    Walk walk = bias == null ? Walk.flat(x) : Walk.byRows(x);
+      Unary f,
+      Tensor x,
+      @Nullable Tensor bias,
+      Dropout dropout,
+      @Nullable Tensor preactivation,
+      Tensor y) {
+    Walk walk = bias == null && dropout.rowIndices() == null ? Walk.flat(x) : Walk.byRows(x);
     gpu.launch(Kernel.BIAS_ACTIVATION, f.formula())
         .reads(x)
         .typeOf(x)
@@ -200,6 +205,7 @@ final class CudaDevice implements Backend, EventTimer {
         .writes(y)
         .typeOf(y)
         .ints(walk.rows, walk.columns)
+        .dropout(dropout)
         .run(walk.quads());
   }
 
@@ -214,20 +220,33 @@ final class CudaDevice implements Backend, EventTimer {
 
   @Override
   public void addColumnSums(Tensor x, Tensor y) {
-    biasAndActivationBackward(Unary.IDENTITY, x, null, x, x, null, y);
+    biasAndActivationBackward(Unary.IDENTITY, x, null, Dropout.NONE, x, x, null, y);
+  }
+
+  @Override
+  public void activationBackward(
+      Unary f, Tensor x, @Nullable Tensor bias, Tensor dY, Tensor dX, @Nullable Tensor dBias) {
+    activationBackward(f, x, bias, Dropout.NONE, dY, dX, dBias);
   }
 
   /** The layer's two products read dX next, so in bf16 they get their copy of it. */
   @Override
   public void activationBackward(
-      Unary f, Tensor x, @Nullable Tensor bias, Tensor dY, Tensor dX, @Nullable Tensor dBias) {
-    biasAndActivationBackward(f, x, bias, dY, dX, operandOrNull(dX), dBias);
+      Unary f,
+      Tensor x,
+      @Nullable Tensor bias,
+      Dropout dropout,
+      Tensor dY,
+      Tensor dX,
+      @Nullable Tensor dBias) {
+    biasAndActivationBackward(f, x, bias, dropout, dY, dX, operandOrNull(dX), dBias);
   }
 
   private void biasAndActivationBackward(
       Unary f,
       Tensor x,
       @Nullable Tensor bias,
+      Dropout dropout,
       Tensor dY,
       Tensor dX,
       @Nullable Tensor copied,
@@ -239,11 +258,12 @@ final class CudaDevice implements Backend, EventTimer {
         .reads(bias)
         .reads(dY)
         .typeOf(dY)
-        .writes(identity && dX.equals(dY) ? null : dX)
+        .writes(identity && dX.equals(dY) && !dropout.isActive() ? null : dX)
         .typeOf(dX)
         .writesCopyOf(copied)
         .writes(dBias)
         .ints(dY.rows(), dY.columns())
+        .dropout(dropout)
         .run(Grid.ofStrips(dY.rows(), dY.columns()));
   }
 
@@ -310,10 +330,22 @@ final class CudaDevice implements Backend, EventTimer {
       Unary f,
       @Nullable Tensor preactivation,
       Tensor y) {
+    linear(x, weight, bias, f, Dropout.NONE, preactivation, y);
+  }
+
+  @Override
+  public void linear(
+      Tensor x,
+      Tensor weight,
+      @Nullable Tensor bias,
+      Unary f,
+      Dropout dropout,
+      @Nullable Tensor preactivation,
+      Tensor y) {
     Tensor sums = preactivation != null && y.type() == ElementType.BF16 ? preactivation : y;
     products.multiply(x, false, weight, true, sums, false);
-    if (bias != null || f != Unary.IDENTITY || preactivation != null) {
-      unary(f, sums, bias, sums.equals(y) ? preactivation : null, y);
+    if (bias != null || f != Unary.IDENTITY || dropout.isActive() || preactivation != null) {
+      unary(f, sums, bias, dropout, sums.equals(y) ? preactivation : null, y);
     }
   }
 

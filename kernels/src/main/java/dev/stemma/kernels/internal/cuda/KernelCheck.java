@@ -170,8 +170,11 @@ final class KernelCheck {
     Tensor x = input(activations, ROWS, SIZE);
     Tensor bias = input(SIZE);
     Tensor dX = result(ROWS, SIZE);
-    device.linear(x, input(SIZE, SIZE), bias, Unary.GELU, null, result(activations, ROWS, SIZE));
-    device.activationBackward(Unary.GELU, x, bias, input(activations, ROWS, SIZE), dX, sums());
+    Dropout mask = new Dropout(0.25f, 7);
+    device.linear(
+        x, input(SIZE, SIZE), bias, Unary.GELU, mask, null, result(activations, ROWS, SIZE));
+    device.activationBackward(
+        Unary.GELU, x, bias, mask, input(activations, ROWS, SIZE), dX, sums());
     multiply(dX);
   }
 

@@ -113,11 +113,11 @@ class MutationTest {
 
   @Test
   void everyMutantOfAKernelForFormulasFails() {
-    requireFailures(Kernel.BIAS_ACTIVATION, Unary.GELU, small("linear GELU 5x\\d+"));
+    requireFailures(Kernel.BIAS_ACTIVATION, Unary.GELU, small("linear with dropout GELU 5x\\d+"));
     requireFailures(
         Kernel.BIAS_ACTIVATION_BACKWARD,
         Unary.GELU,
-        withCopies(small("activationBackward GELU 5.*")));
+        withCopies(small("activationBackward with dropout GELU 5.*")));
   }
 
   private static void requireFailures(Kernel kernel, Unary f, DeviceCase witness) {
