@@ -92,9 +92,10 @@ final class TableCommand implements Callable<Integer> {
     boolean named = spec.commandLine().getParseResult().hasMatchedOption("--encoder");
     List<String> encoders = named ? List.of(options.encoder) : List.of(options.encoder, BASE);
     List<Subject> all = Subjects.of(settings, encoders, baseline);
-    var wanted =
-        only.asPredicate().and(Pattern.compile(headline ? Subjects.HEADLINE : "").asPredicate());
-    List<Subject> chosen = all.stream().filter(subject -> wanted.test(subject.name())).toList();
+    List<Subject> chosen =
+        all.stream()
+            .filter(s -> only.matcher(s.name()).find() && (!headline || s.isHeadline()))
+            .toList();
     if (chosen.isEmpty()) {
       throw new InvalidInputException(
           "No subject matches '%s'. There are: %s"

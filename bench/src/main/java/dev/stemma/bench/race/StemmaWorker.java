@@ -54,7 +54,10 @@ final class StemmaWorker {
     }
     if (action.equals("open")) {
       Runnable pass = pass(request.path("job"));
-      new MeasurementOptions(0, Duration.ZERO, time).warm(pass);
+      // A file comes first, and warms up most of what the other rows run.
+      new MeasurementOptions(0, Duration.ZERO, time)
+          .shortened(request.at("/job/files").isEmpty() ? 4 : 1)
+          .warm(pass);
       slots.put(slot, pass);
     }
     return Map.of();

@@ -23,16 +23,22 @@ import org.jspecify.annotations.Nullable;
 /** Gathers the rows of one subject after another, and saves them all after each row. */
 public final class Table {
   private final Settings settings;
-  private final MeasurementOptions measurement;
+  private final MeasurementOptions usual;
   private final Machine machine;
   private final Peers peers;
   private final Consumer<BenchReport> save;
   private final List<ReportRow> rows = new ArrayList<>();
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private String subject = "";
+  private MeasurementOptions measurement;
 
   /** A thing that is set up once, and gives a row for each input. */
-  public record Subject(String name, Consumer<Table> rows) {}
+  public record Subject(String name, Consumer<Table> rows) {
+    /** Whether it is behind the README's figures. The others get half the time. */
+    public boolean isHeadline() {
+      return name.matches("(parse|train|embed|text|start|cores)\\b.*");
+    }
+  }
 
   public Table(
       Settings settings,
@@ -41,6 +47,7 @@ public final class Table {
       Peers peers,
       Consumer<BenchReport> save) {
     this.settings = settings;
+    this.usual = measurement;
     this.measurement = measurement;
     this.machine = machine;
     this.peers = peers;
@@ -50,6 +57,7 @@ public final class Table {
   /** A subject that fails gets a note, and the others go on. */
   public void run(Subject next) {
     subject = next.name();
+    measurement = next.isHeadline() ? usual : usual.shortened(2);
     try {
       next.rows().accept(this);
       peers.forget();
@@ -88,7 +96,7 @@ public final class Table {
 
   /** Stemma in this JVM, after a warm-up that suits a pass with little Java in it. */
   public Contender ours(Runnable pass) {
-    measurement.brief().warm(pass);
+    usual.shortened(4).warm(pass);
     return new Contender("Stemma", time -> Turn.of(pass, time, peers.cpuTime()));
   }
 

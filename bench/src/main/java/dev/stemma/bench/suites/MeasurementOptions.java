@@ -12,9 +12,9 @@ import java.time.Duration;
  * @param warmUp the most time that code gets to be compiled
  */
 public record MeasurementOptions(int rounds, Duration round, Duration warmUp) {
-  /** For a short pass, whose code is mostly compiled or generated. */
-  public MeasurementOptions brief() {
-    return new MeasurementOptions(rounds, round.dividedBy(4), warmUp.dividedBy(4));
+  /** With rounds and a warm-up that are so many times shorter. */
+  public MeasurementOptions shortened(int times) {
+    return new MeasurementOptions(rounds, round.dividedBy(times), warmUp.dividedBy(times));
   }
 
   /**

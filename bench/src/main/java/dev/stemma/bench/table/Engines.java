@@ -53,6 +53,13 @@ final class Engines {
     return exact ? all.subList(0, all.size() - 1) : all;
   }
 
+  /** On a CPU without PyTorch, which the engines outrun in embedding, and which is slow to load. */
+  static List<Peer> fastest(Settings settings) {
+    return inference(settings).stream()
+        .filter(peer -> settings.onGpu() || !peer.runtime().equals("torch"))
+        .toList();
+  }
+
   /** A task model's own default is fp32, so it is asked for what the peers get. */
   static Precision narrow(Settings settings) {
     return settings.precision() == Precision.AUTO ? Precision.INT8 : settings.precision();

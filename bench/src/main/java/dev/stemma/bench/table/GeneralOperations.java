@@ -11,7 +11,6 @@ import dev.stemma.autograd.Rows;
 import dev.stemma.autograd.Shapes;
 import dev.stemma.autograd.Step;
 import dev.stemma.bench.race.Contender;
-import dev.stemma.bench.race.Race;
 import dev.stemma.bench.race.Table;
 import dev.stemma.bench.race.Table.Subject;
 import dev.stemma.tensor.Device;
@@ -71,7 +70,7 @@ final class GeneralOperations {
     var job = Map.of("task", "operation", "name", each.name(), "shapes", each.shapes());
     Contender ours = table.ours(pass);
     List<Contender> torch = table.rivals(List.of(Engines.torch("fp32")), job);
-    table.add(Race.run(ours, torch, table.measurement().brief()).row(table.name(""), 1, "calls"));
+    table.race("", 1, "calls", ours, torch);
   }
 
   private static List<Case> all() {

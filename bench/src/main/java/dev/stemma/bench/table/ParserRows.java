@@ -63,6 +63,7 @@ final class ParserRows {
     if (!settings.onGpu()) { // Whose sums depend on the batch.
       parsing.requireSameAlone(few);
     }
+    table.measurement().warm(() -> parsing.oneByOne(few));
     table.race(
         "one sentence at a time",
         Sample.words(few),

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The list of all subjects. Nothing is read or loaded until one runs. */
 public final class Subjects {
-  /** Finds the subjects behind the README's figures. */
-  public static final String HEADLINE = "^(parse|train|embed|text|start|cores)\\b";
-
   /** XLM-R is RoBERTa with a larger vocabulary, and BERT has subjects of its own. */
   private static final List<String> FAMILIES =
       List.of("distilbert", "electra", "modernbert", "mpnet", "roberta", "xlnet");
@@ -27,7 +24,7 @@ public final class Subjects {
   private @Nullable Sample sample;
 
   /**
-   * The first encoder also carries the task models.
+   * The first encoder also gets documents, and carries the task models.
    *
    * @param baseline another release's stemma script
    */
@@ -35,7 +32,7 @@ public final class Subjects {
       Settings settings, List<String> encoders, @Nullable Path baseline) {
     Subjects subjects = new Subjects(settings);
     subjects.addText(baseline);
-    encoders.forEach(subjects::addEncoder);
+    encoders.forEach(encoder -> subjects.addEncoder(encoder, encoder.equals(encoders.getFirst())));
     subjects.addTasks(encoders.getFirst());
     FAMILIES.forEach(subjects::addFamily);
     subjects.all.addAll(GeneralOperations.subjects());
@@ -56,10 +53,10 @@ public final class Subjects {
     add("no JVM flag", t -> text(t).withoutFlags());
   }
 
-  private void addEncoder(String encoder) {
+  private void addEncoder(String encoder, boolean first) {
     String name = " " + Settings.shortName(encoder);
     add("parse" + name, t -> parser(t, encoder).parse());
-    add("embed" + name, t -> tasks(t, encoder).embed(true));
+    add("embed" + name, t -> tasks(t, encoder).embed(first));
     add("train" + name, t -> parser(t, encoder).train(false));
   }
 
@@ -87,7 +84,7 @@ public final class Subjects {
           Path folder = t.scratch().resolve("");
           blank.saveRandom(folder, fetched(settings.encoder()).tokenizer());
           TaskRows rows = tasks(t, folder.toString());
-          rows.embed(false);
+          rows.embedAsFamily();
           if (settings.onGpu()) {
             rows.finetune(false);
           }

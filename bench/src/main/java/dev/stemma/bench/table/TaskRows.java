@@ -3,6 +3,7 @@ package dev.stemma.bench.table;
 import dev.stemma.autograd.Step;
 import dev.stemma.bench.race.Peer;
 import dev.stemma.bench.race.Table;
+import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.nn.AdamW;
@@ -60,13 +61,19 @@ final class TaskRows {
     batches = settings.onGpu() ? 20 : Subjects.isSmall(checkpoint) ? 16 : 4;
   }
 
-  /** With {@code oneByOne}, there is a row for sentences of all lengths, each alone. */
-  void embed(boolean oneByOne) {
+  void embed(boolean allInputs) {
+    List<Texts> inputs = new ArrayList<>(inputs(batches, 0).subList(0, allInputs ? 3 : 1));
+    inputs.add(1, Texts.oneByOne(sample, 2 * batches + 16));
+    embed(inputs, Engines.inference(settings), table.measurement());
+  }
+
+  void embedAsFamily() {
+    embed(inputs(batches, 0), Engines.fastest(settings), table.measurement().shortened(2));
+  }
+
+  private void embed(List<Texts> inputs, List<Peer> peers, MeasurementOptions measurement) {
     TextEmbedder model = TextEmbedder.load(narrow(), encoder, LONG);
-    List<Texts> inputs = new ArrayList<>(inputs(batches, 0));
-    if (oneByOne) {
-      inputs.add(Texts.oneByOne(sample, 2 * batches + 16));
-    }
+    measurement.warm(pass(Texts.SHORT, model::embed)); // The JIT compiler needs thousands of calls.
     for (Texts texts : inputs) {
       var job = job("embed", texts, List::of);
       float[][] expected = model.embed(texts.batches().getFirst());
@@ -75,7 +82,7 @@ final class TaskRows {
           texts.all().size(),
           texts.unit(),
           table.ours(pass(texts, model::embed)),
-          table.rivals(Engines.inference(settings), job, expected));
+          table.rivals(peers, job, expected));
     }
   }
 
@@ -183,7 +190,7 @@ final class TaskRows {
     List<?> ofOnePiece = sequences.apply("a");
     int more = ofOnePiece.stream().mapToInt(this::pieces).max().orElseThrow() - pieces("a");
     List<Peer> peers =
-        Engines.inference(settings).stream()
+        Engines.fastest(settings).stream()
             .filter(peer -> head.isEmpty() || peer.runtime().equals("onnx"))
             .toList();
     for (Texts texts : inputs(Math.max(2, batches / 2 / ofOnePiece.size()), more)) {

@@ -8,7 +8,6 @@ import dev.stemma.bench.race.Turn;
 import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.whole.Sample;
-import dev.stemma.parser.SavedModel;
 import dev.stemma.tensor.InvalidInputException;
 import dev.stemma.tensor.internal.files.Disk;
 import java.nio.file.Path;
@@ -38,8 +37,7 @@ final class TextRows {
     List<Peer> spacy = List.of(Engines.SPACY.onOneCore());
     Map<String, ?> job = Map.of("task", task, "files", List.of(file));
     table.race("a file", inFile.words(), "words", ours(stemma, job), table.rivals(spacy, job));
-    Texts documents =
-        Texts.documents(sample, SavedModel.loadTokenizer("english"), table.settings(), 0);
+    Texts documents = Texts.documents(sample, table.settings());
     for (Texts texts : List.of(documents, Texts.SHORT)) {
       job = Map.of("task", task, "batches", texts.all());
       table.race(

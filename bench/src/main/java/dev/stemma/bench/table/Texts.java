@@ -4,6 +4,7 @@ import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
+import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.Tokenizer;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,11 @@ record Texts(String name, String unit, List<List<String>> batches, boolean inTur
     int size = batches.stream().mapToInt(List::size).sum();
     return new Texts(
         String.format(Locale.ROOT, "%,d sentences", size), "sentences", batches, false);
+  }
+
+  /** For a parser, whose own pieces are about as many as those of the settings' encoder. */
+  static Texts documents(Sample sample, Settings settings) {
+    return documents(sample, Checkpoint.open(settings.encoder()).tokenizer(), settings, 0);
   }
 
   /** Stretches of the treebank, which the special pieces and so many more bring to the limit. */

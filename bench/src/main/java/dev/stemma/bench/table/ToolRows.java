@@ -11,7 +11,6 @@ import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.ScratchFolder;
 import dev.stemma.parser.Input;
-import dev.stemma.parser.SavedModel;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.score.Scorer;
 import dev.stemma.parser.search.SearchPattern;
@@ -89,9 +88,9 @@ record ToolRows(Table table, Settings settings, Sample sample) {
         new Server(CommandRun.command(CommandRun.SCRIPT, settings, "serve", "--port", "0"));
     table.atSubjectsEnd(server::close);
     Texts many = Texts.oneByOne(sample, settings.batchWords() / 2);
-    Turn.of(() -> server.ask(32, many.all()), table.measurement().warmUp().dividedBy(2), false);
+    Turn.of(() -> server.ask(32, many.all()), table.measurement().warmUp(), false);
     serve(server, "32 clients with a sentence each", 32, many);
-    Texts documents = Texts.documents(sample, SavedModel.loadTokenizer("english"), settings, 0);
+    Texts documents = Texts.documents(sample, settings);
     serve(server, documents.name(), 1, documents);
     serve(server, Texts.SHORT.name(), 1, Texts.SHORT);
   }
@@ -106,7 +105,7 @@ record ToolRows(Table table, Settings settings, Sample sample) {
     String job = CommandRun.SCRIPT + "-spark";
     CommandRun.of(List.of(job, "--jar")); // It may have to build.
     CommandRun.of(sentence(CommandRun.SCRIPT));
-    Sample part = sample.first(150 * settings.batchWords());
+    Sample part = sample.first(100 * settings.batchWords());
     ScratchFolder scratch = table.scratch();
     Path file = scratch.resolve("text.txt");
     Disk.write(file, part.text());
