@@ -246,10 +246,17 @@ public interface Backend extends Device {
       Tensor dY,
       Tensor dX,
       @Nullable Tensor dBias) {
-    if (dropout.isActive()) {
-      dropout(dY, dropout, dX);
+    try (Scope scope = scope()) {
+      Tensor kept = dY;
+      if (dropout.isActive()) {
+        kept = dX.type() == ElementType.F32 ? dX : scope.empty(dX.shape());
+        if (dY.type() != ElementType.F32) {
+          unary(Unary.IDENTITY, dY, kept);
+        }
+        dropout(dY.type() == ElementType.F32 ? dY : kept, dropout, kept);
+      }
+      activationBackward(f, x, bias, kept, dX, dBias);
     }
-    activationBackward(f, x, bias, dropout.isActive() ? dX : dY, dX, dBias);
   }
 
   /**
