@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -164,6 +165,14 @@ public final class Parser implements AutoCloseable {
    */
   public Parser inLanguage(String language) {
     return new Parser(annotators, LanguageChoice.named(language, languages()), models, options);
+  }
+
+  /**
+   * Returns the two-letter code of a language that is named as {@link #inLanguage} takes it: {@code
+   * de} for {@code German}, {@code deu} or {@code de-AT}.
+   */
+  public static Optional<String> languageCode(String name) {
+    return LanguageChoice.code(name);
   }
 
   /**

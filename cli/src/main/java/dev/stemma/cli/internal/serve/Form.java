@@ -10,8 +10,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.jetty.http.MultiPart;
 import org.eclipse.jetty.http.MultiPartConfig;
 import org.eclipse.jetty.http.MultiPartFormData;
@@ -72,8 +72,7 @@ final class Form {
 
   /** The names in a list such as {@code ranges;presegmented=1}. */
   static Set<String> options(String list) {
-    return Pattern.compile(";")
-        .splitAsStream(list)
+    return Stream.of(list.split(";", -1))
         .map(option -> option.split("=", 2)[0].strip())
         .collect(Collectors.toSet());
   }

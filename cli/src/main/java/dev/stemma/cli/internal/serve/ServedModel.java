@@ -3,7 +3,6 @@ package dev.stemma.cli.internal.serve;
 import dev.stemma.parser.Parser;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -19,23 +18,16 @@ public record ServedModel(String name, Parser parser) {
     return Stream.<Predicate<String>>of(
             served -> name.isEmpty() || served.equals(name),
             served -> served.startsWith(name + "-") || name.startsWith(served + "-ud-"),
-            served -> language(name).isPresent() && language(name).equals(language(served)))
+            served -> isSameLanguage(name, served))
         .flatMap(fits -> models.stream().filter(model -> fits.test(model.name)))
         .findFirst()
         .orElseThrow(
             () -> Refusal.noChoice("model", name, models.stream().map(ServedModel::name).toList()));
   }
 
-  private static Optional<Locale> language(String name) {
-    String start = name.split("[-_]", 2)[0];
-    return Stream.of(Locale.getISOLanguages())
-        .map(Locale::of)
-        .filter(
-            l ->
-                Stream.of(
-                        l.getLanguage(), l.getISO3Language(), l.getDisplayLanguage(Locale.ENGLISH))
-                    .anyMatch(start::equalsIgnoreCase))
-        .findFirst();
+  private static boolean isSameLanguage(String name, String other) {
+    Optional<String> code = Parser.languageCode(name);
+    return code.isPresent() && code.equals(Parser.languageCode(other));
   }
 
   List<Stage> stages() {

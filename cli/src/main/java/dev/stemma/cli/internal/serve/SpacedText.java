@@ -39,12 +39,14 @@ final class SpacedText implements Source {
   private final Options options;
 
   private final Source sentences;
+  private final Matcher space;
   private int done;
   private int codePointsDone;
 
   SpacedText(String text, InputFormat format, Options options, ServedModel model) {
     this.text = text;
     this.options = options;
+    this.space = SPACE.matcher(text);
     this.sentences = Source.of(text, format, true, model);
   }
 
@@ -81,7 +83,7 @@ final class SpacedText implements Source {
     int start = codePointsDone;
     String written = advance((int) span.end());
     int end = codePointsDone;
-    Matcher space = SPACE.matcher(text).region(done, text.length());
+    space.region(done, text.length());
     String after = advance(space.lookingAt() ? space.end() : done);
     StringJoiner misc = new StringJoiner("|").setEmptyValue("_");
     if (!token.hasSpaceAfter() || (options.markEnd && after.isEmpty())) {

@@ -16,7 +16,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The two methods of UDPipe's API. */
 record Udpipe(List<ServedModel> models, Jobs jobs) {
-  private static final String CREDIT = "Parsed by Stemma, which answers UDPipe's REST API.";
+  private static final String CREDIT =
+      "\"acknowledgements\": [\"Parsed by Stemma, which answers UDPipe's REST API.\"]";
 
   ObjectNode listModels() {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
@@ -45,10 +46,7 @@ record Udpipe(List<ServedModel> models, Jobs jobs) {
       check(split(form, model));
     }
     Source source = isRaw ? rawText(form, format, model) : split(form, model);
-    write(
-        answer,
-        "{\"model\": \"%s\", \"acknowledgements\": [\"%s\"], \"result\": \""
-            .formatted(quoted(model.name()), CREDIT));
+    write(answer, "{\"model\": \"" + quoted(model.name()) + "\", " + CREDIT + ", \"result\": \"");
     AtomicBoolean isFirst = new AtomicBoolean(true);
     jobs.parse(
         new Jobs.Job(model, tasks, scores, source),

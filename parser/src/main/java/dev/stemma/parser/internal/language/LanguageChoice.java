@@ -4,6 +4,7 @@ import dev.stemma.parser.Sentence;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,19 +20,39 @@ public record LanguageChoice(@Nullable LanguageIdentifier identifier, Language f
    * @param learnt the model's
    */
   public static LanguageChoice named(String name, List<String> learnt) {
-    String start = name.strip().split("[-_]", 2)[0].replaceAll("(?i)^n[bn]$", "no");
-    for (String code : learnt) {
-      Locale locale = Locale.of(code);
-      if (Stream.of(code, locale.getDisplayLanguage(Locale.ENGLISH))
-          .anyMatch(start::equalsIgnoreCase)) {
-        return new LanguageChoice(null, new Language(code, true));
-      }
+    Optional<String> found =
+        Stream.concat(
+                learnt.stream().filter(start(name)::equals),
+                learnt.stream().filter(code -> isNamed(Locale.of(code), start(name))))
+            .findFirst()
+            .or(() -> code(name).filter(learnt::contains));
+    if (found.isPresent()) {
+      return new LanguageChoice(null, new Language(found.get(), true));
     }
     throw new InvalidInputException(
         learnt.isEmpty()
             ? "This model tells no languages apart, so it takes no `inLanguage`."
             : "The model has not learnt the language '%s'. Give `inLanguage` one of %s."
                 .formatted(name, String.join(", ", learnt)));
+  }
+
+  /** The code of ISO 639-1 that a name stands for. Both written forms of Norwegian are one. */
+  public static Optional<String> code(String name) {
+    String start = start(name);
+    return Stream.of(Locale.getISOLanguages())
+        .map(Locale::of)
+        .filter(locale -> isNamed(locale, start) || locale.getISO3Language().equals(start))
+        .map(locale -> locale.getLanguage().replaceAll("^n[bn]$", "no"))
+        .findFirst();
+  }
+
+  private static String start(String name) {
+    return name.strip().split("[-_]", 2)[0].toLowerCase(Locale.ROOT);
+  }
+
+  private static boolean isNamed(Locale locale, String name) {
+    return locale.getLanguage().equals(name)
+        || locale.getDisplayLanguage(Locale.ENGLISH).equalsIgnoreCase(name);
   }
 
   /** A sentence by itself is English unless its comment or its words leave no doubt. */

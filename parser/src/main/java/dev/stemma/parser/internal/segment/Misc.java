@@ -2,8 +2,6 @@ package dev.stemma.parser.internal.segment;
 
 import dev.stemma.parser.Span;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of MISC that tie a token to its text. */
@@ -11,8 +9,7 @@ public final class Misc {
   private static final String NO_SPACE = "SpaceAfter=No";
   private static final String RANGE = "TokenRange=";
 
-  private static final Pattern SPAN =
-      Pattern.compile("(?:^|\\|)" + RANGE + "(\\d{1,18}):(\\d{1,18})(?:\\||$)");
+  private static final int MOST_DIGITS = 18;
 
   private Misc() {}
 
@@ -25,10 +22,27 @@ public final class Misc {
   }
 
   public static Optional<Span> span(String misc) {
-    Matcher range = SPAN.matcher(misc);
-    return range.find()
-        ? Optional.of(new Span(Long.parseLong(range.group(1)), Long.parseLong(range.group(2))))
-        : Optional.empty();
+    for (int at = misc.indexOf(RANGE); at >= 0; at = misc.indexOf(RANGE, at + 1)) {
+      int start = at + RANGE.length();
+      int colon = numberEnd(misc, start);
+      int end = colon > 0 && misc.startsWith(":", colon) ? numberEnd(misc, colon + 1) : -1;
+      if ((at == 0 || misc.charAt(at - 1) == '|')
+          && (end == misc.length() || misc.startsWith("|", end))) {
+        return Optional.of(
+            new Span(
+                Long.parseLong(misc, start, colon, 10), Long.parseLong(misc, colon + 1, end, 10)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Where the number that begins here ends, or -1 if none does. */
+  private static int numberEnd(String text, int start) {
+    int end = start;
+    while (end < text.length() && text.charAt(end) >= '0' && text.charAt(end) <= '9') {
+      end++;
+    }
+    return end == start || end - start > MOST_DIGITS ? -1 : end;
   }
 
   public static boolean hasSpaceAfter(String misc) {

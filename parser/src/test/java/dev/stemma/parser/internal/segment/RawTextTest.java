@@ -122,6 +122,20 @@ class RawTextTest {
   }
 
   @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noCharacterIsLostOrRepeatedWhereWindowsMeet(boolean spaced) {
+    RandomGenerator random = new SplittableRandom(11);
+    String text =
+        Stream.generate(() -> piece(random))
+            .filter(piece -> !SPACE.matcher(piece).find() || (spaced && piece.equals(" ")))
+            .limit(16_000)
+            .collect(Collectors.joining());
+
+    assertThat(text).hasSizeGreaterThan(17_000);
+    assertCovers(text, split(text, InputFormat.TEXT));
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"NOTHING", "TOKEN", "SENTENCE"})
   void endlessInputIsSplitWithinTheLimits(Boundary always) {
     float[] bias = new float[3];
