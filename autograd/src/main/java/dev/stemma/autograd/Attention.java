@@ -250,13 +250,14 @@ public final class Attention {
   }
 
   private static Strided[] columns(Tensor[] operands, int width) {
-    return IntStream.range(0, 3)
-        .mapToObj(
-            i ->
-                operands.length == 1
-                    ? Strided.columnsOf(operands[0], i * width)
-                    : Strided.columnsOf(operands[i], 0))
-        .toArray(Strided[]::new);
+    Strided[] x = new Strided[3];
+    Arrays.setAll(
+        x,
+        i ->
+            operands.length == 1
+                ? Strided.columnsOf(operands[0], i * width)
+                : Strided.columnsOf(operands[i], 0));
+    return x;
   }
 
   private Check check(Step step, Tensor q, Tensor k, int width) {

@@ -10,7 +10,11 @@ final class Axes {
 
   /** The product of the extents from one axis up to another. */
   static int span(int[] shape, int from, int to) {
-    return Arrays.stream(shape, from, to).reduce(1, Math::multiplyExact);
+    int product = 1;
+    for (int axis = from; axis < to; axis++) {
+      product = Math.multiplyExact(product, shape[axis]);
+    }
+    return product;
   }
 
   /** The elements between neighbours along an axis. */

@@ -675,7 +675,10 @@ public final class Var {
   private Biased result(boolean compact) {
     if (result == null) {
       result = Objects.requireNonNull(deferred).run(step, compact);
-      Stream.of(result.values(), result.bias()).filter(Objects::nonNull).forEach(this::kept);
+      kept(result.values());
+      if (result.bias() != null) {
+        kept(result.bias());
+      }
     }
     return result;
   }
@@ -705,11 +708,14 @@ public final class Var {
 
   /** The operand whose step a result takes: the first over sequences, best of so many rows. */
   private static Var leader(List<Var> operands, int rows) {
-    return operands.stream()
-        .filter(x -> x.step.sequences(rows) != null)
-        .findFirst()
-        .or(() -> operands.stream().filter(x -> x.step.isOverSequences()).findFirst())
-        .orElse(operands.getFirst());
+    Var first = operands.getFirst();
+    for (Var x : operands) {
+      if (x.step.sequences(rows) != null) {
+        return x;
+      }
+      first = x.step.isOverSequences() && !first.step.isOverSequences() ? x : first;
+    }
+    return first;
   }
 
   private static Var from(List<Var> operands, Tensor result) {

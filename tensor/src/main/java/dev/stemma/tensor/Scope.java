@@ -133,11 +133,12 @@ public final class Scope implements AutoCloseable {
 
   /** Releases every tensor allocated after {@code mark} but those to keep. */
   public void releaseSince(long mark, Collection<Tensor> keep) {
+    List<Block> kept = new ArrayList<>();
+    keep.forEach(tensor -> kept.add(tensor.block()));
     guarded(
         () -> {
           for (int i = liveBlocks.size() - 1; i >= 0 && liveBlocks.get(i).serial >= mark; i--) {
-            Block block = liveBlocks.get(i);
-            if (keep.stream().noneMatch(tensor -> tensor.block() == block)) {
+            if (!kept.contains(liveBlocks.get(i))) {
               liveBlocks.remove(i).recycle();
             }
           }

@@ -30,15 +30,27 @@ public final class DeviceLock {
    * @throws CancellationException if this thread is in a pass, and has been interrupted
    */
   public <T extends @Nullable Object> T call(Supplier<T> work) {
-    if (isHeld()) {
+    Lock taken = enter();
+    try {
       return work.get();
+    } finally {
+      exit(taken);
+    }
+  }
+
+  /** Begins an operation. Gives null inside another, and otherwise what {@link #exit} takes. */
+  @Nullable Lock enter() {
+    if (isHeld()) {
+      return null;
     }
     awaitTurn();
     Lock taken = usual();
     taken.lock();
-    try {
-      return work.get();
-    } finally {
+    return taken;
+  }
+
+  static void exit(@Nullable Lock taken) {
+    if (taken != null) {
       taken.unlock();
     }
   }
