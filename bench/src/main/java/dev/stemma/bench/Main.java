@@ -1,5 +1,6 @@
 package dev.stemma.bench;
 
+import dev.stemma.bench.suites.Suite;
 import dev.stemma.tensor.InvalidInputException;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -17,16 +18,6 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       TableCommand.class,
       LimitsCommand.class,
-      SuiteCommand.Operations.class,
-      SuiteCommand.Gemm.class,
-      SuiteCommand.Ladder.class,
-      SuiteCommand.Text.class,
-      StudyCommand.Scale.class,
-      StudyCommand.WorstCase.class,
-      StudyCommand.StageOne.class,
-      StudyCommand.PeakMemory.class,
-      StudyCommand.Allocations.class,
-      StudyCommand.LossCurves.class,
       GpuCountsCommand.class,
       ServeLoadCommand.class,
       KitInputsCommand.class
@@ -49,7 +40,14 @@ public final class Main {
     // JMH has one lock for the whole machine, which would make a test and a benchmark fail each
     // other.
     System.setProperty("jmh.ignoreLock", "true");
-    return new CommandLine(new Main())
+    CommandLine bench = new CommandLine(new Main());
+    for (Suite suite : Suite.values()) {
+      CommandLine command = new CommandLine(new SuiteCommand(suite));
+      command.getCommandSpec().usageMessage().description(suite.title() + ".");
+      bench.addSubcommand(suite.toString(), command);
+    }
+    CommandLine.getCommandMethods(Studies.class, null).forEach(bench::addSubcommand);
+    return bench
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExecutionExceptionHandler(
             (failure, command, _) -> {

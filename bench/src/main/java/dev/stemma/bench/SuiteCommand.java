@@ -2,7 +2,6 @@ package dev.stemma.bench;
 
 import dev.stemma.bench.suites.Suite;
 import dev.stemma.bench.suites.SuiteRunner;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.runner.RunnerException;
@@ -10,8 +9,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The commands that run a suite on JMH. */
-abstract class SuiteCommand implements Callable<Integer> {
+/** Runs a suite on JMH. */
+@Command
+final class SuiteCommand implements Callable<Integer> {
   private final Suite suite;
 
   @Mixin Options options;
@@ -33,36 +33,7 @@ abstract class SuiteCommand implements Callable<Integer> {
   @Override
   public Integer call() throws RunnerException {
     SuiteRunner runner = new SuiteRunner(options.settings(), options.measurement(), forks);
-    options.publish(
-        suite.name().toLowerCase(Locale.ROOT), runner.run(suite, options.machine(), only));
+    options.publish(suite.toString(), runner.run(suite, options.machine(), only));
     return 0;
-  }
-
-  @Command(name = "operations", description = "Every device operation, as a share of its limit.")
-  static final class Operations extends SuiteCommand {
-    Operations() {
-      super(Suite.OPERATIONS);
-    }
-  }
-
-  @Command(name = "gemm", description = "BERT-base's matrix products in all three transposes.")
-  static final class Gemm extends SuiteCommand {
-    Gemm() {
-      super(Suite.GEMM);
-    }
-  }
-
-  @Command(name = "ladder", description = "One product, from naive to threaded.")
-  static final class Ladder extends SuiteCommand {
-    Ladder() {
-      super(Suite.LADDER);
-    }
-  }
-
-  @Command(name = "text", description = "Tokenizers and tree algorithms.")
-  static final class Text extends SuiteCommand {
-    Text() {
-      super(Suite.TEXT);
-    }
   }
 }

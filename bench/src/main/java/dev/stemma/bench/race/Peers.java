@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The peers' processes, which live for a whole table, and what there is to say of them. */
 public final class Peers implements AutoCloseable {
@@ -45,10 +44,9 @@ public final class Peers implements AutoCloseable {
    * Loads a peer and warms it up, unless it is not wanted or cannot do the job.
    *
    * @param job the fields of peer_job.py's Job that the peer and the settings do not give
-   * @param expected Stemma's vectors for the first batch, which the peer's must resemble
+   * @param expected Stemma's vectors for the first batch, which the peer's must resemble, or none
    */
-  Optional<Contender> open(
-      String subject, Peer peer, Map<String, ?> job, float @Nullable [][] expected) {
+  Optional<Contender> open(String subject, Peer peer, Map<String, ?> job, float[][] expected) {
     if (!peer.isStemma() && !rules.wanted().matcher(peer.name()).find()) {
       return Optional.empty();
     }
@@ -86,7 +84,7 @@ public final class Peers implements AutoCloseable {
       if (reply.has("version")) {
         versions.add(reply.path("version").asText());
       }
-      String agreement = expected == null ? "" : agreement(expected, reply.path("vectors"));
+      String agreement = expected.length == 0 ? "" : agreement(expected, reply.path("vectors"));
       return Optional.of(new Contender(peer.name() + agreement, time -> turn(worker, peer, time)));
     } catch (Worker.Failure e) {
       fail(subject + ": " + peer.name(), e);

@@ -17,8 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows of one subject after another, and saves them all after each row. */
 public final class Table {
@@ -100,14 +98,10 @@ public final class Table {
     return new Contender("Stemma", time -> Turn.of(pass, time, peers.cpuTime()));
   }
 
-  /** Those of the peers that can do the job. */
-  public List<Contender> rivals(List<Peer> wanted, Map<String, ?> job) {
-    return rivals(wanted, job, null);
-  }
-
-  /** Those of the peers that give about these vectors for the job's first batch. */
-  public List<Contender> rivals(
-      List<Peer> wanted, Map<String, ?> job, float @Nullable [][] expected) {
+  /**
+   * Those of the peers that can do the job, and give about any vectors named for its first batch.
+   */
+  public List<Contender> rivals(List<Peer> wanted, Map<String, ?> job, float[]... expected) {
     return wanted.stream().flatMap(p -> peers.open(subject, p, job, expected).stream()).toList();
   }
 
@@ -134,8 +128,15 @@ public final class Table {
     Comparator<ReportRow> worstFirst =
         Comparator.comparingDouble(row -> row.others().isEmpty() ? Double.MAX_VALUE : row.ratio());
     List<String> notes = new ArrayList<>(peers.notes());
-    var operations = rows.stream().filter(row -> row.figure().name().startsWith("operation "));
-    summary(operations.filter(row -> !row.others().isEmpty()), notes);
+    List<Double> operations =
+        rows.stream()
+            .filter(row -> row.figure().name().startsWith("operation ") && !row.others().isEmpty())
+            .map(ReportRow::ratio)
+            .toList();
+    if (!operations.isEmpty()) {
+      double median = new ChartSeries("", "", operations).median();
+      notes.add(String.format(Locale.ROOT, "The general operations' median is %.2f×.", median));
+    }
     if (peers.cpuTime()) {
       notes.add("Seconds are CPU time, except in the rows that wait for a command or a server.");
     }
@@ -144,18 +145,5 @@ public final class Table {
         machine,
         rows.stream().sorted(worstFirst).toList(),
         notes);
-  }
-
-  private static void summary(Stream<ReportRow> operations, List<String> notes) {
-    List<Double> ratios = operations.map(ReportRow::ratio).sorted().toList();
-    if (!ratios.isEmpty()) {
-      notes.add(
-          String.format(
-              Locale.ROOT,
-              "Of %d general operations, the median is %.2f× and the worst %.2f×.",
-              ratios.size(),
-              new ChartSeries("", "", ratios).median(),
-              ratios.getFirst()));
-    }
   }
 }

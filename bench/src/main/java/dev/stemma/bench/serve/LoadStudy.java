@@ -4,6 +4,8 @@ import dev.stemma.bench.report.BenchReport;
 import dev.stemma.bench.report.ChartSeries;
 import dev.stemma.bench.report.Machine;
 import dev.stemma.bench.report.ReportRow;
+import dev.stemma.bench.studies.CommandRun;
+import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.SurfaceToken;
@@ -12,7 +14,6 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * The server with many small requests, against the command line with the same sentences at once.
@@ -42,19 +43,18 @@ public final class LoadStudy {
     this.words = Sample.words(chosen);
   }
 
-  /** The flags go to both commands. */
-  public BenchReport run(String script, List<String> flags, Machine machine) throws IOException {
-    try (Running server =
-        start(flags, script, "serve", "--port", "0", "--queue", Integer.toString(plan.queue))) {
-      URI address = server.address();
-      try (Running batch = start(flags, script, "parse", "--input", "lines")) {
-        String note =
-            "%d clients, %,d sentences a round and %,d words. The overload is all of them at once, on a queue of %d."
-                .formatted(CLIENTS, texts.size(), words, plan.queue);
-        List<ReportRow> rows = new ArrayList<>(measure(server, address, batch));
-        rows.addAll(LongNeighbour.measure(address));
-        return new BenchReport("The server under load", machine, rows, List.of(note));
-      }
+  public BenchReport run(Settings settings, String model, Machine machine) throws IOException {
+    List<String> parse =
+        CommandRun.command(
+            CommandRun.SCRIPT, settings, "parse", "--input=lines", "--model=" + model);
+    try (Server server = new Server(settings, "--queue", plan.queue, "--model", model);
+        Running batch = new Running(parse, ProcessBuilder.Redirect.INHERIT)) {
+      String note =
+          "%d clients, %,d sentences a round and %,d words. The overload is all of them at once, on a queue of %d."
+              .formatted(CLIENTS, texts.size(), words, plan.queue);
+      List<ReportRow> rows = new ArrayList<>(measure(server.running, server.address, batch));
+      rows.addAll(LongNeighbour.measure(server.address));
+      return new BenchReport("The server under load", machine, rows, List.of(note));
     }
   }
 
@@ -113,10 +113,5 @@ public final class LoadStudy {
   private static ChartSeries series(
       String name, String unit, List<Load> loads, Function<Load, Double> figure) {
     return new ChartSeries(name, unit, loads.stream().map(figure).toList());
-  }
-
-  private static Running start(List<String> flags, String... command) {
-    return new Running(
-        Stream.concat(Stream.of(command), flags.stream()).toList(), command[1].equals("serve"));
   }
 }

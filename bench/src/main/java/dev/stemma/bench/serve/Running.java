@@ -5,39 +5,21 @@ import dev.stemma.tensor.InvalidInputException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A {@code stemma} command that stays alive, and warm, between rounds. */
 final class Running implements AutoCloseable {
-  private final Process process;
+  final Process process;
 
-  Running(List<String> command, boolean readsErrors) {
+  Running(List<String> command, ProcessBuilder.Redirect errors) {
     try {
-      process =
-          new ProcessBuilder(command)
-              .redirectError(
-                  readsErrors ? ProcessBuilder.Redirect.PIPE : ProcessBuilder.Redirect.INHERIT)
-              .start();
+      process = new ProcessBuilder(command).redirectError(errors).start();
     } catch (IOException e) {
       throw new InvalidInputException(
           "Cannot start " + command.getFirst() + ". Set STEMMA_COMMAND to the stemma script.", e);
     }
-  }
-
-  /** For {@code serve}: waits until it says where it listens. */
-  URI address() throws IOException {
-    BufferedReader errors = process.errorReader(StandardCharsets.UTF_8);
-    for (String line = errors.readLine(); line != null; line = errors.readLine()) {
-      if (line.startsWith("Serving ")) {
-        Thread.ofVirtual().start(() -> errors.lines().forEach(System.err::println));
-        return URI.create(line.substring(line.lastIndexOf(' ') + 1));
-      }
-      System.err.println(line);
-    }
-    throw new InvalidInputException("The server did not start. See its message above.");
   }
 
   /** For {@code parse --input lines}: sends all the lines at once, and returns their parses. */

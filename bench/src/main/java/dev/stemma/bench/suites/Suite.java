@@ -1,6 +1,7 @@
 package dev.stemma.bench.suites;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /** The lists of cases. */
@@ -20,7 +21,13 @@ public enum Suite {
     };
   }
 
-  String title() {
+  /** Its command. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public String title() {
     return switch (this) {
       case OPERATIONS -> "Device operations";
       case GEMM -> "GEMM at BERT-base's shapes";

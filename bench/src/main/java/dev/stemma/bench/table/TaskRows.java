@@ -75,14 +75,9 @@ final class TaskRows {
     TextEmbedder model = TextEmbedder.load(narrow(), encoder, LONG);
     measurement.warm(pass(Texts.SHORT, model::embed)); // The JIT compiler needs thousands of calls.
     for (Texts texts : inputs) {
-      var job = job("embed", texts, List::of);
       float[][] expected = model.embed(texts.batches().getFirst());
-      table.race(
-          texts.name(),
-          texts.all().size(),
-          texts.unit(),
-          table.ours(pass(texts, model::embed)),
-          table.rivals(peers, job, expected));
+      var rivals = table.rivals(peers, job("embed", texts, List::of), expected);
+      texts.race(table, table.ours(pass(texts, model::embed)), rivals);
     }
   }
 
@@ -172,12 +167,7 @@ final class TaskRows {
               encoder,
               "batches",
               texts.batches());
-      table.race(
-          texts.name(),
-          texts.all().size(),
-          texts.unit(),
-          table.ours(pass),
-          table.rivals(Engines.training(settings), job));
+      texts.race(table, table.ours(pass), table.rivals(Engines.training(settings), job));
     }
   }
 
@@ -194,12 +184,8 @@ final class TaskRows {
             .filter(peer -> head.isEmpty() || peer.runtime().equals("onnx"))
             .toList();
     for (Texts texts : inputs(Math.max(2, batches / 2 / ofOnePiece.size()), more)) {
-      table.race(
-          texts.name(),
-          texts.all().size(),
-          texts.unit(),
-          table.ours(pass(texts, call)),
-          table.rivals(peers, job(head, texts, sequences)));
+      texts.race(
+          table, table.ours(pass(texts, call)), table.rivals(peers, job(head, texts, sequences)));
     }
   }
 

@@ -40,12 +40,7 @@ final class TextRows {
     Texts documents = Texts.documents(sample, table.settings());
     for (Texts texts : List.of(documents, Texts.SHORT)) {
       job = Map.of("task", task, "batches", texts.all());
-      table.race(
-          texts.name(),
-          texts.all().size(),
-          texts.unit(),
-          ours(stemma, job),
-          table.rivals(spacy, job));
+      texts.race(table, ours(stemma, job), table.rivals(spacy, job));
     }
   }
 

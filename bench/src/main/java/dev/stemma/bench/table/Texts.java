@@ -1,5 +1,7 @@
 package dev.stemma.bench.table;
 
+import dev.stemma.bench.race.Contender;
+import dev.stemma.bench.race.Table;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.parser.Sentence;
@@ -73,6 +75,10 @@ record Texts(String name, String unit, List<List<String>> batches, boolean inTur
 
   static String text(Sentence sentence) {
     return SurfaceToken.text(sentence).strip();
+  }
+
+  void race(Table table, Contender ours, List<Contender> rivals) {
+    table.race(name, all().size(), unit, ours, rivals);
   }
 
   List<String> all() {

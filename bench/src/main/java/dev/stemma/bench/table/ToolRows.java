@@ -1,12 +1,12 @@
 package dev.stemma.bench.table;
 
 import dev.stemma.bench.race.Contender;
-import dev.stemma.bench.race.Race;
 import dev.stemma.bench.race.Table;
 import dev.stemma.bench.race.Turn;
+import dev.stemma.bench.report.ChartSeries;
+import dev.stemma.bench.report.ReportRow;
 import dev.stemma.bench.serve.Server;
 import dev.stemma.bench.studies.CommandRun;
-import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
 import dev.stemma.bench.whole.Sample;
 import dev.stemma.bench.whole.ScratchFolder;
@@ -16,7 +16,6 @@ import dev.stemma.parser.score.Scorer;
 import dev.stemma.parser.search.SearchPattern;
 import dev.stemma.tensor.internal.files.Disk;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,8 +83,7 @@ record ToolRows(Table table, Settings settings, Sample sample) {
   }
 
   void server() {
-    Server server =
-        new Server(CommandRun.command(CommandRun.SCRIPT, settings, "serve", "--port", "0"));
+    Server server = new Server(settings);
     table.atSubjectsEnd(server::close);
     Texts many = Texts.oneByOne(sample, settings.batchWords() / 2);
     Turn.of(() -> server.ask(32, many.all()), table.measurement().warmUp(), false);
@@ -118,11 +116,8 @@ record ToolRows(Table table, Settings settings, Sample sample) {
   }
 
   private void once(String name, Sample part, List<String> command) {
-    Race race =
-        Race.run(
-            Contender.waiting(name, () -> CommandRun.of(command)),
-            List.of(),
-            new MeasurementOptions(1, Duration.ZERO, Duration.ZERO));
-    table.add(race.row(table.name(name + ", a file from the start"), part.words(), "words"));
+    double rate = part.words() / CommandRun.of(command).seconds();
+    table.add(
+        ReportRow.alone(ChartSeries.of(table.name(name + ", from the start"), "words/s", rate)));
   }
 }
