@@ -75,8 +75,8 @@ public final class Step implements AutoCloseable {
 
   /**
    * This same step, with its matrix products in another arithmetic, as under PyTorch's {@code
-   * autocast}. {@code AUTO} is the faster of bf16 and fp32. A step begins with the precision that
-   * its device was opened with, or with fp32 if that was {@code AUTO}.
+   * autocast}. {@code AUTO} is the fastest of bf16, int16 and fp32. A step begins with the
+   * precision that its device was opened with, or with fp32 if that was {@code AUTO}.
    */
   public Step withArithmetic(Precision arithmetic) {
     return new Step(this, backend.withArithmetic(arithmetic), places, sequences);

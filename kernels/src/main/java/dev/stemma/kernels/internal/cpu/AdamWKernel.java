@@ -8,7 +8,6 @@ import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.Expression;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.AdamStep;
-import dev.stemma.tensor.spi.Primitive;
 import org.jspecify.annotations.Nullable;
 
 /** The gradient's norm, and AdamW in one pass over its four tensors. */
@@ -19,7 +18,6 @@ final class AdamWKernel {
   /** A moment that has decayed below this becomes zero before it becomes slow and subnormal. */
   private static final float NEGLIGIBLE = 1e-32f;
 
-  private static final Loops.Description SQUARES = AdamWKernel::squares;
   private static final Loops.Description UPDATE = AdamWKernel::update;
 
   private final WorkerPool workers;
@@ -36,7 +34,7 @@ final class AdamWKernel {
     long size = x.size();
     int groups = rows == null ? Math.toIntExact(Math.ceilDiv(size, GROUP)) : rows.columns();
     long elements = x.address();
-    Routine squares = loops.get(SQUARES);
+
     long sums = workers.shared().reserve(groups);
     workers.split(
         groups,
@@ -44,11 +42,9 @@ final class AdamWKernel {
         (worker, from, to) -> {
           for (int group = from; group < to; group++) {
             long first = (long) length * (chosen == null ? group : chosen.get(group));
-            long run = elements + first * FLOAT;
-            NativeMemory.set(
-                sums + group * FLOAT,
-                VectorOps.real(
-                    squares.call(Math.min(length, size - first), run, run + GROUP * FLOAT / 2)));
+            Matrix run = new Matrix(elements + first * FLOAT, 0, FLOAT);
+            worker.ops.dots(
+                run, run, 1, (int) Math.min(length, size - first), sums + group * FLOAT);
           }
         });
     double sum = NativeMemory.get(total.address());
@@ -56,14 +52,6 @@ final class AdamWKernel {
       sum += NativeMemory.get(sums + group * FLOAT);
     }
     NativeMemory.set(total.address(), (float) sum);
-  }
-
-  /** One stream is too few to keep the memory busy, so it also takes an address to fetch ahead. */
-  private static Loop squares() {
-    Loop f = Loop.ofRun("sum of squares");
-    Expression x = f.input();
-    f.pointer().prefetch();
-    return f.returning(Primitive.ADD, x.mul(x));
   }
 
   private static Loop update() {

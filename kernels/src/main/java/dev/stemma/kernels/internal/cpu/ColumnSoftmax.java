@@ -130,7 +130,7 @@ final class ColumnSoftmax {
 
   /** Replaces x by its softmax, given the logs that {@link #terms} wrote. */
   void again(Matrix x, int rows, int width, float scale, long logSums) {
-    again.call(width, rows, x.address(), x.rowStride(), bits(scale), logSums, 0, 0);
+    again.call(width, rows, x.address(), x.rowStride(), bits(scale), logSums, 0);
   }
 
   /**

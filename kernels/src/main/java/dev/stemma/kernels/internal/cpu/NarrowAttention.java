@@ -99,7 +99,7 @@ final class NarrowAttention {
         int rows = Math.min(BAND, end - row);
         multiply(Matrix.of(inputs.q()).from(row, column), rows, size, k, keys, scores);
         maxima.call(keys, rows, scores.address(), stride, greatest, FLOAT);
-        terms.call(keys, rows, scores.address(), stride, greatest, FLOAT, factor, sums, FLOAT);
+        terms.call(keys, rows, scores.address(), stride, greatest, FLOAT, factor, sums, FLOAT, 0);
         worker.softmax.finish(rows, inputs.scale(), greatest, sums);
         for (int i = 0; i < rows; i++) {
           NativeMemory.set(logSums.at(row + i, head), NativeMemory.get(greatest + i * FLOAT));

@@ -30,7 +30,6 @@ public final class VectorOps {
   private final Routine scale;
   private final Routine addScaled;
   private final Routine dropout;
-  private final Routine sum;
 
   private final Routine dots;
   private final Routine max;
@@ -46,10 +45,9 @@ public final class VectorOps {
     scale = compile(target, f.output(f.input().mul(f.scalar())));
     f = Loop.ofRun("add scaled");
     addScaled = compile(target, f.output(f.input().fma(f.scalar(), f.input())));
-    f = Loop.ofRun("sum");
-    sum = compile(target, f.returning(ADD, f.input()));
     f = Loop.ofRows("dots");
     Expression product = f.input().mul(f.input());
+    f.pointer().prefetch();
     f.pointer().reduce(ADD, product);
     dots = compile(target, f);
     f = Loop.ofRun("max");
@@ -104,13 +102,20 @@ public final class VectorOps {
     dropout.call(n, stride, seed, bits((float) mask.threshold()), bits(mask.scale()), x, y);
   }
 
-  float sum(long x, int n) {
-    return real(sum.call(n, x, 0));
-  }
-
   /** Writes the product of each row of a with that of b to a run. */
   void dots(Matrix a, Matrix b, int rows, int n, long y) {
-    dots.call(n, rows, a.address(), a.rowStride(), b.address(), b.rowStride(), y, FLOAT);
+    long ahead = a.address() + 8_192; // One stream is too few to keep the memory busy.
+    dots.call(
+        n,
+        rows,
+        a.address(),
+        a.rowStride(),
+        b.address(),
+        b.rowStride(),
+        ahead,
+        a.rowStride(),
+        y,
+        FLOAT);
   }
 
   /** NaN if any element is one. */

@@ -41,6 +41,10 @@ public interface Routine {
     return call(a, b, c, d, e, f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
   }
 
+  default long call(long a, long b, long c, long d, long e, long f, long g) {
+    return call(a, b, c, d, e, f, g, 0);
+  }
+
   default long call(long a, long b, long c, long d, long e, long f, long g, long h) {
     return call(a, b, c, d, e, f, g, h, 0, 0, 0, 0, 0, 0, 0, 0);
   }

@@ -168,7 +168,7 @@ final class PortableEmitter implements LoopEmitter {
       Label done = x.newLabel();
       x.lload(index).lload(argument(0)).loadConstant(count).lsub().lcmp().ifgt(done);
       for (LoopStep step : loop.steps) {
-        if (step.isUniform()) {
+        if (step.isUniform() || step.kind() == Kind.PREFETCH) { // Java cannot ask for one.
           continue;
         }
         if (count == 1) {

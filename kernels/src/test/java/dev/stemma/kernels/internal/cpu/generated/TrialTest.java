@@ -58,7 +58,7 @@ class TrialTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"FP32", "BF16", "INT8"})
+  @EnumSource(names = {"FP32", "BF16", "INT16", "INT8"})
   void aProductThatWritesPastItsRaggedEndFails(Precision wanted) {
     Precision precision = target.multiplies(wanted) ? wanted : Precision.FP32;
     MicroKernel right = new GeneratedMicroKernel(target, precision);
