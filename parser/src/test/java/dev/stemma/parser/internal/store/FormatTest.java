@@ -3,14 +3,17 @@ package dev.stemma.parser.internal.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.parser.Parser;
+import dev.stemma.parser.SavedModel;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.io.Treebanks;
+import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -42,6 +45,21 @@ class FormatTest {
         Parser.load(folder.resolve("model"), DeviceOptions.defaults().withName("cpu"))) {
       List<Sentence> parsed = parser.parse(Files.readString(folder.resolve("text.txt")));
       assertThat(folder.resolve("parsed.conllu"))
+          .hasContent(parsed.stream().map(Sentence::toConllu).collect(Collectors.joining()));
+    }
+  }
+
+  @Test
+  void theFastParserOfFormat3ParsesAsItDid() throws IOException {
+    Path folder = Path.of("src/test/resources/format-3");
+    try (Device cpu =
+            Device.open(
+                DeviceOptions.defaults()
+                    .withName("cpu")
+                    .withPrecision(DeviceOptions.Precision.FP32));
+        Parser parser = Parser.load(SavedModel.at(folder.resolve("model")).fast(), cpu)) {
+      List<Sentence> parsed = parser.parse(Files.readString(folder.resolve("text.txt")));
+      assertThat(folder.resolve("parsed-fast.conllu"))
           .hasContent(parsed.stream().map(Sentence::toConllu).collect(Collectors.joining()));
     }
   }
