@@ -8,6 +8,8 @@ import java.util.random.RandomGenerator;
 /** Rewrites some of the training text as other people would have written it. */
 final class Augmenter {
   private static final double CAPITALS = 0.02;
+  private static final double NO_CAPITALS = 0.08;
+  private static final double FEW_STOPS = 0.08;
   private static final double NO_APOSTROPHES = 0.1;
   private static final double ENCLOSED_PHRASE = 0.05;
   private static final double ENCLOSED_SENTENCE = 0.04;
@@ -34,6 +36,7 @@ final class Augmenter {
 
   List<GoldToken> vary(List<List<GoldToken>> sentences) {
     List<GoldToken> text = new ArrayList<>();
+    boolean fewStops = happens(FEW_STOPS);
     for (List<GoldToken> sentence : sentences) {
       List<GoldToken> tokens = new ArrayList<>(sentence);
       int word = random.nextInt(tokens.size());
@@ -51,7 +54,11 @@ final class Augmenter {
       } else if (word + 1 < tokens.size() && isPlainWord(tokens, word)) {
         respell(tokens, word);
       }
-      stops.vary(tokens);
+      if (fewStops && random.nextBoolean()) {
+        Stops.dropLast(tokens);
+      } else {
+        stops.vary(tokens);
+      }
       text.addAll(tokens);
     }
     if (happens(NO_APOSTROPHES)) {
@@ -59,6 +66,8 @@ final class Augmenter {
     }
     if (happens(CAPITALS)) {
       text.replaceAll(token -> token.spelt(form -> form.toUpperCase(Locale.ROOT)));
+    } else if (happens(fewStops ? 0.5 : NO_CAPITALS)) {
+      text.replaceAll(token -> token.spelt(form -> form.toLowerCase(Locale.ROOT)));
     }
     return text;
   }

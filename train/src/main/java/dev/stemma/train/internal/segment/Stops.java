@@ -89,6 +89,18 @@ final class Stops {
     }
   }
 
+  /** Leaves a sentence of a script with spaces to end in its last word. */
+  static void dropLast(List<GoldToken> tokens) {
+    GoldToken last = tokens.getLast();
+    if (tokens.size() > 2
+        && last.spaceAfter()
+        && last.form().matches("[.?!]")
+        && tokens.get(tokens.size() - 2).isWord()) {
+      tokens.removeLast();
+      tokens.add(tokens.removeLast().followedBy(true, true));
+    }
+  }
+
   /** One that a small word or a comma follows closes a phrase, so a sentence could end there. */
   private boolean endAtAbbreviation(List<GoldToken> tokens) {
     for (int t = 3; t + 1 < tokens.size(); t++) {
