@@ -254,6 +254,11 @@ public final class Training {
       return set(Hyperparameter.SEGMENTER_STEPS, steps);
     }
 
+    /** Updates of the segmenter's rescorer. */
+    public Builder rescorerSteps(int steps) {
+      return set(Hyperparameter.RESCORER_STEPS, steps);
+    }
+
     /** Keeps only the encoder's first layers. */
     public Builder layers(int layers) {
       return set(Hyperparameter.LAYERS, layers);

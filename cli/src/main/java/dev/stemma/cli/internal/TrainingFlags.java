@@ -132,6 +132,9 @@ final class TrainingFlags {
   @Option(names = "--segmenter-steps", paramLabel = "N", description = "Updates of the segmenter.")
   private @Nullable Integer segmenterSteps;
 
+  @Option(names = "--rescorer-steps", paramLabel = "N", description = "Updates of its rescorer.")
+  private @Nullable Integer rescorerSteps;
+
   @Option(names = "--lr", paramLabel = "X", description = "The encoder's peak learning rate.")
   private @Nullable Double lr;
 
@@ -181,6 +184,7 @@ final class TrainingFlags {
     Optional.ofNullable(batchWords).ifPresent(settings::batchWords);
     Optional.ofNullable(batchSentences).ifPresent(settings::batchSentences);
     Optional.ofNullable(segmenterSteps).ifPresent(settings::segmenterSteps);
+    Optional.ofNullable(rescorerSteps).ifPresent(settings::rescorerSteps);
     Optional.ofNullable(lr).ifPresent(settings::lr);
     Optional.ofNullable(headLr).ifPresent(settings::headLr);
     Optional.ofNullable(warmup).ifPresent(settings::warmup);

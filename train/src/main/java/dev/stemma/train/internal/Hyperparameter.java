@@ -15,6 +15,7 @@ public enum Hyperparameter {
   BATCH_WORDS,
   BATCH_SENTENCES,
   SEGMENTER_STEPS,
+  RESCORER_STEPS,
   LR,
   HEAD_LR,
   WARMUP,

@@ -86,7 +86,9 @@ record SegmenterRun(
     boolean goesOn = earlier != null && SegmenterFiles.hasRescorer(earlier);
     boolean learns =
         corpus.stats().tasks().contains(Task.SEGMENT)
-            && (goesOn || steps(FEWEST_STEPS, FEWEST_STEPS) >= FEWEST_STEPS);
+            && (goesOn
+                || config.sets(Hyperparameter.RESCORER_STEPS)
+                || steps(FEWEST_STEPS, FEWEST_STEPS) >= FEWEST_STEPS);
     if (!(goesOn || learns) || !ModelFolder.hasParser(files) || SegmenterFiles.hasRescorer(files)) {
       return;
     }
@@ -108,7 +110,11 @@ record SegmenterRun(
       encoder.parameters().freeze();
       listener.noted("Training the segmenter's rescorer");
       LongBinaryOperator length =
-          (epoch, usual) -> Math.ceilDiv(steps(epoch, usual), STEPS_PER_RESCORER_STEP);
+          (epoch, usual) ->
+              (long)
+                  config.get(
+                      Hyperparameter.RESCORER_STEPS,
+                      Math.ceil((double) steps(epoch, usual) / STEPS_PER_RESCORER_STEP));
       try (var learner =
           SegmenterLearner.ofRescorer(segmenter, encoder, corpus, config.seed(), length, old)) {
         train(device, learner, listener);

@@ -54,6 +54,7 @@ public record TrainingConfig(
     kept.remove(Hyperparameter.EPOCHS);
     kept.remove(Hyperparameter.MAX_STEPS);
     kept.remove(Hyperparameter.SEGMENTER_STEPS);
+    kept.remove(Hyperparameter.RESCORER_STEPS);
     return new TrainingConfig(recipe, stageOneDecoder, tasks, seed, kept);
   }
 

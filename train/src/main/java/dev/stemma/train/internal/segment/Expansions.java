@@ -26,6 +26,7 @@ final class Expansions {
   private static final double CERTAIN_SHARE = 0.9;
   private static final int FEWEST_USES = 3;
   private static final int FEWEST_FORMS = 10;
+  private static final int FAR_RARER = 3;
 
   private final Map<List<String>, Edit> chosen = new HashMap<>();
   private final Counter<Edit> forms = new Counter<>();
@@ -55,7 +56,7 @@ final class Expansions {
             .toList();
     typed.stream()
         .map(token -> Expansion.key(token.form()))
-        .filter(key -> uses.count(key) == 0)
+        .filter(key -> splits.count(key) == 0)
         .toList()
         .forEach(
             key -> {
@@ -94,7 +95,10 @@ final class Expansions {
     return token.words().size() == 1 ? Edit.NONE : chosen.getOrDefault(spelling(token), Edit.NONE);
   }
 
-  /** As typed in a hurry, unless that makes another word of it, as of "we'll". */
+  /**
+   * As typed in a hurry, unless that makes a word of it that is not far rarer: "ill", but not
+   * "well".
+   */
   GoldToken withoutApostrophe(GoldToken token) {
     if (token.words().size() != 2
         || !token.words().getLast().matches("\\p{L}?'\\p{L}+")
@@ -103,10 +107,13 @@ final class Expansions {
     }
     GoldToken bare = token.spelt(form -> form.replace("'", ""));
     String key = Expansion.key(bare.form());
-    return uses.count(key) > 2 * splits.count(key)
-            || (splits.count(key) == 0 && dictionary.contains(key))
-        ? token
-        : bare;
+    boolean isWord =
+        uses.count(key) > 2 * splits.count(key)
+            || (splits.count(key) == 0 && dictionary.contains(key));
+    // Without examples of that word, the network could not learn to leave it whole.
+    boolean isRare =
+        isAlsoWhole(key) && FAR_RARER * uses.count(key) < splits.count(Expansion.key(token.form()));
+    return isWord && !isRare ? token : bare;
   }
 
   /** Whether a cut at an apostrophe is made nearly wherever it fits. */
