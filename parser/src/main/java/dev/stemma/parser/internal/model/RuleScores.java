@@ -2,33 +2,40 @@ package dev.stemma.parser.internal.model;
 
 import dev.stemma.autograd.Indexing;
 import dev.stemma.autograd.Var;
+import dev.stemma.parser.internal.ud.Choice;
+import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.spi.Backend;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.IntToDoubleFunction;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** The scores of the lemma rules that fit each row's form. Only those leave the device. */
+/** For each row, the best few of the lemma rules that fit its form. Only those leave the device. */
 final class RuleScores {
-  private final float[] scores;
-  private final int[] starts;
+  private static final int RULES_TRIED = 6;
 
-  private RuleScores(float[] scores, int[] starts) {
-    this.scores = scores;
-    this.starts = starts;
+  private final int[][] fitting;
+  private final TopScores best;
+
+  private RuleScores(int[][] fitting, TopScores best) {
+    this.fitting = fitting;
+    this.best = best;
   }
 
   /** From the scores of all rules, [rows, rules], and the numbers of those that fit each row. */
   static RuleScores of(Var all, int[][] fitting) {
-    int[] starts = new int[fitting.length + 1];
-    Arrays.setAll(starts, row -> row == 0 ? 0 : starts[row - 1] + fitting[row - 1].length);
-    int[] cells = new int[starts[fitting.length]];
-    int rules = all.size(1);
+    int width = Stream.of(fitting).mapToInt(rules -> rules.length).max().orElse(1);
+    int masked = all.size(1); // A further column, for the rows that fewer rules fit.
+    int[] cells = new int[fitting.length * width];
     for (int row = 0; row < fitting.length; row++) {
-      for (int i = 0; i < fitting[row].length; i++) {
-        cells[starts[row] + i] = row * rules + fitting[row][i];
+      for (int i = 0; i < width; i++) {
+        cells[row * width + i] =
+            row * (masked + 1) + (i < fitting[row].length ? fitting[row][i] : masked);
       }
     }
-    return new RuleScores(
-        Indexing.take(all.step(), all.tensor(), cells, cells.length).toArray(), starts);
+    Var padded = Var.cat(1, all, Var.full(all.step(), Backend.MASKED, fitting.length, 1));
+    Tensor scores = Indexing.take(all.step(), padded.tensor(), cells, fitting.length, width);
+    return new RuleScores(fitting, TopScores.listed(all.step(), RULES_TRIED, scores).get());
   }
 
   /** For training: all the scores, with those of the other rules hidden. */
@@ -44,8 +51,14 @@ final class RuleScores {
     return all.add(Var.of(all.step(), mask, fitting.length, rules));
   }
 
-  /** By the rule's place among those that fit. */
-  IntToDoubleFunction ofRow(int row) {
-    return place -> scores[starts[row] + place];
+  /** The rules' numbers, the best first. */
+  List<Choice<Integer>> ofRow(int row) {
+    List<Choice<Integer>> rules = new ArrayList<>(RULES_TRIED);
+    for (int place : best.listed(row)) {
+      if (place >= 0 && place < fitting[row].length) {
+        rules.add(new Choice<>(fitting[row][place], best.bound(row, place)));
+      }
+    }
+    return rules;
   }
 }

@@ -71,6 +71,11 @@ final class TopScores {
     return () -> new TopScores(step, scores, values.get(), columns.get());
   }
 
+  /** A row's listed columns, the best first. */
+  int[] listed(int row) {
+    return Arrays.copyOfRange(columns, row * length, (row + 1) * length);
+  }
+
   boolean knows(int row, int column) {
     return wholeRows[row] != null || placeOf(row, column) >= 0;
   }

@@ -1,12 +1,12 @@
 package dev.stemma.parser.internal.tags;
 
 import dev.stemma.parser.Sentence;
+import dev.stemma.parser.internal.ud.Choice;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,11 +34,11 @@ public record Lemmatizer(LemmaRules rules, Lexicon lexicon) {
    * Returns the listed lemma, or else the result of the best rule.
    *
    * @param seen the form as the model sees it
-   * @param scores of each rule that is {@linkplain LemmaRules#fitting fitting} for that, in turn
+   * @param ranked the numbers of rules that fit that, the best first
    */
-  public String lemma(String form, String seen, Tags tags, IntToDoubleFunction scores) {
-    Options options = new Options(rules, seen, rules.fitting(seen), scores);
-    Result best = Objects.requireNonNull(options.best(_ -> true));
+  public String lemma(String form, String seen, Tags tags, List<Choice<Integer>> ranked) {
+    Options options = new Options(rules, seen, ranked);
+    Result best = Objects.requireNonNullElse(options.best(_ -> true), new Result(seen, 0));
     if (lexicon.lines().isEmpty()) {
       return best.lemma;
     }
@@ -105,19 +105,15 @@ public record Lemmatizer(LemmaRules rules, Lexicon lexicon) {
   }
 
   /** What the rules can make of one form. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Options(LemmaRules rules, String form, int[] fitting, IntToDoubleFunction scores) {
-    /** The best result that passes a test, which is put only to those that would win. */
+  private record Options(LemmaRules rules, String form, List<Choice<Integer>> ranked) {
     @Nullable Result best(Predicate<String> test) {
-      Result best = null;
-      for (int i = 0; i < fitting.length; i++) {
-        double score = scores.applyAsDouble(i);
-        if (best == null || score > best.score) {
-          String lemma = rules.get(fitting[i]).apply(form);
-          best = test.test(lemma) ? new Result(lemma, score) : best;
+      for (Choice<Integer> rule : ranked) {
+        String lemma = rules.get(rule.value()).apply(form);
+        if (test.test(lemma)) {
+          return new Result(lemma, rule.score());
         }
       }
-      return best;
+      return null;
     }
 
     /** The form in the case that the network prefers. */

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,10 +30,14 @@ import java.util.stream.Stream;
  * <p>In a model of several languages, two tabs, a language's code and a tab come before its lines.
  *
  * @param prefix of the language whose lines are searched too
+ * @param remembered the last searches, since most words of a text have been there before
  */
-public record Lexicon(List<String> lines, String prefix) {
+public record Lexicon(List<String> lines, String prefix, Map<String, List<String>> remembered) {
+  private static final int MOST_REMEMBERED = 20_000;
+  private static final int LONGEST_REMEMBERED = 100;
+
   public Lexicon(List<String> lines) {
-    this(lines, "");
+    this(lines, "", new ConcurrentHashMap<>());
   }
 
   public static final Lexicon EMPTY = new Lexicon(List.of());
@@ -69,7 +74,7 @@ public record Lexicon(List<String> lines, String prefix) {
   public Lexicon forSentence(Sentence sentence) {
     return lines.isEmpty() || !lines.getFirst().startsWith("\t\t")
         ? this
-        : new Lexicon(lines, prefixOf(sentence));
+        : new Lexicon(lines, prefixOf(sentence), remembered);
   }
 
   private static String prefixOf(Sentence sentence) {
@@ -131,7 +136,7 @@ public record Lexicon(List<String> lines, String prefix) {
   }
 
   boolean inflects(Tags tags) {
-    return has(line(tags));
+    return after(line(tags)).contains("");
   }
 
   /** Whatever the XPOS, which is chosen apart and may be one that never had these features. */
@@ -176,24 +181,30 @@ public record Lexicon(List<String> lines, String prefix) {
     return new Entries(isLemma, lemmas.isEmpty() ? underAny : lemmas, spellings);
   }
 
-  private boolean has(String line) {
-    return Collections.binarySearch(lines, line) >= 0
-        || (!prefix.isEmpty() && Collections.binarySearch(lines, prefix + line) >= 0);
-  }
-
   /** The rest of each line that starts so. */
   private List<String> after(String start) {
+    String key = prefix.isEmpty() ? start : prefix + start;
+    List<String> known = remembered.get(key);
+    if (known != null) {
+      return known;
+    }
     List<String> rests = new ArrayList<>();
     addRests(start, rests);
     if (!prefix.isEmpty()) {
-      addRests(prefix + start, rests);
+      addRests(key, rests);
+    }
+    if (remembered.size() > MOST_REMEMBERED) {
+      remembered.clear();
+    }
+    if (key.length() <= LONGEST_REMEMBERED) {
+      remembered.put(key, List.copyOf(rests));
     }
     return rests;
   }
 
   private void addRests(String start, List<String> rests) {
     int found = Collections.binarySearch(lines, start);
-    for (int i = found < 0 ? -found - 1 : found + 1;
+    for (int i = found < 0 ? -found - 1 : found;
         i < lines.size() && lines.get(i).startsWith(start);
         i++) {
       rests.add(lines.get(i).substring(start.length()));

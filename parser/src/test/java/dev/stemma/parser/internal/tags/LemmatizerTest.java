@@ -3,6 +3,7 @@ package dev.stemma.parser.internal.tags;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stemma.parser.Conllu;
+import dev.stemma.parser.internal.ud.Choice;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -48,8 +49,10 @@ class LemmatizerTest {
   void theTagsTellTwoWordsOfOneSpellingApart() {
     Lemmatizer unchanged = new Lemmatizer(new LemmaRules(List.of(LemmaRule.SAME)), lexicon);
 
-    assertThat(unchanged.lemma("found", "found", PAST, _ -> 0)).isEqualTo("find");
-    assertThat(unchanged.lemma("found", "found", BARE, _ -> 0)).isEqualTo("found");
+    assertThat(unchanged.lemma("found", "found", PAST, List.of(new Choice<>(0, 0))))
+        .isEqualTo("find");
+    assertThat(unchanged.lemma("found", "found", BARE, List.of(new Choice<>(0, 0))))
+        .isEqualTo("found");
   }
 
   @Test
@@ -115,6 +118,12 @@ class LemmatizerTest {
   }
 
   private static String lemma(String form, Tags tags, Lexicon known) {
-    return new Lemmatizer(new LemmaRules(RULES), known).lemma(form, form, tags, place -> -place);
+    LemmaRules rules = new LemmaRules(RULES);
+    return new Lemmatizer(rules, known)
+        .lemma(
+            form,
+            form,
+            tags,
+            IntStream.of(rules.fitting(form)).mapToObj(rule -> new Choice<>(rule, -rule)).toList());
   }
 }
