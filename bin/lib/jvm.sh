@@ -10,7 +10,7 @@ use_utf8_locale() {
 
 # Sets the array JVM_FLAGS. STEMMA_JAVA_OPTS comes last, so it wins.
 set_jvm_flags() {
-  JVM_FLAGS=("@$(dirname "${BASH_SOURCE[0]}")/jvm.options")
+  JVM_FLAGS=("@${BASH_SOURCE[0]%/*}/jvm.options")
   # The heap holds little besides short-lived sentences: a small nursery keeps resident memory
   # flat, and the serial collector runs no thread beside the kernels'.
   local chosen="${STEMMA_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
@@ -37,7 +37,7 @@ run_java() {
   use_utf8_locale
   set_jvm_flags
   if [[ " $* " == *" dev.stemma.cli.Main "* ]]; then
-    JVM_FLAGS=("@$(dirname "${BASH_SOURCE[0]}")/command.options" "${JVM_FLAGS[@]}")
+    JVM_FLAGS=("@${BASH_SOURCE[0]%/*}/command.options" "${JVM_FLAGS[@]}")
   fi
   [[ ! -f $folder/classes.aot ]] || JVM_FLAGS=("-XX:AOTCache=$folder/classes.aot" "${JVM_FLAGS[@]}")
   exec "$JAVA_HOME/bin/java" "${JVM_FLAGS[@]}" -cp "$folder/lib/*" "$@"

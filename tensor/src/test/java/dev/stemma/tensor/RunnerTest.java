@@ -317,7 +317,8 @@ class RunnerTest {
     Thread[] thread = new Thread[1];
     var result =
         CompletableFuture.supplyAsync(call, work -> thread[0] = Thread.ofPlatform().start(work));
-    while (!(thread[0].getState() == Thread.State.TIMED_WAITING
+    while (!(result.isDone()
+        || thread[0].getState() == Thread.State.TIMED_WAITING
         || LockSupport.getBlocker(thread[0]) instanceof ManagedBlocker)) {
       Thread.onSpinWait();
     }

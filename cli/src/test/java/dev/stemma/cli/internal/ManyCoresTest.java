@@ -116,6 +116,27 @@ class ManyCoresTest {
     }
   }
 
+  @Test
+  void aShortParagraphKeepsItsNeighboursLanguageFarIntoAText() {
+    String text =
+        """
+        Elle veut partir demain matin avec ses deux enfants.
+
+        Bon.
+
+        Nous ne savons pas encore quand ils vont revenir.
+
+        """
+            .repeat(120);
+
+    try (Parser any = Parser.automatic(CPU.withThreads(3))) {
+      assertThat(any.split(Input.ofText(text, "text").withFormat(InputFormat.TEXT)))
+          .map(entry -> entry.sentence().comment("lang").orElse("en"))
+          .hasSize(360)
+          .containsOnly("fr");
+    }
+  }
+
   /** Its commas make it likely that a window ends inside it. */
   private static String sentence(int n) {
     return "They bought pears, plums, figs, a 🍋 and %d apples, and we didn't.".formatted(n + 2);

@@ -20,10 +20,11 @@ final class Turns {
 
   private static final long SLICE = Duration.ofMillis(10).toNanos();
 
-  /**
-   * A pass that leaves its turn unused for so long may be waiting for a lock that another holds.
-   */
+  /** A pass whose thread waits, so long after its last operation, may be waiting for another. */
   private static final long ABSENCE = Duration.ofMillis(250).toNanos();
+
+  /** So may one whose thread seems to run, since it does while it reads from a socket. */
+  private static final long LONG_ABSENCE = Duration.ofSeconds(10).toNanos();
 
   private static final Comparator<Pass> BY_AGE = Comparator.comparingLong(pass -> pass.number);
   private static final Comparator<Pass> BY_URGENCY =
@@ -49,6 +50,13 @@ final class Turns {
       this.number = number;
       this.rank = rank;
       this.concurrency = concurrency;
+    }
+
+    private boolean isAbsent(long now) {
+      long idle = now - lastRan;
+      return !isWaiting
+          && idle >= ABSENCE
+          && (idle >= LONG_ABSENCE || thread.getState() != Thread.State.RUNNABLE);
     }
   }
 
@@ -115,7 +123,7 @@ final class Turns {
   private void arrange() {
     long now = System.nanoTime();
     for (int i = queue.size() - 1; i >= 0; i--) {
-      if (!queue.get(i).isWaiting && now - queue.get(i).lastRan >= ABSENCE) {
+      if (queue.get(i).isAbsent(now)) {
         queue.remove(i).hasTurn = false;
       }
     }

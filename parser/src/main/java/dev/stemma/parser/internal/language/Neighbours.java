@@ -30,7 +30,11 @@ public final class Neighbours<T> {
       output.accept(item, choice.fixed());
       return;
     }
-    Evidence evidence = choice.identifier().weigh(text.get());
+    add(item, choice.identifier().weigh(text.get()));
+  }
+
+  /** As {@link #add(Object, Supplier)}, for a text that has been weighed already. */
+  public void add(T item, Evidence evidence) {
     if (evidence.isSure()) {
       Language language = evidence.language(before, null);
       release(language);

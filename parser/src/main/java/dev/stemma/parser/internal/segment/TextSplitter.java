@@ -4,7 +4,7 @@ import dev.stemma.parser.DocumentHeader;
 import dev.stemma.parser.Sentence;
 import dev.stemma.parser.internal.io.WhiteSpace;
 import dev.stemma.parser.internal.language.Language;
-import dev.stemma.parser.internal.language.Neighbours;
+import dev.stemma.parser.internal.language.LanguageFeed;
 import dev.stemma.tensor.Runner;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ public final class TextSplitter implements AutoCloseable {
   private final Segmenters segmenters;
   private final Options options;
   private final Consumer<Sentence> output;
-  private final Neighbours<Function<Language, Stretch>> neighbours;
+  private final LanguageFeed<Function<Language, Stretch>> languages;
   private final Runner<Stretch, Stretch.Split>.Feed feed;
 
   /** The rest of the paragraph, after {@link #context} characters that have been handed on. */
@@ -84,9 +84,11 @@ public final class TextSplitter implements AutoCloseable {
     this.options = options;
     this.output = output;
     this.feed = segmenters.runner.open(this::join);
-    this.neighbours =
-        new Neighbours<>(
-            segmenters.languages(), (stretch, language) -> feed.add(stretch.apply(language)));
+    this.languages =
+        new LanguageFeed<>(
+            segmenters.device,
+            segmenters.languages(),
+            (stretch, language) -> feed.add(stretch.apply(language)));
   }
 
   /** The sentences of some paragraphs, with no offsets. */
@@ -141,18 +143,19 @@ public final class TextSplitter implements AutoCloseable {
   /** The next paragraph's language owes nothing to the last one's. */
   public void endDocument() {
     endParagraph();
-    neighbours.endDocument();
+    languages.endDocument();
   }
 
   /** Hands over the sentences of all paragraphs that have ended. */
   public void flush() {
-    neighbours.flush();
+    languages.flush();
     feed.flush();
   }
 
   /** Stops the work under way, and drops what has not been handed over. */
   @Override
   public void close() {
+    languages.close();
     feed.close();
   }
 
@@ -192,7 +195,7 @@ public final class TextSplitter implements AutoCloseable {
                 starts,
                 endsParagraph,
                 segmenters.byLanguage.apply(language));
-    neighbours.add(stretch, () -> text.substring(from, to));
+    languages.add(stretch, text.substring(from, to));
   }
 
   /** A sentence may go on from one window into the next, and no further. */
