@@ -43,15 +43,20 @@ RUNTIMES = {
     "scorer": ("udtools", {"eval": "peer_scorer.scorer"}),
 }
 
+WARM_UP_SECONDS = 0.05  # A short pass runs many times, until its heap has stopped growing.
+
 slots: dict[str, tuple[Job, Pass]] = {}
 
 
 def open_slot(slot: str, job: Job) -> dict[str, Any]:
-    """Meets every shape once, so that what is compiled or cached by shape is ready."""
+    """Meets every shape, so that what is compiled or cached by shape is ready."""
     package, makers = RUNTIMES[job.runtime]
     module, function = makers[job.task].split(".")
     slots[slot] = job, getattr(import_module(module), function)(job)
+    deadline = time.process_time() + WARM_UP_SECONDS
     vectors = whole_pass(*slots[slot])
+    while time.process_time() < deadline:
+        whole_pass(*slots[slot])
     return {
         "version": f"{package} {version(package)}",
         "vectors": [] if vectors is None else vectors.tolist(),
@@ -67,8 +72,8 @@ def whole_pass(job: Job, run: Pass) -> Any:
 
 def turn(slot: str, seconds: float, cpu_time: bool) -> float:
     clock = time.process_time if cpu_time else time.perf_counter
-    deadline, began, passes = time.perf_counter() + seconds, clock(), 0
-    while not passes or time.perf_counter() < deadline:
+    began, passes = clock(), 0
+    while not passes or clock() < began + seconds:
         whole_pass(*slots[slot])
         passes += 1
     return passes / (clock() - began)

@@ -2,7 +2,9 @@ package dev.stemma.bench.race;
 
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 
 /**
  * What one side did in one round.
@@ -17,32 +19,33 @@ public record Turn(double passesPerSecond, double callerShare, double pauseShare
    * @param cpuTime whether seconds are the calling thread's, which other programs hardly disturb
    */
   public static Turn of(Runnable pass, Duration atLeast, boolean cpuTime) {
-    Clocks start = Clocks.now();
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    LongSupplier clock = cpuTime ? threads::getCurrentThreadCpuTime : System::nanoTime;
+    long paused = pausedMillis();
+    long process = processNanos();
+    long caller = threads.getCurrentThreadCpuTime();
+    long start = clock.getAsLong();
     int passes = 0;
+    long nanos;
     do {
       pass.run();
       passes++;
-    } while (System.nanoTime() - start.wall < atLeast.toNanos());
-    Clocks end = Clocks.now();
-    double process = (double) Math.max(1, end.process - start.process);
+      nanos = clock.getAsLong() - start;
+    } while (nanos < atLeast.toNanos());
+    double all = (double) Math.max(1, processNanos() - process);
     return new Turn(
-        passes * 1e9 / (double) (cpuTime ? end.caller - start.caller : end.wall - start.wall),
-        (double) (end.caller - start.caller) / process,
-        (double) (end.paused - start.paused) / process);
+        passes * 1e9 / (double) nanos,
+        (double) (threads.getCurrentThreadCpuTime() - caller) / all,
+        (double) (pausedMillis() - paused) * 1e6 / all);
   }
 
-  /** In nanoseconds. */
-  private record Clocks(long paused, long caller, long process, long wall) {
-    static Clocks now() {
-      long pausedMillis =
-          ManagementFactory.getGarbageCollectorMXBeans().stream()
-              .mapToLong(GarbageCollectorMXBean::getCollectionTime)
-              .sum();
-      return new Clocks(
-          pausedMillis * 1_000_000,
-          ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime(),
-          ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos(),
-          System.nanoTime());
-    }
+  private static long processNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+  }
+
+  private static long pausedMillis() {
+    return ManagementFactory.getGarbageCollectorMXBeans().stream()
+        .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+        .sum();
   }
 }
