@@ -30,15 +30,24 @@ set_jvm_flags() {
   JVM_FLAGS+=(${own[@]+"${own[@]}"})
 }
 
+# add_command_flags ARGUMENT...: adds to JVM_FLAGS what shortens the start of the stemma command.
+add_command_flags() {
+  JVM_FLAGS=("@${BASH_SOURCE[0]%/*}/command.options" "${JVM_FLAGS[@]}")
+  # A text that fits in an argument is parsed before the second compiler would pay. The Vector API
+  # cannot do without that, but on these processors only a user's flag brings it in.
+  if [[ " $* " == *" parse "*"--text "* && $HOSTTYPE =~ ^(x86_64|aarch64|arm64)$ &&
+    ! ${STEMMA_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} ]]; then
+    JVM_FLAGS+=(-XX:TieredStopAtLevel=1)
+  fi
+}
+
 # run_java FOLDER CLASS ARGUMENT...: becomes the JVM, so that signals reach it.
 run_java() {
   local folder=$1
   shift
   use_utf8_locale
   set_jvm_flags
-  if [[ " $* " == *" dev.stemma.cli.Main "* ]]; then
-    JVM_FLAGS=("@${BASH_SOURCE[0]%/*}/command.options" "${JVM_FLAGS[@]}")
-  fi
+  [[ " $* " != *" dev.stemma.cli.Main "* ]] || add_command_flags "$@"
   [[ ! -f $folder/classes.aot ]] || JVM_FLAGS=("-XX:AOTCache=$folder/classes.aot" "${JVM_FLAGS[@]}")
   exec "$JAVA_HOME/bin/java" "${JVM_FLAGS[@]}" -cp "$folder/lib/*" "$@"
 }

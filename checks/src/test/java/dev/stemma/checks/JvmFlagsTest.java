@@ -43,6 +43,19 @@ class JvmFlagsTest {
         .doesNotContainPattern("Use(Serial|Parallel)GC");
   }
 
+  @Test
+  void onlyATextInAnArgumentGoesWithoutTheSecondCompiler() throws Exception {
+    String print = "HOSTTYPE=x86_64; add_command_flags Main %s; echo \"${JVM_FLAGS[@]}\"";
+    String flag = "TieredStopAtLevel";
+    Map<String, String> vectors = Map.of("STEMMA_JAVA_OPTS", "-Dstemma.cpu=vector-api");
+
+    assertThat(withFlags(print.formatted("parse --text Hi"), Map.of())).contains(flag);
+    assertThat(withFlags(print.formatted("parse --text Hi"), vectors)).doesNotContain(flag);
+    assertThat(withFlags(print.formatted("parse --text-column t a.csv"), Map.of()))
+        .doesNotContain(flag);
+    assertThat(withFlags(print.formatted("serve"), Map.of())).doesNotContain(flag);
+  }
+
   private String withFlags(String command, Map<String, String> environment)
       throws IOException, InterruptedException {
     String script = "set -eu; source \"$0\"; set_jvm_flags; " + command;
