@@ -34,7 +34,7 @@ set_jvm_flags() {
 add_command_flags() {
   JVM_FLAGS=("@${BASH_SOURCE[0]%/*}/command.options" "${JVM_FLAGS[@]}")
   # A text that fits in an argument is parsed before the second compiler would pay. The Vector API
-  # cannot do without that, but on these processors only a user's flag brings it in.
+  # cannot do without that, but these processors run generated code unless a flag says otherwise.
   if [[ " $* " == *" parse "*"--text "* && $HOSTTYPE =~ ^(x86_64|aarch64|arm64)$ &&
     ! ${STEMMA_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} ]]; then
     JVM_FLAGS+=(-XX:TieredStopAtLevel=1)

@@ -6,6 +6,7 @@ import dev.stemma.tensor.DeviceOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Uses the time in which the arguments are read to write the CPU's kernels and to set up JSON. */
 public final class WarmUp {
@@ -19,7 +20,9 @@ public final class WarmUp {
   /** Only a program that owns the JVM should, since the threads are not waited for. */
   public static void start(String[] arguments) {
     if (arguments.length > 0 && COMMANDS.contains(arguments[0])) {
-      start(() -> Device.open(DeviceOptions.defaults().withName("cpu").withThreads(1)).close());
+      if (Stream.of(arguments).noneMatch(argument -> argument.startsWith("--device"))) {
+        start(() -> Device.open(DeviceOptions.defaults().withName("cpu").withThreads(1)).close());
+      }
       start(() -> new ObjectMapper().convertValue(Map.of("items", List.of(1)), Sample.class));
     }
   }
