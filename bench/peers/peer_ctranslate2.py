@@ -1,5 +1,6 @@
 """An encoder on CTranslate2. Many batches run side by side, as its page on parallelism advises."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -35,4 +36,5 @@ def encoder(job: Job) -> Pass:
         segments = batch.segments.tolist() if batch.segments.any() else None
         return numpy.asarray(model.forward_batch(ids, lengths, segments).last_hidden_state)
 
-    return peer_texts.encoding(job, forward, job.streams)
+    each = ThreadPoolExecutor(job.streams).map if job.streams > 1 else map
+    return peer_texts.encoding(job, forward, each)

@@ -1,8 +1,8 @@
 """An encoder on OpenVINO, under its hint for latency or for throughput. NNCF makes the int8."""
 
+import itertools
 import os
 import sys
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -57,12 +57,20 @@ def encoder(job: Job) -> Pass:
     model = kept(
         (folder, job.streams), lambda: openvino.compile_model(folder / "model.xml", "CPU", settings)
     )
-    requests: dict[int, Any] = {}
+    if job.streams == 1:
+        lone = model.create_infer_request()
+        return peer_texts.encoding(job, lambda batch: lone.infer(list(batch), True, True)[0])
 
-    def forward(batch: peer_texts.Padded) -> Any:
-        if threading.get_ident() not in requests:
-            requests[threading.get_ident()] = model.create_infer_request()
-        inputs = list(batch)[: len(model.inputs)]
-        return requests[threading.get_ident()].infer(inputs, True, True)[0]
+    # Calling `infer` from several Python threads can deadlock, so one thread queues all batches.
+    requests = itertools.cycle([model.create_infer_request() for _ in job.batches])
 
-    return peer_texts.encoding(job, forward, job.streams)
+    def start(batch: peer_texts.Padded) -> Any:
+        request = next(requests)
+        request.start_async(list(batch))
+        return request
+
+    def wait(request: Any) -> Any:
+        request.wait()
+        return request.get_output_tensor().data
+
+    return peer_texts.encoding(job, start, lambda begin, all_: [begin(x) for x in all_], wait)

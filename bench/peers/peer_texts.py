@@ -1,7 +1,6 @@
 """From texts to an encoder's states, for any engine. The tokenizer is Hugging Face's, in Rust."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,19 +40,26 @@ def pad(pieces: Any, texts: list[Any]) -> Padded:
     return Padded(*(numpy.array(column, numpy.int64) for column in zip(*columns, strict=True)))
 
 
-def encoding(job: Job, forward: Callable[[Padded], Any], streams: int = 1) -> Pass:
-    """For `embed`, a pass goes on to unit vectors. For other tasks it ends where `forward` does."""
+def encoding(
+    job: Job, forward: Callable[[Padded], Any], each: Any = map, wait: Any = lambda found: found
+) -> Pass:
+    """For `embed`, a pass goes on to unit vectors. For other tasks it ends where `forward` does.
+
+    An engine that runs batches side by side begins them all in `each`, and ends one in `wait`.
+    """
     pieces = tokenizer(job)
 
-    def run(texts: list[Any]) -> Any:
+    def begin(texts: list[Any]) -> tuple[Padded, Any]:
         batch = pad(pieces, texts)
-        found = forward(batch)
+        return batch, forward(batch)
+
+    def end(batch: Padded, begun: Any) -> Any:
+        found = wait(begun)
         if job.name != "embed":
             return None
         if found.ndim == 3:  # The states, and not yet their sums.
             found = (batch.mask[:, None].astype(numpy.float32) @ found)[:, 0]
         return found / numpy.linalg.norm(found, axis=1, keepdims=True)
 
-    each: Any = ThreadPoolExecutor(streams).map if streams > 1 else map
     # The longest go first, so that the streams end together.
-    return lambda: list(each(run, reversed(job.batches)))[-1]
+    return lambda: [end(*begun) for begun in each(begin, reversed(job.batches))][-1]

@@ -57,8 +57,8 @@ final class TableCommand implements Callable<Integer> {
       names = "--peer-seconds",
       paramLabel = "N",
       converter = Options.Positive.class,
-      description = "A peer is stopped when one request takes so long. Default: 1,800.")
-  int peerSeconds = 1_800;
+      description = "A peer is stopped when one request takes so long. Default: 300.")
+  int peerSeconds = 300;
 
   @Override
   public Integer call() {
