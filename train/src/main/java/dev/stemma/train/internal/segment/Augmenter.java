@@ -37,6 +37,7 @@ final class Augmenter {
   List<GoldToken> vary(List<List<GoldToken>> sentences) {
     List<GoldToken> text = new ArrayList<>();
     boolean fewStops = happens(FEW_STOPS);
+    boolean noCapitals = happens(fewStops ? 0.5 : NO_CAPITALS);
     for (List<GoldToken> sentence : sentences) {
       List<GoldToken> tokens = new ArrayList<>(sentence);
       int word = random.nextInt(tokens.size());
@@ -56,7 +57,7 @@ final class Augmenter {
       }
       if (fewStops && random.nextBoolean()) {
         Stops.dropLast(tokens);
-      } else {
+      } else if (!noCapitals) { // Only a capital shows the end after a footnote or an abbreviation.
         stops.vary(tokens);
       }
       text.addAll(tokens);
@@ -66,7 +67,7 @@ final class Augmenter {
     }
     if (happens(CAPITALS)) {
       text.replaceAll(token -> token.spelt(form -> form.toUpperCase(Locale.ROOT)));
-    } else if (happens(fewStops ? 0.5 : NO_CAPITALS)) {
+    } else if (noCapitals) {
       text.replaceAll(token -> token.spelt(form -> form.toLowerCase(Locale.ROOT)));
     }
     return text;

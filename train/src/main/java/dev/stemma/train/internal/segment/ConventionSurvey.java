@@ -88,7 +88,7 @@ final class ConventionSurvey {
         .cutForms(unproductive.stream().map(edits::get).collect(Collectors.toSet()))
         .forEach(cutForms::add);
     NavigableSet<String> ambiguous = new TreeSet<>(old.ambiguousForms());
-    cutForms.stream().filter(expansions::isAlsoWhole).forEach(ambiguous::add);
+    cutForms.stream().filter(expansions::isOftenWhole).forEach(ambiguous::add);
     return new Conventions(
         shapes(old.shapes(), paragraphs, words), words, certain, unproductive, cutForms, ambiguous);
   }

@@ -26,6 +26,7 @@ final class Expansions {
   private static final double CERTAIN_SHARE = 0.9;
   private static final int FEWEST_USES = 3;
   private static final int FEWEST_FORMS = 10;
+  private static final double SLIPS = 0.02;
   private static final int FAR_RARER = 3;
 
   private final Map<List<String>, Edit> chosen = new HashMap<>();
@@ -163,7 +164,12 @@ final class Expansions {
     return uses.count(key) > FEWEST_USES || (key.length() > 2 && dictionary.contains(key));
   }
 
-  boolean isAlsoWhole(String key) {
+  /** By more than a slip. */
+  boolean isOftenWhole(String key) {
+    return splits.count(key) < (1 - SLIPS) * uses.count(key);
+  }
+
+  private boolean isAlsoWhole(String key) {
     return uses.count(key) > splits.count(key);
   }
 
