@@ -152,18 +152,6 @@ final class SentenceShapes {
     }
   }
 
-  /** One with inner periods, such as "U.S.", keeps its last too, whether or not a sentence ends. */
-  static void initialisms(Scan text, WordLists words, Constraints out) {
-    for (MatchResult word : text.find(".", WORD_WITH_PERIOD)) {
-      String form = word.group();
-      if (form.indexOf('.') < form.length() - 1
-          && Character.isWhitespace(text.at(word.end()))
-          && (words.isAbbreviation(form) || INITIALS.matcher(form).matches())) {
-        out.token(word.start(), word.end());
-      }
-    }
-  }
-
   static void commas(Scan text, Constraints out) {
     text.find(",;", COMMA).forEach(comma -> out.goOn(comma.start(), comma.end()));
   }

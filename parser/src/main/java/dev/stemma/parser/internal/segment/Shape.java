@@ -35,8 +35,7 @@ public enum Shape {
   SPEECH_TAG,
   FULL_STOP,
   COMMA_GOES_ON,
-  FINAL_PERIOD,
-  INITIALISM;
+  FINAL_PERIOD;
 
   /** Those that a new model may keep. The others' places are the networks' to decide. */
   public static List<Shape> current() {
@@ -72,7 +71,6 @@ public enum Shape {
       case SPEECH_TAG -> SentenceShapes.speechTags(text, words, out);
       case FULL_STOP -> SentenceShapes.fullStops(text, words, out);
       case FINAL_PERIOD -> SentenceShapes.finalPeriods(text, words, out);
-      case INITIALISM -> SentenceShapes.initialisms(text, words, out);
       case COMMA_GOES_ON -> SentenceShapes.commas(text, out);
     }
   }
