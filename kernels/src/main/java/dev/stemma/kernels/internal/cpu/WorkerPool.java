@@ -57,6 +57,7 @@ final class WorkerPool implements AutoCloseable {
   WorkerPool(int size, Kernels kernels, MemoryPool pool) {
     this.kernels = kernels;
     this.pool = pool;
+    lane(0);
     for (int i = 1; i < size; i++) {
       Worker worker = new Worker(kernels, pool);
       int home = i;
@@ -120,7 +121,10 @@ final class WorkerPool implements AutoCloseable {
   }
 
   private Lane lane() {
-    int number = pool.lock().lane();
+    return lane(pool.lock().lane());
+  }
+
+  private Lane lane(int number) {
     Lane known = lanes.get(number);
     return known != null
         ? known
