@@ -39,6 +39,16 @@ class EnglishModelTest extends CommandFixture {
   }
 
   @Test
+  void itsFastParserIsAnotherAndFindsThePlainTree() {
+    String text = "She wants to leave and buy bread.";
+
+    assertThat(run("parse", "--fast", "--text", text, "--output", "tree").succeeded().strip())
+        .isEqualTo(drawn(text));
+    assertThat(run("parse", "--fast", "--scores", "--text", text).succeeded())
+        .isNotEqualTo(run("parse", "--scores", "--text", text).succeeded());
+  }
+
+  @Test
   void theManualShowsWhatItDraws() throws IOException {
     String first = drawn("She wants to leave and buy bread.");
     assertThat(Path.of("../README.md")).content().contains(first);

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The bundled model on text that its treebank hardly shows. The answers are model-labelled. */
@@ -71,6 +72,7 @@ class EnglishTextTest {
         "The wolves crept past the calves . = the wolf creep past the calf .",
         "They plan to found a school and to saw a log . = they plan to found a school and to saw a log .",
         "The ofﬁces have ﬂat ﬂoors . = the office have flat floor .",
+        "We took selfies in mexico . = we take selfie in Mexico .",
         "He gazed at the echoes and shrugged . = he gaze at the echo and shrug .",
         "We ’ve won , and they ’re lying . = we have win , and they be lie ."
       })
@@ -80,6 +82,20 @@ class EnglishTextTest {
         parser.parseAll(List.of(Sentence.of(List.of(sides[0].split(" ", -1))))).getFirst();
 
     assertThat(parsed.words().stream().map(Word::lemma).collect(joining(" "))).isEqualTo(sides[1]);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "The essay must be handed in by Thursday., obl",
+    "Our losses were narrowed by twelve percent., obl",
+    "The books were brought by bus., obl",
+    "The books were brought by a neighbour., obl:agent"
+  })
+  void onlyTheDoerOfAPassiveIsItsAgent(String text, String label) {
+    assertThat(parser.parse(text).getFirst().words())
+        .filteredOn(word -> word.relation().startsWith("obl"))
+        .map(Word::relation)
+        .containsExactly(label);
   }
 
   @Test
