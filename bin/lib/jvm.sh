@@ -30,13 +30,27 @@ set_jvm_flags() {
   JVM_FLAGS+=(${own[@]+"${own[@]}"})
 }
 
+# Whether the arguments give a text, or plain files of under 1.5 MB in all.
+is_small_input() {
+  local argument bytes=0
+  for argument; do
+    case $argument in
+      --text | --text=*) return 0 ;;
+      - | /dev/* | *.gz | *.xz | *.bz2) return 1 ;;
+    esac
+    [[ ! -f $argument || ! -r $argument ]] || bytes=$((bytes + $(wc -c <"$argument")))
+  done
+  ((bytes > 0 && bytes < 1500000))
+}
+
 # add_command_flags ARGUMENT...: adds to JVM_FLAGS what shortens the start of the stemma command.
 add_command_flags() {
   JVM_FLAGS=("@${BASH_SOURCE[0]%/*}/command.options" "${JVM_FLAGS[@]}")
-  # A text that fits in an argument is parsed before the second compiler would pay. The Vector API
+  # A small input is parsed before the second compiler would pay. The Vector API
   # cannot do without that, but these processors run generated code unless a flag says otherwise.
-  if [[ " $* " == *" parse "*"--text "* && $HOSTTYPE =~ ^(x86_64|aarch64|arm64)$ &&
-    ! ${STEMMA_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} ]]; then
+  if [[ " $* " == *" parse "* && $HOSTTYPE =~ ^(x86_64|aarch64|arm64)$ &&
+    ! ${STEMMA_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} ]] &&
+    is_small_input "$@"; then
     JVM_FLAGS+=(-XX:TieredStopAtLevel=1)
   fi
 }

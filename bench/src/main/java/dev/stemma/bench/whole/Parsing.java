@@ -50,7 +50,7 @@ public final class Parsing {
                 new Annotators(new Annotator(null, model, null)),
                 LanguageChoice.by(null),
                 DECODING,
-                out::write)) {
+                out)) {
       in.forEach(
           sentence -> {
             words.addAndGet(sentence.words().size());
