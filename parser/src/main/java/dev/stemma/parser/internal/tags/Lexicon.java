@@ -123,9 +123,17 @@ public record Lexicon(List<String> lines, String prefix, Map<String, List<String
     return List.copyOf(lines);
   }
 
-  public Lexicon union(Lexicon other) {
-    return new Lexicon(
-        Stream.concat(lines.stream(), other.lines.stream()).sorted().distinct().toList());
+  /** A few new sentences do not give their capitals to a lemma that the old lexicon knows. */
+  public Lexicon union(Lexicon old) {
+    Stream<String> own =
+        lines.stream()
+            .filter(
+                line -> {
+                  int capitals = line.lastIndexOf("\t\t");
+                  return capitals <= 0
+                      || Collections.binarySearch(old.lines, line.substring(0, capitals)) < 0;
+                });
+    return new Lexicon(Stream.concat(own, old.lines.stream()).sorted().distinct().toList());
   }
 
   /** Knowing "star" is knowing "co-star". */

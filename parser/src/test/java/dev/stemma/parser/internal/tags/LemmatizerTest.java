@@ -6,6 +6,7 @@ import dev.stemma.parser.Conllu;
 import dev.stemma.parser.internal.ud.Choice;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LemmatizerTest {
@@ -91,6 +92,15 @@ class LemmatizerTest {
     assertThat(lemma("welsh", adjective, names)).isEqualTo("Welsh");
     assertThat(lemma("welsh", BARE, names)).isEqualTo("welsh");
     assertThat(lemma("grand", adjective, names)).isEqualTo("grand");
+
+    Lexicon adapted =
+        Lexicon.of(
+                Conllu.read(
+                    "1 Grand Grand ADJ JJ _ 0 root _ _\n2 Irish Irish ADJ JJ _ 1 conj _ _\n"),
+                List.of())
+            .union(names);
+    assertThat(Stream.of("grand", "irish", "welsh").map(form -> lemma(form, adjective, adapted)))
+        .containsExactly("grand", "Irish", "Welsh");
   }
 
   @Test
