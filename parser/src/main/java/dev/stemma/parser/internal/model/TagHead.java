@@ -55,14 +55,12 @@ final class TagHead extends Head {
   private final float dropout;
   private final TagDecoder decoder;
   private final Lemmatizer lemmatizer;
-
   private final boolean bareGoeswith;
 
   TagHead(int hidden, ModelSettings settings, Tagsets tags, Lexicon lexicon) {
     this.decoder = new TagDecoder(tags);
     this.lemmatizer = new Lemmatizer(new LemmaRules(tags.lemmas()), lexicon);
     this.bareGoeswith = settings.rules().contains(UdRule.GOESWITH_IS_BARE);
-
     this.tags = tags;
     this.dropout = settings.dropout();
     this.spelling = add("spelling", new Spelling());
@@ -160,24 +158,21 @@ final class TagHead extends Head {
         lemmas == null ? null : RuleScores.of(lemmas.forward(features), fitting(words, sentences));
     Map<TagColumn, TopScores> lists = new EnumMap<>(TagColumn.class);
     coming.forEach((column, later) -> lists.put(column, later.get()));
-    return new Scored(step, words, lists, rules);
+    return new Scored(words, lists, rules);
   }
 
   /** What the device gave for a batch. */
   final class Scored implements BatchParse.TagChoices {
     private final Map<TagColumn, TopScores> columns;
     private final @Nullable RuleScores rules;
-
     private final @Nullable Tags[] best;
 
-    private Scored(
-        Step step, Words words, Map<TagColumn, TopScores> columns, @Nullable RuleScores rules) {
+    private Scored(Words words, Map<TagColumn, TopScores> columns, @Nullable RuleScores rules) {
       this.columns = columns;
       this.rules = rules;
-
       this.best = new Tags[words.sentences().total()];
       int[] rows = words.wordRows().toArray();
-      HostWork.over(step, IntStream.of(rows))
+      HostWork.over(words.step(), IntStream.of(rows))
           .forEach(row -> best[row] = decoder.best(row, columns));
       fetch(IntStream.of(rows).filter(row -> best[row] == null).toArray());
     }
@@ -251,7 +246,6 @@ final class TagHead extends Head {
   /** The softmax is over the rules that fit the form, which are few. */
   private Var lemmaLoss(Var scores, Words words, List<Sentence> gold) {
     List<LemmaRule> rules = tags.lemmas();
-
     int[] targets =
         targets(
             words,

@@ -4,21 +4,19 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** A model's lemma rules. It finds the few that can apply to a form, without trying them all. */
 public final class LemmaRules {
   /** Stands for the last letter of a rule that takes no ending away. */
   private static final int ANY = -1;
 
-  private static final int MOST_REMEMBERED = 20_000;
   private static final int LONGEST_REMEMBERED = 24;
 
   private record Key(LemmaRule.Casing casing, int lastLetter) {}
 
   private final List<LemmaRule> rules;
   private final Map<Key, IntArrayList> byEnding = new HashMap<>();
-  private final Map<String, int[]> remembered = new ConcurrentHashMap<>();
+  private final Memo<int[]> remembered = new Memo<>(LONGEST_REMEMBERED);
 
   public LemmaRules(List<LemmaRule> rules) {
     this.rules = rules;
@@ -32,22 +30,9 @@ public final class LemmaRules {
     return rules.get(rule);
   }
 
-  /**
-   * Their numbers in rising order, in an array that must not be changed. Most words of a text have
-   * been there before.
-   */
+  /** Their numbers in rising order, in an array that must not be changed. */
   public int[] fitting(String form) {
-    int[] found = remembered.get(form);
-    if (found == null) {
-      found = find(form);
-      if (remembered.size() > MOST_REMEMBERED) {
-        remembered.clear();
-      }
-      if (form.length() <= LONGEST_REMEMBERED) {
-        remembered.put(form, found);
-      }
-    }
-    return found;
+    return remembered.get(form, this::find);
   }
 
   private int[] find(String form) {

@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -30,14 +29,14 @@ import java.util.stream.Stream;
  * <p>In a model of several languages, two tabs, a language's code and a tab come before its lines.
  *
  * @param prefix of the language whose lines are searched too
- * @param remembered the last searches, since most words of a text have been there before
+ * @param remembered the last searches
  */
-public record Lexicon(List<String> lines, String prefix, Map<String, List<String>> remembered) {
-  private static final int MOST_REMEMBERED = 20_000;
+public record Lexicon(List<String> lines, String prefix, Memo<List<String>> remembered) {
+
   private static final int LONGEST_REMEMBERED = 100;
 
   public Lexicon(List<String> lines) {
-    this(lines, "", new ConcurrentHashMap<>());
+    this(lines, "", new Memo<>(LONGEST_REMEMBERED));
   }
 
   public static final Lexicon EMPTY = new Lexicon(List.of());
@@ -191,23 +190,16 @@ public record Lexicon(List<String> lines, String prefix, Map<String, List<String
 
   /** The rest of each line that starts so. */
   private List<String> after(String start) {
-    String key = prefix.isEmpty() ? start : prefix + start;
-    List<String> known = remembered.get(key);
-    if (known != null) {
-      return known;
-    }
-    List<String> rests = new ArrayList<>();
-    addRests(start, rests);
-    if (!prefix.isEmpty()) {
-      addRests(key, rests);
-    }
-    if (remembered.size() > MOST_REMEMBERED) {
-      remembered.clear();
-    }
-    if (key.length() <= LONGEST_REMEMBERED) {
-      remembered.put(key, List.copyOf(rests));
-    }
-    return rests;
+    return remembered.get(
+        prefix.isEmpty() ? start : prefix + start,
+        key -> {
+          List<String> rests = new ArrayList<>();
+          addRests(start, rests);
+          if (!prefix.isEmpty()) {
+            addRests(key, rests);
+          }
+          return List.copyOf(rests);
+        });
   }
 
   private void addRests(String start, List<String> rests) {
