@@ -31,7 +31,8 @@ public final class CheckDevice {
       passed &= check(cases, options, Precision.BF16);
       passed &= checkNccl(options);
     } else {
-      for (Precision precision : List.of(Precision.BF16, Precision.INT16, Precision.INT8)) {
+      for (Precision precision :
+          List.of(Precision.BF16, Precision.INT16, Precision.INT8, Precision.INT7)) {
         passed &=
             check(
                 RoundedProducts.among(cases, precision),

@@ -9,13 +9,18 @@ public final class RoundedProducts {
 
   public static List<DeviceCase> among(List<DeviceCase> cases, Precision precision) {
     String names =
-        precision == Precision.INT8
+        precision.isForInference()
             ? "(packedLinear|attention ).*"
             : "(matmul|linear|packedLinear).*";
     return cases.stream().filter(each -> each.name().matches(names)).toList();
   }
 
   public static double tolerance(Precision precision) {
-    return precision == Precision.INT8 ? 6e-2 : precision == Precision.BF16 ? 3e-2 : 1e-2;
+    return switch (precision) {
+      case INT7 -> 12e-2;
+      case INT8 -> 6e-2;
+      case BF16 -> 3e-2;
+      default -> 1e-2;
+    };
   }
 }

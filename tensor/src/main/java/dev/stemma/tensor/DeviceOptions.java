@@ -17,15 +17,25 @@ public final class DeviceOptions {
      */
     INT8,
     /**
-     * The fastest that keeps the job's accuracy: 16 bits in training, and in parsing the int8 that
-     * the model was found to bear. All else is computed in fp32.
+     * The fastest that keeps the job's accuracy: 16 bits in training, and in parsing the int8 or
+     * int7 that the model was found to bear. All else is computed in fp32.
      */
     AUTO,
     /**
      * On x86-64, operands are rounded to integers of 16 bits, with a scale for each row and column.
-     * It is for processors that lack bf16. Arm uses fp32, and a GPU bf16.
+     * Arm uses fp32, and a GPU bf16.
      */
-    INT16;
+    INT16,
+    /**
+     * As {@link #INT8}, with one bit less. That is faster on AMD's processors and on x86-64 without
+     * VNNI, and gains nothing elsewhere.
+     */
+    INT7;
+
+    /** Whether it is too coarse to train in. */
+    public boolean isForInference() {
+      return this == INT8 || this == INT7;
+    }
 
     /** The name in lower case. */
     @Override

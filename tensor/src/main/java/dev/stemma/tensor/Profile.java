@@ -27,6 +27,7 @@ public final class Profile {
           "arithmetic",
           "activationType",
           "hasInt8",
+          "gainsByInt7",
           "close");
 
   private final Backend profiled;

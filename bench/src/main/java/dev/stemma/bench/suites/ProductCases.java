@@ -24,7 +24,7 @@ record ProductCases(CaseShapes shapes) {
     };
     List<Case> cases = new ArrayList<>();
     for (int[] weight : weights) {
-      if (precision != Precision.INT8) {
+      if (!precision.isForInference()) {
         cases.addAll(ofWeight(weight[0], weight[1]));
       }
       cases.add(

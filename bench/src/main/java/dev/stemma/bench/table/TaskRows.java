@@ -140,7 +140,9 @@ final class TaskRows {
               IntStream.range(0, texts.size())
                   .mapToObj(i -> new LabeledText(texts.get(i), CLASSES.get(i % 2)))
                   .toList();
-          try (Step step = Step.training(device, 1, steps.getAndIncrement())) {
+          try (Step step =
+              Step.training(device, 1, steps.getAndIncrement())
+                  .withArithmetic(settings.precision())) {
             step.backward(model.loss(step, examples));
           }
           // As the training loop does, it waits only for the step before.

@@ -36,7 +36,7 @@ public final class Parsing {
     model = Models.untrained(device, encoder, labels);
     // As if a training had found that int8 holds every weight.
     model.freeze(
-        PrecisionRecord.arithmetic(device, new PrecisionRecord.Finding(List.of(), 0, 0, 0)));
+        PrecisionRecord.arithmetic(device, new PrecisionRecord.Finding(List.of(), 0, 0, 0, true)));
   }
 
   /** Reads, tokenizes, scores, decodes trees, and writes a file beside the input. Returns words. */

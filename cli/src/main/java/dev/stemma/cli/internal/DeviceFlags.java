@@ -24,7 +24,8 @@ final class DeviceFlags {
   @Option(
       names = "--precision",
       paramLabel = "NAME",
-      description = "The arithmetic of matrix products: auto (default), fp32, bf16, int16 or int8.")
+      description =
+          "The arithmetic of matrix products: auto (default), fp32, bf16, int16, int8 or int7.")
   private DeviceOptions.Precision precision = DeviceOptions.Precision.AUTO;
 
   @Option(names = "--profile", description = "Print the time taken by each operation.")

@@ -34,7 +34,7 @@ final class DoctorCommand implements Runnable {
     device.use(streams, opened -> streams.printLine(row("in use", opened.name())));
     Precision named = device.options().precision();
     for (Precision precision :
-        List.of(Precision.FP32, Precision.BF16, Precision.INT16, Precision.INT8)) {
+        List.of(Precision.FP32, Precision.BF16, Precision.INT16, Precision.INT8, Precision.INT7)) {
       if (named == Precision.AUTO || named == precision) {
         streams.printLine(row(precision.toString(), trial(precision)));
       }
@@ -47,7 +47,12 @@ final class DoctorCommand implements Runnable {
       ProductTrial trial = ProductTrial.on(opened);
       return "%s (error %.0e), %.1f GOP/s: %s"
           .formatted(
-              trial.error() < (precision == Precision.FP32 ? 1e-5 : 2e-2) ? "right" : "WRONG",
+              trial.error()
+                      < (precision == Precision.FP32
+                          ? 1e-5
+                          : precision == Precision.INT7 ? 4e-2 : 2e-2)
+                  ? "right"
+                  : "WRONG",
               trial.error(),
               trial.operationsPerSecond() / 1e9,
               opened.description());

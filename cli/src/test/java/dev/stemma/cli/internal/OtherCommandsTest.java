@@ -78,7 +78,13 @@ class OtherCommandsTest extends CommandFixture {
   void doctorNamesWhatIsInUseAndTriesEachPrecision() {
     assertThat(run("doctor", "--device", "cpu", "--threads", 3).succeeded())
         .contains(Runtime.version().toString(), " on 3 threads", "in use  cpu")
-        .contains("fp32    right", "bf16    right", "int16   right", "int8    right", " GOP/s: ");
+        .contains(
+            "fp32    right",
+            "bf16    right",
+            "int16   right",
+            "int8    right",
+            "int7    right",
+            " GOP/s: ");
   }
 
   @ParameterizedTest

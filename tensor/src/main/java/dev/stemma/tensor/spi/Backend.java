@@ -61,6 +61,11 @@ public interface Backend extends Device {
     return false;
   }
 
+  /** Whether its products are faster in int7 than in int8. */
+  default boolean gainsByInt7() {
+    return false;
+  }
+
   /**
    * The type in which activations are best kept in this arithmetic. Only a device that says BF16 is
    * given such tensors in {@link #dropout}, {@link #matmul} and the fused operations that name

@@ -36,12 +36,15 @@ class RunPrecisionTest extends TrainingFixture {
 
   @Test
   void autoFollowsTheRecordAndTakesNoInt8WithoutOne() {
-    var finding = new PrecisionRecord.Finding(List.of("delicate"), 1, 0, 0);
+    var finding = new PrecisionRecord.Finding(List.of("delicate"), 1, 0, 0, null);
     assertThat(PrecisionRecord.arithmetic(device, finding).apply("delicate"))
         .isEqualTo(Precision.AUTO);
     assertThat(PrecisionRecord.arithmetic(device, finding).apply("other"))
         .isEqualTo(Precision.INT8);
     assertThat(PrecisionRecord.arithmetic(device, null).apply("other")).isEqualTo(Precision.FP32);
+    var sturdy = new PrecisionRecord.Finding(List.of(), 1, 0, 0, true);
+    assertThat(PrecisionRecord.arithmetic(device, sturdy).apply("other"))
+        .isEqualTo(Backend.of(device).gainsByInt7() ? Precision.INT7 : Precision.INT8);
   }
 
   @ParameterizedTest

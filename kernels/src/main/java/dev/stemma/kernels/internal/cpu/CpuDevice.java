@@ -97,20 +97,25 @@ final class CpuDevice extends HostBackend implements Cloneable {
 
   @Override
   public boolean hasInt8() {
-    return kernels.int8() != null;
+    return kernels.bytes() != null;
+  }
+
+  @Override
+  public boolean gainsByInt7() {
+    return kernels.gainsByInt7();
   }
 
   private Precision nearest(Precision wanted) {
     return switch (wanted) {
       case FP32 -> wanted;
       case BF16, INT16 -> kernels.pairs(wanted) != null ? wanted : Precision.FP32;
-      case INT8 -> kernels.int8() != null ? wanted : Precision.FP32;
+      case INT8, INT7 -> kernels.bytes(wanted) != null ? wanted : Precision.FP32;
       case AUTO -> kernels.fastest();
     };
   }
 
   private Precision unpacked() {
-    return arithmetic == Precision.INT8 ? Precision.FP32 : arithmetic;
+    return arithmetic.isForInference() ? Precision.FP32 : arithmetic;
   }
 
   @Override
@@ -285,7 +290,7 @@ final class CpuDevice extends HostBackend implements Cloneable {
       AttentionInputs inputs, @Nullable Tensor qkvBias, Tensor y, Tensor logSums) {
     if (isPlain(y, qkvBias)) {
       // Only inference is in int8, so no backward pass has to find the same scores again.
-      attention.forward(inputs, arithmetic == Precision.INT8, y, logSums);
+      attention.forward(inputs, arithmetic.isForInference(), y, logSums);
     } else {
       super.attention(inputs, qkvBias, y, logSums);
     }

@@ -146,14 +146,15 @@ final class Gemm {
     int columns = Math.min(panel, weight.rows() - first);
     long rows = weight.address() + (long) first * depth * weight.type().bytes();
     if (weight.type() == ElementType.I8) {
-      if (packer instanceof Int8Packer integers) {
+      if (packer instanceof Int8Packer integers && integers.takesStored()) {
         integers.stored(
             worker, rows, weight.scales().address() + first * FLOAT, depth, columns, to);
         return;
       }
       rows = worker.scratch.reserve((long) panel * depth);
       for (int i = 0; i < columns; i++) {
-        dequantizeRow(weight, first + i, rows + FLOAT * i * depth);
+        dequantizeRow(
+            Objects.requireNonNull(kernels.bytes()), weight, first + i, rows + FLOAT * i * depth);
       }
     }
     packer.right(worker, new Matrix(rows, FLOAT, depth * FLOAT), depth, columns, to);
@@ -162,20 +163,20 @@ final class Gemm {
   void dequantize(Tensor x, @Nullable Tensor rows, Tensor y) {
     Indices chosen = rows == null ? null : Indices.of(rows, x.rows());
     Matrix out = Matrix.of(y);
+    Int8Kernels bytes = Objects.requireNonNull(kernels.bytes());
     workers.split(
         y.rows(),
         y.columns(),
         (_, from, to) -> {
           for (int i = from; i < to; i++) {
-            dequantizeRow(x, chosen == null ? i : chosen.get(i), out.row(i));
+            dequantizeRow(bytes, x, chosen == null ? i : chosen.get(i), out.row(i));
           }
         });
   }
 
-  private void dequantizeRow(Tensor x, int row, long to) {
+  private static void dequantizeRow(Int8Kernels bytes, Tensor x, int row, long to) {
     float scale = NativeMemory.get(x.scales().address() + row * FLOAT);
-    Objects.requireNonNull(kernels.int8())
-        .dequantize(x.address() + (long) row * x.columns(), scale, to, x.columns());
+    bytes.dequantize(x.address() + (long) row * x.columns(), scale, to, x.columns());
   }
 
   /** The part of some panels that begins at a step, and at a panel's first column. */
@@ -199,7 +200,8 @@ final class Gemm {
     return switch (precision) {
       case BF16, INT16 ->
           new PairPacker(Objects.requireNonNull(kernels.pairs(precision)), splitter, panel, left);
-      case INT8 -> new Int8Packer(Objects.requireNonNull(kernels.int8()), splitter, panel, left);
+      case INT8, INT7 ->
+          new Int8Packer(Objects.requireNonNull(kernels.bytes(precision)), splitter, panel, left);
       default -> new Fp32Packer(splitter, panel, left);
     };
   }
@@ -255,8 +257,11 @@ final class Gemm {
               && packer instanceof Fp32Packer
               && b.columnStride() == FLOAT
               && depth > 1;
-      // Integer sums are scaled once, at the end.
-      int passes = packer instanceof Int8Packer ? 1 : Math.ceilDiv(steps, kernels.deepestPass());
+      // Packed integers have their terms for the whole depth.
+      int passes =
+          packed != null && packer.termRows(depth) > 0
+              ? 1
+              : Math.ceilDiv(steps, kernels.deepestPass());
       pass = Packing.grouped(Math.ceilDiv(steps, passes));
     }
 
@@ -347,10 +352,12 @@ final class Gemm {
 
     private Panels pack(Worker worker, int step, int first, int end) {
       long words = Math.max(block, (long) pass * (end - first + panel));
-      long room = worker.scratch.reserve(words + end - first + panel);
-      Panels panels =
-          new Panels(room, pass * packer.panelRow(), room + words * FLOAT, packer.panelRow());
       int perStep = Packing.GROUP / packer.steps(Packing.GROUP);
+      int termRows = packer.termRows(pass * perStep);
+      long room = worker.scratch.reserve(words + (long) termRows * (end - first + panel));
+      Panels panels =
+          new Panels(
+              room, pass * packer.panelRow(), room + words * FLOAT, termRows * packer.panelRow());
       int k = step * perStep;
       packer.right(
           worker, b.from(k, first), Math.min(pass * perStep, depth - k), end - first, panels);

@@ -15,7 +15,6 @@ import static dev.stemma.tensor.spi.Primitive.SHIFT_RIGHT_SIGNED;
 import static dev.stemma.tensor.spi.Primitive.TO_FLOAT;
 import static dev.stemma.tensor.spi.Primitive.TO_INT;
 
-import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import dev.stemma.kernels.internal.cpu.generated.Target;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.kernels.internal.cpu.loop.Loop;
@@ -26,10 +25,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The loops of products in int8, whose step is four numbers that are neighbours in depth.
+ * The loops of products in int8 and int7, whose step is four numbers that are neighbours in depth.
  * Activations are rounded to whole numbers, with a scale for each row.
  *
  * <p>A few outliers would leave the rest of a row only a few levels. So the scale follows from the
@@ -38,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row is stored as its low digits, its high digits and its terms. The terms of a tile's first
  * row end with the steps at which any of the tile's rows has a high digit. A fourth part, three
- * planes from the row's start, is for {@link Target#groupSums}.
+ * planes from the row's start, is for {@link Target#rowTerms}.
  */
 public final class Int8Kernels {
   // The places of a row's terms.
@@ -54,7 +52,7 @@ public final class Int8Kernels {
   /** Their number, and then the steps. */
   public static final int OUTLIERS = 20;
 
-  /** The steps that some tiles add in 16 bits. */
+  /** The fewest steps that some tiles add in 16 bits. */
   public static final int GROUP_STEPS = 8;
 
   /**
@@ -64,6 +62,7 @@ public final class Int8Kernels {
   private static final float SPAN = 60;
 
   private final int highestDigit;
+  private final int highestLevel;
 
   /** The low digit reaches this many times the root mean square. */
   private final float reach;
@@ -73,21 +72,19 @@ public final class Int8Kernels {
   private final Routine scale;
   private final Routine digits;
   private final Routine outliers;
-  private final @Nullable NativeFunction groupSums;
-  private final @Nullable NativeFunction groupNorms;
+
   private final Routine weights;
   private final Routine expand;
 
-  public Int8Kernels(Target target, MicroKernel microKernel) {
-    int digitBits = target.digitBits();
-    highestDigit = (1 << (digitBits - 1)) - 1;
-    reach = digitBits == 8 ? 5 : 3.5f;
+  public Int8Kernels(Target target, Precision precision, MicroKernel microKernel) {
+    boolean seven = precision == Precision.INT7;
+    boolean narrow = target.digitBits(Precision.INT8) < Byte.SIZE;
+    highestDigit = seven || narrow ? 63 : 127;
+    highestLevel = seven ? 64 : 127;
+    reach = seven ? 4.5f : narrow ? 3.5f : 5;
     this.microKernel = microKernel;
     outliers = target.outlierSearch().load();
-    MachineCode sums = target.groupSums();
-    groupSums = sums == null ? null : sums.load();
-    MachineCode norms = target.groupNorms();
-    groupNorms = norms == null ? null : norms.load();
+
     measure = compile(target, measure());
     scale = compile(target, scale());
     digits = compile(target, digits());
@@ -192,30 +189,21 @@ public final class Int8Kernels {
         0,
         0,
         0);
-    if (groupSums != null) {
-      groupSums.call(to, toRow, plane);
-    }
+    microKernel.arrangeDigits(to, toRow, steps);
     outliers.call(to + plane, toRow, steps, terms + OUTLIERS);
   }
 
-  /** The words that {@link #measurePanel} needs. */
-  int normWords(int steps) {
-    return groupNorms == null ? 0 : Math.ceilDiv(steps, GROUP_STEPS) + 1;
+  /** That of a weight. */
+  int highestLevel() {
+    return highestLevel;
   }
 
-  /** Notes what tiles need to know of a panel's weights, if anything. */
-  void measurePanel(long panel, int steps, long norms) {
-    if (groupNorms != null) {
-      groupNorms.call(panel, Math.ceilDiv(steps, GROUP_STEPS), norms);
-    }
-  }
-
-  /** Rounds each row to the levels from -127 to 127, as 8-bit files do, and writes its scale. */
+  /** Rounds each row to its levels, in int8 as 8-bit files do, and writes its scale. */
   public void quantizeWeights(
       long from, long fromRow, int rows, int depth, long to, long toRow, long scales) {
     long terms = to + plane(Math.ceilDiv(depth, 4));
     // Twice the sum of squares is above the largest square, so no weight is an outlier.
-    chooseScales(from, fromRow, rows, depth, 2, Byte.MAX_VALUE, terms, toRow);
+    chooseScales(from, fromRow, rows, depth, 2, highestLevel, terms, toRow);
     weights.call(depth, rows, from, fromRow, terms + INVERSE_SCALE, toRow, to, toRow);
     for (int row = 0; row < rows; row++) {
       NativeMemory.set(scales + row * FLOAT, NativeMemory.get(terms + row * toRow + SCALE));

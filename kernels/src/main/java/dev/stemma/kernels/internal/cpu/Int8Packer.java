@@ -61,7 +61,7 @@ final class Int8Packer extends Packer {
 
   @Override
   int termRows(int depth) {
-    return 1 + Math.ceilDiv(kernels.normWords(steps(depth)), panel);
+    return termRows(kernels.microKernel(), depth);
   }
 
   /** Weights in int8 are always packed beforehand, a panel at a time. */
@@ -82,7 +82,12 @@ final class Int8Packer extends Packer {
       worker.packing.transpose(
           levels, stride, width, steps(depth), columnOf(to, column), panelRow());
     }
-    finish(worker, depth, columns, to);
+    arrange(worker, to, depth, columns);
+  }
+
+  /** Whether the levels of an 8-bit file can be packed as they are. */
+  boolean takesStored() {
+    return kernels.highestLevel() == Byte.MAX_VALUE;
   }
 
   /** As {@link #right} for one panel, from rows of levels as an 8-bit file has them. */
@@ -104,11 +109,6 @@ final class Int8Packer extends Packer {
     }
     worker.packing.transpose(rows, stride, columns, steps(depth), to.address(), panelRow());
     worker.ops.copy(scales, to.columnScales(), columns);
-    finish(worker, depth, columns, to);
-  }
-
-  private void finish(Worker worker, int depth, int columns, Panels one) {
-    kernels.measurePanel(one.address(), steps(depth), one.columnScales() + panelRow());
-    arrange(worker, one, columns);
+    arrange(worker, to, depth, columns);
   }
 }

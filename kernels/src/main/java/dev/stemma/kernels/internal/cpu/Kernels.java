@@ -37,7 +37,17 @@ public interface Kernels {
     return Precision.FP32;
   }
 
-  default @Nullable Int8Kernels int8() {
+  /** For int8 or int7. */
+  default @Nullable Int8Kernels bytes(Precision precision) {
     return null;
+  }
+
+  /** The faster of the two. */
+  default @Nullable Int8Kernels bytes() {
+    return bytes(gainsByInt7() ? Precision.INT7 : Precision.INT8);
+  }
+
+  default boolean gainsByInt7() {
+    return false;
   }
 }

@@ -12,6 +12,23 @@ public interface MicroKernel {
 
   void multiply(Product product);
 
-  /** Turns whole panels, as a {@link Packer} wrote them, into the form that the tiles read. */
-  default void arrange(long panels, int words) {}
+  /** Whether the tiles add the two operands, each of which must leave a bit to spare. */
+  default boolean addsOperands() {
+    return false;
+  }
+
+  /** The words that a panel needs after its scales. */
+  default int termWords(int steps) {
+    return 0;
+  }
+
+  /**
+   * Turns a panel, as a {@link Packer} wrote it, into the form that the tiles read.
+   *
+   * @param terms the place of its {@link #termWords}
+   */
+  default void arrange(long panel, int steps, long terms) {}
+
+  /** The same for the digits of one tile's rows, in int8. */
+  default void arrangeDigits(long rows, long stride, int steps) {}
 }

@@ -40,6 +40,11 @@ abstract sealed class Packer permits Fp32Packer, PairPacker, Int8Packer {
     return 0;
   }
 
+  /** Those of integers, whose tiles may need more than the scales. */
+  final int termRows(MicroKernel tiles, int depth) {
+    return 1 + Math.ceilDiv(tiles.termWords(steps(depth)), panel);
+  }
+
   abstract MicroKernel microKernel(Worker worker);
 
   /** An activation, as exactly as these products deserve. */
@@ -83,15 +88,22 @@ abstract sealed class Packer permits Fp32Packer, PairPacker, Int8Packer {
 
   /** Gives a product the panel that begins at one of so many columns. */
   final Product times(Product product, Panels panels, int column, int columns) {
-    product.columnScales = panels.columnScales + column / panel * panels.termBytes;
+    product.columnScales = scaleOf(panels, column);
     return product.timesPadded(
         columnOf(panels, column), panelRow(), Math.min(panel, columns - column));
   }
 
   /** Ends the packing of so many columns. */
-  final void arrange(Worker worker, Panels panels, int columns) {
-    long bytes = Math.ceilDiv(columns, panel) * panels.panelBytes;
-    microKernel(worker).arrange(panels.address, Math.toIntExact(bytes / FLOAT));
+  final void arrange(Worker worker, Panels panels, int depth, int columns) {
+    for (int column = 0; column < columns; column += panel) {
+      microKernel(worker)
+          .arrange(columnOf(panels, column), steps(depth), scaleOf(panels, column) + panelRow());
+    }
+  }
+
+  /** Where a column's scale is. */
+  final long scaleOf(Panels panels, int column) {
+    return panels.columnScales + column / panel * panels.termBytes + column % panel * FLOAT;
   }
 
   /** Where a column's steps begin. */

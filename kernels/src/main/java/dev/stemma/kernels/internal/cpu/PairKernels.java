@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  * The loops of products in 16 bits, whose step is a pair of numbers that are neighbours in depth.
  * They round to the nearest, and may take subnormal numbers for zero.
  *
- * <p>In int16, each line along the depth is first scaled to a norm of 32,767. So every number fits,
- * and by Cauchy and Schwarz every sum fits in 32 bits. The lines' scales and their inverses each
- * lie in a run of their own. bf16 has neither.
+ * <p>In int16, each line along the depth is first scaled to a norm of 32,767, or half of that for
+ * tiles that add their operands. So every number fits, and by Cauchy and Schwarz every sum fits in
+ * 32 bits. The lines' scales and their inverses each lie in a run of their own. bf16 has neither.
  */
 public final class PairKernels {
   /** A smaller number counts as this in a norm, so that its square is not subnormal. */
@@ -69,14 +69,14 @@ public final class PairKernels {
     f.pointer().prefetch();
     f.pointer().storePadded(both.apply(AND, kept));
     pair = compile(target, f);
-    norms = whole ? norms(target) : null;
+    norms = whole ? norms(target, microKernel.addsOperands() ? 16_383 : 32_767) : null;
   }
 
   private static Expression level(Expression x, Expression inverse) {
     return x.mul(inverse).apply(TO_INT);
   }
 
-  private static Norms norms(LoopEmitter target) {
+  private static Norms norms(LoopEmitter target, int norm) {
     Loop rows = Loop.ofRows("squares of rows");
     Expression size = rows.input().abs().maximum(LEAST);
     rows.pointer().prefetch();
@@ -90,7 +90,7 @@ public final class PairKernels {
 
     Loop scales = Loop.ofRun("scales of int16");
     sums = scales.pointer();
-    Expression scale = sums.load().sqrt().mul(1f / Short.MAX_VALUE);
+    Expression scale = sums.load().sqrt().mul(1f / norm);
     sums.store(scale);
     scales.output(scale.reciprocal());
     return new Norms(compile(target, rows), compile(target, columns), compile(target, scales));

@@ -27,7 +27,7 @@ final class PairPacker extends Packer {
 
   @Override
   int termRows(int depth) {
-    return kernels.hasScales() ? 1 : 0;
+    return kernels.hasScales() ? termRows(kernels.microKernel(), depth) : 0;
   }
 
   @Override
@@ -94,12 +94,17 @@ final class PairPacker extends Packer {
     } else {
       transposeColumns(worker, b.transposed(), depth, columns, to);
     }
-    arrange(worker, to, columns);
+    arrange(worker, to, depth, columns);
   }
 
   private void pairRows(Worker worker, Matrix b, int depth, int columns, Panels to) {
-    long inverses = worker.staging.reserve(columns);
-    kernels.measureColumns(worker.ops, b, depth, columns, to.columnScales(), inverses);
+    long inverses = worker.staging.reserve(2L * columns);
+    long scales = inverses + columns * FLOAT;
+    kernels.measureColumns(worker.ops, b, depth, columns, scales, inverses);
+    for (int column = 0; kernels.hasScales() && column < columns; column += panel) {
+      worker.ops.copy(
+          scales + column * FLOAT, scaleOf(to, column), Math.min(panel, columns - column));
+    }
     for (int k = 0; k < depth; k += GROUP) {
       for (int column = 0; column < columns; column += panel) {
         kernels.pair(
@@ -123,7 +128,7 @@ final class PairPacker extends Packer {
         new Matrix(worker.staging.reserve(GROUP * stride / FLOAT + GROUP), stride, FLOAT);
     for (int column = 0; column < columns; column += GROUP) {
       int width = Math.min(GROUP, columns - column);
-      long scales = to.columnScales() + column * FLOAT;
+      long scales = scaleOf(to, column);
       round(worker, lying.from(column, 0), width, depth, rounded, scales, rounded.row(GROUP));
       worker.packing.transpose(
           rounded.address(), stride, width, steps, columnOf(to, column), panelRow());

@@ -44,6 +44,9 @@ public final class Product {
   /** In int16, what each row's are. */
   public long rowScales;
 
+  /** Whether the spare room has what the tiles need to know of this left operand. */
+  public boolean hasRowTerms;
+
   public final long spare;
 
   private final MicroKernel usual;
@@ -60,6 +63,7 @@ public final class Product {
     this.aStep = columnStride;
     this.rows = rows;
     this.steps = steps;
+    this.hasRowTerms = false;
     return this;
   }
 

@@ -52,7 +52,7 @@ record Startup(
     return switch (precision) {
       case AUTO -> List.of(Precision.FP32, Precision.BF16);
       case FP32 -> List.of(Precision.FP32);
-      case BF16, INT8, INT16 -> List.of(Precision.BF16);
+      case BF16, INT8, INT7, INT16 -> List.of(Precision.BF16);
     };
   }
 

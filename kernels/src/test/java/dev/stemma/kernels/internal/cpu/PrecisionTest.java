@@ -22,11 +22,12 @@ import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Products in 16 and 8 bits, on each instruction set that this processor has. */
 class PrecisionTest {
   @ParameterizedTest
-  @EnumSource(names = {"BF16", "INT16", "INT8"})
+  @EnumSource(names = {"BF16", "INT16", "INT8", "INT7"})
   void productsAreNearTheReference(Precision precision) {
     for (Kernels kernels : TestKernels.generated()) {
       List<DeviceCase> cases =
@@ -152,6 +153,36 @@ class PrecisionTest {
     }
   }
 
+  /**
+   * Winograd's sums would wrap round if both operands were too large, as these nearly are. Each
+   * instruction set cuts the digits its own way, and all must give one result.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {190, 192, 405, 1024})
+  void int7IsExactForWholeNumbers(int depth) {
+    Random random = new Random(depth);
+    float[] x = new float[13 * depth];
+    float[] weight = new float[83 * depth];
+    for (int i = 0; i < x.length; i++) { // The largest gives the row a scale of 1.
+      x[i] = i % depth == i / depth ? 63 : i < 5 * depth ? 63 : random.nextInt(127) - 63;
+      x[i] *= random.nextBoolean() ? 1 : -1;
+    }
+    for (int i = 0; i < weight.length; i++) {
+      weight[i] = i % 3 == 0 ? 64 - 128 * random.nextInt(2) : random.nextInt(129) - 64;
+    }
+    float[] wild = withOutliers(5, depth);
+    float[] first = null;
+    for (Kernels kernels : TestKernels.withInt8()) {
+      assertThat(linear(kernels, 1, Precision.INT7, x, weight, depth))
+          .isEqualTo(linear(kernels, 1, Precision.FP32, x, weight, depth));
+      float[] y = linear(kernels, 1, Precision.INT7, wild, weight, depth);
+      assertThat(relativeError(y, linear(kernels, 1, Precision.FP32, wild, weight, depth)))
+          .isLessThan(0.03);
+      first = first == null ? y : first;
+      assertThat(relativeError(y, first)).as(kernels.description()).isLessThan(1e-5);
+    }
+  }
+
   private static List<Kernels> withoutVnni() {
     return TestKernels.withInt8().stream()
         .filter(kernels -> kernels.description().matches("AVX(2|512) .*"))
@@ -159,7 +190,7 @@ class PrecisionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"INT16", "INT8"})
+  @EnumSource(names = {"INT16", "INT8", "INT7"})
   void integersKeepZerosAndHideNoBrokenNumber(Precision precision) {
     float[] x = new float[4 * 40];
     x[40 + 3] = Float.NaN;

@@ -18,7 +18,7 @@ final class TestKernels {
 
   /** All but plain NEON's. */
   static List<Kernels> withInt8() {
-    return GENERATED.stream().filter(kernels -> kernels.int8() != null).toList();
+    return GENERATED.stream().filter(kernels -> kernels.bytes() != null).toList();
   }
 
   static CpuDevice fastest(int threads, Precision precision) {

@@ -26,7 +26,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a saved model in int8 with itself in fp32, to find the weights that int8 cannot hold.
+ * Compares a saved model in int8 with itself in fp32, to find the weights that int8 cannot hold,
+ * and whether int7 holds the rest.
  */
 public final class Calibration {
   /** Such a sample shows a loss of about a tenth of a point. */
@@ -118,8 +119,14 @@ public final class Calibration {
         groups.addLast(group.subList(group.size() / 2, group.size()));
       }
     }
+    Answers coarser =
+        network.answer(name -> higher.contains(name) ? Precision.AUTO : Precision.INT7);
     return new Finding(
-        List.copyOf(higher), words, exact.countNotIn(accepted), accepted.countNotIn(exact));
+        List.copyOf(higher),
+        words,
+        exact.countNotIn(accepted),
+        accepted.countNotIn(exact),
+        !coarser.isWorseThan(exact));
   }
 
   /** Evenly from all parts of the data, whose genres may differ. */

@@ -32,8 +32,14 @@ public record PrecisionRecord(
    * @param words the size of the sample
    * @param lost the answers that were right in fp32 and are wrong now
    * @param gained those that were wrong and are right
+   * @param bearsInt7 whether the other weights lose nothing in int7 either, if that was tried
    */
-  public record Finding(List<String> higherPrecision, int words, int lost, int gained) {}
+  public record Finding(
+      List<String> higherPrecision,
+      int words,
+      int lost,
+      int gained,
+      @JsonSetter(nulls = Nulls.SET) @Nullable Boolean bearsInt7) {}
 
   /** Reads files that have been checked. */
   public static PrecisionRecord of(Path files) {
@@ -46,12 +52,14 @@ public record PrecisionRecord(
   public static Function<String, Precision> arithmetic(Device device, @Nullable Finding finding) {
     Backend backend = Backend.of(device);
     Precision asked = backend.precision();
-    if (finding == null || (asked != Precision.AUTO && asked != Precision.INT8)) {
+    if (finding == null || (asked != Precision.AUTO && !asked.isForInference())) {
       Precision all =
           asked == Precision.AUTO && !device.traits().asynchronous() ? Precision.FP32 : asked;
       return _ -> all;
     }
-    return name -> finding.higherPrecision.contains(name) ? Precision.AUTO : Precision.INT8;
+    boolean seven = backend.gainsByInt7() && Boolean.TRUE.equals(finding.bearsInt7);
+    Precision narrow = asked != Precision.AUTO ? asked : seven ? Precision.INT7 : Precision.INT8;
+    return name -> finding.higherPrecision.contains(name) ? Precision.AUTO : narrow;
   }
 
   /** Adds this to a model's folder, in place of any other record. */

@@ -15,7 +15,10 @@ import org.junit.jupiter.api.Test;
 class CalibrationTest {
   private static final int WORDS = 10_000;
 
-  /** The first 9,000 answers are right. In int8, a weight turns answers that no other one turns. */
+  /**
+   * The first 9,000 answers are right. In int8, a weight turns answers that no other one turns, and
+   * in int7 thrice as many.
+   */
   private static Calibration.Network network(int weights, Map<Integer, Integer> lost, int gained) {
     return arithmetic -> {
       BitSet right = new BitSet();
@@ -23,6 +26,9 @@ class CalibrationTest {
       for (int i = 0; i < weights; i++) {
         if (arithmetic.apply("w" + i) == Precision.INT8) {
           right.clear(100 * i, 100 * i + lost.getOrDefault(i, 0));
+          right.set(9_000, 9_000 + gained);
+        } else if (arithmetic.apply("w" + i) == Precision.INT7) {
+          right.clear(100 * i, 100 * i + 3 * lost.getOrDefault(i, 0));
           right.set(9_000, 9_000 + gained);
         }
       }
@@ -33,13 +39,13 @@ class CalibrationTest {
   @Test
   void aLossWithinTheNoiseKeepsNothingAbove() {
     assertThat(Calibration.search(network(40, Map.of(3, 30), 20), WORDS))
-        .isEqualTo(new Finding(List.of(), WORDS, 30, 20));
+        .isEqualTo(new Finding(List.of(), WORDS, 30, 20, false));
   }
 
   @Test
   void onlyTheHarmfulWeightsStayAbove() {
     assertThat(Calibration.search(network(40, Map.of(3, 60, 31, 45), 0), WORDS))
-        .isEqualTo(new Finding(List.of("w3", "w31"), WORDS, 0, 0));
+        .isEqualTo(new Finding(List.of("w3", "w31"), WORDS, 0, 0, true));
   }
 
   @Test

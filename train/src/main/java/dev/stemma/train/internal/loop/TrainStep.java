@@ -90,9 +90,12 @@ public final class TrainStep<T, E> implements AutoCloseable {
   }
 
   public static void requireTrainable(Device device) {
-    if (Backend.of(device).precision() == Precision.INT8) {
+    Precision precision = Backend.of(device).precision();
+    if (precision.isForInference()) {
       throw new InvalidInputException(
-          "Training cannot compute in int8. Set `precision` to auto, bf16, int16 or fp32.");
+          "Training cannot compute in "
+              + precision
+              + ". Set `precision` to auto, bf16, int16 or fp32.");
     }
   }
 

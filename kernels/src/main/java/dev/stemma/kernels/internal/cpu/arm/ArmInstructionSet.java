@@ -38,7 +38,7 @@ enum ArmInstructionSet implements Target {
   public boolean multiplies(Precision precision) {
     return switch (precision) {
       case BF16 -> this == NEON_BF16;
-      case INT8 -> this != NEON;
+      case INT8, INT7 -> this != NEON;
       case INT16 -> false; // Its instructions do no more than fmla.
       case FP32, AUTO -> true;
     };

@@ -11,7 +11,6 @@ import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.MemoryPool;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
@@ -32,9 +31,14 @@ public final class GeneratedKernels implements Kernels {
   /** Some kernels, and the set that they were made for. */
   private record Made<T>(Target set, T kernels) {}
 
+  private interface Maker<T> {
+    T make(Target target, Precision precision, MicroKernel tiles);
+  }
+
   private final Supplier<Optional<Made<PairKernels>>> bf16;
   private final Supplier<Optional<Made<PairKernels>>> int16;
   private final Supplier<Optional<Made<Int8Kernels>>> int8;
+  private final Supplier<Optional<Made<Int8Kernels>>> int7;
 
   /**
    * @throws KernelFailure if a kernel of fp32 fails its trial
@@ -46,10 +50,10 @@ public final class GeneratedKernels implements Kernels {
     loops = new Loops(set, warnings);
     packing = new GeneratedPacking(set);
     microKernel = new GeneratedMicroKernel(set, Precision.FP32);
-    bf16 = later(Precision.BF16, (target, tiles) -> new PairKernels(target, Precision.BF16, tiles));
-    int16 =
-        later(Precision.INT16, (target, tiles) -> new PairKernels(target, Precision.INT16, tiles));
+    bf16 = later(Precision.BF16, PairKernels::new);
+    int16 = later(Precision.INT16, PairKernels::new);
     int8 = later(Precision.INT8, Int8Kernels::new);
+    int7 = later(Precision.INT7, Int8Kernels::new);
   }
 
   @Override
@@ -88,13 +92,19 @@ public final class GeneratedKernels implements Kernels {
   }
 
   @Override
-  public @Nullable Int8Kernels int8() {
-    return int8.get().map(Made::kernels).orElse(null);
+  public @Nullable Int8Kernels bytes(Precision precision) {
+    return (precision == Precision.INT8 ? int8 : int7).get().map(Made::kernels).orElse(null);
+  }
+
+  @Override
+  public boolean gainsByInt7() {
+    return set.tilesFor(Precision.INT7) == Precision.INT7;
   }
 
   @Override
   public Precision fastest() {
-    if (bf16.get().filter(made -> made.set.gainsBy(Precision.BF16)).isPresent()) {
+    if (!set.usesWinograd(Precision.INT16)
+        && bf16.get().filter(made -> made.set.gainsBy(Precision.BF16)).isPresent()) {
       return Precision.BF16;
     }
     return set.gainsBy(Precision.INT16) && int16.get().isPresent()
@@ -111,27 +121,28 @@ public final class GeneratedKernels implements Kernels {
         switch (precision) {
           case BF16 -> bf16.get();
           case INT16 -> int16.get();
-          case INT8 -> int8.get();
+          case INT8, INT7 -> int8.get();
           case FP32, AUTO -> Optional.empty();
         };
-    return made.map(m -> m.set().peak(precision)).orElseGet(() -> set.peak(Precision.FP32));
+    return made.map(m -> m.set().peak(m.set().tilesFor(precision)))
+        .orElseGet(() -> set.peak(Precision.FP32));
   }
 
   /** Makes a precision's kernels at the first call, for the best set whose trials pass. */
-  private <T> Supplier<Optional<Made<T>>> later(
-      Precision precision, BiFunction<Target, MicroKernel, T> maker) {
+  private <T> Supplier<Optional<Made<T>>> later(Precision precision, Maker<T> maker) {
     var once = new ConcurrentHashMap<Precision, Optional<Made<T>>>();
     return () -> once.computeIfAbsent(precision, _ -> make(precision, maker));
   }
 
-  private <T> Optional<Made<T>> make(
-      Precision precision, BiFunction<Target, MicroKernel, T> maker) {
+  private <T> Optional<Made<T>> make(Precision precision, Maker<T> maker) {
     for (Target target = set;
         target != null && target.lanes() == set.lanes() && target.multiplies(precision);
         target = target.base()) {
       try {
         return Optional.of(
-            new Made<>(target, maker.apply(target, new GeneratedMicroKernel(target, precision))));
+            new Made<>(
+                target,
+                maker.make(target, precision, new GeneratedMicroKernel(target, precision))));
       } catch (KernelFailure e) {
         warnings.accept("Not using " + target + ": " + e.getMessage() + ".");
       }

@@ -18,6 +18,18 @@ public interface Target extends LoopEmitter {
   /** Whether it has products in bf16 or int16, and they are faster than in fp32. */
   boolean gainsBy(Precision precision);
 
+  /**
+   * The precision of the tiles that serve one. Those of int8 serve int7, unless it has faster ones.
+   */
+  default Precision tilesFor(Precision precision) {
+    return precision == Precision.INT7 ? Precision.INT8 : precision;
+  }
+
+  /** Whether these tiles trade multiplications for additions, by Winograd's inner product. */
+  default boolean usesWinograd(Precision precision) {
+    return false;
+  }
+
   /** The vectors in a row of the widest tile: its sums take three quarters of the registers. */
   int tileVectors();
 
@@ -26,8 +38,8 @@ public interface Target extends LoopEmitter {
     return 768;
   }
 
-  /** The bits that every low digit may fill in int8. A high digit counts 2 to this power. */
-  default int digitBits() {
+  /** The bits that every low digit may fill. A high digit counts 2 to this power. */
+  default int digitBits(Precision precision) {
     return Byte.SIZE;
   }
 
@@ -59,18 +71,20 @@ public interface Target extends LoopEmitter {
   MachineCode outlierSearch();
 
   /**
-   * Where tiles in int8 add several steps in 16 bits, narrows the digits, and writes what the tiles
-   * need to each row's fourth part. Takes a tile's first row, the stride and the bytes of a plane.
+   * Writes what tiles of this kind need to know of their rows, if anything, and narrows their
+   * digits. Takes the first row, the stride, the bytes of a plane, the rows, {@link
+   * TileShape#third} and a product's spare room.
    */
-  default @Nullable MachineCode groupSums() {
+  default @Nullable MachineCode rowTerms(Precision precision) {
     return null;
   }
 
   /**
-   * The weights' side of {@link #groupSums}: writes a word for each group of a panel, and spoils
-   * one more. Takes the panel before it is arranged, its groups, and the place after its scales.
+   * The weights' side of {@link #rowTerms}. Takes a panel before it is arranged, its steps, their
+   * third and the place after its scales. There it writes a word for each column, or else one for
+   * each group of steps and spoils one more.
    */
-  default @Nullable MachineCode groupNorms() {
+  default @Nullable MachineCode panelTerms(Precision precision) {
     return null;
   }
 

@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cpu.generated;
 
+import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.tensor.DeviceOptions.Precision;
 
 /**
@@ -34,11 +35,19 @@ public record TileShape(Precision precision, int rows, int vectors, boolean ragg
   /** What {@link Target#groupNorms} wrote, for tiles that need it. Their steps are four bytes. */
   public static final int NORMS = A_STEP;
 
+  /** The {@link #third} of Winograd's tiles, whose steps are four bytes too. */
+  public static final int THIRD = A_STEP;
+
   /** In int16, whose rows have no planes. */
   public static final int ROW_SCALES = PLANE;
 
+  /** In whole groups of steps. What three leave is multiplied plainly. */
+  public static int third(int steps) {
+    return steps / 3 & -Packing.GROUP;
+  }
+
   /** The numbers in a step of four bytes. */
   public static int depthOfStep(Precision precision) {
-    return precision == Precision.INT8 ? 4 : precision == Precision.FP32 ? 1 : 2;
+    return precision.isForInference() ? 4 : precision == Precision.FP32 ? 1 : 2;
   }
 }

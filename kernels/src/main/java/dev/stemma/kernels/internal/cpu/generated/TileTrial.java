@@ -4,7 +4,7 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.MicroKernel;
-import dev.stemma.kernels.internal.cpu.NativeFunction;
+import dev.stemma.kernels.internal.cpu.Packing;
 import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.kernels.internal.cpu.loop.KernelFailure;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -18,14 +18,12 @@ final class TileTrial {
   private static final int COLUMNS = 64;
   private static final int[] HEIGHTS = {1, 2, 3, 4, 5, 2 * MicroKernel.ROWS};
 
-  /** The words of a row of a: two planes of 32 steps, and what int8 keeps after them. */
-  private static final int A_ROW = 144;
+  /** The words of a row of a: two planes, and what int8 keeps after them. */
+  private static final int A_ROW = 208;
 
   /** The rows that a matrix unit reads at a time. */
   private static final int BLOCK = 32;
 
-  private static final int STEPS = 17;
-  private static final int PLANE = 32;
   private static final int OUTLIER_STEP = 2;
 
   private final Target target;
@@ -33,16 +31,23 @@ final class TileTrial {
   private final int perStep;
   private final int rows;
   private final int panel;
+  private final int steps;
+  private final boolean winograd;
+  private final int plane;
   private final int[] a = new int[2 * BLOCK * A_ROW];
   private final int[] b;
 
   private TileTrial(Target target, Precision precision) {
+    winograd = target.usesWinograd(precision);
+    steps = winograd ? 50 : 17;
+    plane = Packing.grouped(steps);
+
     this.target = target;
     this.precision = precision;
     perStep = TileShape.depthOfStep(precision);
-    rows = precision == Precision.FP32 ? 2 * MicroKernel.ROWS : BLOCK + 4;
+    rows = precision == Precision.FP32 || winograd ? 2 * MicroKernel.ROWS : BLOCK + 4;
     panel = target.tileVectors() * target.lanes();
-    b = new int[PLANE * panel];
+    b = new int[plane * panel];
   }
 
   static void require(Target target, Precision precision, MicroKernel kernel) {
@@ -53,19 +58,20 @@ final class TileTrial {
 
   // Columns repeat every five, which keeps the expected result cheap.
   private int right(int k, int column) {
-    return ((k + column % 5 * (k + 1)) % 7 - 3) * (isLarge(k) ? 40 : 1);
+    return ((k + column % 5 * (k + 1)) % 7 - 3)
+        * (!isLarge(k) ? 1 : precision == Precision.INT7 ? 21 : 40);
   }
 
-  /** The second group is too large to be added in 16 bits. */
+  /** The second group is too large to be added in 16 bits, and for Winograd to be one digit. */
   private boolean isLarge(int k) {
-    return precision == Precision.INT8 && k / perStep / Int8Kernels.GROUP_STEPS == 1;
+    return precision.isForInference() && k / perStep / Int8Kernels.GROUP_STEPS == 1;
   }
 
   private int left(int row, int k) {
     if (isLarge(k)) {
-      return -40 - row % 3;
+      return -40 - row % 3 - (precision == Precision.INT7 ? k % 2 * 60 : 0);
     }
-    boolean outlier = precision == Precision.INT8 && k == OUTLIER_STEP * perStep;
+    boolean outlier = precision.isForInference() && k == OUTLIER_STEP * perStep;
     return (row + k * (row + 2)) % 11 - 5 + (outlier ? 256 : 0);
   }
 
@@ -77,10 +83,10 @@ final class TileTrial {
       long left = arena.allocateFrom(ValueLayout.JAVA_INT, a).address();
       long right = arena.allocateFrom(ValueLayout.JAVA_INT, b).address();
       MemorySegment terms = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
-      if (precision == Precision.INT8) {
-        prepareGroups(left, right, terms.address() + panel * FLOAT);
+      for (int row = 0; precision.isForInference() && row < rows; row += MicroKernel.ROWS) {
+        kernel.arrangeDigits(left + row * FLOAT * A_ROW, A_ROW * FLOAT, steps);
       }
-      kernel.arrange(right, b.length);
+      kernel.arrange(right, steps, terms.address() + panel * FLOAT);
       MemorySegment constants = arena.allocateFrom(ValueLayout.JAVA_FLOAT, twos);
       MemorySegment c = arena.allocate(constants.byteSize());
       Product product = new Product(kernel, arena.allocate(Product.SPARE_BYTES).address());
@@ -94,7 +100,7 @@ final class TileTrial {
           int n = Math.max(3, vectors * target.lanes());
           c.copyFrom(constants);
           product
-              .of(left, A_ROW * FLOAT, FLOAT, m, STEPS)
+              .of(left, A_ROW * FLOAT, FLOAT, m, steps)
               .times(right, panel * FLOAT, n)
               .into(c.address(), COLUMNS * FLOAT, true, constants.address());
           float[] wanted = twos.clone();
@@ -110,22 +116,10 @@ final class TileTrial {
     }
   }
 
-  private void prepareGroups(long left, long right, long norms) {
-    MachineCode ofTile = target.groupSums();
-    MachineCode ofPanel = target.groupNorms();
-    if (ofTile != null && ofPanel != null) {
-      ofPanel.load().call(right, PLANE / Int8Kernels.GROUP_STEPS, norms);
-      NativeFunction groupSums = ofTile.load();
-      for (int row = 0; row < rows; row += MicroKernel.ROWS) {
-        groupSums.call(left + row * FLOAT * A_ROW, A_ROW * FLOAT, PLANE * FLOAT);
-      }
-    }
-  }
-
   /** Lays the operands out, and returns their product plus the bias and the old result. */
   private float[] prepare() {
     float[] expected = new float[rows * COLUMNS];
-    for (int k = 0; k < STEPS * perStep; k++) {
+    for (int k = 0; k < steps * perStep; k++) {
       for (int column = 0; column < panel; column++) {
         b[k / perStep * panel + column] |= encode(right(k, column), k);
       }
@@ -133,7 +127,7 @@ final class TileTrial {
     for (int row = 0; row < rows; row++) {
       int[] sums = new int[5];
       int total = 0;
-      for (int k = 0; k < STEPS * perStep; k++) {
+      for (int k = 0; k < steps * perStep; k++) {
         int value = left(row, k);
         total += value;
         a[row * A_ROW + k / perStep] |= encode(value > 5 ? value - 256 : value, k);
@@ -151,18 +145,22 @@ final class TileTrial {
 
   /** The row's scale undoes that of the columns. */
   private void describeInt8Row(int start, int total) {
-    int terms = start + 2 * PLANE;
-    a[start + PLANE + OUTLIER_STEP] = 1;
+    int terms = start + 2 * plane;
+    a[start + plane + OUTLIER_STEP] = 1;
     a[terms + Int8Kernels.SCALE / 4] = Float.floatToRawIntBits(0.5f);
     a[terms + Int8Kernels.EXCESS / 4] = 128 * total;
-    a[terms + Int8Kernels.OUTLIERS / 4] = 1;
-    a[terms + Int8Kernels.OUTLIERS / 4 + 1] = OUTLIER_STEP;
+    int list = terms + Int8Kernels.OUTLIERS / 4;
+    for (int step = 0; step < steps; step++) {
+      if (step == OUTLIER_STEP || (winograd && isLarge(step * perStep))) {
+        a[list + ++a[list]] = step;
+      }
+    }
   }
 
   private int encode(int value, int k) {
     int width = Integer.SIZE / perStep;
     int bits =
-        precision == Precision.INT8 || precision == Precision.INT16
+        precision.isForInference() || precision == Precision.INT16
             ? value & ((1 << width) - 1)
             : Float.floatToRawIntBits((float) value) >>> (Integer.SIZE - width);
     return bits << (k % perStep * width);

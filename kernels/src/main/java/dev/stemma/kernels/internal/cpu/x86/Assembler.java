@@ -322,6 +322,25 @@ final class Assembler {
     }
   }
 
+  /** Joins a vector's lanes by halves: each time, {@code join} finds the other half in a spare. */
+  void joinLanes(int vector, int spare, Runnable join) {
+    for (int half = lanes / 2; half > 0; half /= 2) {
+      if (half >= 4) {
+        int order = lanes == 8 ? 1 : half == 8 ? 0x4E : 0xB1;
+        op(lanes == 8 ? Op.VPERM2F128 : Op.VSHUFF32X4, spare, vector, vector, order);
+      } else {
+        op(Op.VPSHUFD, spare, 0, vector, half == 2 ? 0x4E : 0xB1);
+      }
+      join.run();
+    }
+  }
+
+  /** Its four bytes, with their sign. */
+  void firstLane(Register to, int vector) {
+    store(spare(), vector);
+    loadInt(to, spare());
+  }
+
   /** Copies the lanes that {@link #setMask} chose. */
   void copyMasked(int to, int from) {
     if (lanes == 16) {

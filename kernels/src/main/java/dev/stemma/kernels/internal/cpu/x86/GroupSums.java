@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.GREATER;
 import static dev.stemma.kernels.internal.cpu.x86.Assembler.Condition.LESS;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R10;
 import static dev.stemma.kernels.internal.cpu.x86.Register.R11;
@@ -15,20 +16,20 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
 import dev.stemma.kernels.internal.cpu.generated.MachineCode;
+import dev.stemma.tensor.DeviceOptions.Precision;
 
 /**
- * Prepares both operands for adding a group of eight steps in 16 bits. Each half of a step then
- * gathers 16 products of a digit and a weight plus 128. That sum may wrap round, and is still right
- * once the excess, 128 times the digits' sum, is taken out: provided that the true sum fits. By
+ * Prepares both operands for adding a group of steps in 16 bits. Each half of a step then gathers
+ * products of a digit and a weight plus an offset. That sum may wrap round, and is still right once
+ * the excess, the offset times the digits' sum, is taken out: provided that the true sum fits. By
  * Cauchy and Schwarz it does if the norm of the digits times that of the weights does. So a tile
- * and a panel each note their greatest norm in each group, as minus an eighth of its square.
+ * and a panel each note their greatest norm in each group, as minus its square over the steps.
+ *
+ * <p>The weights of int7 are half as large, so its groups are twice as long, and no digit can
+ * saturate {@code vpmaddubsw}.
  */
-final class GroupSums {
-  /** The steps of a group. Their digits fill one vector. */
-  static final int STEPS = Int8Kernels.GROUP_STEPS;
-
-  /** The greatest product of two norms, as they are noted, at which a sum fits. */
-  static final int FITS = Short.MAX_VALUE * Short.MAX_VALUE / 64;
+record GroupSums(int steps, int offset) {
+  private static final int LANES = 8;
 
   // The places of a group's terms in a row's fourth part. Only a tile's first row has the norm.
   static final int NORM = 68;
@@ -42,10 +43,17 @@ final class GroupSums {
   private static final int LOW = 6, HIGH = 7, SUMS = 8, LEAST = 9, ZERO = 10, ONES = 11;
   private static final int SPARE = 12, KEPT = 13, SPLIT = 14;
 
-  private GroupSums() {}
+  static GroupSums of(Precision precision) {
+    return precision == Precision.INT7 ? new GroupSums(16, 64) : new GroupSums(8, 128);
+  }
 
-  static MachineCode ofTile() {
-    Assembler x = new Assembler(STEPS);
+  /** The greatest product of two norms, as they are noted, at which a sum fits. */
+  int fits() {
+    return Short.MAX_VALUE * Short.MAX_VALUE / (steps * steps);
+  }
+
+  MachineCode ofTile() {
+    Assembler x = new Assembler(LANES);
     x.load(RSI, x.argument(0));
     for (int i = 1; i < ROWS.length; i++) {
       x.move(ROWS[i], ROWS[i - 1]);
@@ -63,16 +71,28 @@ final class GroupSums {
     int next = x.here();
     x.zero(LEAST);
     for (int i = 0; i < ROWS.length; i++) {
-      narrow(x, ROWS[i].at(RAX, 1), ROWS[i].at(RDX, 1));
+      Address low = ROWS[i].at(RAX, 1);
+      if (steps == LANES) {
+        narrow(x, low, ROWS[i].at(RDX, 1));
+      } else {
+        x.load(LOW, low);
+      }
       x.op(Op.VPMADDUBSW, HIGH, ONES, LOW);
       squares(x, LOW);
+      if (steps > LANES) {
+        x.load(KEPT, low.plus(x.vector));
+        x.op(Op.VPMADDUBSW, SPLIT, ONES, KEPT);
+        x.op(Op.VPADDW, HIGH, HIGH, SPLIT);
+        squares(x, KEPT);
+        x.op(Op.VPADDW, LOW, LOW, KEPT);
+      }
       // Gives the digits' sums in the first word, and their squares' in the second.
       x.op(Op.VUNPCKLPS, SUMS, HIGH, LOW);
       x.op(Op.VUNPCKHPS, SPARE, HIGH, LOW);
       x.op(Op.VPADDW, SUMS, SUMS, SPARE);
       joinPairsOfWords(x, Op.VPADDW, SUMS);
       x.op(Op.VPMINSW, LEAST, LEAST, SUMS);
-      x.op(Op.SHIFT_HALVES, Op.LEFT, SPARE, SUMS, 7);
+      x.op(Op.SHIFT_HALVES, Op.LEFT, SPARE, SUMS, Integer.numberOfTrailingZeros(offset));
       x.storeEightBytes(ROWS[i].at(RBX, 1).plus(EXCESS), SPARE);
       x.storeEightBytes(ROWS[i].at(RBX, 1).plus(DIGIT_SUMS), SUMS);
       x.op(Op.VPMADDWD, SUMS, SUMS, x.constant(0x0080_0080));
@@ -80,8 +100,8 @@ final class GroupSums {
     }
     storeLesserHalves(x, RSI.at(RBX, 1).plus(NORM - Integer.BYTES));
     x.add(RBX, TERMS_BYTES);
-    x.add(RDX, x.vector);
-    x.add(RAX, x.vector);
+    x.add(RDX, steps * Integer.BYTES);
+    x.add(RAX, steps * Integer.BYTES);
     x.compare(RAX, RCX);
     x.jumpBack(LESS, next);
 
@@ -90,8 +110,8 @@ final class GroupSums {
       Address excess = ROWS[i].at(RCX, 2).plus(Int8Kernels.EXCESS);
       x.broadcast(SPARE, excess);
       x.op(Op.VPSUBD, i, SPARE, i);
-      x.store(x.spare(), i);
-      x.loadInt(RAX, x.spare());
+      x.op(Op.SHIFT, Op.RIGHT_SIGNED, i, i, Integer.numberOfTrailingZeros(128 / offset));
+      x.firstLane(RAX, i);
       x.storeInt(excess, RAX);
     }
     return x.finish();
@@ -121,17 +141,17 @@ final class GroupSums {
     x.store(high, HIGH);
   }
 
-  static MachineCode ofPanel(int columns) {
-    Assembler x = new Assembler(STEPS);
+  MachineCode ofPanel(int columns) {
+    Assembler x = new Assembler(LANES);
     x.load(RSI, x.argument(0));
     x.load(RCX, x.argument(1));
-    x.load(RDI, x.argument(2));
+    x.load(RDI, x.argument(3));
     x.zero(ZERO);
     int next = x.here();
     x.zero(LEAST);
     for (int column = 0; column < columns; column += x.lanes) {
       x.zero(SUMS);
-      for (int step = 0; step < STEPS; step++) {
+      for (int step = 0; step < steps; step++) {
         x.load(LOW, RSI.at((step * columns + column) * Integer.BYTES));
         squares(x, LOW);
         x.op(Op.VPADDW, SUMS, SUMS, LOW);
@@ -142,18 +162,19 @@ final class GroupSums {
     x.op(Op.VPSHUFD, SPARE, 0, LEAST, 0xB1);
     x.op(Op.VPMINSW, LEAST, LEAST, SPARE);
     storeLesserHalves(x, RDI.at(0));
-    x.add(RSI, STEPS * columns * Integer.BYTES);
+    x.add(RSI, steps * columns * Integer.BYTES);
     x.add(RDI, Integer.BYTES);
-    x.countDown(RCX, next);
+    x.add(RCX, -steps);
+    x.jumpBack(GREATER, next);
     return x.finish();
   }
 
-  /** Replaces each two bytes by minus an eighth of their squares, rounded away from zero. */
-  private static void squares(Assembler x, int vector) {
+  /** Replaces each two bytes by minus their squares over the steps, rounded away from zero. */
+  private void squares(Assembler x, int vector) {
     x.op(Op.VPABSB, vector, 0, vector);
     x.op(Op.VPSUBB, SPARE, ZERO, vector);
     x.op(Op.VPMADDUBSW, vector, vector, SPARE);
-    x.op(Op.SHIFT_HALVES, Op.RIGHT_SIGNED, vector, vector, 3);
+    x.op(Op.SHIFT_HALVES, Op.RIGHT_SIGNED, vector, vector, Integer.numberOfTrailingZeros(steps));
   }
 
   /** Joins the words in even places, and those in odd places. */

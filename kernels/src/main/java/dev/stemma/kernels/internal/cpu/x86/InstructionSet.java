@@ -1,5 +1,6 @@
 package dev.stemma.kernels.internal.cpu.x86;
 
+import static dev.stemma.tensor.spi.Primitive.SUBTRACT_INTS;
 import static dev.stemma.tensor.spi.Primitive.XOR;
 
 import dev.stemma.kernels.internal.cpu.MicroKernel;
@@ -10,6 +11,7 @@ import dev.stemma.kernels.internal.cpu.loop.Loop;
 import dev.stemma.kernels.internal.cpu.loop.LoopTrial;
 import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.DeviceOptions.Precision;
+import dev.stemma.tensor.Expression;
 import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,10 @@ public enum InstructionSet implements Target {
     return this != AVX2 && this != AVX512;
   }
 
+  boolean addsGroups(Precision precision) {
+    return precision.isForInference() && !hasVnni();
+  }
+
   boolean usesAmx(Precision precision) {
     return this == AMX && (precision == Precision.BF16 || precision == Precision.INT8);
   }
@@ -68,6 +74,24 @@ public enum InstructionSet implements Target {
     return precision == Precision.BF16
         ? this == AMX || (this == AVX512_BF16 && !Processor.isIntels())
         : hasVnni() || (this == AVX2 && Processor.hasTwoIntegerMultipliers());
+  }
+
+  /**
+   * Zen 4 and 5 have four vector units, of which two multiply. Intel's wide cores have only two.
+   */
+  @Override
+  public boolean usesWinograd(Precision precision) {
+    return (precision == Precision.INT7 || precision == Precision.INT16)
+        && lanes == 16
+        && hasVnni()
+        && !Processor.isIntels();
+  }
+
+  @Override
+  public Precision tilesFor(Precision precision) {
+    return usesWinograd(precision) || addsGroups(precision)
+        ? precision
+        : Target.super.tilesFor(precision);
   }
 
   @Override
@@ -88,8 +112,8 @@ public enum InstructionSet implements Target {
 
   /** Without VNNI, two products are summed in 16 bits, which two digits of 8 bits may overflow. */
   @Override
-  public int digitBits() {
-    return hasVnni() ? 8 : 7;
+  public int digitBits(Precision precision) {
+    return usesWinograd(precision) || (precision == Precision.INT8 && !hasVnni()) ? 7 : 8;
   }
 
   @Override
@@ -113,23 +137,32 @@ public enum InstructionSet implements Target {
   }
 
   @Override
-  public @Nullable MachineCode groupSums() {
-    return hasVnni() ? null : GroupSums.ofTile();
+  public @Nullable MachineCode rowTerms(Precision precision) {
+    return usesWinograd(precision)
+        ? Winograd.rowTerms(precision)
+        : addsGroups(precision) ? GroupSums.of(precision).ofTile() : null;
   }
 
   @Override
-  public @Nullable MachineCode groupNorms() {
-    return hasVnni() ? null : GroupSums.ofPanel(tileVectors() * lanes);
+  public @Nullable MachineCode panelTerms(Precision precision) {
+    return usesWinograd(precision)
+        ? Winograd.columnTerms(precision, tileVectors())
+        : addsGroups(precision) ? GroupSums.of(precision).ofPanel(tileVectors() * lanes) : null;
   }
 
-  /** Adds 128 to each weight in int8, since one factor of the instruction must have no sign. */
+  /**
+   * Adds an offset to each weight in bytes, since one factor of the instruction must have no sign.
+   */
   @Override
   public @Nullable Routine arrangement(Precision precision) {
-    if (precision != Precision.INT8) {
+    if (!precision.isForInference()) {
       return null;
     }
     Loop f = Loop.ofRun("offset weights");
-    return LoopTrial.compile(this, f.output(f.input().apply(XOR, Loop.integer(0x80808080))));
+    Expression unsigned = f.input().apply(XOR, Loop.integer(0x80808080));
+    int less = addsGroups(precision) ? 128 - GroupSums.of(precision).offset() : 0;
+    return LoopTrial.compile(
+        this, f.output(unsigned.apply(SUBTRACT_INTS, Loop.integer(less * 0x01010101))));
   }
 
   @Override

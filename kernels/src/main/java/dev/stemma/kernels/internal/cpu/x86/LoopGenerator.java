@@ -167,7 +167,7 @@ final class LoopGenerator {
       case INDEX -> {
         x.store(x.spare(), INDEX);
         x.broadcast(to, x.spare());
-        x.op(Op.VPADDD, to, to, sequence(copy * x.lanes, 1, 0));
+        x.op(Op.VPADDD, to, to, sequence(copy * x.lanes, 1));
       }
       case LOAD -> x.load(to, element(step, copy, 4), masked);
       case LOAD_BYTE -> x.op(Op.VPMOVSXBD, to, 0, element(step, copy, 1));
@@ -225,7 +225,7 @@ final class LoopGenerator {
       case TO_INT -> x.op(Op.VCVTPS2DQ, to, 0, in[0]);
       case BF16_PAIR -> {
         x.op(Op.VCVTNE2PS2BF16, to, in[1], in[0]);
-        x.load(spare, sequence(16 << 16, 1 << 16 | 1, 0));
+        x.load(spare, sequence(16 << 16, 1 << 16 | 1));
         x.op(Op.VPERMW, to, spare, to);
       }
       case CONSTANT, INPUT -> throw new AssertionError(op);
@@ -266,22 +266,17 @@ final class LoopGenerator {
         compute(step.op(), 0, total + copy, total + copy, total + copy + half);
       }
     }
-    for (int half = x.lanes / 2; half > 0; half /= 2) {
-      x.load(spare, sequence(0, 1, half));
-      x.op(Op.VPERMPS, spare, spare, total);
-      compute(step.op(), 0, total, total, spare);
-    }
-    x.store(x.spare(), total);
-    x.loadInt(RAX, x.spare());
+    x.joinLanes(total, spare, () -> compute(step.op(), 0, total, total, spare));
+    x.firstLane(RAX, total);
     if (step.number() >= 0) {
       x.storeInt(POINTERS[step.number()].at(0), RAX);
     }
   }
 
-  private Address sequence(int first, int step, int flipped) {
+  private Address sequence(int first, int step) {
     int[] words = new int[x.lanes];
     for (int lane = 0; lane < words.length; lane++) {
-      words[lane] = first + (lane ^ flipped) * step;
+      words[lane] = first + lane * step;
     }
     return x.constant(words);
   }

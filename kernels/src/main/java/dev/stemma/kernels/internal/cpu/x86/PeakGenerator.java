@@ -33,7 +33,7 @@ final class PeakGenerator {
     for (int sum = 0; sum < sums; sum++) {
       if (amx) {
         x.tile(AmxGenerator.multiply(precision), sum, 4 + sum / 2, 6 + sum % 2);
-      } else if (precision == Precision.INT8 && !set.hasVnni()) {
+      } else if (set.addsGroups(precision)) {
         x.op(Op.VPMADDUBSW, sums + 2, sums, sums + 1); // With no widening at all.
         x.op(Op.VPADDW, sum, sum, sums + 2);
       } else {

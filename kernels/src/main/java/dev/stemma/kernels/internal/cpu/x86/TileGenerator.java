@@ -52,6 +52,7 @@ final class TileGenerator {
   private final int rows;
   private final int vectors;
   private final boolean ragged;
+  private final boolean winograd;
   private final Assembler x;
 
   // Vector registers. The sums come first, and then the vectors of b.
@@ -65,6 +66,7 @@ final class TileGenerator {
     rows = shape.rows();
     vectors = shape.vectors();
     ragged = shape.ragged();
+    winograd = set.usesWinograd(precision);
     x = new Assembler(set.lanes);
     firstRight = rows * vectors;
     left = firstRight + vectors;
@@ -89,17 +91,19 @@ final class TileGenerator {
     x.load(AHEAD, x.argument(TileShape.AHEAD));
     int nextTile = x.here();
     clear();
-    if (precision == Precision.INT8) {
+    if (precision.isForInference()) {
       multiplyOutliers();
     }
     if (set.usesAmx(precision)) {
       addAmxSums();
-    } else if (precision == Precision.INT8 && !set.hasVnni()) {
+    } else if (set.addsGroups(precision)) {
       multiplyGroups();
+    } else if (winograd) {
+      multiplyThirds();
     } else {
       multiply();
     }
-    if (precision == Precision.INT8 || precision == Precision.INT16) {
+    if (precision.isForInference() || precision == Precision.INT16) {
       scale();
     }
     addBias();
@@ -150,9 +154,13 @@ final class TileGenerator {
   }
 
   private void step() {
-    loadRight();
+    step(RAX, RIGHT.at(0));
+  }
+
+  private void step(Register a, Address b) {
+    loadRight(b);
     for (int i = 0; i < rows; i++) {
-      x.broadcast(left, LEFT[i]);
+      x.broadcast(left, rowOf(a, i));
       for (int j = 0; j < vectors; j++) {
         multiplyAdd(x, set, precision, sum(i, j), firstRight + j, left, spare);
       }
@@ -167,7 +175,7 @@ final class TileGenerator {
     } else if (precision == Precision.BF16) {
       x.op(Op.VDPBF16PS, sum, b, a);
     } else if (set.hasVnni()) {
-      x.op(precision == Precision.INT8 ? Op.VPDPBUSD : Op.VPDPWSSD, sum, b, a);
+      x.op(Winograd.dot(precision), sum, b, a);
     } else if (precision == Precision.INT16) {
       x.op(Op.VPMADDWD, spare, b, a);
       x.op(Op.VPADDD, sum, sum, spare);
@@ -179,10 +187,91 @@ final class TileGenerator {
   }
 
   /**
+   * Two thirds of the steps are multiplied in pairs, as {@link Winograd} explains, and the last
+   * plainly. Three steps then keep two multipliers and two adders busy for one cycle.
+   */
+  private void multiplyThirds() {
+    Register third = LEFT_STEP;
+    x.load(RCX, x.argument(TileShape.THIRD));
+    x.move(third, RCX);
+    x.multiply(third, RIGHT_STEP);
+    x.move(RAX, TILE_OF_A);
+    x.lea(RDX, RAX.at(RCX, Integer.BYTES));
+    x.lea(RSI, RDX.at(RCX, Integer.BYTES));
+    x.load(RIGHT, x.argument(TileShape.B));
+    repeat(
+        () -> {
+          for (int j = 0; j < vectors; j += 2) {
+            pairOfSteps(j, Math.min(2, vectors - j), third);
+          }
+          step(RSI, RIGHT.at(third, 2));
+          fetchAhead(3);
+          x.add(RAX, Integer.BYTES);
+          x.add(RDX, Integer.BYTES);
+        });
+
+    x.lea(RIGHT, RIGHT.at(third, 2));
+    x.load(RCX, x.argument(TileShape.THIRD));
+    x.lea(RCX, RCX.at(RCX, 2));
+    x.negate(RCX);
+    x.add(RCX, x.argument(TileShape.STEPS));
+    repeat(
+        () -> {
+          step(RSI, RIGHT.at(0));
+          fetchAhead(1);
+        });
+
+    x.load(RAX, x.argument(TileShape.COLUMN_SCALES));
+    for (int j = 0; j < vectors; j++) {
+      x.load(spare, RAX.at(RIGHT_STEP, 1).plus(j * x.vector), ragged);
+      for (int i = 0; i < rows; i++) {
+        x.op(Op.VPSUBD, sum(i, j), sum(i, j), spare);
+      }
+    }
+  }
+
+  /** RCX times, if any, a step further in RSI and in b each time. */
+  private void repeat(Runnable steps) {
+    x.compare(RCX, 0);
+    int none = x.jumpAhead(EQUAL);
+    int next = x.here();
+    steps.run();
+    x.add(RSI, Integer.BYTES);
+    x.add(RIGHT, RIGHT_STEP);
+    x.countDown(RCX, next);
+    x.land(none);
+  }
+
+  /** The registers hold both steps of only two vectors of b. */
+  private void pairOfSteps(int first, int count, Register third) {
+    int b0 = firstRight;
+    int b1 = b0 + 2;
+    int a0 = b1 + 2;
+    int a1 = a0 + 1;
+    int unsigned = a1 + 1;
+    int signed = unsigned + 1;
+    Op add = precision.isForInference() ? Op.VPADDB : Op.VPADDW;
+    for (int j = 0; j < count; j++) {
+      x.load(b0 + j, RIGHT.at((first + j) * x.vector), ragged);
+      x.load(b1 + j, RIGHT.at(third, 1).plus((first + j) * x.vector), ragged);
+    }
+    for (int i = 0; i < rows; i++) {
+      x.broadcast(a0, rowOf(RAX, i));
+      x.broadcast(a1, rowOf(RDX, i));
+      for (int j = 0; j < count; j++) {
+        x.op(add, unsigned, a0, b1 + j);
+        x.op(add, signed, a1, b0 + j);
+        x.op(Winograd.dot(precision), sum(i, first + j), unsigned, signed);
+      }
+    }
+  }
+
+  /**
    * Without VNNI, widening takes as many multiplications as the products do. So the registers add
-   * eight steps in 16 bits, as {@link GroupSums} explains, while the wide sums wait in memory.
+   * several steps in 16 bits, as {@link GroupSums} explains, while the wide sums wait in memory.
    */
   private void multiplyGroups() {
+    GroupSums groups = GroupSums.of(precision);
     Register norms = LEFT_STEP;
     x.load(norms, x.argument(TileShape.NORMS));
     x.load(RSI, x.argument(TileShape.PLANE));
@@ -194,23 +283,23 @@ final class TileGenerator {
     int nextGroup = x.here();
     x.loadInt(RDX, RSI.at(GroupSums.NORM));
     x.multiplyInt(RDX, norms.at(0));
-    x.compare(RDX, GroupSums.FITS);
+    x.compare(RDX, groups.fits());
     int tooLarge = x.jumpAhead(GREATER);
-    group();
+    group(groups);
     x.land(tooLarge);
-    x.compare(RDX, GroupSums.FITS);
+    x.compare(RDX, groups.fits());
     int done = x.jumpAhead(NOT_GREATER);
-    groupByStep();
+    groupByStep(groups);
     x.land(done);
-    fetchAhead(GroupSums.STEPS);
+    fetchAhead(groups.steps());
     x.add(RSI, GroupSums.TERMS_BYTES);
     x.add(norms, Integer.BYTES);
-    x.add(RCX, -GroupSums.STEPS);
+    x.add(RCX, -groups.steps());
     x.jumpBack(GREATER, nextGroup);
   }
 
-  private void groupByStep() {
-    x.move(RDX, GroupSums.STEPS);
+  private void groupByStep(GroupSums groups) {
+    x.move(RDX, groups.steps());
     int next = x.here();
     step();
     x.add(RAX, Integer.BYTES);
@@ -218,16 +307,16 @@ final class TileGenerator {
     x.countDown(RDX, next);
     for (int i = 0; i < rows; i++) {
       x.broadcast(left, rowOf(RSI, i).plus(GroupSums.DIGIT_SUMS));
-      x.op(Op.VPMADDWD, left, left, x.constant(0x0080_0080));
+      x.op(Op.VPMADDWD, left, left, x.constant(groups.offset() * 0x0001_0001));
       for (int j = 0; j < vectors; j++) {
         x.op(Op.VPSUBD, sum(i, j), sum(i, j), left);
       }
     }
   }
 
-  private void group() {
-    for (int step = 0; step < GroupSums.STEPS; step++) {
-      loadRight();
+  private void group(GroupSums groups) {
+    for (int step = 0; step < groups.steps(); step++) {
+      loadRight(RIGHT.at(0));
       for (int i = 0; i < rows; i++) {
         x.broadcast(left, LEFT[i].plus(step * Integer.BYTES));
         for (int j = 0; j < vectors; j++) {
@@ -242,7 +331,7 @@ final class TileGenerator {
       }
       x.add(RIGHT, RIGHT_STEP);
     }
-    x.add(RAX, GroupSums.STEPS * Integer.BYTES);
+    x.add(RAX, groups.steps() * Integer.BYTES);
     x.load(spare, x.constant(0x0001_0001));
     for (int i = 0; i < rows; i++) {
       x.broadcast(left, rowOf(RSI, i).plus(GroupSums.EXCESS));
@@ -262,9 +351,9 @@ final class TileGenerator {
     return TILE_OF_SUMS.at(row * Product.SPARE_ROW + vector * x.vector);
   }
 
-  private void loadRight() {
+  private void loadRight(Address b) {
     for (int j = 0; j < vectors; j++) {
-      x.load(firstRight + j, RIGHT.at(j * x.vector), ragged);
+      x.load(firstRight + j, b.plus(j * x.vector), ragged);
     }
   }
 
@@ -284,7 +373,7 @@ final class TileGenerator {
     step();
     x.countDown(RCX, next);
     for (int sum = 0; sum < rows * vectors; sum++) {
-      x.op(Op.SHIFT, Op.LEFT, sum, sum, set.digitBits());
+      x.op(Op.SHIFT, Op.LEFT, sum, sum, set.digitBits(precision));
     }
     x.land(none);
   }
@@ -293,7 +382,7 @@ final class TileGenerator {
     for (int i = 0; i < rows; i++) {
       for (int j = 0; j < vectors; j++) {
         x.op(
-            precision == Precision.INT8 ? Op.VPADDD : Op.VADDPS,
+            precision.isForInference() ? Op.VPADDD : Op.VADDPS,
             sum(i, j),
             sum(i, j),
             TILE_OF_SUMS.at(j * x.vector));
@@ -302,9 +391,9 @@ final class TileGenerator {
     }
   }
 
-  /** Applies both scales, and in int8 first takes out the 128 that was added to each weight. */
+  /** Takes out each row's excess, if it has one, and applies both scales. */
   private void scale() {
-    boolean bytes = precision == Precision.INT8;
+    boolean bytes = precision.isForInference();
     x.load(RAX, x.argument(TileShape.COLUMN_SCALES));
     for (int j = 0; j < vectors; j++) {
       x.load(firstRight + j, RAX.at(j * x.vector), ragged);
@@ -320,11 +409,14 @@ final class TileGenerator {
     for (int i = 0; i < rows; i++) {
       if (bytes) {
         x.broadcast(left, LEFT[i].plus(Int8Kernels.EXCESS));
+      } else if (winograd) {
+        x.broadcast(left, TILE_OF_SUMS.at(0));
+        x.add(TILE_OF_SUMS, Product.SPARE_ROW);
       }
       x.broadcast(spare, bytes ? LEFT[i].plus(Int8Kernels.SCALE) : RAX.at(i * Float.BYTES));
       for (int j = 0; j < vectors; j++) {
         int sum = sum(i, j);
-        if (bytes) {
+        if (bytes || winograd) {
           x.op(Op.VPSUBD, sum, sum, left);
         }
         x.op(Op.VCVTDQ2PS, sum, 0, sum);

@@ -58,7 +58,7 @@ class TrialTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"FP32", "BF16", "INT16", "INT8"})
+  @EnumSource(names = {"FP32", "BF16", "INT16", "INT8", "INT7"})
   void aProductThatWritesPastItsRaggedEndFails(Precision wanted) {
     Precision precision = target.multiplies(wanted) ? wanted : Precision.FP32;
     MicroKernel right = new GeneratedMicroKernel(target, precision);
@@ -71,11 +71,16 @@ class TrialTest {
           }
 
           @Override
-          public void arrange(long panels, int words) {
-            right.arrange(panels, words);
+          public void arrange(long panel, int steps, long terms) {
+            right.arrange(panel, steps, terms);
+          }
+
+          @Override
+          public void arrangeDigits(long rows, long stride, int steps) {
+            right.arrangeDigits(rows, stride, steps);
           }
         };
-    assertThatThrownBy(() -> TileTrial.require(target, precision, wrong))
+    assertThatThrownBy(() -> TileTrial.require(target, target.tilesFor(precision), wrong))
         .isInstanceOf(KernelFailure.class);
   }
 
