@@ -2,6 +2,8 @@ package dev.stemma.tensor.internal;
 
 import static dev.stemma.tensor.Expression.primitive;
 import static dev.stemma.tensor.Expression.where;
+import static dev.stemma.tensor.spi.Primitive.MAX;
+import static dev.stemma.tensor.spi.Primitive.MIN;
 import static dev.stemma.tensor.spi.Primitive.SHIFT_LEFT;
 import static dev.stemma.tensor.spi.Primitive.SHIFT_RIGHT_SIGNED;
 import static dev.stemma.tensor.spi.Primitive.SUBTRACT_INTS;
@@ -146,7 +148,16 @@ public final class Series {
                 0.008913716f,
                 -0.06486933f,
                 0.3980855f);
-    return slope.fma(x, Expression.of(0.5f)).maximum(0).minimum(1).mul(x);
+    Expression share = slope.fma(x, Expression.of(0.5f));
+    return share.apply(MAX, Expression.of(0)).apply(MIN, Expression.of(1)).mul(x); // x keeps a NaN.
+  }
+
+  /** 2 to the power of x, which must be a normal number, to within 0.0001 of itself. */
+  public static Expression coarseTwoToThe(Expression x) {
+    Expression rounded = x.add(ROUNDER);
+    return x.sub(rounded.sub(ROUNDER))
+        .polynomial(2 * 0.05517167f, 2 * 0.24261113f, 2 * 0.69326097f, 2 * 0.99992806f)
+        .mul(primitive(SHIFT_LEFT, 23, rounded));
   }
 
   /** The normal distribution Φ(x), plus x φ(x) if wished, from Abramowitz and Stegun, 26.2.17. */

@@ -217,10 +217,13 @@ final class AttentionBlock {
 
   /** [the block's queries, its keys] within a bias or its gradient. */
   private Matrix biasOf(Tensor bias) {
+    return ofHead(bias, inputs.heads(), head).from(firstQuery, skippedKeys);
+  }
+
+  /** [all queries, the longest sequence]. */
+  static Matrix ofHead(Tensor bias, int heads, int head) {
     long row = bias.columns() * FLOAT;
-    long first =
-        bias.address() + ((long) firstQuery * inputs.heads() + head) * row + skippedKeys * FLOAT;
-    return new Matrix(first, inputs.heads() * row, FLOAT);
+    return new Matrix(bias.address() + head * row, heads * row, FLOAT);
   }
 
   private void addBias(Matrix bias) {

@@ -126,10 +126,28 @@ final class CpuStrided extends StridedKernels {
               indices.columnStride() == 0
                   && dense.columnStride() == FLOAT
                   && entries.columnStride() == FLOAT;
-          for (int row = 0; row < block.rows; row++) {
+          // Rows that follow one another on both sides, as those of a window do, go as one.
+          boolean joins =
+              entries.rowStride() == 0
+                  && lookup.stride() == block.columns
+                  && dense.rowStride() == block.columns * FLOAT;
+          for (int row = 0, count = 1; row < block.rows; row += count, count = 1) {
             if (runs) {
               int index = NativeMemory.getInt(indices.row(row));
-              lookRun(worker.ops, lookup, dense.row(row), index, entries.row(row), block.columns);
+              while (joins
+                  && row + count < block.rows
+                  && index >= 0
+                  && count < lookup.limit() - index
+                  && NativeMemory.getInt(indices.row(row + count)) == index + count) {
+                count++;
+              }
+              lookRun(
+                  worker.ops,
+                  lookup,
+                  dense.row(row),
+                  index,
+                  entries.row(row),
+                  count * block.columns);
             } else if (dense.columnStride() == FLOAT
                 && indices.columnStride() == FLOAT
                 && entries.columnStride() == 0

@@ -32,7 +32,7 @@ final class FusedAttention {
             end = Math.min(to, (sequence + 1) * heads);
             if (narrow
                 && NarrowAttention.suits(inputs, sequence)
-                && kernels.fastest() != Precision.FP32) {
+                && kernels.fastestShallow() != Precision.FP32) {
               new NarrowAttention(worker, kernels, inputs, y, logSums)
                   .forward(sequence, pair % heads, end - pair);
             } else {

@@ -152,10 +152,8 @@ final class Gemm {
         return;
       }
       rows = worker.scratch.reserve((long) panel * depth);
-      for (int i = 0; i < columns; i++) {
-        dequantizeRow(
-            Objects.requireNonNull(kernels.bytes()), weight, first + i, rows + FLOAT * i * depth);
-      }
+      Objects.requireNonNull(kernels.bytes())
+          .dequantize(worker.staging, weight, null, first, columns, rows);
     }
     packer.right(worker, new Matrix(rows, FLOAT, depth * FLOAT), depth, columns, to);
   }
@@ -167,16 +165,8 @@ final class Gemm {
     workers.split(
         y.rows(),
         y.columns(),
-        (_, from, to) -> {
-          for (int i = from; i < to; i++) {
-            dequantizeRow(bytes, x, chosen == null ? i : chosen.get(i), out.row(i));
-          }
-        });
-  }
-
-  private static void dequantizeRow(Int8Kernels bytes, Tensor x, int row, long to) {
-    float scale = NativeMemory.get(x.scales().address() + row * FLOAT);
-    bytes.dequantize(x.address() + (long) row * x.columns(), scale, to, x.columns());
+        (worker, from, to) ->
+            bytes.dequantize(worker.staging, x, chosen, from, to - from, out.row(from)));
   }
 
   /** The part of some panels that begins at a step, and at a panel's first column. */

@@ -21,10 +21,12 @@ import dev.stemma.kernels.internal.cpu.loop.Loop;
 import dev.stemma.kernels.internal.cpu.loop.Routine;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Expression;
+import dev.stemma.tensor.Tensor;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The loops of products in int8 and int7, whose step is four numbers that are neighbours in depth.
@@ -61,6 +63,8 @@ public final class Int8Kernels {
    */
   private static final float SPAN = 60;
 
+  private static final int COLLECTED = 64;
+
   private final int highestDigit;
   private final int highestLevel;
 
@@ -93,8 +97,9 @@ public final class Int8Kernels {
     Expression level = f.input().mul(f.pointer().perRow()).apply(TO_INT);
     f.pointer().storeByte(level);
     weights = compile(target, f);
-    f = Loop.ofRun("expand weights");
-    expand = compile(target, f.output(f.pointer().loadByte().apply(TO_FLOAT).mul(f.scalar())));
+    f = Loop.ofRows("expand weights");
+    expand =
+        compile(target, f.output(f.pointer().loadByte().apply(TO_FLOAT).mul(f.pointer().perRow())));
   }
 
   /** The bytes of a row's low digits, and of its high ones. */
@@ -210,12 +215,40 @@ public final class Int8Kernels {
     }
   }
 
-  /** y = levels · scale, for a run of any length. */
-  public void dequantize(long levels, float scale, long y, int n) {
-    int whole = n & -Packing.GROUP;
-    expand.call(whole, levels, bits(scale), y);
-    for (int i = whole; i < n; i++) {
-      NativeMemory.set(y + i * FLOAT, NativeMemory.getByte(levels + i) * scale);
+  /**
+   * Writes some rows of a table as floats. Chosen rows are first collected by a loop so short that
+   * their cache misses overlap.
+   *
+   * @param chosen if absent, the rows are {@code first} and the next ones
+   */
+  void dequantize(
+      Scratch room, Tensor table, @Nullable Indices chosen, int first, int rows, long y) {
+    int n = table.columns();
+    long levels = table.address();
+    long scales = table.scales().address();
+    if (chosen == null && n % Packing.GROUP == 0) {
+      expand.call(
+          n, rows, levels + (long) first * n, n, scales + first * FLOAT, FLOAT, y, n * FLOAT);
+      return;
+    }
+    long stride = Packing.grouped(n) + Long.BYTES; // The levels, and then their scale.
+    long staged = room.reserve(COLLECTED * stride / FLOAT);
+    for (int top = 0; top < rows; top += COLLECTED) {
+      int count = Math.min(COLLECTED, rows - top);
+      for (int i = 0; i < count; i++) {
+        long row = chosen == null ? first + top + i : chosen.get(first + top + i);
+        NativeMemory.copyBytes(levels + row * n, staged + i * stride, n);
+        NativeMemory.set(staged + (i + 1) * stride - FLOAT, NativeMemory.get(scales + row * FLOAT));
+      }
+      expand.call(
+          n,
+          count,
+          staged,
+          stride,
+          staged + stride - FLOAT,
+          stride,
+          y + top * FLOAT * n,
+          n * FLOAT);
     }
   }
 

@@ -5,7 +5,6 @@ import static dev.stemma.kernels.internal.cpu.NativeMemory.FLOAT;
 import dev.stemma.tensor.Formula;
 import dev.stemma.tensor.internal.Series;
 import dev.stemma.tensor.spi.Unary;
-import java.lang.foreign.MemorySegment;
 
 /**
  * Rounds activations and weights to whole numbers. Both must have rows that run along the depth.
@@ -99,12 +98,7 @@ final class Int8Packer extends Packer {
       stride = steps(depth) * FLOAT;
       rows = worker.staging.reserve((long) columns * steps(depth));
       for (int i = 0; i < columns; i++) {
-        MemorySegment.copy(
-            NativeMemory.RAM,
-            levels + (long) i * depth,
-            NativeMemory.RAM,
-            rows + i * stride,
-            depth);
+        NativeMemory.copyBytes(levels + (long) i * depth, rows + i * stride, depth);
       }
     }
     worker.packing.transpose(rows, stride, columns, steps(depth), to.address(), panelRow());

@@ -32,6 +32,11 @@ public interface Kernels {
     return null;
   }
 
+  /** The fastest for products as shallow as attention's, which Winograd's does nothing for. */
+  default Precision fastestShallow() {
+    return Precision.FP32;
+  }
+
   /** The fastest that a training can compute in. */
   default Precision fastest() {
     return Precision.FP32;

@@ -22,12 +22,15 @@ final class NarrowAttention {
   private static final int SHORTEST = 96;
 
   private static final int BAND = Product.BAND;
-  private static final Loops.Description MAXIMA = NarrowAttention::maxima;
-  private static final Loops.Description TERMS = NarrowAttention::terms;
+  private static final Loops.Description MAXIMA = () -> maxima(false);
+  private static final Loops.Description BIASED_MAXIMA = () -> maxima(true);
+  private static final Loops.Description TERMS = () -> terms(false);
+  private static final Loops.Description TERMS_IN_BF16 = () -> terms(true);
 
   private final Worker worker;
   private final AttentionInputs inputs;
   private final Packer packer;
+  private final boolean inBf16;
   private final Routine maxima;
   private final Routine terms;
   private final Matrix y;
@@ -39,37 +42,50 @@ final class NarrowAttention {
     this.inputs = inputs;
     this.y = Matrix.of(y);
     this.logSums = Matrix.of(logSums);
-    PairKernels pairs = Objects.requireNonNull(kernels.pairs(kernels.fastest()));
+    PairKernels pairs = Objects.requireNonNull(kernels.pairs(kernels.fastestShallow()));
 
     packer = new PairPacker(pairs, worker, kernels.panelColumns(), worker.left);
-    maxima = kernels.loops().get(MAXIMA);
-    terms = kernels.loops().get(TERMS);
+    inBf16 = !pairs.hasScales();
+    maxima = kernels.loops().get(inputs.bias() == null ? MAXIMA : BIASED_MAXIMA);
+    terms = kernels.loops().get(inBf16 ? TERMS_IN_BF16 : TERMS);
   }
 
-  /** Whether it is long, and each query sees all keys with nothing added. */
+  /** Whether it is long, and each query sees all keys with nothing added but a bias. */
   static boolean suits(AttentionInputs inputs, int sequence) {
     int queries = inputs.queries().length(sequence);
     int keys = inputs.keys().length(sequence);
     return Math.min(queries, keys) >= SHORTEST
         && inputs.sees(sequence, 0, keys - 1)
         && inputs.sees(sequence, queries - 1, 0)
-        && inputs.bias() == null
         && inputs.relative() == null
         && !inputs.dropout().isActive();
   }
 
-  private static Loop maxima() {
+  /** Takes the scores, their rows' maxima, and the bias with its factor. */
+  private static Loop maxima(boolean biased) {
     Loop f = Loop.ofRows("row maxima");
-    Expression score = f.input();
-    f.pointer().reduce(Primitive.MAX, score);
+    Loop.Pointer scores = f.pointer();
+    Loop.Pointer maxima = f.pointer();
+    Expression score = scores.load();
+    if (biased) {
+      score = f.input().fma(f.scalar(), score);
+      scores.store(score);
+    }
+    maxima.reduce(Primitive.MAX, score);
     return f;
   }
 
-  private static Loop terms() {
+  /** Takes the scores, their rows' maxima, a factor, and the places of the terms and their sums. */
+  private static Loop terms(boolean inBf16) {
     Loop f = Loop.ofRows("softmax's terms of rows");
-    Loop.Pointer scores = f.pointer();
-    Expression term = ColumnSoftmax.term(scores.load().sub(f.pointer().perRow()), f.scalar());
-    scores.store(term);
+    Expression power = f.input().sub(f.pointer().perRow()).mul(f.scalar());
+    Expression least = Expression.of(ColumnSoftmax.LOWEST_LOG_PROBABILITY * Series.LOG2_E);
+    Expression term = Series.coarseTwoToThe(least.apply(Primitive.MAX, power));
+    if (inBf16) {
+      f.pointer().storeBf16(term);
+    } else {
+      f.output(term);
+    }
     f.pointer().reduce(Primitive.ADD, term);
     return f;
   }
@@ -79,7 +95,8 @@ final class NarrowAttention {
     int keys = inputs.keys().length(sequence);
     int firstKey = inputs.keys().start(sequence);
     int end = inputs.queries().start(sequence + 1);
-    long stride = (Packing.grouped(keys) | Packing.GROUP) * FLOAT;
+    int padded = 2 * Packing.grouped(packer.steps(keys));
+    long stride = (padded | Packing.GROUP) * FLOAT;
     long keyWords = packer.words(size, keys);
     long valueWords = packer.words(keys, size);
     long greatest =
@@ -92,26 +109,52 @@ final class NarrowAttention {
     long factor = bits(inputs.scale() * Series.LOG2_E);
     for (int head = firstHead; head < firstHead + heads; head++) {
       int column = head * size;
+      Matrix bias =
+          inputs.bias() == null
+              ? new Matrix(0, 0, 0)
+              : AttentionBlock.ofHead(inputs.bias(), inputs.heads(), head);
       packer.right(
           worker, Matrix.of(inputs.k()).from(firstKey, column).transposed(), size, keys, k);
       packer.right(worker, Matrix.of(inputs.v()).from(firstKey, column), keys, size, v);
       for (int row = inputs.queries().start(sequence); row < end; row += BAND) {
         int rows = Math.min(BAND, end - row);
-        multiply(Matrix.of(inputs.q()).from(row, column), rows, size, k, keys, scores);
-        maxima.call(keys, rows, scores.address(), stride, greatest, FLOAT);
-        terms.call(keys, rows, scores.address(), stride, greatest, FLOAT, factor, sums, FLOAT, 0);
+        Matrix queries = packer.left(Matrix.of(inputs.q()).from(row, column), rows, size);
+        multiply(queries, rows, size, k, keys, scores);
+        Matrix added = bias.from(row, 0);
+        long first = scores.address();
+        maxima.call(
+            keys,
+            rows,
+            first,
+            stride,
+            greatest,
+            FLOAT,
+            added.address(),
+            added.rowStride(),
+            bits(1 / inputs.scale()),
+            0);
+        for (int i = 0; padded > keys && i < rows; i++) {
+          worker.ops.fill(Float.NEGATIVE_INFINITY, scores.at(i, keys), padded - keys);
+        }
+        terms.call(
+            padded, rows, first, stride, greatest, FLOAT, factor, first, stride, sums, FLOAT);
         worker.softmax.finish(rows, inputs.scale(), greatest, sums);
         for (int i = 0; i < rows; i++) {
           NativeMemory.set(logSums.at(row + i, head), NativeMemory.get(greatest + i * FLOAT));
         }
-        multiply(scores, rows, keys, v, size, y.from(row, column));
+        multiply(
+            inBf16 ? scores : packer.left(scores, rows, keys),
+            rows,
+            keys,
+            v,
+            size,
+            y.from(row, column));
         worker.softmax.scaleRows(y.from(row, column), rows, size, sums);
       }
     }
   }
 
-  private void multiply(Matrix a, int rows, int depth, Panels b, int columns, Matrix c) {
-    Matrix left = packer.left(a, rows, depth);
+  private void multiply(Matrix left, int rows, int depth, Panels b, int columns, Matrix c) {
     Product product = worker.product;
     product.of(left.address(), left.rowStride(), FLOAT, rows, packer.steps(depth));
     product.rowScales = Packer.rowScales(left, rows);

@@ -42,4 +42,8 @@ public final class NativeMemory {
   static void setInt(long address, int value) {
     RAM.set(ValueLayout.JAVA_INT_UNALIGNED, address & MASK, value);
   }
+
+  static void copyBytes(long from, long to, int count) {
+    MemorySegment.copy(RAM, from, RAM, to, count);
+  }
 }

@@ -8,10 +8,13 @@ import dev.stemma.kernels.DeviceCases;
 import dev.stemma.kernels.RoundedProducts;
 import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.Formula;
+import dev.stemma.tensor.Offsets;
 import dev.stemma.tensor.Scope;
 import dev.stemma.tensor.Tensor;
 import dev.stemma.tensor.internal.Series;
+import dev.stemma.tensor.spi.AttentionInputs;
 import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.Dropout;
 import dev.stemma.tensor.spi.Strided;
 import dev.stemma.tensor.spi.Unary;
 import dev.stemma.tensor.spi.View;
@@ -235,6 +238,44 @@ class PrecisionTest {
             assertThat((double) rounded[i]).isCloseTo(exact[i], within(1e-4 * norms));
           }
         }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void longAttentionInSixteenBitsIsNearTheExactOne(boolean biased) {
+    for (Kernels kernels : TestKernels.withInt8()) {
+      try (Backend device = new CpuDevice(kernels, 2, Precision.FP32);
+          Scope scope = device.scope()) {
+        Offsets lengths = Offsets.of(scope, 131, 5, 97);
+        Tensor qkv = scope.of(random(233 * 120, 1), 233, 120);
+        float[] bias = random(233 * 2 * 131, 2);
+        for (int i = 0; i < bias.length; i++) {
+          bias[i] = i % 7 == 3 ? Backend.MASKED : 8 * bias[i] - 100;
+        }
+        var inputs =
+            new AttentionInputs(
+                Strided.columnsOf(qkv, 0),
+                Strided.columnsOf(qkv, 40),
+                Strided.columnsOf(qkv, 80),
+                2,
+                20,
+                lengths,
+                lengths,
+                4,
+                131,
+                131,
+                biased ? scope.of(bias, 233, 2, 131) : null,
+                null,
+                Dropout.NONE);
+        Tensor y = scope.empty(233, 40);
+        device.attention(inputs, null, y, scope.empty(233, 2));
+        float[] exact = y.toArray();
+        device.withArithmetic(Precision.INT8).attention(inputs, null, y, scope.empty(233, 2));
+        assertThat(relativeError(y.toArray(), exact))
+            .as(kernels.description())
+            .isBetween(kernels.fastestShallow() == Precision.FP32 ? 0 : 1e-6, 0.01);
       }
     }
   }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Deep biaffine attention (Dozat and Manning, 2017). */
 final class BiaffineScorer extends ArcScorer {
+  private static final Activation ACTIVATION = Activation.LEAKY_RELU_TENTH;
+
   private final Linear arcDependent;
   private final Linear arcHead;
   private final Linear labelDependent;
@@ -54,17 +56,24 @@ final class BiaffineScorer extends ArcScorer {
   /** (W dependent + b) · (head ⊕ 1), with a W and a b for each label. */
   @Override
   Var labels(Words words, int[] dependentRows, int[] headRows) {
-    Var dependents = project(labelDependent, words).rows(dependentRows); // [arcs, labelSize]
-    Var heads = project(labelHead, words).rows(headRows);
+    Var dependents = project(labelDependent, words, dependentRows); // [arcs, labelSize]
+    Var heads = project(labelHead, words, headRows);
     Var left = labelProducts.forward(dependents);
     Var right = Var.cat(1, heads, Var.full(words.step(), 1, headRows.length, 1));
     return left.with(PairScores.allLabels(words.step(), left.tensor(), right.tensor()));
   }
 
+  /** Those rows. Dropout goes by a row's place, so a training computes all. */
+  private Var project(Linear layer, Words words, int[] rows) {
+    return words.step().isTraining() || rows.length >= words.sentences().total()
+        ? project(layer, words).rows(rows)
+        : layer.forward(words.vectors().rows(rows)).activate(ACTIVATION);
+  }
+
   /** An MLP of one layer, whose dropout has one mask for all words of a sentence. */
   private Var project(Linear layer, Words words) {
     Step step = words.step();
-    Var features = layer.forward(words.vectors()).activate(Activation.LEAKY_RELU_TENTH);
+    Var features = layer.forward(words.vectors()).activate(ACTIVATION);
     if (!step.isTraining() || dropout == 0) {
       return features;
     }

@@ -25,16 +25,19 @@ final class RuleScores {
   /** From the scores of all rules, [rows, rules], and the numbers of those that fit each row. */
   static RuleScores of(Var all, int[][] fitting) {
     int width = Stream.of(fitting).mapToInt(rules -> rules.length).max().orElse(1);
-    int masked = all.size(1); // A further column, for the rows that fewer rules fit.
+    int rules = all.size(1);
     int[] cells = new int[fitting.length * width];
+    float[] mask = new float[cells.length];
+    Arrays.fill(cells, Indexing.NOTHING);
+    Arrays.fill(mask, Backend.MASKED);
     for (int row = 0; row < fitting.length; row++) {
-      for (int i = 0; i < width; i++) {
-        cells[row * width + i] =
-            row * (masked + 1) + (i < fitting[row].length ? fitting[row][i] : masked);
+      for (int i = 0; i < fitting[row].length; i++) {
+        cells[row * width + i] = row * rules + fitting[row][i];
+        mask[row * width + i] = 0;
       }
     }
-    Var padded = Var.cat(1, all, Var.full(all.step(), Backend.MASKED, fitting.length, 1));
-    Tensor scores = Indexing.take(all.step(), padded.tensor(), cells, fitting.length, width);
+    Var own = all.with(Indexing.take(all.step(), all.tensor(), cells, fitting.length, width));
+    Tensor scores = own.add(Var.of(all.step(), mask, fitting.length, width)).tensor();
     return new RuleScores(fitting, TopScores.listed(all.step(), RULES_TRIED, scores).get());
   }
 

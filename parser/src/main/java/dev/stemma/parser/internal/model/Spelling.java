@@ -32,8 +32,11 @@ final class Spelling extends Layer {
         String lower = word.form().toLowerCase(Locale.ROOT);
         ids[first] = Math.floorMod(WordShape.of(word.form()), BUCKETS);
         for (int length = 1; length <= LONGEST_ENDING; length++) {
-          String ending = lower.substring(Math.max(0, lower.length() - length));
-          ids[first + length] = Math.floorMod((ending + length).hashCode(), BUCKETS);
+          int hash = 0; // That of the ending and then the digit, as a string.
+          for (int i = Math.max(0, lower.length() - length); i < lower.length(); i++) {
+            hash = 31 * hash + lower.charAt(i);
+          }
+          ids[first + length] = Math.floorMod(31 * hash + '0' + length, BUCKETS);
         }
       }
     }

@@ -24,11 +24,17 @@ final class TagDecoder {
   private record Family(int upos, int[] xpos, int[] features) {}
 
   private final Tagsets tags;
+  private final int[] uposClasses;
+  private final int[] xposClasses;
+  private final int[] featureClasses;
   private final List<Family> families = new ArrayList<>();
 
   TagDecoder(Tagsets tags) {
     this.tags = tags;
-    for (int upos : tags.upos().isEmpty() ? NO_COLUMN : all(tags.upos())) {
+    uposClasses = classes(tags.upos(), List.of());
+    xposClasses = classes(tags.xpos(), List.of());
+    featureClasses = classes(tags.features(), List.of());
+    for (int upos : uposClasses) {
       String name = name(TagColumn.UPOS, upos);
       List<Tags> seen = tags.combinations().stream().filter(t -> t.upos().equals(name)).toList();
       families.add(
@@ -50,17 +56,21 @@ final class TagDecoder {
 
   private Family bestFamily(Row word) {
     if (tags.combinations().isEmpty()) {
-      return families.get(Math.max(0, word.best(TagColumn.UPOS, uposClasses())));
+      return families.get(Math.max(0, word.best(TagColumn.UPOS, uposClasses)));
     }
+    // Most families lose to that of the best UPOS even with the best of all other tags.
+    double least = word.total(families.get(Math.max(0, word.best(TagColumn.UPOS, uposClasses))));
+    double xpos = word.score(TagColumn.XPOS, word.best(TagColumn.XPOS, xposClasses));
+    double features = word.score(TagColumn.FEATURES, word.best(TagColumn.FEATURES, featureClasses));
     Family best = families.getFirst();
     double bestScore = Double.NEGATIVE_INFINITY;
     for (Family family : families) {
-      double score =
-          word.withoutFeatures(family)
-              + word.score(TagColumn.FEATURES, word.best(TagColumn.FEATURES, family.features));
-      if (score > bestScore) {
-        best = family;
-        bestScore = score;
+      if (word.score(TagColumn.UPOS, family.upos) + xpos + features >= least) {
+        double score = word.total(family);
+        if (score > bestScore) {
+          best = family;
+          bestScore = score;
+        }
       }
     }
     return best;
@@ -84,10 +94,6 @@ final class TagDecoder {
     }
     choices.sort(Comparator.comparingDouble(choice -> -choice.score()));
     return choices;
-  }
-
-  private int[] uposClasses() {
-    return families.stream().mapToInt(Family::upos).toArray();
   }
 
   private String name(TagColumn column, int index) {
@@ -132,6 +138,11 @@ final class TagDecoder {
           name(TagColumn.UPOS, family.upos),
           name(TagColumn.XPOS, best(TagColumn.XPOS, family.xpos)),
           name(TagColumn.FEATURES, features));
+    }
+
+    double total(Family family) {
+      return withoutFeatures(family)
+          + score(TagColumn.FEATURES, best(TagColumn.FEATURES, family.features));
     }
 
     double withoutFeatures(Family family) {

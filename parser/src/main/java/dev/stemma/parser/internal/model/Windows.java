@@ -8,7 +8,6 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Cuts sentences into pieces, and long ones into windows that overlap by half. */
 final class Windows {
@@ -89,7 +88,8 @@ final class Windows {
     for (int word = start; word < end; word++) {
       if (word >= firstOwned && word < endOwned) {
         int pooled = pooling == Pooling.FIRST ? 1 : words[word].length;
-        owned.add(IntStream.range(ids.size(), ids.size() + pooled).toArray());
+        owned.add(new int[pooled]);
+        Arrays.setAll(owned.getLast(), piece -> ids.size() + piece);
       }
       ids.addElements(ids.size(), words[word]);
     }

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** Runs the encoder on a batch, and turns what it says of pieces into {@link Words}. */
 final class WordEncoder extends Layer {
   private static final int HINT_HEAD = 0;
-  private static final int[] NO_ROWS = {};
 
   private final Encoder encoder;
   private final @Nullable LayerMix mix;
@@ -127,7 +126,8 @@ final class WordEncoder extends Layer {
       boolean inRun = w >= firstOfRun && w < firstOfRun + run.size();
       int firstRow = rows;
       for (int[] positions : window.owned()) {
-        groups.add(inRun ? Arrays.stream(positions).map(p -> firstRow + p).toArray() : NO_ROWS);
+        groups.add(new int[inRun ? positions.length : 0]);
+        Arrays.setAll(groups.getLast(), piece -> firstRow + positions[piece]);
       }
       rows += inRun ? window.ids().length : 0;
     }

@@ -10,19 +10,24 @@ final class Cuts {
   /** Log odds within this of zero are in doubt. */
   private static final double DOUBT = 4.5;
 
+  /** For a sentence's end, where the second opinion overturns only closer calls. */
+  private static final double DOUBT_OF_SENTENCE = 3.5;
+
   final List<Token> tokens = new ArrayList<>();
   final BitSet doubts = new BitSet();
 
   private final Passage passage;
   private final Constraints settled;
   private final UnitScores scores;
+  private final Segmenter segmenter;
   private final SegmenterSettings settings;
 
-  Cuts(Passage passage, Constraints settled, UnitScores scores, SegmenterSettings settings) {
+  Cuts(Passage passage, Constraints settled, UnitScores scores, Segmenter segmenter) {
     this.passage = passage;
     this.settled = settled;
     this.scores = scores;
-    this.settings = settings;
+    this.segmenter = segmenter;
+    this.settings = segmenter.settings();
     for (int unit = 0, first = 0; unit < passage.units(); unit++) {
       Boundary boundary = boundary(unit);
       if (boundary != Boundary.NOTHING) {
@@ -50,7 +55,8 @@ final class Cuts {
     if (!endsToken(unit)) {
       return Boundary.NOTHING;
     }
-    return settled.endsSentence(unit) == Verdict.OPEN && wins(unit, scores.logOddsOfSentence(unit))
+    return settled.endsSentence(unit) == Verdict.OPEN
+            && wins(unit, scores.logOddsOfSentence(unit), DOUBT_OF_SENTENCE)
         ? Boundary.SENTENCE
         : Boundary.TOKEN;
   }
@@ -71,19 +77,19 @@ final class Cuts {
     } else if (unit > 0 && settled.isTiedToNext(unit - 1)) {
       logOdds += scores.logOddsOfToken(unit - 1);
     }
-    return wins(unit, logOdds) || logOdds == 0;
+    return wins(unit, logOdds, DOUBT) || logOdds == 0;
   }
 
   private List<String> words(String form, int unit) {
-    UnitScores.Choice choice = scores.expansion(unit, settings.fitting(form));
-    wins(unit, choice.lead());
+    UnitScores.Choice choice = scores.expansion(unit, segmenter.expansionsOf(form));
+    wins(unit, choice.lead(), DOUBT);
     int best = choice.expansion();
     return settings.words(
         form, best > 0 && choice.leadOverNone() < settings.leadNeeded(form) ? 0 : best);
   }
 
-  private boolean wins(int unit, double logOdds) {
-    if (Math.abs(logOdds) < DOUBT) {
+  private boolean wins(int unit, double logOdds, double doubt) {
+    if (Math.abs(logOdds) < doubt) {
       doubts.set(unit);
     }
     return logOdds > 0;

@@ -31,20 +31,32 @@ public record Features(int[] ofUnits, int[] ofRuns) {
 
   /** The feature of a unit and the next. */
   static int pair(Passage p, int unit) {
-    return mix(2, mix(mix(p.hash(unit), p.hasSpaceAfter(unit) ? 1 : 0), p.hash(unit + 1)));
+    return mix(2, pair(p.hash(unit), p.hasSpaceAfter(unit) ? 1 : 0, p.hash(unit + 1)));
+  }
+
+  private static int pair(int own, int space, int next) {
+    return mix(mix(own, space), next);
   }
 
   private static int[] units(Passage p) {
     int language = p.language().hashCode() << 8;
     IntArrayList features = new IntArrayList(p.units() * PER_UNIT);
+    int previous = 0;
+    int own = p.hash(0);
+    int category = p.category(0);
     for (int u = 0; u < p.units(); u++) {
       int space = p.hasSpaceAfter(u) ? 1 : 0;
-      int pair = mix(mix(p.hash(u), space), p.hash(u + 1));
-      features.add(mix(0, p.hash(u)));
-      features.add(mix(1, mix(p.category(u), space)));
-      features.add(pair(p, u));
-      features.add(mix(3, mix(p.hash(u - 1), pair)));
-      features.add(mix(4 + language, mix(mix(p.category(u), space), p.category(u + 1))));
+      int next = p.hash(u + 1);
+      int pair = pair(own, space, next);
+      int kind = mix(category, space);
+      category = p.category(u + 1);
+      features.add(mix(0, own));
+      features.add(mix(1, kind));
+      features.add(mix(2, pair));
+      features.add(mix(3, mix(previous, pair)));
+      features.add(mix(4 + language, mix(kind, category)));
+      previous = own;
+      own = next;
     }
     return features.toIntArray();
   }

@@ -160,10 +160,10 @@ public final class Passage {
    * not both ASCII, which every model has seen.
    */
   boolean isInsideSpacedWord(int unit) {
-    return !hasSpaceAfter(unit)
+    return Math.max(base(unit), base(unit + 1)) > 0x7F
+        && !hasSpaceAfter(unit)
         && isSpacedLetter(base(unit))
-        && isSpacedLetter(base(unit + 1))
-        && Math.max(base(unit), base(unit + 1)) > 0x7F;
+        && isSpacedLetter(base(unit + 1));
   }
 
   int runOf(int unit) {

@@ -10,7 +10,7 @@ import java.util.List;
  */
 public record Rescorer(BoundaryModel model) implements AutoCloseable {
   /** The runs to each side of a doubtful place. */
-  private static final int CONTEXT_RUNS = 10;
+  private static final int CONTEXT_RUNS = 6;
 
   /** A window takes in further places up to this size, which every encoder can read. */
   private static final int MOST_RUNS = 100;

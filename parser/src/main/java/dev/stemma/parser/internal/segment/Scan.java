@@ -48,9 +48,12 @@ final class Scan {
    */
   List<MatchResult> find(String marks, Pattern pattern) {
     List<MatchResult> found = new ArrayList<>();
-    Matcher matcher = pattern.matcher(text).useTransparentBounds(true).useAnchoringBounds(false);
+    Matcher matcher = null;
     for (Chunk chunk : marked) {
       if (hasAny(chunk.marks, marks)) {
+        if (matcher == null) {
+          matcher = pattern.matcher(text).useTransparentBounds(true).useAnchoringBounds(false);
+        }
         matcher.region(chunk.start, chunk.end);
         while (matcher.find()) {
           found.add(matcher.toMatchResult());

@@ -3,6 +3,7 @@ package dev.stemma.parser.internal.segment;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.internal.language.Language;
 import dev.stemma.parser.internal.language.LanguageIdentifier;
+import dev.stemma.parser.internal.tags.Memo;
 import dev.stemma.tensor.Device;
 import java.util.BitSet;
 import java.util.List;
@@ -13,13 +14,16 @@ import org.jspecify.annotations.Nullable;
  * Finds the tokens, words and sentences of raw text. Threads may use it together.
  *
  * @param languages present if it has learnt several, and then it is told each passage's
+ * @param fitting the expansions that fit recent tokens
  */
 public record Segmenter(
     SegmenterSettings settings,
     BoundaryModel model,
     @Nullable LanguageIdentifier languages,
-    @Nullable Rescorer rescorer)
+    @Nullable Rescorer rescorer,
+    Memo<int[]> fitting)
     implements AutoCloseable {
+  private static final int LONGEST_REMEMBERED = 32;
 
   /** The caller then loads or initialises the {@link #parameters}. */
   public Segmenter(Device device, SegmenterSettings settings) {
@@ -27,15 +31,16 @@ public record Segmenter(
         settings,
         new BoundaryModel(device, settings.features(), settings.expansions().size(), null),
         null,
-        null);
+        null,
+        new Memo<>(LONGEST_REMEMBERED));
   }
 
   public Segmenter with(@Nullable LanguageIdentifier identifier) {
-    return new Segmenter(settings, model, identifier, rescorer);
+    return new Segmenter(settings, model, identifier, rescorer, fitting);
   }
 
   public Segmenter rescoredBy(@Nullable Rescorer second) {
-    return new Segmenter(settings, model, languages, second);
+    return new Segmenter(settings, model, languages, second, fitting);
   }
 
   public Device device() {
@@ -60,7 +65,7 @@ public record Segmenter(
     List<Constraints> settled = passages.stream().map(this::constraints).toList();
     List<Cuts> cuts =
         IntStream.range(0, passages.size())
-            .mapToObj(p -> new Cuts(passages.get(p), settled.get(p), scores.get(p), settings))
+            .mapToObj(p -> new Cuts(passages.get(p), settled.get(p), scores.get(p), this))
             .toList();
     if (rescorer == null) {
       return cuts.stream().map(cut -> cut.tokens).toList();
@@ -71,8 +76,18 @@ public record Segmenter(
             p ->
                 cuts.get(p).doubts.isEmpty()
                     ? cuts.get(p).tokens
-                    : new Cuts(passages.get(p), settled.get(p), scores.get(p), settings).tokens)
+                    : new Cuts(passages.get(p), settled.get(p), scores.get(p), this).tokens)
         .toList();
+  }
+
+  /** The expansions that can apply to a token, but for the first, which always can. */
+  int[] expansionsOf(String token) {
+    return fitting.get(
+        token,
+        _ ->
+            IntStream.range(1, settings.expansions().size())
+                .filter(settings.fitting(token))
+                .toArray());
   }
 
   @Override

@@ -10,11 +10,11 @@ import dev.stemma.nn.Layer;
 import dev.stemma.nn.LayerNorm;
 import dev.stemma.nn.Linear;
 import dev.stemma.tensor.Offsets;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,10 +86,12 @@ public final class SegmenterNetwork extends Layer {
     Offsets runRows = Offsets.of(step.scope(), passages.stream().mapToInt(Passage::runs).toArray());
     List<Features> features = passages.stream().map(Features::of).toList();
     int[][] unitsOfRun = unitsOfRuns(passages, unitRows);
-    int[] runOfUnit =
-        IntStream.range(0, unitsOfRun.length)
-            .flatMap(run -> IntStream.of(unitsOfRun[run]).map(_ -> run))
-            .toArray();
+    int[] runOfUnit = new int[unitRows.total()];
+    for (int run = 0; run < unitsOfRun.length; run++) {
+      for (int unit : unitsOfRun[run]) {
+        runOfUnit[unit] = run;
+      }
+    }
     Var ofPieces =
         pieces == null || projection == null
             ? null
@@ -128,7 +130,12 @@ public final class SegmenterNetwork extends Layer {
   }
 
   private Var embed(Step step, Stream<int[]> features, IntUnaryOperator rowOf, Offsets rows) {
-    int[] ids = features.flatMapToInt(IntStream::of).map(rowOf).toArray();
+    IntArrayList all = new IntArrayList(rows.total() * Features.PER_RUN);
+    features.forEach(some -> all.addElements(all.size(), some));
+    int[] ids = all.toIntArray();
+    for (int i = 0; i < ids.length; i++) { // So short a loop has many cache misses under way.
+      ids[i] = rowOf.applyAsInt(ids[i]);
+    }
     return table.forward(step, ids).reshape(rows.total(), -1).dropout(DROPOUT);
   }
 

@@ -1,7 +1,6 @@
 package dev.stemma.parser.internal.segment;
 
 import java.util.Arrays;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The logits of a passage's units: for what ends there, and for that token's expansions. */
@@ -41,16 +40,16 @@ final class UnitScores {
     return of(unit, Boundary.SENTENCE) - of(unit, Boundary.TOKEN);
   }
 
-  /** The test is put only to expansions that would be first or second. */
-  Choice expansion(int unit, IntPredicate fits) {
+  /** Among the first and those that fit. */
+  Choice expansion(int unit, int[] fitting) {
     float[] logits = expansions[unit];
     if (logits == null) {
       return new Choice(0, Double.POSITIVE_INFINITY, 0);
     }
     int best = 0;
     double second = Double.NEGATIVE_INFINITY;
-    for (int e = 1; e < logits.length; e++) {
-      if (logits[e] > Math.max(second, logits[best] + HOPELESS_LOG_ODDS) && fits.test(e)) {
+    for (int e : fitting) {
+      if (logits[e] > Math.max(second, logits[best] + HOPELESS_LOG_ODDS)) {
         second = Math.min(logits[e], logits[best]);
         best = logits[e] > logits[best] ? e : best;
       }

@@ -8,17 +8,17 @@ import java.util.function.Function;
  * Recent answers in bounded memory, since most words of a text have been there before. Threads may
  * share it, and a hit takes no lock.
  */
-final class Memo<T> {
+public final class Memo<T> {
   private static final int MOST_KEYS = 20_000;
 
   private final Map<String, T> answers = new ConcurrentHashMap<>();
   private final int longestKey;
 
-  Memo(int longestKey) {
+  public Memo(int longestKey) {
     this.longestKey = longestKey;
   }
 
-  T get(String key, Function<String, T> find) {
+  public T get(String key, Function<String, T> find) {
     T answer = answers.get(key);
     if (answer == null) {
       answer = find.apply(key);

@@ -3,6 +3,10 @@ package dev.stemma.transformer.internal.model;
 import dev.stemma.autograd.Attention;
 import dev.stemma.autograd.Var;
 import dev.stemma.nn.Parameter;
+import dev.stemma.tensor.Scope;
+import dev.stemma.tensor.Tensor;
+import dev.stemma.tensor.spi.Backend;
+import dev.stemma.tensor.spi.View;
 import dev.stemma.transformer.EncoderInput;
 import dev.stemma.transformer.ModelConfig;
 import dev.stemma.transformer.internal.model.BertEmbeddings.Tables;
@@ -33,12 +37,36 @@ final class MpNet extends Bert {
   Attention attention(EncoderInput input) {
     int longest = input.sequences().longest();
     int[] byDistance = IntStream.range(1 - longest, longest).map(MpNet::bucket).toArray();
-    int[] buckets = new int[longest * longest];
-    Arrays.setAll(buckets, pair -> byDistance[longest - 1 + pair % longest - pair / longest]);
-    Var ofPairs = Var.of(input.step(), biases.in(input.step())).rows(buckets);
-    Var square = ofPairs.reshape(longest, longest, settings.heads()).permute(0, 2, 1);
-    Var bias = square.indexSelect(0, input.sequences().positions()); // [all pieces, heads, longest]
-    return super.attention(input).withBias(bias.tensor());
+    Var table = Var.of(input.step(), biases.in(input.step())).rows(byDistance);
+    int[] positions = input.sequences().positions();
+    return super.attention(input)
+        .withBias(
+            input.step().isTraining()
+                ? withGradient(table, positions, longest)
+                : windows(table, positions, longest));
+  }
+
+  /** From [distances, heads] to [all pieces, heads, longest]. */
+  private Tensor withGradient(Var table, int[] positions, int longest) {
+    int[] distances = new int[longest * longest];
+    Arrays.setAll(distances, pair -> longest - 1 + pair % longest - pair / longest);
+    Var square = table.rows(distances).reshape(longest, longest, settings.heads()).permute(0, 2, 1);
+    return square.indexSelect(0, positions).tensor();
+  }
+
+  /** Likewise, in one copy: each query's row is a window on its head's distances. */
+  private Tensor windows(Var table, int[] positions, int longest) {
+    Scope scope = table.step().scope();
+    int heads = settings.heads();
+    int[] shape = {positions.length, heads, longest};
+    Tensor starts = scope.ofInts(IntStream.of(positions).map(p -> longest - 1 - p).toArray());
+    int[] all = {longest, heads, longest};
+    View windows =
+        new View(table.permute(1, 0).tensor(), 0, all, new long[] {1, 2L * longest - 1, 1});
+    Tensor bias = scope.empty(shape);
+    Backend.of(scope.device())
+        .gather(windows, 0, new View(starts, 0, shape, new long[] {1, 0, 0}), View.of(bias));
+    return bias;
   }
 
   /** Half the buckets are for later keys. Of each half, half are exact and half grow in size. */

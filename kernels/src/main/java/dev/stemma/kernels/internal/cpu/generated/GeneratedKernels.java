@@ -103,8 +103,14 @@ public final class GeneratedKernels implements Kernels {
 
   @Override
   public Precision fastest() {
-    if (!set.usesWinograd(Precision.INT16)
-        && bf16.get().filter(made -> made.set.gainsBy(Precision.BF16)).isPresent()) {
+    return set.usesWinograd(Precision.INT16) && int16.get().isPresent()
+        ? Precision.INT16
+        : fastestShallow();
+  }
+
+  @Override
+  public Precision fastestShallow() {
+    if (bf16.get().filter(made -> made.set.gainsBy(Precision.BF16)).isPresent()) {
       return Precision.BF16;
     }
     return set.gainsBy(Precision.INT16) && int16.get().isPresent()
