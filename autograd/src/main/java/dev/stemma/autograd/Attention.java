@@ -100,6 +100,12 @@ public final class Attention {
     return changed(copy -> copy.relative = terms);
   }
 
+  /** As {@link RelativeTerms}, from values, which on a GPU may stay in bf16. */
+  public Attention withRelative(Var queries, Var keys, Tensor segments, Var segmentScores) {
+    return withRelative(
+        new RelativeTerms(queries.compact(), keys.compact(), segments, segmentScores.tensor()));
+  }
+
   /** In training, drops this share of the weights. */
   public Attention withDropout(float rate) {
     return changed(copy -> copy.dropout = rate);
@@ -194,8 +200,8 @@ public final class Attention {
         relative == null
             ? null
             : new AttentionInputs.Relative(
-                step.widened(relative.queries()),
-                step.widened(relative.keys()),
+                Shapes.cast(step, relative.queries(), operands[0].type()),
+                Shapes.cast(step, relative.keys(), operands[0].type()),
                 relative.segments(),
                 step.widened(relative.segmentScores()));
     Dropout mask = step.over(queries).nextDropout(step.check("attention"), operands[0], dropout);
@@ -230,6 +236,9 @@ public final class Attention {
         dY -> {
           Tensor[] d = all.stream().map(step::emptyLike).toArray(Tensor[]::new);
           int n = operands.length;
+          if (terms != null && terms.keys().type() == ElementType.BF16) {
+            d[n + 1] = step.empty(terms.keys().shape());
+          }
           Strided[] dX = columns(Arrays.copyOf(d, n), width);
           var dTerms =
               terms == null

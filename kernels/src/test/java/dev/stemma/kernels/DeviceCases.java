@@ -454,6 +454,33 @@ public final class DeviceCases {
             }
           });
     }
+    add(
+        "attentionBackward relative on bf16 %dx%d %s"
+            .formatted(heads, size, Arrays.toString(lengths)),
+        (d, t) -> {
+          Offsets sequences = t.offsets(lengths);
+          int distances = 2 * sequences.longest() - 1;
+          var terms =
+              new AttentionInputs.Relative(
+                  t.random(ElementType.BF16, n, width),
+                  t.random(ElementType.BF16, distances, width),
+                  t.intsBetween(0, 3, n),
+                  t.random(n, heads));
+          Tensor qkv = t.random(ElementType.BF16, n, 3 * width);
+          var inputs = AttentionInputs.ofQkv(qkv, sequences, heads, Dropout.NONE, terms);
+          Tensor y = t.output(ElementType.BF16, n, width);
+          Tensor logSums = t.output(n, heads);
+          d.attention(inputs, null, y, logSums);
+          var dTerms =
+              new AttentionInputs.RelativeGradients(
+                  t.output(ElementType.BF16, n, width),
+                  t.output(distances, width),
+                  t.output(n, heads));
+          var gradients =
+              AttentionInputs.Gradients.ofQkv(t.output(ElementType.BF16, n, 3 * width), dTerms);
+          d.attentionBackward(
+              inputs, null, y, logSums, t.random(ElementType.BF16, n, width), gradients);
+        });
   }
 
   private void losses(String shape, int n, int width) {

@@ -39,7 +39,7 @@ public record AttentionInputs(
    * Relative positions (Shaw et al., 2018) and segments: {@code queries[i] · keys[reach() + j - i]}
    * within each head, plus {@code segmentScores[i, head]} where i and j differ in segment.
    *
-   * @param queries [n, width]
+   * @param queries [n, width], of the type of q, as the keys are
    * @param keys [2 * reach + 1, width], one for each distance; reach ≥ the longest length - 1
    * @param segments I32 [n]
    * @param segmentScores [n, heads]
@@ -51,7 +51,10 @@ public record AttentionInputs(
     }
   }
 
-  /** Where the gradients of {@link Relative}'s tensors go, shaped as those are. */
+  /**
+   * Where the gradients of {@link Relative}'s tensors go, shaped as those are. That of the keys is
+   * F32.
+   */
   public record RelativeGradients(Tensor queries, Tensor keys, Tensor segmentScores) {}
 
   /**

@@ -104,7 +104,7 @@ final class AttentionLaunches implements AutoCloseable {
     }
     Tensor terms = aligned.temporary(sequences.total(), inputs.heads(), sequences.longest());
     Launch launch =
-        gpu.launch(device.arithmetic(), Kernel.RELATIVE_TERMS)
+        onOperands(Kernel.RELATIVE_TERMS)
             .reads(relative.queries())
             .reads(relative.keys())
             .reads(relative.segments())
@@ -122,7 +122,7 @@ final class AttentionLaunches implements AutoCloseable {
     Tensor dQueries = aligned.output(gradients.queries());
     Tensor dKeys = aligned.output(gradients.keys());
     Launch byQuery =
-        gpu.launch(device.arithmetic(), Kernel.RELATIVE_BACKWARD_QUERIES)
+        onOperands(Kernel.RELATIVE_BACKWARD_QUERIES)
             .reads(dTerms)
             .reads(relative.keys())
             .reads(relative.segments())
@@ -133,7 +133,7 @@ final class AttentionLaunches implements AutoCloseable {
 
     device.fill(dKeys, 0);
     Launch byDistance =
-        gpu.launch(device.arithmetic(), Kernel.RELATIVE_BACKWARD_KEYS)
+        onOperands(Kernel.RELATIVE_BACKWARD_KEYS)
             .reads(dTerms)
             .reads(relative.queries())
             .writes(dKeys)
@@ -153,10 +153,7 @@ final class AttentionLaunches implements AutoCloseable {
     List<Strided> operands = List.of(inputs.q(), inputs.k(), inputs.v());
     operands.forEach(x -> aligned.input(x.tensor())); // Padding is a launch of its own.
     Tensor bias = qkvBias == null ? null : aligned.input(qkvBias);
-    Launch launch =
-        inputs.q().tensor().type() == ElementType.BF16
-            ? gpu.launch(Ptx.Variant.BF16_OPERANDS, kernel)
-            : gpu.launch(device.arithmetic(), kernel);
+    Launch launch = onOperands(kernel);
     for (Strided x : operands) {
       launch
           .reads(aligned.input(x.tensor()), aligned.offset(x), elements(x))
@@ -168,6 +165,12 @@ final class AttentionLaunches implements AutoCloseable {
       }
     }
     return launch.reads(terms);
+  }
+
+  private Launch onOperands(Kernel kernel) {
+    return inputs.q().tensor().type() == ElementType.BF16
+        ? gpu.launch(Ptx.Variant.BF16_OPERANDS, kernel)
+        : gpu.launch(device.arithmetic(), kernel);
   }
 
   private long elements(Strided part) {

@@ -45,7 +45,7 @@ final class KernelCheck {
           new Trial("attention", KernelCheck::attention),
           new Trial("attention with a window and a bias", check -> check.windows(ElementType.F32)),
           new Trial("attention on bf16", KernelCheck::attentionOnBf16),
-          new Trial("relative attention", KernelCheck::relativeAttention),
+          new Trial("relative attention", check -> check.relativeAttention(ElementType.F32)),
           new Trial("arc scores", KernelCheck::arcs),
           new Trial("bias and activation", KernelCheck::activation),
           new Trial("LayerNorm", KernelCheck::norm),
@@ -106,6 +106,7 @@ final class KernelCheck {
   private void attentionOnBf16() {
     if (activations == ElementType.BF16) {
       windows(activations);
+      relativeAttention(activations);
     }
   }
 
@@ -130,16 +131,16 @@ final class KernelCheck {
     attend(inputs, result(ROWS, 1, rows.longest()), null);
   }
 
-  private void relativeAttention() {
-    Tensor keys = input(2 * ROWS - 1, SIZE);
+  private void relativeAttention(ElementType type) {
+    Tensor keys = input(type, 2 * ROWS - 1, SIZE);
     Tensor segments = scope.ofInts(random.ints(ROWS, 0, 2).toArray());
-    var terms = new AttentionInputs.Relative(input(ROWS, SIZE), keys, segments, input(ROWS, 1));
+    var terms =
+        new AttentionInputs.Relative(input(type, ROWS, SIZE), keys, segments, input(ROWS, 1));
     attend(
-        AttentionInputs.ofQkv(
-            input(activations, ROWS, 3 * SIZE), sequences(), 1, Dropout.NONE, terms),
+        AttentionInputs.ofQkv(input(type, ROWS, 3 * SIZE), sequences(), 1, Dropout.NONE, terms),
         null,
         new AttentionInputs.RelativeGradients(
-            result(ROWS, SIZE), result(keys.shape()), result(ROWS, 1)));
+            result(type, ROWS, SIZE), result(keys.shape()), result(ROWS, 1)));
   }
 
   private void attend(

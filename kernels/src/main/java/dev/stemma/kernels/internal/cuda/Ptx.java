@@ -36,7 +36,7 @@ final class Ptx {
           && switch (this) {
             case FP32 -> kernel != Kernel.GEMM_BF16;
             case BF16 -> true;
-            case BF16_OPERANDS -> kernel.entryName().startsWith("attention");
+            case BF16_OPERANDS -> kernel.entryName().matches("(attention|relative).*");
           };
     }
   }
@@ -74,9 +74,9 @@ final class Ptx {
     }
     names.add(whole ? "operands_fp32" : "operands_bf16");
     names.addAll(List.of("tiles", fp32 ? "tiles_fp32" : "tiles_bf16"));
-    names.addAll(List.of("attention", "attention_backward"));
+    names.addAll(List.of("attention", "attention_backward", "attention_relative"));
     if (whole) {
-      names.addAll(List.of("attention_relative", "pairwise_dots", "grouped_dots", "gemm_fp32"));
+      names.addAll(List.of("pairwise_dots", "grouped_dots", "gemm_fp32"));
     }
     if (variant == Variant.BF16) {
       names.add("gemm_bf16");

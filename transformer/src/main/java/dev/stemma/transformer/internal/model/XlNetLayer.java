@@ -1,7 +1,6 @@
 package dev.stemma.transformer.internal.model;
 
 import dev.stemma.autograd.Attention;
-import dev.stemma.autograd.SelfAttention.RelativeTerms;
 import dev.stemma.autograd.Var;
 import dev.stemma.nn.Initializer;
 import dev.stemma.nn.Layer;
@@ -82,13 +81,12 @@ final class XlNetLayer extends Layer {
 
   private Attention attention(Var qkv, Context context) {
     Var queries = qkv.narrow(1, 0, settings.width());
-    var terms =
-        new RelativeTerms(
-            queries.add(rows(distanceBias, qkv)).tensor(),
-            distanceKeys.forward(context.sinusoids()).tensor(),
+    return Attention.over(context.sequences(), settings.heads())
+        .withRelative(
+            queries.add(rows(distanceBias, qkv)),
+            distanceKeys.forward(context.sinusoids()),
             context.segments(),
-            segmentScores(queries, context.headColumns()).tensor());
-    return Attention.over(context.sequences(), settings.heads()).withRelative(terms);
+            segmentScores(queries, context.headColumns()));
   }
 
   /**
