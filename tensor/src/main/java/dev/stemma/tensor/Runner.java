@@ -12,9 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -49,9 +46,6 @@ public final class Runner<I, R> {
 
   /** Of a batch on one core, whose activations then stay in that core's cache. */
   private static final int PIECES_FOR_A_CORE = 384;
-
-  /** The threads of a call that is left open end after so long without work. */
-  private static final long IDLE_MILLIS = 500;
 
   private final DeviceLock lock;
   private final Device.Traits traits;
@@ -123,7 +117,7 @@ public final class Runner<I, R> {
   public final class Feed implements AutoCloseable {
     private final Consumer<? super R> output;
     private final Queue<Batch> underWay = new ArrayDeque<>();
-    private @Nullable ThreadPoolExecutor workers;
+    private @Nullable BatchThreads workers;
     private Batch open = new Batch();
     private long weightUnderWay;
     private long piecesSinceFlush;
@@ -219,24 +213,16 @@ public final class Runner<I, R> {
       results.forEach(output);
     }
 
-    private ThreadPoolExecutor workers() {
+    private BatchThreads workers() {
       if (workers == null) {
-        workers =
-            new ThreadPoolExecutor(
-                threads,
-                threads,
-                IDLE_MILLIS,
-                TimeUnit.MILLISECONDS,
-                new LinkedBlockingQueue<>(),
-                Thread.ofPlatform().daemon().name("stemma-runner").factory());
-        workers.allowCoreThreadTimeOut(true);
+        workers = new BatchThreads(lock, threads);
       }
       return workers;
     }
 
     private void endThreads() {
       if (workers != null) {
-        workers.shutdownNow();
+
         workers.close();
         workers = null;
       }

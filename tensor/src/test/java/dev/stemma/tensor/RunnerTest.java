@@ -7,6 +7,7 @@ import dev.stemma.tensor.internal.reference.ReferenceDevice;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.tensor.spi.DeviceLock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -52,6 +53,34 @@ class RunnerTest {
     assertThat(batches)
         .hasSizeBetween(52, 70)
         .allMatch(batch -> batch.stream().mapToInt(size -> size).sum() <= 384);
+  }
+
+  @Test
+  void theStagesOfAPipelineShareTheirThreadsAndEndApart() {
+    device.close();
+    device = withCores(2);
+    Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    Runner<Integer, Integer> runner =
+        runner(
+            batch -> {
+              threads.add(Thread.currentThread());
+              return batch;
+            });
+    List<Integer> results = new ArrayList<>();
+
+    try (var second = runner.open(results::add)) {
+      try (var dropped = runner.open(_ -> {});
+          var first = runner.open(second::add)) {
+        IntStream.range(0, 20).forEach(i -> dropped.add(300));
+        IntStream.range(300, 340).forEach(first::add);
+        first.flush();
+      }
+      IntStream.range(340, 350).forEach(second::add);
+      second.flush();
+    }
+
+    assertThat(results).isEqualTo(IntStream.range(300, 350).boxed().toList());
+    assertThat(threads).hasSizeBetween(1, 2);
   }
 
   @Test

@@ -8,9 +8,10 @@ import java.util.regex.Pattern;
 
 /** Finds the words that a typesetter broke at a line's end, as in text from a PDF. */
 final class Hyphenation {
+  private static final Pattern HYPHEN =
+      Pattern.compile("[-‐\\x{AD}]\\h{0,8}[\\r\\n]{1,2}\\h{0,40}");
   private static final Pattern BREAK =
-      Pattern.compile(
-          "(?<!\\p{L})(\\p{L}{1,40}\\p{Ll})([-‐\\x{AD}]\\h{0,8}[\\r\\n]{1,2}\\h{0,40})(\\p{Ll}{2,40})");
+      Pattern.compile("(?<!\\p{L})(\\p{L}{1,40}\\p{Ll})(" + HYPHEN + ")(\\p{Ll}{2,40})");
 
   private Hyphenation() {}
 
@@ -20,7 +21,7 @@ final class Hyphenation {
    */
   static BitSet breaks(String text, Predicate<String> isWord) {
     BitSet inside = new BitSet();
-    if (text.indexOf('\n') < 0) {
+    if (text.indexOf('\n') < 0 || !HYPHEN.matcher(text).find()) {
       return inside;
     }
     Matcher broken = BREAK.matcher(text);
