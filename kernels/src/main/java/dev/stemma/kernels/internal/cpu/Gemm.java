@@ -308,7 +308,7 @@ final class Gemm {
           for (int column = first; column < end; column += panel) {
             packer
                 .times(product, panels, column - first, end - first)
-                .before(packer.columnOf(panels, column - first + panel))
+                .before(packed == null ? 0 : packer.columnOf(panels, column - first + panel))
                 .into(
                     kernel,
                     result.sums.at(row, column),

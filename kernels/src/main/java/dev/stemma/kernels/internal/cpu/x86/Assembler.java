@@ -243,6 +243,11 @@ final class Assembler {
     code.putInt(value);
   }
 
+  void compare(Address number, int value) {
+    general(0x81, 7, number);
+    code.putInt(value);
+  }
+
   void prefetch(Address address) {
     prefetch(1, address);
   }

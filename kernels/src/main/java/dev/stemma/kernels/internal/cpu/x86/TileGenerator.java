@@ -20,6 +20,7 @@ import static dev.stemma.kernels.internal.cpu.x86.Register.RDX;
 import static dev.stemma.kernels.internal.cpu.x86.Register.RSI;
 
 import dev.stemma.kernels.internal.cpu.Int8Kernels;
+import dev.stemma.kernels.internal.cpu.MicroKernel;
 import dev.stemma.kernels.internal.cpu.Product;
 import dev.stemma.kernels.internal.cpu.generated.MachineCode;
 import dev.stemma.kernels.internal.cpu.generated.TileShape;
@@ -46,6 +47,8 @@ final class TileGenerator {
   private static final Register TILES_LEFT = R14;
   private static final Register TILE_OF_SUMS = R15;
   private static final Register AHEAD = RBP;
+
+  private static final int LINE = 64;
 
   private final InstructionSet set;
   private final Precision precision;
@@ -143,8 +146,12 @@ final class TileGenerator {
 
   /** At no more than the pace at which so many steps read a panel. */
   private void fetchAhead(int steps) {
+    fetchAhead(steps, steps * vectors * x.vector);
+  }
+
+  private void fetchAhead(int steps, int bytes) {
     if (vectors == set.tileVectors()) {
-      for (int line = 0; line < steps * vectors * x.vector; line += 64) {
+      for (int line = 0; line < bytes; line += LINE) {
         x.prefetchToSecondLevel(AHEAD.at(line));
       }
       for (int step = 0; step < steps; step++) {
@@ -154,14 +161,14 @@ final class TileGenerator {
   }
 
   private void step() {
-    step(RAX, RIGHT.at(0));
+    step(RAX, RIGHT.at(0), 0, vectors);
   }
 
-  private void step(Register a, Address b) {
-    loadRight(b);
+  private void step(Register a, Address b, int firstVector, int end) {
+    loadRight(b, firstVector, end);
     for (int i = 0; i < rows; i++) {
       x.broadcast(left, rowOf(a, i));
-      for (int j = 0; j < vectors; j++) {
+      for (int j = firstVector; j < end; j++) {
         multiplyAdd(x, set, precision, sum(i, j), firstRight + j, left, spare);
       }
     }
@@ -199,16 +206,14 @@ final class TileGenerator {
     x.lea(RDX, RAX.at(RCX, Integer.BYTES));
     x.lea(RSI, RDX.at(RCX, Integer.BYTES));
     x.load(RIGHT, x.argument(TileShape.B));
-    repeat(
-        () -> {
-          for (int j = 0; j < vectors; j += 2) {
-            pairOfSteps(j, Math.min(2, vectors - j), third);
-          }
-          step(RSI, RIGHT.at(third, 2));
-          fetchAhead(3);
-          x.add(RAX, Integer.BYTES);
-          x.add(RDX, Integer.BYTES);
-        });
+    if (rows == MicroKernel.ROWS && vectors == set.tileVectors()) {
+      // Under a whole band, three steps' share of the next panel is less than a line.
+      x.compare(x.argument(TileShape.PACE), LINE / 3);
+      int tooFast = x.jumpAhead(GREATER);
+      repeat(() -> threeSteps(third, LINE));
+      x.land(tooFast);
+    }
+    repeat(() -> threeSteps(third, 3 * vectors * x.vector));
 
     x.lea(RIGHT, RIGHT.at(third, 2));
     x.load(RCX, x.argument(TileShape.THIRD));
@@ -217,7 +222,7 @@ final class TileGenerator {
     x.add(RCX, x.argument(TileShape.STEPS));
     repeat(
         () -> {
-          step(RSI, RIGHT.at(0));
+          step(RSI, RIGHT.at(0), 0, vectors);
           fetchAhead(1);
         });
 
@@ -230,7 +235,19 @@ final class TileGenerator {
     }
   }
 
-  /** RCX times, if any, a step further in RSI and in b each time. */
+  /** Two vectors at a time, with plain products of the other two between. */
+  private void threeSteps(Register third, int bytesAhead) {
+    for (int j = 0; j < vectors; j += 2) {
+      pairOfSteps(j, Math.min(2, vectors - j), third);
+      int other = vectors > 2 ? 2 - j : 0;
+      step(RSI, RIGHT.at(third, 2), other, Math.min(vectors, other + 2));
+    }
+    fetchAhead(3, bytesAhead);
+    x.add(RAX, Integer.BYTES);
+    x.add(RDX, Integer.BYTES);
+  }
+
+  /** RCX times, if any, which leaves it zero: a step further in RSI and in b each time. */
   private void repeat(Runnable steps) {
     x.compare(RCX, 0);
     int none = x.jumpAhead(EQUAL);
@@ -316,7 +333,7 @@ final class TileGenerator {
 
   private void group(GroupSums groups) {
     for (int step = 0; step < groups.steps(); step++) {
-      loadRight(RIGHT.at(0));
+      loadRight(RIGHT.at(0), 0, vectors);
       for (int i = 0; i < rows; i++) {
         x.broadcast(left, LEFT[i].plus(step * Integer.BYTES));
         for (int j = 0; j < vectors; j++) {
@@ -351,8 +368,8 @@ final class TileGenerator {
     return TILE_OF_SUMS.at(row * Product.SPARE_ROW + vector * x.vector);
   }
 
-  private void loadRight(Address b) {
-    for (int j = 0; j < vectors; j++) {
+  private void loadRight(Address b, int firstVector, int end) {
+    for (int j = firstVector; j < end; j++) {
       x.load(firstRight + j, b.plus(j * x.vector), ragged);
     }
   }
