@@ -92,9 +92,9 @@ public final class Table {
     return scratch;
   }
 
-  /** Stemma in this JVM, after a warm-up that suits a pass with little Java in it. */
+  /** Stemma in this JVM, once the JIT compiler leaves it the cores. */
   public Contender ours(Runnable pass) {
-    usual.shortened(4).warm(pass);
+    measurement.warm(pass);
     return new Contender("Stemma", time -> Turn.of(pass, time, peers.cpuTime()));
   }
 

@@ -315,9 +315,9 @@ final class Gemm {
                     result.sums.rowStride(),
                     k > 0 || result.add,
                     k > 0 || result.bias == 0 ? 0 : result.bias + column * FLOAT);
-            if (k + pass >= steps) {
-              activate(row, height, column, Math.min(panel, end - column));
-            }
+          }
+          if (k + pass >= steps) {
+            activate(row, height, first, end - first);
           }
         }
       }
@@ -354,7 +354,10 @@ final class Gemm {
       return panels;
     }
 
-    /** Runs on what the tiles have just written, while it is in the nearest cache. */
+    /**
+     * Runs on what the tiles have just written. Under one panel, each row's loads would wait for
+     * the stores of the last, which seem to have the same address if they are 4 KiB apart.
+     */
     private void activate(int row, int height, int column, int width) {
       if (activation != null) {
         activation.call(

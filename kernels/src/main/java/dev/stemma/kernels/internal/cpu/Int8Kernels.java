@@ -133,6 +133,7 @@ public final class Int8Kernels {
     f.pointer().storeByte(level); // Without its upper bits.
     f.pointer().storeByte(primitive(SHIFT_RIGHT_SIGNED, 8, level.apply(ADD_INTS, integer(128))));
     f.pointer().reduce(ADD_INTS, primitive(SHIFT_LEFT, 7, level));
+    f.pointer().prefetch();
     return f;
   }
 
@@ -190,8 +191,8 @@ public final class Int8Kernels {
         toRow,
         terms + EXCESS,
         toRow,
-        0,
-        0,
+        from + MicroKernel.ROWS * fromRow,
+        fromRow,
         0,
         0);
     microKernel.arrangeDigits(to, toRow, steps);
