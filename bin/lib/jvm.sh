@@ -30,7 +30,7 @@ set_jvm_flags() {
   JVM_FLAGS+=(${own[@]+"${own[@]}"})
 }
 
-# Whether the arguments give a text, or plain files of under 1.5 MB in all.
+# Whether the arguments give a text, or plain files of under 4 MB in all.
 is_small_input() {
   local argument bytes=0
   for argument; do
@@ -40,7 +40,7 @@ is_small_input() {
     esac
     [[ ! -f $argument || ! -r $argument ]] || bytes=$((bytes + $(wc -c <"$argument")))
   done
-  ((bytes > 0 && bytes < 1500000))
+  ((bytes > 0 && bytes < 4000000))
 }
 
 # add_command_flags ARGUMENT...: adds to JVM_FLAGS what shortens the start of the stemma command.

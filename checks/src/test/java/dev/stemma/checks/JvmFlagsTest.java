@@ -44,7 +44,7 @@ class JvmFlagsTest {
   }
 
   @Test
-  void onlyATextInAnArgumentGoesWithoutTheSecondCompiler() throws Exception {
+  void onlyASmallInputGoesWithoutTheSecondCompiler() throws Exception {
     String print = "HOSTTYPE=x86_64; add_command_flags Main %s; echo \"${JVM_FLAGS[@]}\"";
     String flag = "TieredStopAtLevel";
     Map<String, String> vectors = Map.of("STEMMA_JAVA_OPTS", "-Dstemma.cpu=vector-api");
@@ -52,6 +52,10 @@ class JvmFlagsTest {
     assertThat(withFlags(print.formatted("parse --text Hi"), Map.of())).contains(flag);
     assertThat(withFlags(print.formatted("parse --text Hi"), vectors)).doesNotContain(flag);
     assertThat(withFlags(print.formatted("parse --text-column t a.csv"), Map.of()))
+        .doesNotContain(flag);
+    Path small = Files.write(folder.resolve("small.txt"), new byte[2_000_000]);
+    assertThat(withFlags(print.formatted("parse " + small), Map.of())).contains(flag);
+    assertThat(withFlags(print.formatted("parse " + small + " " + small), Map.of()))
         .doesNotContain(flag);
     assertThat(withFlags(print.formatted("serve"), Map.of())).doesNotContain(flag);
   }

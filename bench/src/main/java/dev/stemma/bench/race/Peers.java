@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The peers' processes, which live for a whole table, and what there is to say of them. */
 public final class Peers implements AutoCloseable {
@@ -84,7 +85,11 @@ public final class Peers implements AutoCloseable {
       if (reply.has("version")) {
         versions.add(reply.path("version").asText());
       }
-      String agreement = expected.length == 0 ? "" : agreement(expected, reply.path("vectors"));
+      String agreement =
+          expected.length == 0
+              ? ""
+              : agreement(
+                  expected, Worker.JSON.convertValue(reply.path("vectors"), float[][].class));
       return Optional.of(new Contender(peer.name() + agreement, time -> turn(worker, peer, time)));
     } catch (Worker.Failure e) {
       fail(subject + ": " + peer.name(), e);
@@ -111,24 +116,22 @@ public final class Peers implements AutoCloseable {
     return (double) time.toMillis() / 1000;
   }
 
-  /** The mean cosine, which is named where it is low. */
-  static String agreement(float[][] expected, JsonNode unitVectors) {
+  /** Names the mean cosine to the exact vectors. */
+  public static String agreement(float[][] exact, float[][] found) {
     double sum = 0;
-    for (int v = 0; v < expected.length; v++) {
-      double dot = 0;
-      double square = 0;
-      for (int i = 0; i < expected[v].length; i++) {
-        dot += expected[v][i] * unitVectors.path(v).path(i).asDouble();
-        square += expected[v][i] * expected[v][i];
-      }
-      sum += dot / Math.sqrt(square);
+    for (int v = 0; v < Math.min(exact.length, found.length); v++) {
+      sum += dot(exact[v], found[v]) / Math.sqrt(dot(exact[v], exact[v]) * dot(found[v], found[v]));
     }
-    double cosine = sum / expected.length;
-    String text = String.format(Locale.ROOT, "cosine %.2f", cosine);
+    double cosine = sum / exact.length;
+    String text = String.format(Locale.ROOT, " (cosine %.4f)", cosine);
     if (!(cosine >= SAME_MODEL)) {
-      throw new Worker.Failure("its vectors are not Stemma's (" + text + ")");
+      throw new Worker.Failure("its vectors are not those of Stemma in fp32" + text);
     }
-    return cosine < 0.985 ? " (" + text + ")" : "";
+    return text;
+  }
+
+  private static double dot(float[] a, float[] b) {
+    return IntStream.range(0, Math.min(a.length, b.length)).mapToDouble(i -> a[i] * b[i]).sum();
   }
 
   void fail(String what, RuntimeException cause) {

@@ -50,6 +50,7 @@ public final class Subjects {
     add("text on one core, fast", t -> text(t).onOneCore("text", true));
     add("cores, raw text", t -> text(t).cores());
     add("segmenter on one core", t -> text(t).onOneCore("segment", false));
+    add("segmenter on one core, fast", t -> text(t).onOneCore("segment", true));
     add("no JVM flag", t -> text(t).withoutFlags());
   }
 

@@ -2,6 +2,7 @@ package dev.stemma.bench.table;
 
 import dev.stemma.autograd.Step;
 import dev.stemma.bench.race.Peer;
+import dev.stemma.bench.race.Peers;
 import dev.stemma.bench.race.Table;
 import dev.stemma.bench.suites.MeasurementOptions;
 import dev.stemma.bench.suites.Settings;
@@ -9,6 +10,7 @@ import dev.stemma.bench.whole.Sample;
 import dev.stemma.nn.AdamW;
 import dev.stemma.nn.Lora;
 import dev.stemma.tensor.Device;
+import dev.stemma.tensor.DeviceOptions.Precision;
 import dev.stemma.tensor.spi.Backend;
 import dev.stemma.transformer.Checkpoint;
 import dev.stemma.transformer.EncoderOptions;
@@ -73,11 +75,18 @@ final class TaskRows {
 
   private void embed(List<Texts> inputs, List<Peer> peers, MeasurementOptions measurement) {
     TextEmbedder model = TextEmbedder.load(narrow(), encoder, LONG);
+    TextEmbedder exact = TextEmbedder.load(table.device(Precision.FP32), encoder, LONG);
     measurement.warm(pass(Texts.SHORT, model::embed)); // The JIT compiler needs thousands of calls.
     for (Texts texts : inputs) {
-      float[][] expected = model.embed(texts.batches().getFirst());
+      float[][] expected = exact.embed(texts.batches().getFirst());
+      String agreement = Peers.agreement(expected, model.embed(texts.batches().getFirst()));
       var rivals = table.rivals(peers, job("embed", texts, List::of), expected);
-      texts.race(table, table.ours(pass(texts, model::embed)), rivals);
+      table.race(
+          texts.name() + agreement,
+          texts.all().size(),
+          texts.unit(),
+          table.ours(pass(texts, model::embed)),
+          rivals);
     }
   }
 

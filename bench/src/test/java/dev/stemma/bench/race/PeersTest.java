@@ -3,7 +3,6 @@ package dev.stemma.bench.race;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,15 +24,15 @@ class PeersTest {
   }
 
   @Test
-  void aPeerMustGiveAboutTheSameVectors() throws IOException {
+  void aPeerMustGiveAboutTheSameVectors() {
     float[][] ours = {{3, 0}, {0, 2}};
 
-    assertThat(Peers.agreement(ours, Worker.JSON.readTree("[[1, 0], [0, 1]]"))).isEmpty();
-    assertThat(Peers.agreement(ours, Worker.JSON.readTree("[[1, 0], [0.6, 0.8]]")))
-        .isEqualTo(" (cosine 0.90)");
-    assertThatThrownBy(() -> Peers.agreement(ours, Worker.JSON.readTree("[[0, 1], [1, 0]]")))
-        .hasMessageContaining("not Stemma's");
-    assertThatThrownBy(() -> Peers.agreement(ours, Worker.JSON.readTree("[]")))
-        .hasMessageContaining("not Stemma's");
+    assertThat(Peers.agreement(ours, new float[][] {{1, 0}, {0, 3}})).isEqualTo(" (cosine 1.0000)");
+    assertThat(Peers.agreement(ours, new float[][] {{1, 0}, {0.6f, 0.8f}}))
+        .isEqualTo(" (cosine 0.9000)");
+    assertThatThrownBy(() -> Peers.agreement(ours, new float[][] {{0, 1}, {1, 0}}))
+        .hasMessageContaining("not those of Stemma");
+    assertThatThrownBy(() -> Peers.agreement(ours, new float[0][]))
+        .hasMessageContaining("not those of Stemma");
   }
 }

@@ -1,5 +1,7 @@
 package dev.stemma.parser.internal.store;
 
+import static dev.stemma.tensor.internal.storage.EightBitWriter.values;
+
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.stemma.parser.internal.model.ModelSettings;
@@ -114,14 +116,6 @@ public final class FastFiles {
     Records.write(
         folder.resolve(SETTINGS),
         new Settings(layers, ModelFolder.settings(small), PrecisionRecord.of(small).parser()));
-  }
-
-  private static float[] values(NamedTensors tensors, String name, Scope scope) {
-    Tensor tensor = scope.empty(tensors.shape(name));
-    tensors.read(name, tensor);
-    float[] values = tensor.toArray();
-    scope.release(tensor);
-    return values;
   }
 
   /** The tensors of {@code under}, but for those that {@code over} has too. */

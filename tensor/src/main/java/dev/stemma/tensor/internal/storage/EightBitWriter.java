@@ -30,10 +30,7 @@ public final class EightBitWriter {
     List<ByteBuffer> data = new ArrayList<>();
     for (String name : names) {
       int[] shape = source.shape(name);
-      Tensor tensor = scope.empty(shape);
-      source.read(name, tensor);
-      float[] cells = tensor.toArray();
-      scope.release(tensor);
+      float[] cells = values(source, name, scope);
       if (shape.length == 2 && shape[0] > 1) {
         float[] scales = new float[shape[0]];
         entries.put(name, new SafetensorsHeader.Entry(StoredType.I8, shape));
@@ -57,6 +54,15 @@ public final class EightBitWriter {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + target + ": " + e.getMessage(), e);
     }
+  }
+
+  /** A tensor's elements, by way of the scope's memory. */
+  public static float[] values(NamedTensors source, String name, Scope scope) {
+    Tensor tensor = scope.empty(source.shape(name));
+    source.read(name, tensor);
+    float[] cells = tensor.toArray();
+    scope.release(tensor);
+    return cells;
   }
 
   private static ByteBuffer rounded(float[] cells, float[] scales) {

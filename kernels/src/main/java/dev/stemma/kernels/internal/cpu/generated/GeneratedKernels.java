@@ -127,7 +127,8 @@ public final class GeneratedKernels implements Kernels {
         switch (precision) {
           case BF16 -> bf16.get();
           case INT16 -> int16.get();
-          case INT8, INT7 -> int8.get();
+          case INT8 -> int8.get();
+          case INT7 -> int7.get();
           case FP32, AUTO -> Optional.empty();
         };
     return made.map(m -> m.set().peak(m.set().tilesFor(precision)))

@@ -33,6 +33,9 @@ final class PeakGenerator {
     for (int sum = 0; sum < sums; sum++) {
       if (amx) {
         x.tile(AmxGenerator.multiply(precision), sum, 4 + sum / 2, 6 + sum % 2);
+      } else if (set.usesWinograd(precision)) {
+        x.op(Op.VPADDW, sums + 2, sums, sums + 1); // Two of these stand for three steps.
+        x.op(Winograd.dot(precision), sum, sums + 2, sums + 1);
       } else if (set.addsGroups(precision)) {
         x.op(Op.VPMADDUBSW, sums + 2, sums, sums + 1); // With no widening at all.
         x.op(Op.VPADDW, sum, sum, sums + 2);
@@ -46,7 +49,11 @@ final class PeakGenerator {
     }
     NativeFunction loop = x.finish().load();
     double operations =
-        2.0 * STEPS * sums * (amx ? 16 * 16 * 16 : set.lanes) * TileShape.depthOfStep(precision);
+        (set.usesWinograd(precision) ? 3.0 : 2.0)
+            * STEPS
+            * sums
+            * (amx ? 16 * 16 * 16 : set.lanes)
+            * TileShape.depthOfStep(precision);
     return () -> {
       loop.call(0, 0, 0);
       return operations;
