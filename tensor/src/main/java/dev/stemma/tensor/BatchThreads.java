@@ -75,9 +75,12 @@ final class BatchThreads implements AutoCloseable {
   public void close() {
     tasks.reversed().forEach(task -> task.cancel(true));
     running.writeLock().lock();
-    running.writeLock().unlock();
-    if (pool.calls.decrementAndGet() == 0) {
-      pool.threads.close();
+    try {
+      if (pool.calls.decrementAndGet() == 0) {
+        pool.threads.close();
+      }
+    } finally {
+      running.writeLock().unlock();
     }
   }
 }

@@ -232,7 +232,7 @@ public final class Int8Kernels {
           n, rows, levels + (long) first * n, n, scales + first * FLOAT, FLOAT, y, n * FLOAT);
       return;
     }
-    long stride = Packing.grouped(n) + Long.BYTES; // The levels, and then their scale.
+    long stride = (long) Packing.grouped(n) + Long.BYTES; // The levels, and then their scale.
     long staged = room.reserve(COLLECTED * stride / FLOAT);
     for (int top = 0; top < rows; top += COLLECTED) {
       int count = Math.min(COLLECTED, rows - top);

@@ -1,6 +1,6 @@
 package dev.stemma.parser.internal.store;
 
-import static dev.stemma.tensor.internal.storage.EightBitWriter.values;
+import static dev.stemma.tensor.internal.storage.EightBitWriter.elements;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -108,7 +108,8 @@ public final class FastFiles {
         Scope scope = device.scope()) {
       List<String> changed =
           own.names().stream()
-              .filter(name -> !Arrays.equals(values(own, name, scope), values(shared, name, scope)))
+              .filter(
+                  name -> !Arrays.equals(elements(own, name, scope), elements(shared, name, scope)))
               .toList();
       EightBitWriter.write(own, changed, scope, folder.resolve(ENCODER));
       EightBitWriter.write(heads, heads.names(), scope, folder.resolve(HEADS));

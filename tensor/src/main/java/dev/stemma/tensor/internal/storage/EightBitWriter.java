@@ -30,7 +30,7 @@ public final class EightBitWriter {
     List<ByteBuffer> data = new ArrayList<>();
     for (String name : names) {
       int[] shape = source.shape(name);
-      float[] cells = values(source, name, scope);
+      float[] cells = elements(source, name, scope);
       if (shape.length == 2 && shape[0] > 1) {
         float[] scales = new float[shape[0]];
         entries.put(name, new SafetensorsHeader.Entry(StoredType.I8, shape));
@@ -57,7 +57,7 @@ public final class EightBitWriter {
   }
 
   /** A tensor's elements, by way of the scope's memory. */
-  public static float[] values(NamedTensors source, String name, Scope scope) {
+  public static float[] elements(NamedTensors source, String name, Scope scope) {
     Tensor tensor = scope.empty(source.shape(name));
     source.read(name, tensor);
     float[] cells = tensor.toArray();

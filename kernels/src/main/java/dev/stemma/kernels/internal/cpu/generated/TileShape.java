@@ -32,7 +32,7 @@ public record TileShape(Precision precision, int rows, int vectors, boolean ragg
    */
   public static final int PACE = RAGGED_LANES;
 
-  /** What {@link Target#groupNorms} wrote, for tiles that need it. Their steps are four bytes. */
+  /** What {@link Target#panelTerms} wrote, for tiles that need it. Their steps are four bytes. */
   public static final int NORMS = A_STEP;
 
   /** The {@link #third} of Winograd's tiles, whose steps are four bytes too. */
