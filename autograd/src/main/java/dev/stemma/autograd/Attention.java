@@ -153,6 +153,11 @@ public final class Attention {
         : fused(step, width, null, qkv.sum(step, ElementType.F32));
   }
 
+  /** x in the type of an operand. A part of a tensor may need a copy that is aligned. */
+  private static Tensor beside(Step step, Tensor operand, Tensor x) {
+    return Shapes.cast(step, step.staysNarrow(x) ? x : step.widened(x), operand.type());
+  }
+
   private boolean staysNarrow(Step step, int width, Tensor... operands) {
     return width / heads % 4 == 0
         && step.narrows(width)
@@ -200,8 +205,8 @@ public final class Attention {
         relative == null
             ? null
             : new AttentionInputs.Relative(
-                Shapes.cast(step, relative.queries(), operands[0].type()),
-                Shapes.cast(step, relative.keys(), operands[0].type()),
+                beside(step, operands[0], relative.queries()),
+                beside(step, operands[0], relative.keys()),
                 relative.segments(),
                 step.widened(relative.segmentScores()));
     Dropout mask = step.over(queries).nextDropout(step.check("attention"), operands[0], dropout);
@@ -234,11 +239,10 @@ public final class Attention {
     }
     Consumer<Tensor> backward =
         dY -> {
-          Tensor[] d = all.stream().map(step::emptyLike).toArray(Tensor[]::new);
           int n = operands.length;
-          if (terms != null && terms.keys().type() == ElementType.BF16) {
-            d[n + 1] = step.empty(terms.keys().shape());
-          }
+          Tensor[] d = new Tensor[all.size()];
+          Arrays.setAll(
+              d, i -> i < n + 1 ? step.emptyLike(all.get(i)) : step.empty(all.get(i).shape()));
           Strided[] dX = columns(Arrays.copyOf(d, n), width);
           var dTerms =
               terms == null

@@ -27,7 +27,7 @@ final class Options {
   @Option(
       names = "--precision",
       paramLabel = "NAME",
-      description = "auto (the default), fp32, bf16, int16 or int8.")
+      description = "auto (the default), fp32, bf16, int16, int8 or int7.")
   Precision precision = Precision.AUTO;
 
   @Option(names = "--threads", paramLabel = "N", description = "Default: all cores.")

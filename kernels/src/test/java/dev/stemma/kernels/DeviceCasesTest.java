@@ -27,6 +27,7 @@ class DeviceCasesTest {
             "lock",
             "traits",
             "activationType",
+            "gainsByInt7",
             "hasInt8",
             "dequantize",
             "pool",

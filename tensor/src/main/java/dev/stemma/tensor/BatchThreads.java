@@ -35,6 +35,8 @@ final class BatchThreads implements AutoCloseable {
   /** Each task holds it for reading while it runs. */
   private final ReadWriteLock running = new ReentrantReadWriteLock();
 
+  private volatile boolean isClosed;
+
   BatchThreads(Object device, int count) {
     WeakReference<Pool> last = LAST.get();
     Pool open = last == null ? null : last.get();
@@ -60,10 +62,11 @@ final class BatchThreads implements AutoCloseable {
     tasks.add(
         pool.threads.submit(
             () -> {
-              running.readLock().lockInterruptibly();
+              running.readLock().lock();
               try {
-                task.run();
-                return null;
+                if (!isClosed) {
+                  task.run();
+                }
               } finally {
                 running.readLock().unlock();
               }
@@ -73,14 +76,16 @@ final class BatchThreads implements AutoCloseable {
   /** Drops or interrupts this call's tasks, and waits until none runs. */
   @Override
   public void close() {
+    isClosed = true;
     tasks.reversed().forEach(task -> task.cancel(true));
     running.writeLock().lock();
     try {
-      if (pool.calls.decrementAndGet() == 0) {
-        pool.threads.close();
-      }
+      tasks.clear();
     } finally {
       running.writeLock().unlock();
+    }
+    if (pool.calls.decrementAndGet() == 0) {
+      pool.threads.close();
     }
   }
 }

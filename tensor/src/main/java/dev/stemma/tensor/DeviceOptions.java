@@ -27,7 +27,7 @@ public final class DeviceOptions {
      */
     INT16,
     /**
-     * As {@link #INT8}, with one bit less. That is faster on AMD's processors and on x86-64 without
+     * As {@link #INT8}, with one bit less. That is faster on Zen 4 and 5 and on x86-64 without
      * VNNI, and gains nothing elsewhere.
      */
     INT7;

@@ -222,7 +222,6 @@ public final class Runner<I, R> {
 
     private void endThreads() {
       if (workers != null) {
-
         workers.close();
         workers = null;
       }

@@ -37,6 +37,7 @@ class SuiteTest {
             "withArithmetic",
             "lock",
             "traits",
+            "gainsByInt7",
             "hasInt8");
     List<String> operations =
         Stream.of(Backend.class.getDeclaredMethods())

@@ -184,11 +184,11 @@ public record Annotator(
 
   private static ParserModel readParser(
       Device device, Path files, boolean fast, PrecisionRecord record) {
-    if (fast) {
-      return FastFiles.read(device, files);
-    }
-    ParserModel model = ModelFolder.read(device, files, EncoderOptions.defaults());
-    model.freeze(PrecisionRecord.arithmetic(device, record.parser()));
+    ParserModel model =
+        fast
+            ? FastFiles.read(device, files)
+            : ModelFolder.read(device, files, EncoderOptions.defaults());
+    model.freeze(PrecisionRecord.arithmetic(device, fast ? record.fast() : record.parser()));
     return model;
   }
 }

@@ -62,6 +62,16 @@ class RunPrecisionTest extends TrainingFixture {
     assertThat(weights(out)).usingRecursiveComparison().isEqualTo(whole);
   }
 
+  /** What auto means may differ on the machine or in the release that goes on. */
+  @Test
+  void aCheckpointNamesThePrecisionThatAutoChose() {
+    assertThatThrownBy(() -> trainIn(Precision.AUTO, Mode.CREATE, stopAt(5)))
+        .isInstanceOf(Stop.class);
+    assertThat(out.resolve("checkpoint/arithmetic.json"))
+        .content()
+        .contains("\"" + Backend.of(device).withArithmetic(Precision.AUTO).arithmetic() + "\"");
+  }
+
   @Test
   void int8IsRefusedBeforeAnythingIsWritten() {
     assertThatThrownBy(() -> trainIn(Precision.INT8, Mode.CREATE, SILENT))

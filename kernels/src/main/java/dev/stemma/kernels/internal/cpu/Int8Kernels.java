@@ -76,7 +76,6 @@ public final class Int8Kernels {
   private final Routine scale;
   private final Routine digits;
   private final Routine outliers;
-
   private final Routine weights;
   private final Routine expand;
 
@@ -84,11 +83,11 @@ public final class Int8Kernels {
     boolean seven = precision == Precision.INT7;
     boolean narrow = target.digitBits(Precision.INT8) < Byte.SIZE;
     highestDigit = seven || narrow ? 63 : 127;
-    highestLevel = seven ? 64 : 127;
+    // Up to 64 would fit, but would round all odd levels of an 8-bit file away from zero.
+    highestLevel = seven ? 62 : 127;
     reach = seven ? 4.5f : narrow ? 3.5f : 5;
     this.microKernel = microKernel;
     outliers = target.outlierSearch().load();
-
     measure = compile(target, measure());
     scale = compile(target, scale());
     digits = compile(target, digits());

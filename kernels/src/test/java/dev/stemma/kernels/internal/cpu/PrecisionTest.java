@@ -171,7 +171,7 @@ class PrecisionTest {
       x[i] *= random.nextBoolean() ? 1 : -1;
     }
     for (int i = 0; i < weight.length; i++) {
-      weight[i] = i % 3 == 0 ? 64 - 128 * random.nextInt(2) : random.nextInt(129) - 64;
+      weight[i] = i % 3 == 0 ? 62 - 124 * random.nextInt(2) : random.nextInt(125) - 62;
     }
     float[] wild = withOutliers(5, depth);
     float[] first = null;

@@ -5,6 +5,7 @@ import dev.stemma.parser.internal.ParsingPipeline;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.segment.Segmenter;
+import dev.stemma.parser.internal.store.FastFiles;
 import dev.stemma.parser.internal.store.ModelFolder;
 import dev.stemma.parser.internal.store.PrecisionRecord;
 import dev.stemma.parser.internal.store.PrecisionRecord.Finding;
@@ -22,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,17 +69,9 @@ public final class Calibration {
     }
     Path files = ModelFolder.open(folder);
     List<Sentence> sample = sample(gold);
-    // With the forms alone, an answer that the model does not give is not taken for a right one.
-    List<Sentence> bare = sample.stream().map(sentence -> Sentence.of(sentence.forms())).toList();
     Network parser =
-        arithmetic -> {
-          try (ParserModel model = ModelFolder.read(device, files, EncoderOptions.defaults())) {
-            model.freeze(arithmetic);
-            model.parseIn(Precision.FP32);
-            return Answers.ofParses(
-                sample, ParsingPipeline.parseAll(model, Decoding.DEFAULT, bare));
-          }
-        };
+        parser(() -> ModelFolder.read(device, files, EncoderOptions.defaults()), sample);
+    Network fast = parser(() -> FastFiles.read(device, files), sample);
     Network segmenter =
         arithmetic -> {
           try (Segmenter model = SegmenterFiles.read(device, files)) {
@@ -88,7 +82,20 @@ public final class Calibration {
 
     return new PrecisionRecord(
         ModelFolder.hasParser(files) ? search(parser, words(sample)) : null,
-        SegmenterFiles.areIn(files) ? search(segmenter, words(sample)) : null);
+        SegmenterFiles.areIn(files) ? search(segmenter, words(sample)) : null,
+        FastFiles.areIn(files) ? search(fast, words(sample)) : null);
+  }
+
+  private static Network parser(Supplier<ParserModel> reader, List<Sentence> sample) {
+    // With the forms alone, an answer that the model does not give is not taken for a right one.
+    List<Sentence> bare = sample.stream().map(sentence -> Sentence.of(sentence.forms())).toList();
+    return arithmetic -> {
+      try (ParserModel model = reader.get()) {
+        model.freeze(arithmetic);
+        model.parseIn(Precision.FP32);
+        return Answers.ofParses(sample, ParsingPipeline.parseAll(model, Decoding.DEFAULT, bare));
+      }
+    };
   }
 
   /** Moves groups of weights to int8, all at first, and halves each group that does harm. */

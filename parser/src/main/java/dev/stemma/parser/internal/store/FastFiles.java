@@ -2,8 +2,6 @@ package dev.stemma.parser.internal.store;
 
 import static dev.stemma.tensor.internal.storage.EightBitWriter.elements;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import dev.stemma.parser.internal.model.ModelSettings;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.tensor.Device;
@@ -24,7 +22,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A model's fast parser: heads of its own on a few layers of its own. Its other weights, its
@@ -35,10 +32,7 @@ public final class FastFiles {
   private static final String ENCODER = "fast-encoder.safetensors";
   private static final String HEADS = "fast-heads.safetensors";
 
-  private record Settings(
-      int layers,
-      ModelSettings parser,
-      @JsonSetter(nulls = Nulls.SET) PrecisionRecord.@Nullable Finding precision) {}
+  private record Settings(int layers, ModelSettings parser) {}
 
   private FastFiles() {}
 
@@ -46,9 +40,13 @@ public final class FastFiles {
     return List.of(SETTINGS, ENCODER, HEADS);
   }
 
+  public static boolean areIn(Path files) {
+    return Manifest.read(files).sha256().containsKey(SETTINGS);
+  }
+
   /** Refuses files that have no fast parser. The name is what the user calls them. */
   public static void require(Path files, Object name) {
-    if (!Manifest.read(files).sha256().containsKey(SETTINGS)) {
+    if (!areIn(files)) {
       throw new InvalidInputException(
           name + ": this model has no fast parser. Use it whole, or give it one when quantizing.");
     }
@@ -58,7 +56,7 @@ public final class FastFiles {
     return Records.read(files.resolve(SETTINGS), Settings.class).parser;
   }
 
-  /** Reads files that have been checked, for parsing alone. */
+  /** Reads files that have been checked. */
   public static ParserModel read(Device device, Path files) {
     Settings settings = Records.read(files.resolve(SETTINGS), Settings.class);
     try (NamedTensors own = Safetensors.open(files.resolve(ENCODER));
@@ -70,9 +68,7 @@ public final class FastFiles {
                   Checkpoint.open(files).withWeights(full -> new Overlay(own, full)),
                   ModelFolder.asTrained(
                       files, EncoderOptions.defaults().withLayers(settings.layers)));
-      ParserModel model = ModelFolder.assemble(device, files, encoder, settings::parser, heads);
-      model.freeze(PrecisionRecord.arithmetic(device, settings.precision));
-      return model;
+      return ModelFolder.assemble(device, files, encoder, settings::parser, heads);
     }
   }
 
@@ -114,9 +110,7 @@ public final class FastFiles {
       EightBitWriter.write(own, changed, scope, folder.resolve(ENCODER));
       EightBitWriter.write(heads, heads.names(), scope, folder.resolve(HEADS));
     }
-    Records.write(
-        folder.resolve(SETTINGS),
-        new Settings(layers, ModelFolder.settings(small), PrecisionRecord.of(small).parser()));
+    Records.write(folder.resolve(SETTINGS), new Settings(layers, ModelFolder.settings(small)));
   }
 
   /** The tensors of {@code under}, but for those that {@code over} has too. */

@@ -20,10 +20,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record PrecisionRecord(
     @JsonSetter(nulls = Nulls.SET) @Nullable Finding parser,
-    @JsonSetter(nulls = Nulls.SET) @Nullable Finding segmenter) {
+    @JsonSetter(nulls = Nulls.SET) @Nullable Finding segmenter,
+    @JsonSetter(nulls = Nulls.SET) @Nullable Finding fast) {
   static final String FILE = "precision.json";
 
-  public static final PrecisionRecord NONE = new PrecisionRecord(null, null);
+  public static final PrecisionRecord NONE = new PrecisionRecord(null, null, null);
 
   /**
    * What a comparison with fp32 found for one network.
@@ -40,6 +41,20 @@ public record PrecisionRecord(
       int lost,
       int gained,
       @JsonSetter(nulls = Nulls.SET) @Nullable Boolean bearsInt7) {}
+
+  /**
+   * That of a copy in 8 bits. int8 rounds a weight just as such a file does, but int7 rounds the
+   * file's levels a second time, which has not been tried.
+   *
+   * @param ofFast for the copy's fast parser
+   */
+  PrecisionRecord inEightBits(@Nullable Finding ofFast) {
+    return new PrecisionRecord(withoutInt7(parser), withoutInt7(segmenter), withoutInt7(ofFast));
+  }
+
+  private static @Nullable Finding withoutInt7(@Nullable Finding f) {
+    return f == null ? null : new Finding(f.higherPrecision, f.words, f.lost, f.gained, null);
+  }
 
   /** Reads files that have been checked. */
   public static PrecisionRecord of(Path files) {

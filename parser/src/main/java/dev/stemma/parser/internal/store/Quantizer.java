@@ -67,7 +67,7 @@ public final class Quantizer {
     Predicate<String> isTrace = name -> name.equals(UNFINISHED) || AtomicFolder.isReserved(name);
     Set<String> written = new HashSet<>(Manifest.read(files).sha256().keySet());
     written.addAll(FastFiles.names());
-    written.addAll(List.of(Manifest.FILE, "precision.json", ".stemma-trash"));
+    written.addAll(List.of(Manifest.FILE, PrecisionRecord.FILE, ".stemma-trash"));
     return names.isEmpty()
         || (names.stream().anyMatch(isTrace)
             && names.stream().allMatch(isTrace.or(written::contains)));
@@ -87,12 +87,18 @@ public final class Quantizer {
               // Without their indentation, which is a fifth of them.
               Disk.write(
                   folder.resolve(name), Json.read(files.resolve(name), Records.LARGEST).toString());
-            } else {
+            } else if (!name.equals(PrecisionRecord.FILE)) {
               Disk.copy(files.resolve(name), folder.resolve(name));
             }
           }
           if (small != null) {
             FastFiles.write(device, files, small, folder);
+          }
+          PrecisionRecord own = PrecisionRecord.of(files);
+          PrecisionRecord record =
+              own.inEightBits(small == null ? own.fast() : PrecisionRecord.of(small).parser());
+          if (!record.equals(PrecisionRecord.NONE)) {
+            Records.write(folder.resolve(PrecisionRecord.FILE), record);
           }
         });
   }

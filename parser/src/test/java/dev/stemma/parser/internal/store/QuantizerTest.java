@@ -10,6 +10,7 @@ import dev.stemma.parser.internal.model.Decoder;
 import dev.stemma.parser.internal.model.Decoding;
 import dev.stemma.parser.internal.model.ParserModel;
 import dev.stemma.parser.internal.model.Pooling;
+import dev.stemma.parser.internal.store.PrecisionRecord.Finding;
 import dev.stemma.tensor.Device;
 import dev.stemma.tensor.DeviceOptions;
 import dev.stemma.tensor.DeviceOptions.Precision;
@@ -70,6 +71,20 @@ class QuantizerTest {
             });
     assertThatThrownBy(() -> Quantizer.copy(device, temp.resolve("large"), temp.resolve("small")))
         .hasMessageContaining("not an empty folder");
+  }
+
+  @Test
+  void aCopyKeepsWhatWasFoundOfInt8AndNotOfInt7() {
+    ParserModel model =
+        FullModels.model(device, Decoder.BIAFFINE, Pooling.MEAN, EnumSet.of(Task.TREE));
+    AtomicFolder.replace(temp.resolve("large"), files -> ModelFolder.write(model, files));
+    new PrecisionRecord(new Finding(List.of("w"), 9, 2, 1, true), null, null)
+        .addTo(temp.resolve("large"));
+
+    Quantizer.copy(device, temp.resolve("large"), temp.resolve("small"));
+
+    assertThat(PrecisionRecord.of(ModelFolder.open(temp.resolve("small"))))
+        .isEqualTo(new PrecisionRecord(new Finding(List.of("w"), 9, 2, 1, null), null, null));
   }
 
   /** Asking for the values by name expands them all, before any is packed. */

@@ -102,7 +102,8 @@ public final class JobCommand implements Callable<Integer> {
   @Option(
       names = "--precision",
       paramLabel = "NAME",
-      description = "The arithmetic of matrix products: auto (default), fp32, bf16, int16 or int8.")
+      description =
+          "The arithmetic of matrix products: auto (default), fp32, bf16, int16, int8 or int7.")
   private DeviceOptions.Precision precision = DeviceOptions.Precision.AUTO;
 
   @Option(

@@ -165,13 +165,18 @@ public final class RunFolder implements AutoCloseable {
     }
   }
 
-  /** A run goes on as it last computed, unless the device was opened with a precision by name. */
+  /**
+   * A run goes on as it last computed, unless the device was opened with a precision by name or
+   * lacks that one.
+   */
   Precision precision(Device device) {
     Path file = inside("arithmetic.json"); // A run of format 1 has none, and computed in fp32.
-    Precision precision = Backend.of(device).precision();
-    if (precision == Precision.AUTO && checkpoint != null) {
-      precision =
+    Backend backend = Backend.of(device);
+    Precision precision = backend.withArithmetic(backend.precision()).arithmetic();
+    if (backend.precision() == Precision.AUTO && checkpoint != null) {
+      Precision last =
           Files.exists(file) ? Records.read(file, Arithmetic.class).precision() : Precision.FP32;
+      precision = backend.withArithmetic(last).arithmetic() == last ? last : precision;
     }
     String text = Records.toJson(new Arithmetic(precision)).toPrettyString();
     Ranks.onFirst(() -> Disk.write(file, text));

@@ -16,7 +16,6 @@ final class GeneratedMicroKernel implements MicroKernel {
   private final int lanes;
   private final int widest;
   private final int together;
-
   private final boolean hasRowScales;
   private final boolean winograd;
 
@@ -34,7 +33,6 @@ final class GeneratedMicroKernel implements MicroKernel {
     lanes = target.lanes();
     widest = target.tileVectors();
     together = target.stepsTogether(precision);
-
     hasRowScales = precision == Precision.INT16;
     tiles = new NativeFunction[ROWS][widest + 1];
     for (int rows = 1; rows <= ROWS; rows++) {
