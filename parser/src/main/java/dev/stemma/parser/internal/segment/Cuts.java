@@ -19,14 +19,14 @@ final class Cuts {
   private final Passage passage;
   private final Constraints settled;
   private final UnitScores scores;
-  private final Segmenter segmenter;
+  private final FittingExpansions fitting;
   private final SegmenterSettings settings;
 
   Cuts(Passage passage, Constraints settled, UnitScores scores, Segmenter segmenter) {
     this.passage = passage;
     this.settled = settled;
     this.scores = scores;
-    this.segmenter = segmenter;
+    this.fitting = segmenter.fitting();
     this.settings = segmenter.settings();
     for (int unit = 0, first = 0; unit < passage.units(); unit++) {
       Boundary boundary = boundary(unit);
@@ -81,7 +81,7 @@ final class Cuts {
   }
 
   private List<String> words(String form, int unit) {
-    UnitScores.Choice choice = scores.expansion(unit, segmenter.expansionsOf(form));
+    UnitScores.Choice choice = scores.expansion(unit, fitting.of(form));
     wins(unit, choice.lead(), DOUBT);
     int best = choice.expansion();
     return settings.words(

@@ -3,7 +3,6 @@ package dev.stemma.parser.internal.segment;
 import dev.stemma.nn.Parameters;
 import dev.stemma.parser.internal.language.Language;
 import dev.stemma.parser.internal.language.LanguageIdentifier;
-import dev.stemma.parser.internal.tags.Memo;
 import dev.stemma.tensor.Device;
 import java.util.BitSet;
 import java.util.List;
@@ -14,16 +13,14 @@ import org.jspecify.annotations.Nullable;
  * Finds the tokens, words and sentences of raw text. Threads may use it together.
  *
  * @param languages present if it has learnt several, and then it is told each passage's
- * @param fitting the expansions that fit recent tokens
  */
 public record Segmenter(
     SegmenterSettings settings,
     BoundaryModel model,
     @Nullable LanguageIdentifier languages,
     @Nullable Rescorer rescorer,
-    Memo<int[]> fitting)
+    FittingExpansions fitting)
     implements AutoCloseable {
-  private static final int LONGEST_REMEMBERED = 32;
 
   /** The caller then loads or initialises the {@link #parameters}. */
   public Segmenter(Device device, SegmenterSettings settings) {
@@ -32,7 +29,7 @@ public record Segmenter(
         new BoundaryModel(device, settings.features(), settings.expansions().size(), null),
         null,
         null,
-        new Memo<>(LONGEST_REMEMBERED));
+        new FittingExpansions(settings));
   }
 
   public Segmenter with(@Nullable LanguageIdentifier identifier) {
@@ -78,16 +75,6 @@ public record Segmenter(
                     ? cuts.get(p).tokens
                     : new Cuts(passages.get(p), settled.get(p), scores.get(p), this).tokens)
         .toList();
-  }
-
-  /** The expansions that can apply to a token, but for the first, which always can. */
-  int[] expansionsOf(String token) {
-    return fitting.get(
-        token,
-        _ ->
-            IntStream.range(1, settings.expansions().size())
-                .filter(settings.fitting(token))
-                .toArray());
   }
 
   @Override
