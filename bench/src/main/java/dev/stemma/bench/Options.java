@@ -65,6 +65,13 @@ final class Options {
   @Nullable Integer roundMillis;
 
   @Option(
+      names = "--warm-seconds",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "The most time that the JIT compiler gets before the rounds. Default: 10.")
+  @Nullable Integer warmSeconds;
+
+  @Option(
       names = "--quick",
       description = "The least work that shows that it runs. The figures mean nothing.")
   boolean quick;
@@ -89,7 +96,7 @@ final class Options {
     return new MeasurementOptions(
         choose(rounds, 3, 1),
         Duration.ofMillis(choose(roundMillis, 200, 10)),
-        Duration.ofSeconds(quick ? 0 : 10));
+        Duration.ofSeconds(choose(warmSeconds, 10, 0)));
   }
 
   /** A flag's value, or else its default. */
