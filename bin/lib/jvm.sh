@@ -52,6 +52,9 @@ add_command_flags() {
     ! ${STEMMA_JAVA_OPTS:-}${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} ]] &&
     is_small_input "$@"; then
     JVM_FLAGS+=(-XX:TieredStopAtLevel=1)
+    # For a text in an argument, loading is most of the work, and rough code sooner is better.
+    [[ " $* " != *" --text"[\ =]* ]] ||
+      JVM_FLAGS+=(-XX:C1MaxInlineSize=10 -XX:C1MaxInlineLevel=3 -XX:Tier3BackEdgeThreshold=4000)
   fi
 }
 
