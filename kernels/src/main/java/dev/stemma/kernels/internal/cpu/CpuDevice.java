@@ -279,10 +279,7 @@ final class CpuDevice extends HostBackend implements Cloneable {
       super.addNormBackward(dY, kept, gain, dropout, dX, dXBias, dResidual, dGain, dBias);
       return;
     }
-    if (dGain != null && dBias != null) {
-      norms.addParameterGradients(dY, kept, dGain, dBias);
-    }
-    norms.backward(dY, kept, gain, dropout, dX, dResidual);
+    norms.backward(dY, kept, gain, dropout, dX, dResidual, dGain, dBias);
   }
 
   @Override

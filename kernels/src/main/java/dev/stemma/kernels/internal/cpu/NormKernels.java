@@ -17,6 +17,8 @@ final class NormKernels {
   /** The rows of one call. The processor overlaps their sums, each of which ends in a long wait. */
   private static final int ROWS = 4;
 
+  private static final int CHUNK = 32;
+
   private static final Loops.Description SUM = () -> sum(false);
   private static final Loops.Description ADD = () -> sum(true);
 
@@ -166,13 +168,18 @@ final class NormKernels {
         });
   }
 
+  /**
+   * A thread sums the parameters' gradients over the rows that it has, in chunks of a fixed size.
+   */
   void backward(
       Tensor dY,
       Normalized kept,
       Tensor gain,
       Dropout dropout,
       Tensor dX,
-      @Nullable Tensor dResidual) {
+      @Nullable Tensor dResidual,
+      @Nullable Tensor dGain,
+      @Nullable Tensor dBias) {
     Matrix dOut = Matrix.of(dY);
     Matrix normalized = Matrix.of(kept.rows());
     Matrix dIn = Matrix.of(dX);
@@ -182,12 +189,33 @@ final class NormKernels {
     int width = dY.columns();
     Routine idle = loops.get(IDLE);
     Routine gradient = loops.get(GRADIENT);
+    Routine parameters = loops.get(PARAMETERS);
+    boolean learns = dGain != null && dBias != null;
+    int chunks = Math.ceilDiv(dY.rows(), CHUNK);
+    Matrix parts =
+        new Matrix(workers.shared().reserve(2L * width * chunks), 2 * FLOAT * width, FLOAT);
+    int rows = dY.rows();
     workers.split(
-        dY.rows(),
-        3L * width,
+        chunks,
+        4L * CHUNK * width,
         (worker, from, to) -> {
           long sums = worker.scratch.reserve(2);
-          for (int row = from; row < to; row++) {
+          for (int row = from * CHUNK; row < Math.min(rows, to * CHUNK); row++) {
+            if (learns && row % CHUNK == 0) {
+              long part = parts.row(row / CHUNK);
+              worker.ops.fill(0, part, 2 * width);
+              parameters.call(
+                  width,
+                  Math.min(CHUNK, rows - row),
+                  dOut.row(row),
+                  dOut.rowStride(),
+                  normalized.row(row),
+                  normalized.rowStride(),
+                  part,
+                  0,
+                  part + width * FLOAT,
+                  0);
+            }
             // Moving along the mean, or along the row itself, changes nothing: take both out.
             idle.call(width, dOut.row(row), gains, normalized.row(row), sums, sums + FLOAT);
             gradient.call(
@@ -212,38 +240,13 @@ final class NormKernels {
             }
           }
         });
-  }
-
-  void addParameterGradients(Tensor dY, Normalized kept, Tensor dGain, Tensor dBias) {
-    Matrix dOut = Matrix.of(dY);
-    Matrix normalized = Matrix.of(kept.rows());
-    long dGains = dGain.address();
-    long dBiases = dBias.address();
-    int rows = dY.rows();
-    Routine parameters = loops.get(PARAMETERS);
-    RowSums.forColumns(
-        workers,
-        dY,
-        (worker, from, to) -> {
-          int n = to - from;
-          long gains = worker.scratch.reserve(2L * n);
-          long biases = gains + n * FLOAT;
-          worker.ops.fill(0, gains, 2 * n);
-          for (int row = 0; row < rows; row += Product.BAND) {
-            parameters.call(
-                n,
-                Math.min(Product.BAND, rows - row),
-                dOut.at(row, from),
-                dOut.rowStride(),
-                normalized.at(row, from),
-                normalized.rowStride(),
-                gains,
-                0,
-                biases,
-                0);
-          }
-          worker.ops.add(gains, dGains + from * FLOAT, dGains + from * FLOAT, n);
-          worker.ops.add(biases, dBiases + from * FLOAT, dBiases + from * FLOAT, n);
-        });
+    if (dGain != null && dBias != null) {
+      VectorOps ops = loops.ops;
+      for (int chunk = 1; chunk < chunks; chunk++) {
+        ops.add(parts.row(0), parts.row(chunk), parts.row(0), 2 * width);
+      }
+      ops.add(parts.row(0), dGain.address(), dGain.address(), width);
+      ops.add(parts.at(0, width), dBias.address(), dBias.address(), width);
+    }
   }
 }

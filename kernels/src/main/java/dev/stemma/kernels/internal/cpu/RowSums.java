@@ -7,27 +7,11 @@ import dev.stemma.tensor.spi.RowSegments;
 
 /** Sums of rows. */
 final class RowSums {
-  /** Threads share out columns in groups of a cache line. */
-  private static final int LINE = 16;
 
   private final WorkerPool workers;
 
   RowSums(WorkerPool workers) {
     this.workers = workers;
-  }
-
-  /** Gives each thread its own columns, so that a sum over the rows keeps its order. */
-  static void forColumns(WorkerPool workers, Tensor x, WorkerPool.Range range) {
-    int width = x.columns();
-    int lines = Math.ceilDiv(width, LINE);
-    int parts = Math.clamp(x.size() / WorkerPool.GRAIN, 1, Math.min(lines, workers.size()));
-    workers.run(
-        parts,
-        (worker, part) ->
-            range.run(
-                worker,
-                WorkerPool.share(lines, part, parts) * LINE,
-                Math.min(width, WorkerPool.share(lines, part + 1, parts) * LINE)));
   }
 
   void segmentSum(Tensor source, RowSegments mix, Tensor target, boolean add) {
