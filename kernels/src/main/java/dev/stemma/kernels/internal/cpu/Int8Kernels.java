@@ -63,6 +63,7 @@ public final class Int8Kernels {
    */
   private static final float SPAN = 60;
 
+  /** The rows of a table that are collected before they become floats. */
   private static final int COLLECTED = 64;
 
   private final int highestDigit;

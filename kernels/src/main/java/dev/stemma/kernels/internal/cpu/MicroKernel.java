@@ -29,6 +29,6 @@ public interface MicroKernel {
    */
   default void arrange(long panel, int steps, long terms) {}
 
-  /** The same for the digits of one tile's rows, in int8. */
+  /** Turns the digits of one tile's rows into the form that the tiles read. */
   default void arrangeDigits(long rows, long stride, int steps) {}
 }

@@ -17,6 +17,7 @@ final class NormKernels {
   /** The rows of one call. The processor overlaps their sums, each of which ends in a long wait. */
   private static final int ROWS = 4;
 
+  /** The rows of one partial sum of the parameters' gradients. */
   private static final int CHUNK = 32;
 
   private static final Loops.Description SUM = () -> sum(false);
